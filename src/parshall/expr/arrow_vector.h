@@ -1,0 +1,39 @@
+#pragma once
+
+// Between Arrow's many array layouts and a Vector's few.
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <string>
+
+#include "parshall/expr/type.h"
+#include "parshall/expr/vector.h"
+
+namespace arrow::compute {
+class FunctionOptions;
+}  // namespace arrow::compute
+
+namespace parshall {
+
+using ArrayPtr = std::shared_ptr<arrow::ArrayData>;
+
+Type TypeFromArrow(const arrow::DataType& type);
+Schema SchemaFromArrow(const arrow::FieldVector& fields);
+
+/// An array with only its validity read, which is all that null tests and nested types need.
+Vector Wrap(ArrayPtr array);
+
+/// The values of a wrapped array. A dictionary stays encoded, and is shared with `previous`, the
+/// same column's last batch, if it has not changed.
+Vector Decode(const Vector& wrapped, const Type& type, const Vector* previous = nullptr);
+
+/// For booleans, bigints, decimals, doubles, strings, dates and timestamps.
+std::shared_ptr<arrow::DataType> TypeToArrow(const Type& type);
+ArrayPtr ToArrow(const Vector& vector, const Type& type);
+
+/// Runs one of Arrow's compute functions on a vector of strings.
+ArrayPtr CallArrow(const std::string& function, const Vector& strings,
+                   const arrow::compute::FunctionOptions* options);
+
+}  // namespace parshall

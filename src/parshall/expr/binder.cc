@@ -1,0 +1,205 @@
+#include "parshall/expr/binder.h"
+
+#include <algorithm>
+
+#include "parshall/base/error.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/functions/nested.h"
+#include "parshall/expr/lexer.h"
+#include "parshall/expr/registry.h"
+
+namespace parshall {
+namespace {
+
+[[noreturn]] void NoSuchName(const std::string& what, std::string_view name, const Schema& schema) {
+  constexpr size_t kListed = 12;
+  std::vector<std::string> known = Names(schema);
+  std::string hint = Suggestion(name, known);
+  if (hint.empty() && !known.empty()) {
+    const bool cut = known.size() > kListed;
+    known.resize(std::min(known.size(), kListed));
+    std::ranges::transform(known, known.begin(), Quoted);
+    hint = Concat("; there ", known.size() == 1 ? "is " : "are ", Join(known, ", "),
+                  cut ? " and more" : "");
+  }
+  TypeError(Concat(what, " ", Quoted(name), hint));
+}
+
+/// Splits at the dots outside backticks. Unlike in an expression, a part may hold spaces.
+std::vector<std::string> SplitPath(std::string_view path) {
+  std::vector<std::string> parts(1);
+  bool quoted = false;
+  for (size_t i = 0; i < path.size(); ++i) {
+    if (quoted && path.substr(i).starts_with("``")) {
+      parts.back() += path[i++];
+    } else if (path[i] == '`') {
+      quoted = !quoted;
+    } else if (path[i] == '.' && !quoted) {
+      parts.emplace_back();
+    } else {
+      parts.back() += path[i];
+    }
+  }
+  return parts;
+}
+
+const Expr* AsCondition(ExprPool& pool, const Expr* value) {
+  const bool undecided = value->type.is(Kind::kString) && value->provisional;
+  if (!value->type.is(Kind::kBoolean) && !value->type.is(Kind::kNull) && !undecided) {
+    TypeError("type error: expected a condition, but this is " + value->type.ToString());
+  }
+  return Cast(pool, value, Kind::kBoolean);
+}
+
+}  // namespace
+
+/// The binding of one source text.
+class Binder::Pass {
+ public:
+  Pass(Binder& binder, std::string_view source, const Aggregates& aggregates)
+      : binder_(binder), pool_(binder.pool_), source_(source), aggregates_(aggregates) {}
+
+  const Expr* Bind(const Syntax& node) {
+    if (node.form == Syntax::kCall && std::ranges::count(aggregates_.names, node.name) > 0) {
+      return Aggregate(node);
+    }
+    if (node.form == Syntax::kCall) CheckScalarCall(node);
+    Exprs args;
+    for (const Syntax& arg : node.args) args.push_back(Bind(arg));
+    return At(node, [&] { return Combine(node, args); });
+  }
+
+  const Expr* Condition(const Syntax& node) {
+    const Expr* value = Bind(node);
+    return At(node, [&] { return AsCondition(pool_, value); });
+  }
+
+ private:
+  template <class Make>
+  const Expr* At(const Syntax& node, Make make) {
+    constexpr size_t kLongest = 200;
+    const std::string_view text = source_.substr(node.begin, node.end - node.begin);
+    pool_.set_text(text.size() > kLongest ? Quoted(text) : std::string(text));
+    try {
+      return make();
+    } catch (const Error& error) {
+      ErrorAt(source_, node.at, error.what());
+    }
+  }
+
+  void CheckScalarCall(const Syntax& node) const {
+    if (!FunctionRegistry::Builtins().Has(node.name)) {
+      std::vector<std::string> known = FunctionRegistry::Builtins().names();
+      known.insert(known.begin(), aggregates_.names.begin(), aggregates_.names.end());
+      ErrorAt(source_, node.at,
+              Concat("there is no function ", Quoted(node.name), Suggestion(node.name, known)));
+    }
+    if (node.distinct || node.filter) {
+      ErrorAt(source_, node.at, "DISTINCT and FILTER belong to aggregates");
+    }
+  }
+
+  const Expr* Combine(const Syntax& node, const Exprs& args) {
+    switch (node.form) {
+      case Syntax::kLiteral:
+        return pool_.Literal(node.value, node.type);
+      case Syntax::kColumn: {
+        const Expr* column = binder_.ColumnNamed(node.name);
+        if (aggregates_.bind && !inside_aggregate_) {
+          TypeError(Concat("a metric is one value for all rows, so ", QuoteName(node.name),
+                           " must stand in an aggregate such as max(...)"));
+        }
+        return column;
+      }
+      case Syntax::kField:
+        return binder_.FieldNamed(args[0], node.name);
+      case Syntax::kCast:
+        return (node.name == "cast" ? Cast : TryCast)(pool_, args[0], node.type);
+      case Syntax::kCall:
+        return Apply(pool_, node.name, args);
+      default:
+        TypeError("* stands only in count(*)");
+    }
+  }
+
+  const Expr* Aggregate(const Syntax& node) {
+    if (!aggregates_.bind || inside_aggregate_) {
+      ErrorAt(source_, node.at,
+              inside_aggregate_ ? "an aggregate cannot stand inside another"
+                                : "this is judged row by row, so it cannot hold an aggregate");
+    }
+    if (node.distinct) {
+      ErrorAt(source_, node.at, "DISTINCT is not supported; approx_count_distinct is");
+    }
+    if (node.args.empty()) ErrorAt(source_, node.at, node.name + " needs an argument");
+    inside_aggregate_ = true;
+    Exprs args;
+    if (node.name != "count" || node.args[0].form != Syntax::kStar) {
+      for (const Syntax& arg : node.args) args.push_back(Bind(arg));
+    }
+    const Expr* filter = node.filter ? Condition(*node.filter) : nullptr;
+    inside_aggregate_ = false;
+    return At(node, [&] { return aggregates_.bind(node.name, args, filter); });
+  }
+
+  Binder& binder_;
+  ExprPool& pool_;
+  std::string_view source_;
+  const Aggregates& aggregates_;
+  bool inside_aggregate_ = false;
+};
+
+const Expr* Binder::Bind(std::string_view source, const Aggregates& aggregates) {
+  return Pass(*this, source, aggregates).Bind(ParseExpression(source));
+}
+
+const Expr* Binder::BindCondition(std::string_view source, const Aggregates& aggregates) {
+  return Pass(*this, source, aggregates).Condition(ParseExpression(source));
+}
+
+const Expr* Binder::BindColumn(const std::string& name) {
+  const std::vector<std::string> path = SplitPath(name);
+  if (FindField(schema_, name) || !FindField(schema_, path[0])) return ColumnNamed(name);
+  const Expr* value = ColumnNamed(path[0]);
+  for (size_t i = 1; i < path.size(); ++i) value = FieldNamed(value, path[i]);
+  return value;
+}
+
+const Expr* Binder::BindColumn(int index) {
+  const Field& field = schema_[index];
+  pool_.set_text(QuoteName(field.name));
+  return Usable(pool_.Input(index, field.type), field.type);
+}
+
+const Expr* Binder::ColumnNamed(const std::string& name) {
+  const std::optional<int> index = FindField(schema_, name);
+  if (!index) NoSuchName("there is no column", name, schema_);
+  return BindColumn(*index);
+}
+
+const Expr* Binder::FieldNamed(const Expr* parent, const std::string& name) {
+  if (!parent->type.is(Kind::kStruct)) {
+    TypeError(Concat("type error: ", parent->text, " is ", parent->type.ToString(),
+                     ", not a struct, so it has no field ", Quoted(name)));
+  }
+  const Schema& fields = *parent->type.fields;
+  const std::optional<int> index = FindField(fields, name);
+  if (!index) NoSuchName(parent->text + " has no field", name, fields);
+  const Field& field = fields[*index];
+  pool_.set_text(Concat(parent->text, ".", QuoteName(field.name)));
+  if (IsCells(parent)) {
+    return ParseCells(pool_, JsonMember(pool_, parent, field.name), field.type, widenings_);
+  }
+  return Usable(StructField(pool_, parent, *index), field.type);
+}
+
+const Expr* Binder::Usable(const Expr* stored, const Type& type) {
+  if (type.is_opaque() && !type.guessed) return stored;
+  const Expr* values = pool_.Add({.op = std::string(kDecodeOp),
+                                  .type = type.guessed ? Kind::kString : type,
+                                  .args = {stored}});
+  return type.guessed ? ParseCells(pool_, values, type, widenings_) : values;
+}
+
+}  // namespace parshall

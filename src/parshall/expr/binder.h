@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parshall/expr/cells.h"
+#include "parshall/expr/expr.h"
+#include "parshall/expr/syntax.h"
+
+namespace parshall {
+
+/// The aggregate functions that an expression may call. A later layer supplies them.
+struct Aggregates {
+  std::vector<std::string> names;
+  /// Gives the node that stands for the call's result. `count(*)` has no arguments, and `filter`
+  /// may be null. Unset where aggregates are not allowed.
+  std::function<const Expr*(const std::string& name, const Exprs& args, const Expr* filter)> bind;
+};
+
+/// Gives expression text its meaning over a schema. Errors point at their place in the text.
+class Binder {
+ public:
+  Binder(ExprPool& pool, const Schema& schema, Widenings widenings = {})
+      : pool_(pool), schema_(schema), widenings_(std::move(widenings)) {}
+
+  ExprPool& pool() const { return pool_; }
+
+  /// Columns may stand only inside aggregates if `aggregates` can bind them, else only outside.
+  const Expr* Bind(std::string_view source, const Aggregates& aggregates = {});
+  /// An expression that has to be true, false or NULL for each row.
+  const Expr* BindCondition(std::string_view source, const Aggregates& aggregates = {});
+  /// A top-level name taken literally if there is one, else a dotted path with backticks.
+  const Expr* BindColumn(const std::string& name);
+  const Expr* BindColumn(int index);
+
+ private:
+  class Pass;
+
+  const Expr* ColumnNamed(const std::string& name);
+  const Expr* FieldNamed(const Expr* parent, const std::string& name);
+  /// The values of a column or field as it is stored.
+  const Expr* Usable(const Expr* stored, const Type& type);
+
+  ExprPool& pool_;
+  const Schema& schema_;
+  Widenings widenings_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,153 @@
+#include "parshall/expr/cells.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+
+namespace parshall {
+namespace {
+
+constexpr std::string_view kCellsOp = "cells";
+
+std::optional<bool> ParseBoolean(Text cell) {
+  cell = Trim(cell);
+  if (EqualsIgnoreCase(cell, "true")) return true;
+  if (EqualsIgnoreCase(cell, "false")) return false;
+  return std::nullopt;
+}
+
+Type NumberType(const CellCounts& cells) {
+  if (cells[CellShape::kFraction] > 0) return Kind::kDouble;
+  return cells[CellShape::kLongInteger] > 0 ? Type::Decimal(kMaxDigits, 0) : Kind::kBigInt;
+}
+
+const Expr* Cells(ExprPool& pool, const Expr* text, Type type, bool provisional) {
+  type.guessed = false;
+  return pool.Add({.op = std::string(kCellsOp),
+                   .type = type,
+                   .args = {text},
+                   .kernel = CellKernel(type),
+                   .provisional = provisional});
+}
+
+}  // namespace
+
+CellShape ShapeOf(Text cell) {
+  cell = Trim(cell);
+  const Text digits = cell.substr(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
+  if (!digits.empty() && digits.size() <= kMaxDigits && std::ranges::all_of(digits, IsDigit)) {
+    if (digits.size() > 18 && !ParseInteger(cell)) return CellShape::kLongInteger;
+    return digits.size() > 1 && digits[0] == '0' ? CellShape::kPaddedInteger : CellShape::kInteger;
+  }
+  if (ParseDouble(cell)) return CellShape::kFraction;
+  if (ParseDate(cell, DateSyntax::kStrict)) return CellShape::kDate;
+  if (ParseTimestamp(cell, DateSyntax::kStrict)) return CellShape::kTimestamp;
+  return ParseBoolean(cell) ? CellShape::kBoolean : CellShape::kText;
+}
+
+CellCounts& CellCounts::operator+=(const CellCounts& other) {
+  std::ranges::transform(counts, other.counts, counts.begin(), std::plus());
+  return *this;
+}
+
+int64_t CellCounts::numbers() const {
+  using enum CellShape;
+  return (*this)[kInteger] + (*this)[kLongInteger] + (*this)[kPaddedInteger] + (*this)[kFraction];
+}
+
+int64_t CellCounts::total() const {
+  return std::accumulate(counts.begin(), counts.end(), int64_t{0});
+}
+
+Type CellCounts::Likeliest() const {
+  using enum CellShape;
+  if (total() == 0) return Kind::kNull;
+  if (2 * numbers() >= total()) return NumberType(*this);
+  if (2 * (*this)[kBoolean] > total()) return Kind::kBoolean;
+  if (2 * ((*this)[kDate] + (*this)[kTimestamp]) < total()) return Kind::kString;
+  return (*this)[kTimestamp] > 0 ? Kind::kTimestamp : Kind::kDate;
+}
+
+Type CellCounts::Unanimous() const {
+  using enum CellShape;
+  const int64_t most = std::max({numbers() - (*this)[kPaddedInteger], (*this)[kBoolean],
+                                 (*this)[kDate] + (*this)[kTimestamp]});
+  return most == total() && most > 0 ? Likeliest() : Kind::kString;
+}
+
+Type CellCounts::Widen(const Type& guess) const {
+  if (guess.is(Kind::kDate)) {
+    return (*this)[CellShape::kTimestamp] > 0 ? Kind::kTimestamp : Kind::kDate;
+  }
+  if (guess.is(Kind::kDecimal) && (*this)[CellShape::kFraction] == 0) return guess;
+  if (guess.is_number()) return NumberType(*this);
+  return total() == 0 ? Kind::kString : Likeliest();
+}
+
+std::vector<Type> LikelyWidenings(const Type& guess) {
+  if (guess.is(Kind::kDate)) return {guess, Kind::kTimestamp};
+  if (guess.is_number()) return {guess, Kind::kDouble};
+  return {Kind::kString, Kind::kBigInt, Kind::kDouble};
+}
+
+Kernel CellKernel(const Type& type) {
+  switch (type.kind) {
+    case Kind::kBoolean:
+      return RowKernel<bool, Text>(
+          [](Text cell) { return Outcome<bool>(ParseBoolean(cell), {"not true or false", true}); });
+    case Kind::kBigInt:
+      return RowKernel<int64_t, Text>(
+          [](Text cell) { return Outcome<int64_t>(ParseInteger(cell), kNotANumber); });
+    case Kind::kDouble:
+      return RowKernel<double, Text>(
+          [](Text cell) { return Outcome<double>(ParseDouble(cell), kNotANumber); });
+    case Kind::kDecimal:
+      return RowKernel<Int128, Text>([type](Text cell) -> Outcome<Int128> {
+        const std::optional<ExactNumber> number = ExactNumber::Parse(cell);
+        if (!number) return kNotANumber;
+        const Int128 unscaled = number->Scaled(type.scale, Rounding::kHalfUp);
+        return FitsDigits(unscaled, type.precision) ? Outcome<Int128>(unscaled) : kOverflow;
+      });
+    case Kind::kDate:
+      return RowKernel<int64_t, Text>([](Text cell) -> Outcome<int64_t> {
+        const bool timed = cell.size() > 10 && ParseTimestamp(cell, DateSyntax::kStrict);
+        return {ParseDate(cell, timed ? DateSyntax::kCast : DateSyntax::kStrict),
+                {"not a date of the form yyyy-mm-dd", true}};
+      });
+    case Kind::kTimestamp:
+      return RowKernel<int64_t, Text>([](Text cell) -> Outcome<int64_t> {
+        return {ParseTimestamp(cell, DateSyntax::kStrict),
+                {"not a timestamp of the form yyyy-mm-dd hh:mm:ss", true}};
+      });
+    default:
+      return SameValues;
+  }
+}
+
+const Expr* ParseCells(ExprPool& pool, const Expr* text, const Type& guess,
+                       const Widenings& widenings) {
+  const bool provisional =
+      guess.is(Kind::kNull) || guess.is_exact_number() || guess.is(Kind::kDate);
+  const auto settled = widenings.find(text->fingerprint);
+  if (settled != widenings.end()) return Cells(pool, text, settled->second, provisional);
+  return Cells(pool, text, guess.is(Kind::kNull) ? Kind::kString : guess, provisional);
+}
+
+std::optional<const Expr*> ReparseCells(ExprPool& pool, const Expr* cells, const Type& type) {
+  const bool readable = type.is(Kind::kDouble) || type.is(Kind::kDecimal) || type.is_datetime();
+  if (!IsCells(cells) || !readable) return std::nullopt;
+  return Cells(pool, Written(cells), type, false);
+}
+
+bool IsCells(const Expr* expr) { return expr->op == kCellsOp; }
+
+const Expr* Written(const Expr* expr) { return IsCells(expr) ? expr->args[0] : expr; }
+
+const Expr* Presence(const Expr* expr) {
+  expr = Written(expr);
+  return expr->op == kDecodeOp ? expr->args[0] : expr;
+}
+
+}  // namespace parshall

@@ -1,0 +1,203 @@
+// =, <, BETWEEN, IN and their kin. A comparison with a constant becomes a range test.
+
+#include "parshall/expr/functions/comparisons.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "parshall/base/simd.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/cells.h"
+#include "parshall/expr/functions/text_set.h"
+#include "parshall/expr/kernel.h"
+#include "parshall/expr/registry.h"
+
+namespace parshall {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+enum class Relation : uint8_t { kEqual, kAtMost, kAtLeast };
+
+template <class T>
+PARSHALL_INLINE Bits TestRange(const Vector& vector, T low, T high) {
+  const T* values = vector.data<T>();
+  return Bits::From(vector.size(), [=](int64_t row) -> bool {
+    return static_cast<int>(values[row] >= low) & static_cast<int>(values[row] <= high);
+  });
+}
+
+PARSHALL_VECTORIZED Bits Within(const Vector& vector, int64_t low, int64_t high) {
+  return TestRange(vector, low, high);
+}
+PARSHALL_VECTORIZED Bits Within(const Vector& vector, double low, double high) {
+  return TestRange(vector, low, high);
+}
+Bits Within(const Vector& vector, Int128 low, Int128 high) { return TestRange(vector, low, high); }
+
+template <class T>
+const Expr* Range(ExprPool& pool, const Expr* value, T low, T high) {
+  return pool.Call(
+      Concat("range ", KeyOf(low), " ", KeyOf(high)), Kind::kBoolean, {value},
+      [=](const Inputs& in) { return Booleans(in[0]->valid, Within(*in[0], low, high)); });
+}
+
+const Expr* Not(ExprPool& pool, const Expr* test) { return Apply(pool, "not", {test}); }
+
+/// Compares values with a constant of their own type.
+const Expr* CompareWithConstant(ExprPool& pool, Relation relation, const Expr* value,
+                                const Scalar& constant) {
+  if (const auto* integer = std::get_if<int64_t>(&constant)) {
+    return Range<int64_t>(pool, value, relation == Relation::kAtMost ? INT64_MIN : *integer,
+                          relation == Relation::kAtLeast ? INT64_MAX : *integer);
+  }
+  const auto* real = std::get_if<double>(&constant);
+  if (real != nullptr && std::isfinite(*real)) {
+    // NaN is at least anything, so that is asked as "not below".
+    if (relation == Relation::kAtLeast) {
+      return Not(pool, Range(pool, value, -kInfinity, std::nextafter(*real, -kInfinity)));
+    }
+    return Range(pool, value, relation == Relation::kAtMost ? -kInfinity : *real, *real);
+  }
+  const bool text = std::holds_alternative<std::string>(constant);
+  return text && relation == Relation::kEqual ? InSet(pool, value, {constant}) : nullptr;
+}
+
+/// A cell that looks like a number is still equal to the text it was written as.
+Exprs PreferWrittenText(Exprs args) {
+  const bool against_text = std::ranges::any_of(
+      args, [](const Expr* arg) { return arg->type.is(Kind::kString) && !arg->provisional; });
+  const bool all_have_text = std::ranges::all_of(args, [](const Expr* arg) {
+    return arg->type.is(Kind::kString) || arg->type.is(Kind::kNull) ||
+           (IsCells(arg) && (arg->type.is_number() || arg->type.is(Kind::kBoolean)));
+  });
+  if (against_text && all_have_text) std::ranges::transform(args, args.begin(), Written);
+  return args;
+}
+
+ExactNumber ExactLiteral(const Expr* literal) {
+  const auto* integer = std::get_if<int64_t>(&*literal->literal);
+  return ExactNumber::OfDecimal(integer != nullptr ? *integer : std::get<Int128>(*literal->literal),
+                                literal->type.scale);
+}
+
+const Expr* Compare(ExprPool& pool, Relation relation, const Expr* left, const Expr* right) {
+  if (left->literal && !right->literal) {
+    if (relation != Relation::kEqual) {
+      relation = relation == Relation::kAtMost ? Relation::kAtLeast : Relation::kAtMost;
+    }
+    std::swap(left, right);
+  }
+  if (left->type.is_exact_number() && right->type.is_exact_number() && right->literal &&
+      !IsNull(*right->literal)) {
+    const std::optional<ExactNumber> bound = ExactLiteral(right);
+    return NumberInRange(pool, left, relation == Relation::kAtMost ? std::nullopt : bound,
+                         relation == Relation::kAtLeast ? std::nullopt : bound);
+  }
+  Exprs args = {left, right};
+  args = CoerceAll(pool, relation == Relation::kEqual ? PreferWrittenText(args) : args);
+  if (args[1]->literal) {
+    if (const Expr* test = CompareWithConstant(pool, relation, args[0], *args[1]->literal)) {
+      return test;
+    }
+  }
+  const Kernel kernel = WithLayout(args[0]->type.layout(), [relation]<class T>(T) {
+    return RowKernel<bool, T, T>([relation](T a, T b) {
+      return (relation == Relation::kAtMost || !Less(a, b)) &&
+             (relation == Relation::kAtLeast || !Less(b, a));
+    });
+  });
+  return pool.Call("compare " + std::to_string(static_cast<int>(relation)), Kind::kBoolean, args,
+                   kernel);
+}
+
+const Expr* NullSafeEqual(ExprPool& pool, const Exprs& args) {
+  const Expr* equal = Compare(pool, Relation::kEqual, args[0], args[1]);
+  return pool.Call(
+      "<=>", Kind::kBoolean, {equal, Presence(args[0]), Presence(args[1])},
+      [](const Inputs& in) {
+        return Booleans(Bits(in[0]->size(), true), in[0]->True() | ~(in[1]->valid | in[2]->valid));
+      },
+      Calling::kSeesNulls);
+}
+
+const Expr* In(ExprPool& pool, const Exprs& given) {
+  const Exprs args = CoerceAll(pool, PreferWrittenText(given));
+  std::vector<Scalar> members;
+  Exprs tests = {nullptr};
+  for (size_t i = 1; i < args.size(); ++i) {
+    if (args[i]->literal && !IsNull(*args[i]->literal)) {
+      members.push_back(*args[i]->literal);
+    } else {
+      tests.push_back(Compare(pool, Relation::kEqual, args[0], args[i]));
+    }
+  }
+  tests[0] = InSet(pool, args[0], members);
+  return tests.size() == 1 ? tests[0] : Apply(pool, "or", tests);
+}
+
+void AddRelation(FunctionRegistry& registry, std::initializer_list<std::string_view> names,
+                 std::initializer_list<std::string_view> opposites, Relation relation) {
+  registry.Add(names, 2, 2, [relation](ExprPool& pool, const Exprs& args) {
+    return Compare(pool, relation, args[0], args[1]);
+  });
+  registry.Add(opposites, 2, 2, [relation](ExprPool& pool, const Exprs& args) {
+    return Not(pool, Compare(pool, relation, args[0], args[1]));
+  });
+}
+
+}  // namespace
+
+const Expr* NumberInRange(ExprPool& pool, const Expr* number, const std::optional<ExactNumber>& low,
+                          const std::optional<ExactNumber>& high) {
+  const Type& type = number->type;
+  if (type.is_floating()) {
+    const auto rounded = [&](const ExactNumber& bound) -> double {
+      return type.is(Kind::kFloat) ? static_cast<float>(bound.ToDouble()) : bound.ToDouble();
+    };
+    return Range(pool, number, low ? rounded(*low) : -kInfinity, high ? rounded(*high) : kInfinity);
+  }
+  const Int128 least = low ? low->Scaled(type.scale, Rounding::kCeiling) : -PowerOfTen(kMaxDigits);
+  const Int128 most = high ? high->Scaled(type.scale, Rounding::kFloor) : PowerOfTen(kMaxDigits);
+  if (type.is(Kind::kDecimal)) return Range(pool, number, least, most);
+  if (least > INT64_MAX || most < INT64_MIN) return Range<int64_t>(pool, number, 1, 0);
+  return Range(pool, number, static_cast<int64_t>(std::max<Int128>(least, INT64_MIN)),
+               static_cast<int64_t>(std::min<Int128>(most, INT64_MAX)));
+}
+
+const Expr* InSet(ExprPool& pool, const Expr* value, const std::vector<Scalar>& members) {
+  std::string op = "in";
+  for (const Scalar& member : members) op += " " + KeyOf(member);
+  Kernel kernel = WithLayout(value->type.layout(), [&]<class T>(T) {
+    std::vector<Owned<T>> list;
+    list.reserve(members.size());
+    for (const Scalar& member : members) list.push_back(std::get<Owned<T>>(member));
+    if constexpr (std::is_same_v<T, Text>) {
+      return TotalKernel<bool, T>([set = TextSet(list)](T text) { return set.Contains(text); });
+    } else {
+      std::sort(list.begin(), list.end(), Less<T>);
+      return RowKernel<bool, T>([list](T one) {
+        return std::binary_search(list.begin(), list.end(), one,
+                                  [](T a, T b) { return Less(a, b); });
+      });
+    }
+  });
+  return pool.Call(op, Kind::kBoolean, {value}, std::move(kernel));
+}
+
+void AddComparisons(FunctionRegistry& registry) {
+  AddRelation(registry, {"=", "=="}, {"<>", "!="}, Relation::kEqual);
+  AddRelation(registry, {"<="}, {">"}, Relation::kAtMost);
+  AddRelation(registry, {">="}, {"<"}, Relation::kAtLeast);
+  registry.Add({"<=>", "equal_null"}, 2, 2, NullSafeEqual);
+  registry.Add({"in"}, 2, kAnyNumber, In);
+  registry.Add({"between"}, 3, 3, [](ExprPool& pool, const Exprs& args) {
+    return Apply(pool, "and",
+                 {Compare(pool, Relation::kAtLeast, args[0], args[1]),
+                  Compare(pool, Relation::kAtMost, args[0], args[2])});
+  });
+}
+
+}  // namespace parshall

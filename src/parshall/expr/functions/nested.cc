@@ -1,0 +1,125 @@
+// Structs, arrays and maps, as Arrow arrays and as JSON text.
+
+#include "parshall/expr/functions/nested.h"
+
+#include <arrow/array/data.h>
+#include <arrow/type.h>
+
+#include "parshall/base/json_scanner.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/cells.h"
+#include "parshall/expr/kernel.h"
+#include "parshall/expr/registry.h"
+
+namespace parshall {
+namespace {
+
+constexpr Failure kNotAnObject{"not a JSON object", true};
+
+Vector Child(const Vector& parent, size_t index) {
+  const arrow::ArrayData& array = *parent.array;
+  return Wrap(array.child_data[index]->Slice(array.offset, array.length));
+}
+
+/// One of many files may lack the column, which then arrives as Arrow's null type.
+bool HasNoRows(const Vector& nested) { return !nested.valid.Any(); }
+
+Vector StructIsEmpty(const Inputs& in) {
+  const Vector& parent = *in[0];
+  Bits empty = parent.valid;
+  // Stops at the first field after which no row is left without a value.
+  for (size_t i = 0; empty.Any() && i < parent.array->child_data.size(); ++i) {
+    empty -= Child(parent, i).valid;
+  }
+  return Booleans(parent.valid, std::move(empty));
+}
+
+Outcome<bool> JsonIsEmpty(Text json) {
+  bool empty = true;
+  const auto visit = [&](Text, const JsonValue& value) { empty &= value.kind == JsonKind::kNull; };
+  if (!JsonScanner().Scan(json, JsonKind::kObject, visit)) return kNotAnObject;
+  return empty;
+}
+
+const Expr* IsStructEmpty(ExprPool& pool, const Exprs& args) {
+  const Expr* value = args[0];
+  if (!value->type.is(Kind::kStruct)) {
+    TypeError(
+        Concat("type error: expected a struct, but ", value->text, " is ", value->type.ToString()));
+  }
+  return pool.Call("is_struct_empty", Kind::kBoolean, {Written(value)},
+                   IsCells(value) ? RowKernel<bool, Text>(JsonIsEmpty) : StructIsEmpty);
+}
+
+Vector ListSizes(const Inputs& in) {
+  const arrow::ArrayData& array = *in[0]->array;
+  return Produce<int64_t>(in[0]->valid, [&](int64_t row) -> int64_t {
+    switch (array.type->id()) {
+      case arrow::Type::FIXED_SIZE_LIST:
+        return static_cast<const arrow::FixedSizeListType&>(*array.type).list_size();
+      case arrow::Type::LIST_VIEW:
+        return array.GetValues<int32_t>(2)[row];
+      case arrow::Type::LARGE_LIST_VIEW:
+        return array.GetValues<int64_t>(2)[row];
+      case arrow::Type::LARGE_LIST:
+        return array.GetValues<int64_t>(1)[row + 1] - array.GetValues<int64_t>(1)[row];
+      default:
+        return array.GetValues<int32_t>(1)[row + 1] - array.GetValues<int32_t>(1)[row];
+    }
+  });
+}
+
+Outcome<int64_t> JsonSize(Text json) {
+  int64_t size = 0;
+  if (JsonScanner().Scan(json, JsonKind::kArray, [&](Text, const JsonValue&) { ++size; })) {
+    return size;
+  }
+  return Failure{"not a JSON array", true};
+}
+
+const Expr* Size(ExprPool& pool, const Exprs& args) {
+  const Expr* value = args[0];
+  if (!value->type.is(Kind::kArray) && !value->type.is(Kind::kMap)) {
+    TypeError(Concat("type error: expected an array or a map, but ", value->text, " is ",
+                     value->type.ToString()));
+  }
+  return pool.Call("size", Kind::kInt, {Written(value)},
+                   IsCells(value) ? RowKernel<int64_t, Text>(JsonSize) : ListSizes);
+}
+
+}  // namespace
+
+const Expr* StructField(ExprPool& pool, const Expr* parent, int index) {
+  return pool.Call("field " + std::to_string(index), (*parent->type.fields)[index].type, {parent},
+                   [index](const Inputs& in) {
+                     if (HasNoRows(*in[0])) return *in[0];
+                     Vector field = Child(*in[0], index);
+                     field.valid &= in[0]->valid;
+                     return field;
+                   });
+}
+
+const Expr* JsonMember(ExprPool& pool, const Expr* cells, const std::string& name) {
+  const auto member = [name](Text json) -> Outcome<std::string> {
+    Outcome<std::string> found = std::nullopt;
+    const auto visit = [&](Text key, const JsonValue& value) {
+      if (key != name) return;
+      found.value =
+          value.kind == JsonKind::kNull ? std::nullopt : std::optional(std::string(value.text));
+    };
+    return JsonScanner().Scan(json, JsonKind::kObject, visit) ? found : kNotAnObject;
+  };
+  return pool.Call("member " + name, Kind::kString, {Written(cells)},
+                   RowKernel<std::string, Text>(member));
+}
+
+void AddNested(FunctionRegistry& registry) {
+  registry.Add({"is_struct_empty"}, 1, 1, IsStructEmpty);
+  registry.Add({"is_struct_non_empty"}, 1, 1, [](ExprPool& pool, const Exprs& args) {
+    return Apply(pool, "not", {IsStructEmpty(pool, args)});
+  });
+  registry.Add({"size", "cardinality", "array_size"}, 1, 1, Size);
+}
+
+}  // namespace parshall

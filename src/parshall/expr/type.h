@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace parshall {
+
+/// Spark SQL's types. The numbers stand in the order in which they widen.
+enum class Kind : uint8_t {
+  kNull,
+  kBoolean,
+  kTinyInt,
+  kSmallInt,
+  kInt,
+  kBigInt,
+  kDecimal,
+  kFloat,
+  kDouble,
+  kString,
+  kBinary,
+  kDate,
+  kTimestamp,
+  kDayInterval,
+  kTimeInterval,
+  kMonthInterval,
+  kStruct,
+  kArray,
+  kMap,
+  kOther,
+};
+
+/// How a Vector holds values. Many kinds share few layouts, which keeps the kernels few.
+enum class Layout : uint8_t { kBits, kInt64, kInt128, kDouble, kText, kOpaque };
+
+struct Field;
+using Schema = std::vector<Field>;
+
+struct Type {
+  Type(Kind of = Kind::kNull) : kind(of) {}  // NOLINT(google-explicit-constructor)
+  static Type Decimal(int precision, int scale);
+  static Type Struct(Schema fields);
+
+  Kind kind;
+  int precision = 0;
+  int scale = 0;
+  /// The source holds text, and the kind is what its first rows suggest: kNull if they are empty.
+  bool guessed = false;
+  std::shared_ptr<const Schema> fields;
+
+  bool is(Kind other) const { return kind == other; }
+  bool is_integer() const { return kind >= Kind::kTinyInt && kind <= Kind::kBigInt; }
+  bool is_exact_number() const { return is_integer() || is(Kind::kDecimal); }
+  bool is_floating() const { return is(Kind::kFloat) || is(Kind::kDouble); }
+  bool is_number() const { return is_exact_number() || is_floating(); }
+  bool is_datetime() const { return is(Kind::kDate) || is(Kind::kTimestamp); }
+  /// Both are microseconds. A date plus whole days stays a date; plus a time it is a timestamp.
+  bool is_duration() const { return is(Kind::kDayInterval) || is(Kind::kTimeInterval); }
+  bool is_interval() const { return is_duration() || is(Kind::kMonthInterval); }
+  bool is_opaque() const { return kind >= Kind::kStruct; }
+
+  Layout layout() const;
+  /// The largest value of an integer kind.
+  int64_t max_integer() const;
+  bool Holds(int64_t integer) const {
+    return integer <= max_integer() && integer >= -max_integer() - 1;
+  }
+  std::string ToString() const;
+  bool operator==(const Type& other) const { return ToString() == other.ToString(); }
+};
+
+struct Field {
+  std::string name;
+  Type type;
+};
+
+std::vector<std::string> Names(const Schema& schema);
+
+/// Finds a name as written or, failing that, in any case. Throws if it is ambiguous.
+std::optional<int> FindField(const Schema& schema, std::string_view name);
+
+/// The type that Spark, with ANSI on, gives to a mix of the two.
+std::optional<Type> CommonType(const Type& a, const Type& b);
+
+/// The narrowest decimal that holds every value of an integer or decimal type.
+Type AsDecimal(const Type& type);
+
+}  // namespace parshall
