@@ -1,0 +1,42 @@
+#include <algorithm>
+
+#include "parshall/aggregate/functions.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/cells.h"
+
+namespace parshall {
+namespace {
+
+/// The rows in which every argument is present or, for count_if, true.
+struct Count {
+  struct State {
+    int64_t count = 0;
+    void Fields(auto visit) { visit("count", count); }
+  };
+
+  bool only_true = false;
+
+  void Reduce(State& state, Rows& rows) const {
+    Bits counted = rows.Present();
+    if (only_true) counted &= rows.evaluator().Flat(rows.args()[0]).truth;
+    state.count += counted.Count();
+  }
+  bool ReduceFacts(State& state, const ColumnFacts& facts) const {
+    if (!only_true) state.count += facts.rows - facts.nulls;
+    return !only_true;
+  }
+  static void Merge(State& state, const State& other) { state.count += other.count; }
+};
+
+}  // namespace
+
+AggregateCall BindCount(ExprPool& pool, const std::string& name, const Exprs& args) {
+  const bool only_true = name == "count_if";
+  Exprs counted = args;
+  std::ranges::transform(args, counted.begin(), Presence);
+  if (only_true) counted = {Coerce(pool, args[0], Kind::kBoolean)};
+  return MakeCall(name, Count{only_true}, counted, Kind::kBigInt,
+                  [](const Count::State& state) { return state.count; });
+}
+
+}  // namespace parshall

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "parshall/expr/evaluator.h"
+
+namespace parshall {
+
+/// Where a batch's rows came from.
+class RowOrigin {
+ public:
+  virtual ~RowOrigin() = default;
+  /// For a message: "orders.csv, line 12".
+  virtual std::string Place(int64_t row) const = 0;
+  /// Sorts rows as the source holds them: the partition, then the row within it.
+  virtual std::pair<int64_t, int64_t> Position(int64_t row) const = 0;
+};
+
+/// One batch as an aggregator sees it: the rows that its filter selects, and its arguments, which
+/// are evaluated when first asked for.
+class Rows {
+ public:
+  /// `filter` may be null.
+  Rows(Evaluator& evaluator, const RowOrigin& origin, const Exprs& args, const Expr* filter);
+
+  const Bits& selected() const { return selected_; }
+  const RowOrigin& origin() const { return origin_; }
+  Evaluator& evaluator() const { return evaluator_; }
+  const Exprs& args() const { return args_; }
+
+  /// The selected rows in which no argument is null. Throws if one of them has a fault.
+  Bits Present() const;
+
+  /// An argument's values in `rows`, side by side. They last as long as this object.
+  template <class T>
+  std::span<const T> Dense(size_t arg, const Bits& rows) {
+    const T* values = evaluator_.Flat(args_[arg]).data<T>();
+    const int64_t count = rows.Count();
+    if (count == rows.size()) return {values, static_cast<size_t>(count)};
+    T* const dense = static_cast<T*>(scratch_.Reserve(count * static_cast<int64_t>(sizeof(T))));
+    T* next = dense;
+    for (size_t w = 0; w < rows.words().size(); ++w) {
+      const T* block = values + w * 64;
+      uint64_t word = rows.words()[w];
+      if (word == ~uint64_t{0}) {
+        next = std::copy_n(block, 64, next);
+        continue;
+      }
+      for (; word != 0; word &= word - 1) *next++ = block[std::countr_zero(word)];
+    }
+    return {dense, static_cast<size_t>(count)};
+  }
+
+  /// Throws for the first fault among `rows`, and names its place.
+  void Raise(const Vector& values, const Bits& rows, bool misfits_too = true) const;
+
+ private:
+  Evaluator& evaluator_;
+  const RowOrigin& origin_;
+  const Exprs& args_;
+  Bits selected_;
+  Vector scratch_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,110 @@
+#include "parshall/run/task.h"
+
+#include <arrow/array/data.h>
+
+#include <algorithm>
+#include <set>
+
+#include "parshall/base/strings.h"
+
+namespace parshall {
+namespace {
+
+/// At eight bytes a value, the vectors that a few measures share stay in a core's own cache.
+constexpr int64_t kSliceRows = 8192;
+
+class SliceOrigin final : public RowOrigin {
+ public:
+  SliceOrigin(const Source& source, int64_t partition, const Batch& batch, int64_t offset)
+      : source_(source), partition_(partition), batch_(batch), offset_(offset) {}
+
+  std::string Place(int64_t row) const override {
+    const std::string file = source_.FileOf(partition_);
+    return Concat(file, file.empty() ? "" : ", ", batch_.lines.empty() ? "row " : "line ",
+                  std::to_string(Position(row).second));
+  }
+
+  std::pair<int64_t, int64_t> Position(int64_t row) const override {
+    row += offset_;
+    return {partition_, batch_.lines.empty() ? batch_.first_row + row + 1 : batch_.lines[row]};
+  }
+
+ private:
+  const Source& source_;
+  int64_t partition_;
+  const Batch& batch_;
+  int64_t offset_;
+};
+
+}  // namespace
+
+Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t partition,
+                       Partial* partial) {
+  Remainder remainder;
+  std::set<int> columns;
+  for (size_t i = 0; i < plan.measures().size(); ++i) {
+    const Measure& measure = plan.measures()[i];
+    const std::optional<ColumnFacts> facts =
+        measure.footer_column ? source.Facts(partition, *measure.footer_column) : std::nullopt;
+    if (facts && measure.aggregator->ReduceFacts(*partial->slots[i].buffer, *facts)) continue;
+    remainder.measures.push_back(i);
+    columns.insert(plan.ColumnsOf(i).begin(), plan.ColumnsOf(i).end());
+  }
+  remainder.columns.assign(columns.begin(), columns.end());
+  return remainder;
+}
+
+void PartitionTask::Work(const OnBatch& on_batch) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (started_++ == 0) {
+      remainder_ = ReduceFooter(plan_, source_, partition_, &partial_);
+      reader_ = source_.Open(partition_, remainder_.columns);
+    }
+    if (!reader_) return;  // The thread that failed to open it reports why.
+  }
+  Evaluator evaluator(plan_.pool());
+  Partial share(plan_);
+  while (const std::optional<Batch> batch = reader_->Next()) {
+    Reduce(*batch, evaluator, share);
+    if (!on_batch(*batch)) return;
+  }
+  const std::scoped_lock lock(mutex_);
+  partial_.Merge(share);
+  ++completed_;
+}
+
+void PartitionTask::Reduce(const Batch& batch, Evaluator& evaluator, Partial& partial) const {
+  const std::vector<int>& columns = remainder_.columns;
+  for (int64_t offset = 0; offset < batch.rows; offset += kSliceRows) {
+    const int64_t rows = std::min(kSliceRows, batch.rows - offset);
+    evaluator.StartBatch(rows, [&, offset, rows](int column) {
+      const auto position = std::ranges::lower_bound(columns, column) - columns.begin();
+      return Wrap(batch.columns[position]->Slice(offset, rows));
+    });
+    const SliceOrigin origin(source_, partition_, batch, offset);
+    for (const size_t index : remainder_.measures) {
+      const Measure& measure = plan_.measures()[index];
+      Partial::Slot& slot = partial.slots[index];
+      if (slot.error) continue;
+      try {
+        Rows selected(evaluator, origin, measure.args, measure.filter);
+        measure.aggregator->Reduce(*slot.buffer, selected);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::kData) throw;
+        slot.error = error.what();
+      }
+    }
+  }
+  partial.rows += batch.rows;
+}
+
+Partial PartitionTask::Finish() {
+  if (started_ == 0 || completed_ != started_) {
+    throw Error(ErrorKind::kInternal,
+                Concat("partition ", std::to_string(partition_), " was not read to its end"));
+  }
+  return std::move(partial_);
+}
+
+}  // namespace parshall

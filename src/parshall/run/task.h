@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "parshall/run/partial.h"
+#include "parshall/source/source.h"
+
+namespace parshall {
+
+/// What a partition's footer leaves to be read.
+struct Remainder {
+  std::vector<size_t> measures;
+  std::vector<int> columns;
+};
+
+/// Folds into `partial` the measures that the footer answers exactly.
+Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t partition,
+                       Partial* partial);
+
+/// One attempt at one partition: the body that every scheduler runs.
+class PartitionTask {
+ public:
+  /// Told of each batch when it is done. Returns whether to go on.
+  using OnBatch = std::function<bool(const Batch&)>;
+
+  PartitionTask(const ScanPlan& plan, const Source& source, int64_t partition)
+      : plan_(plan), source_(source), partition_(partition), partial_(plan) {}
+
+  int64_t partition() const { return partition_; }
+
+  /// Reduces batches until none is left. Any number of threads may share the work.
+  void Work(const OnBatch& on_batch);
+
+  /// After every Work has returned. Throws unless they all ran to the end, so that part of a
+  /// partition never passes for the whole.
+  Partial Finish();
+
+ private:
+  void Reduce(const Batch& batch, Evaluator& evaluator, Partial& partial) const;
+
+  const ScanPlan& plan_;
+  const Source& source_;
+  int64_t partition_;
+
+  std::mutex mutex_;
+  Remainder remainder_;
+  std::unique_ptr<PartitionReader> reader_;
+  Partial partial_;
+  int started_ = 0;
+  int completed_ = 0;
+};
+
+}  // namespace parshall

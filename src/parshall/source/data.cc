@@ -1,0 +1,42 @@
+#include "parshall/source/data.h"
+
+#include <arrow/table.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "parshall/base/error.h"
+#include "parshall/source/file_source.h"
+#include "parshall/source/stream_source.h"
+
+namespace parshall {
+
+int64_t BatchRows(size_t columns) {
+  return std::clamp<int64_t>((1 << 20) / static_cast<int64_t>(columns + 1), 1 << 10, 1 << 16);
+}
+
+Data Data::FromFiles(std::vector<std::string> paths) {
+  return Data([paths = std::move(paths)](const Poll& poll) { return OpenFiles(paths, poll); });
+}
+
+Data Data::FromTable(std::shared_ptr<arrow::Table> table) {
+  return FromStreams(
+      [table = std::move(table)] { return std::make_shared<arrow::TableBatchReader>(table); });
+}
+
+Data Data::FromStream(std::shared_ptr<arrow::RecordBatchReader> stream) {
+  auto taken = std::make_shared<std::atomic<bool>>(false);
+  return FromStreams([stream = std::move(stream), taken] {
+    if (taken->exchange(true)) {
+      throw Error(ErrorKind::kData,
+                  "this stream can be read only once, and it has been; pass a table or a path");
+    }
+    return stream;
+  });
+}
+
+Data Data::FromStreams(OpenStream open) {
+  return Data([open = std::move(open)](const Poll&) { return OpenStreams(open); });
+}
+
+}  // namespace parshall

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "parshall/base/export.h"
+
+namespace arrow {
+class RecordBatchReader;
+class Table;
+}  // namespace arrow
+
+namespace parshall {
+
+/// Starts a stream from its first row, each time that it is called.
+using OpenStream = std::function<std::shared_ptr<arrow::RecordBatchReader>()>;
+
+class Source;
+
+/// Rows to check. Nothing is opened until a run needs it.
+class PARSHALL_EXPORT Data {
+ public:
+  /// Files, folders and globs, all of one format: Parquet, CSV, TSV, JSON Lines or Arrow IPC.
+  static Data FromFiles(std::vector<std::string> paths);
+  static Data FromTable(std::shared_ptr<arrow::Table> table);
+  /// A stream that can be read once. A second scan is an error.
+  static Data FromStream(std::shared_ptr<arrow::RecordBatchReader> stream);
+  /// A stream that can be started again for each scan.
+  static Data FromStreams(OpenStream open);
+
+ private:
+  friend struct DataAccess;
+  using Open = std::function<std::shared_ptr<Source>(const std::function<void()>& poll)>;
+  explicit Data(Open open) : open_(std::move(open)) {}
+
+  Open open_;
+};
+
+}  // namespace parshall

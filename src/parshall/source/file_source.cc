@@ -1,0 +1,260 @@
+#include "parshall/source/file_source.h"
+
+#include <arrow/array/array_dict.h>
+#include <arrow/array/util.h>
+#include <arrow/scalar.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/strings.h"
+#include "parshall/source/file_format.h"
+
+namespace parshall {
+namespace {
+
+/// A column that a file does not store: a folder's value, or null.
+using Filler = std::optional<std::string>;
+
+ArrayPtr Fill(const Filler& value, int64_t rows) {
+  if (!value) return std::make_shared<arrow::NullArray>(rows)->data();
+  // As a dictionary of one entry, it is parsed and tested once.
+  return arrow::DictionaryArray(arrow::dictionary(arrow::int8(), arrow::utf8()),
+                                Unwrap(arrow::MakeArrayFromScalar(arrow::Int8Scalar(0), rows)),
+                                Unwrap(arrow::MakeArrayFromScalar(arrow::StringScalar(*value), 1)))
+      .data();
+}
+
+class FillingReader final : public PartitionReader {
+ public:
+  FillingReader(std::unique_ptr<PartitionReader> stored, std::map<int64_t, Filler> fillers)
+      : stored_(std::move(stored)), fillers_(std::move(fillers)) {}
+
+  std::optional<Batch> Next() override {
+    std::optional<Batch> batch = stored_->Next();
+    if (!batch) return batch;
+    for (const auto& [position, value] : fillers_) {
+      batch->columns.insert(batch->columns.begin() + position, Fill(value, batch->rows));
+    }
+    return batch;
+  }
+
+ private:
+  std::unique_ptr<PartitionReader> stored_;
+  std::map<int64_t, Filler> fillers_;
+};
+
+class FileSource final : public Source {
+ public:
+  FileSource(std::vector<InputFile> inputs, const Poll& poll) {
+    const auto footers = MakeFooterCache();
+    const bool only_empty =
+        std::ranges::all_of(inputs, [](auto& input) { return input.size == 0; });
+    for (InputFile& input : inputs) {
+      poll();
+      const Format format = DetectFormat(input);
+      // Spark writes an empty text file for a partition with no rows.
+      if (input.size == 0 && !only_empty && format >= Format::kCsv) continue;
+      if (files_.empty()) format_ = format;
+      if (format != format_) {
+        throw Error(ErrorKind::kData,
+                    Concat(input.path, " is ", FormatName(format), ", but ", files_[0].input.path,
+                           " is ", FormatName(format_), "; one run reads one format"));
+      }
+      File& file = files_.emplace_back(File{.input = std::move(input)});
+      file.data = MakeFile(file.input, footers);
+      Add(file, file.data->Inspect());
+    }
+    for (size_t i = 0; i < schema_.size(); ++i) {
+      if (!columns_[i].arrow_type) schema_[i].type = columns_[i].guess.ToType();
+    }
+    NoteMissingColumns();
+    AddPartitionColumns();
+  }
+
+  const Schema& schema() const override { return schema_; }
+  std::shared_ptr<arrow::DataType> arrow_type(int column) const override {
+    return columns_[column].arrow_type;
+  }
+  int64_t partitions() const override { return std::ssize(partitions_); }
+  std::string FileOf(int64_t partition) const override { return FileAt(partition).input.path; }
+  int64_t work() const override { return work_; }
+  std::vector<std::string> notes() const override { return notes_; }
+  std::string Describe() const override {
+    return Counted(std::ssize(files_), Concat(FormatName(format_), " file"));
+  }
+
+  std::optional<ColumnFacts> Facts(int64_t partition, int column) const override {
+    const File& file = FileAt(partition);
+    const int index = file.IndexOf(column);
+    if (index < 0 || columns_[column].from_folders) return std::nullopt;
+    return file.data->Facts(partitions_[partition].piece, index);
+  }
+
+  std::unique_ptr<PartitionReader> Open(int64_t partition,
+                                        const std::vector<int>& columns) const override {
+    const File& file = FileAt(partition);
+    std::vector<DataFile::Column> stored;
+    std::map<int64_t, Filler> fillers;
+    for (int64_t position = 0; position < std::ssize(columns); ++position) {
+      const int column = columns[position];
+      const std::string& name = schema_[column].name;
+      if (columns_[column].from_folders) {
+        const auto& values = file.input.partition_values;
+        fillers[position] =
+            std::ranges::find(values, name, [](auto& entry) { return entry.first; })->second;
+      } else if (file.IndexOf(column) < 0 && !file.data->has_open_schema()) {
+        fillers[position] = std::nullopt;
+      } else {
+        stored.push_back({.name = name, .index = file.IndexOf(column)});
+      }
+    }
+    return std::make_unique<FillingReader>(file.data->Open(partitions_[partition].piece, stored),
+                                           std::move(fillers));
+  }
+
+ private:
+  struct File {
+    InputFile input;
+    std::unique_ptr<DataFile> data;
+    /// For each column of the source, its index in this file or -1.
+    std::vector<int> indices;
+    int IndexOf(int column) const { return column < std::ssize(indices) ? indices[column] : -1; }
+  };
+  struct Column {
+    std::shared_ptr<arrow::DataType> arrow_type;
+    /// The file that the type is from.
+    std::string path;
+    Guess guess;
+    bool from_folders = false;
+  };
+  struct Partition {
+    size_t file;
+    int piece;
+  };
+
+  const File& FileAt(int64_t partition) const { return files_[partitions_[partition].file]; }
+
+  std::unique_ptr<DataFile> MakeFile(const InputFile& input,
+                                     const std::shared_ptr<FooterCache>& footers) const {
+    if (format_ == Format::kParquet) return ParquetFile(input, footers);
+    if (format_ == Format::kIpc) return IpcFile(input);
+    return format_ == Format::kCsv ? CsvFile(input) : JsonLinesFile(input);
+  }
+
+  /// A file may use a name twice; its second use is another column.
+  int ColumnFor(const std::string& name, int occurrence) {
+    const auto [found, added] = positions_.try_emplace({name, occurrence}, std::ssize(schema_));
+    if (added) {
+      schema_.push_back({.name = name});
+      columns_.emplace_back();
+    }
+    return found->second;
+  }
+
+  void Add(File& file, const FileContents& contents) {
+    std::map<std::string, int> uses;
+    const auto place = [&](const std::string& name, size_t index) {
+      const int column = ColumnFor(name, uses[name]++);
+      file.indices.resize(schema_.size(), -1);
+      file.indices[column] = static_cast<int>(index);
+      return column;
+    };
+    for (size_t i = 0; i < contents.fields.size(); ++i) {
+      Unify(place(contents.fields[i]->name(), i), contents.fields[i]->type(), file.input.path);
+    }
+    for (size_t i = 0; i < contents.guess.members.size(); ++i) {
+      const int column = place(contents.guess.members[i].name, i);
+      columns_[column].guess.Merge(contents.guess.members[i]);
+    }
+    for (int piece = 0; piece < contents.pieces; ++piece)
+      partitions_.push_back({files_.size() - 1, piece});
+    work_ += contents.work;
+    for (const std::string& note : contents.notes) {
+      // Once for the dataset, not once for each of its files.
+      if (noted_.insert(note).second) notes_.push_back(Concat(file.input.path, ": ", note));
+    }
+  }
+
+  /// Files may differ in width and layout, but not in meaning.
+  void Unify(int index, const std::shared_ptr<arrow::DataType>& arrow_type,
+             const std::string& path) {
+    Column& column = columns_[index];
+    Type& known = schema_[index].type;
+    const Type type = TypeFromArrow(*arrow_type);
+    const bool alike = type == known || type.is(Kind::kNull) || known.is(Kind::kNull) ||
+                       (type.is_integer() && known.is_integer()) ||
+                       (type.is_floating() && known.is_floating());
+    if (!alike) {
+      throw Error(ErrorKind::kData,
+                  Concat("the column ", Quoted(schema_[index].name), " is ", known.ToString(),
+                         " in ", column.path, ", but ", type.ToString(), " in ", path));
+    }
+    if (column.arrow_type && type.kind <= known.kind) return;
+    known = type;
+    column.arrow_type = arrow_type;
+    column.path = path;
+  }
+
+  void NoteMissingColumns() {
+    for (int column = 0; column < std::ssize(schema_); ++column) {
+      const auto lacks = [&](const File& file) {
+        return file.IndexOf(column) < 0 && !file.data->has_open_schema();
+      };
+      const auto first = std::ranges::find_if(files_, lacks);
+      if (first == files_.end()) continue;
+      notes_.push_back(Concat("the column ", Quoted(schema_[column].name), " is missing from ",
+                              Counted(std::ranges::count_if(files_, lacks), "file"), ", such as ",
+                              first->input.path, ", and is null there"));
+    }
+  }
+
+  /// As in Spark, a folder's value takes the place of a stored column of that name.
+  void AddPartitionColumns() {
+    const auto keys = [](const File& file) {
+      std::vector<std::string> names;
+      for (const auto& entry : file.input.partition_values) names.push_back(entry.first);
+      return names;
+    };
+    const std::vector<std::string> names = keys(files_[0]);
+    std::vector<CellCounts> cells(names.size());
+    for (const File& file : files_) {
+      if (keys(file) != names) {
+        throw Error(ErrorKind::kData, Concat(files_[0].input.path, " and ", file.input.path,
+                                             " do not lie in the same kinds of key=value folders"));
+      }
+      for (size_t i = 0; i < names.size(); ++i) {
+        const Filler& value = file.input.partition_values[i].second;
+        if (!value) continue;
+        const CellShape shape = ShapeOf(*value);
+        cells[i].Add(shape == CellShape::kPaddedInteger ? CellShape::kInteger : shape);  // month=01
+      }
+    }
+    for (size_t i = 0; i < names.size(); ++i) {
+      const int column = ColumnFor(names[i], 0);
+      columns_[column] = {.from_folders = true};
+      schema_[column].type = cells[i].Unanimous();
+      schema_[column].type.guessed = true;
+    }
+  }
+
+  Format format_ = Format::kParquet;
+  std::vector<File> files_;
+  std::vector<Partition> partitions_;
+  Schema schema_;
+  std::vector<Column> columns_;
+  std::map<std::pair<std::string, int>, int> positions_;
+  int64_t work_ = 0;
+  std::vector<std::string> notes_;
+  std::set<std::string> noted_;
+};
+
+}  // namespace
+
+std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll) {
+  return std::make_shared<FileSource>(ListFiles(paths, poll), poll);
+}
+
+}  // namespace parshall

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "parshall/expr/cells.h"
+#include "parshall/expr/type.h"
+
+namespace parshall {
+
+/// What the first rows of text files show of one column, or of all of them as its members.
+struct Guess {
+  std::string name;
+  CellCounts cells;
+  int64_t objects = 0;
+  int64_t arrays = 0;
+  std::vector<Guess> members;
+
+  /// Adds the member if it is new.
+  Guess& Member(std::string_view member_name);
+  void Merge(const Guess& other);
+  Type ToType() const;
+
+ private:
+  std::unordered_map<std::string, size_t> positions_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,101 @@
+// Arrow IPC, as a file (which is Feather version 2) or as a stream.
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/source/file_format.h"
+#include "parshall/source/stream_source.h"
+
+namespace parshall {
+namespace {
+
+/// Arrow's reader trusts the file's offsets and lengths, and so do our kernels.
+class ValidatingReader final : public SlicingReader {
+ public:
+  ValidatingReader(Pull pull, std::vector<int> columns, std::string place)
+      : SlicingReader(std::move(pull), std::move(columns)), place_(std::move(place)) {}
+
+  std::optional<Batch> Next() override {
+    std::optional<Batch> batch = SlicingReader::Next();
+    if (!batch) return batch;
+    for (const ArrayPtr& column : batch->columns) {
+      Require(arrow::MakeArray(column)->ValidateFull(), place_);
+    }
+    return batch;
+  }
+
+ private:
+  std::string place_;
+};
+
+class Ipc final : public DataFile {
+ public:
+  explicit Ipc(InputFile file)
+      : file_(std::move(file)), place_(file_.path + ": cannot be read as Arrow IPC") {}
+
+  FileContents Inspect() override {
+    has_footer_ = FirstBytes(file_, 6) == "ARROW1";
+    std::shared_ptr<arrow::Schema> schema;
+    Start({}, &schema);
+    return {.fields = schema->fields()};
+  }
+
+  std::unique_ptr<PartitionReader> Open(int, const std::vector<Column>& columns) const override {
+    // Arrow gives the columns in the file's order, and all of them if none is asked for.
+    std::vector<int> included;
+    included.reserve(columns.size());
+    for (const Column& column : columns) included.push_back(column.index);
+    std::ranges::sort(included);
+    std::vector<int> positions;
+    positions.reserve(columns.size());
+    for (const Column& column : columns) {
+      positions.push_back(
+          static_cast<int>(std::ranges::lower_bound(included, column.index) - included.begin()));
+    }
+    std::shared_ptr<arrow::Schema> schema;
+    const auto pull = [next = Start(included, &schema), place = place_] {
+      auto batch = next();
+      if (batch) Require(batch->Validate(), place);
+      return batch;
+    };
+    return std::make_unique<ValidatingReader>(pull, positions, place_);
+  }
+
+ private:
+  SlicingReader::Pull Start(const std::vector<int>& included,
+                            std::shared_ptr<arrow::Schema>* schema) const {
+    arrow::ipc::IpcReadOptions options;
+    options.included_fields = included;
+    options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
+    if (!has_footer_) {
+      auto stream =
+          Unwrap(arrow::ipc::RecordBatchStreamReader::Open(OpenBytes(file_), options), place_);
+      *schema = stream->schema();
+      return [stream, place = place_] { return Unwrap(stream->Next(), place); };
+    }
+    auto reader =
+        Unwrap(arrow::ipc::RecordBatchFileReader::Open(OpenBytes(file_), options), place_);
+    *schema = reader->schema();
+    return [reader, place = place_, next = std::make_shared<int>(0)] {
+      return *next < reader->num_record_batches()
+                 ? Unwrap(reader->ReadRecordBatch((*next)++), place)
+                 : nullptr;
+    };
+  }
+
+  InputFile file_;
+  std::string place_;
+  bool has_footer_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<DataFile> IpcFile(const InputFile& file) { return std::make_unique<Ipc>(file); }
+
+}  // namespace parshall

@@ -1,0 +1,99 @@
+#include "parshall/source/source_stream.h"
+
+#include <arrow/array/util.h>
+#include <arrow/compute/cast.h>
+#include <arrow/record_batch.h>
+
+#include <numeric>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/expr/cells.h"
+
+namespace parshall {
+namespace {
+
+class SourceStream final : public arrow::RecordBatchReader {
+ public:
+  SourceStream(std::shared_ptr<const Source> source, std::vector<Type> cell_types,
+               StreamEvents events)
+      : source_(std::move(source)),
+        cell_types_(std::move(cell_types)),
+        events_(std::move(events)),
+        columns_(source_->schema().size()) {
+    std::iota(columns_.begin(), columns_.end(), 0);
+    arrow::FieldVector fields;
+    for (const int column : columns_) {
+      const Field& field = source_->schema()[column];
+      fields.push_back(arrow::field(field.name, field.type.guessed
+                                                    ? TypeToArrow(cell_types_[column])
+                                                    : source_->arrow_type(column)));
+    }
+    schema_ = arrow::schema(fields);
+  }
+
+  std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
+
+  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* out) override {
+    if (!status_.ok()) return status_;
+    try {
+      *out = Read();
+    } catch (const std::exception& error) {
+      status_ = arrow::Status::Invalid(error.what());
+    }
+    return status_;
+  }
+
+ private:
+  std::shared_ptr<arrow::RecordBatch> Read() {
+    if (!std::exchange(started_, true)) events_.on_first_read();
+    while (reader_ || next_partition_ < source_->partitions()) {
+      if (!reader_) reader_ = source_->Open(next_partition_++, columns_);
+      std::optional<Batch> batch = reader_->Next();
+      if (!batch) {
+        reader_ = nullptr;
+        continue;
+      }
+      for (const int column : columns_)
+        batch->columns[column] = Conform(batch->columns[column], column);
+      rows_ += batch->rows;
+      return arrow::RecordBatch::Make(schema_, batch->rows, std::move(batch->columns));
+    }
+    events_.on_end(rows_);
+    return nullptr;
+  }
+
+  ArrayPtr Conform(const ArrayPtr& array, int column) const {
+    const auto& type = schema_->field(column)->type();
+    if (array->type->Equals(*type)) return array;
+    if (array->type->id() == arrow::Type::NA) {
+      return Unwrap(arrow::MakeArrayOfNull(type, array->length))->data();
+    }
+    if (!source_->schema()[column].type.guessed)
+      return Unwrap(arrow::compute::Cast(array, type)).array();
+    auto text = std::make_shared<const Vector>(Decode(Wrap(array), Kind::kString));
+    if (text->dictionary) text = std::make_shared<const Vector>(Flatten(text, Layout::kText));
+    return ToArrow(CellKernel(cell_types_[column])({text.get()}), cell_types_[column]);
+  }
+
+  std::shared_ptr<const Source> source_;
+  std::vector<Type> cell_types_;
+  StreamEvents events_;
+  std::vector<int> columns_;
+  std::shared_ptr<arrow::Schema> schema_;
+  std::unique_ptr<PartitionReader> reader_;
+  int64_t next_partition_ = 0;
+  int64_t rows_ = 0;
+  bool started_ = false;
+  arrow::Status status_;
+};
+
+}  // namespace
+
+std::shared_ptr<arrow::RecordBatchReader> StreamOf(std::shared_ptr<const Source> source,
+                                                   std::vector<Type> cell_types,
+                                                   StreamEvents events) {
+  return std::make_shared<SourceStream>(std::move(source), std::move(cell_types),
+                                        std::move(events));
+}
+
+}  // namespace parshall

@@ -1,0 +1,97 @@
+#include "parshall/source/stream_source.h"
+
+#include <arrow/array/data.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/strings.h"
+
+namespace parshall {
+namespace {
+
+class StreamSource final : public Source {
+ public:
+  explicit StreamSource(OpenStream open)
+      : open_(std::move(open)),
+        unread_(open_()),
+        arrow_schema_(unread_->schema()),
+        schema_(SchemaFromArrow(arrow_schema_->fields())) {}
+
+  const Schema& schema() const override { return schema_; }
+  std::shared_ptr<arrow::DataType> arrow_type(int column) const override {
+    return arrow_schema_->field(column)->type();
+  }
+  int64_t partitions() const override { return 1; }
+  std::string Describe() const override { return "an Arrow stream"; }
+
+  std::unique_ptr<PartitionReader> Open(int64_t, const std::vector<int>& columns) const override {
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<arrow::RecordBatchReader> stream = std::exchange(unread_, nullptr);
+    lock.unlock();
+    const bool again = !stream;
+    if (again) stream = open_();
+    const auto pull = [this, stream, again, rows = int64_t{0}]() mutable {
+      std::shared_ptr<arrow::RecordBatch> batch = Unwrap(stream->Next(), "the stream failed");
+      if (batch && !batch->schema()->Equals(*arrow_schema_)) {
+        throw Error(ErrorKind::kData, "a batch of the stream does not have the stream's schema");
+      }
+      if (batch) rows += batch->num_rows();
+      if (!batch) CheckLength(rows, again);
+      return batch;
+    };
+    return std::make_unique<SlicingReader>(pull, columns);
+  }
+
+ private:
+  /// A stream that cannot start again just looks shorter, which must not pass for its data.
+  void CheckLength(int64_t rows, bool again) const {
+    const std::scoped_lock lock(mutex_);
+    if (!again) first_length_ = rows;
+    if (again && (first_length_ ? rows != *first_length_ : rows == 0)) {
+      throw Error(ErrorKind::kData,
+                  Concat("read again, the stream gave ", Counted(rows, "row"),
+                         ", so it seems to be readable only once; pass a table or a path"));
+    }
+  }
+
+  OpenStream open_;
+  mutable std::mutex mutex_;
+  /// Opened for its schema, and kept for the first scan.
+  mutable std::shared_ptr<arrow::RecordBatchReader> unread_;
+  mutable std::optional<int64_t> first_length_;
+  std::shared_ptr<arrow::Schema> arrow_schema_;
+  Schema schema_;
+};
+
+}  // namespace
+
+std::shared_ptr<Source> OpenStreams(const OpenStream& open) {
+  return std::make_shared<StreamSource>(open);
+}
+
+std::optional<Batch> SlicingReader::Next() {
+  const std::scoped_lock lock(mutex_);
+  while (!current_ || offset_ == current_->num_rows()) {
+    if (!pull_) return std::nullopt;
+    // Left unset at the end and after a failure, so that no other thread pulls again.
+    Pull pull = std::exchange(pull_, nullptr);
+    current_ = nullptr;
+    current_ = pull();
+    offset_ = 0;
+    if (current_) pull_ = std::move(pull);
+  }
+  Batch batch{.rows = std::min(BatchRows(columns_.size()), current_->num_rows() - offset_),
+              .first_row = rows_};
+  for (const int column : columns_) {
+    batch.columns.push_back(current_->column_data(column)->Slice(offset_, batch.rows));
+  }
+  offset_ += batch.rows;
+  rows_ += batch.rows;
+  return batch;
+}
+
+}  // namespace parshall
