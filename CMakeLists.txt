@@ -1,0 +1,81 @@
+cmake_minimum_required(VERSION 3.25)
+project(parshall VERSION 0.1.0 LANGUAGES CXX)
+
+option(PARSHALL_DEVELOP "Build the C++ tests, and treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(SKBUILD)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
+find_package(Threads REQUIRED)
+include(cmake/ParshallArrow.cmake)
+
+add_library(parshall_options INTERFACE)
+# Fused multiply-add would round differently from one processor to the next.
+target_compile_options(parshall_options INTERFACE
+  -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
+  $<$<BOOL:${PARSHALL_DEVELOP}>:-Werror>
+  # GCC 12 reports these falsely inside std::string and std::optional.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+
+# The tests link these objects, and so reach what the shared library hides.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/parshall/*.cc)
+add_library(parshall_objects OBJECT ${sources})
+target_include_directories(parshall_objects PUBLIC src)
+target_link_libraries(parshall_objects
+  PUBLIC parshall::arrow parshall_options Threads::Threads)
+
+add_library(parshall SHARED $<TARGET_OBJECTS:parshall_objects>)
+add_library(parshall::parshall ALIAS parshall)
+target_compile_features(parshall PUBLIC cxx_std_20)
+target_link_libraries(parshall PUBLIC parshall::arrow PRIVATE Threads::Threads)
+target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
+  src/parshall/parshall.h
+  src/parshall/base/error.h
+  src/parshall/base/export.h
+  src/parshall/base/value.h
+  src/parshall/check/catalogue.h
+  src/parshall/check/check.h
+  src/parshall/check/report.h
+  src/parshall/check/runner.h
+  src/parshall/check/suite.h
+  src/parshall/run/options.h
+  src/parshall/source/data.h)
+
+if(APPLE)
+  set(origin @loader_path)
+else()
+  set(origin $ORIGIN)
+endif()
+if(SKBUILD)
+  set(prefix parshall/)
+  set_target_properties(parshall PROPERTIES INSTALL_RPATH "${origin}/../../pyarrow")
+  add_subdirectory(python/binding)
+else()
+  set_target_properties(parshall PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+
+include(CMakePackageConfigHelpers)
+set(config_dir ${prefix}lib/cmake/parshall)
+configure_package_config_file(cmake/parshallConfig.cmake.in parshallConfig.cmake
+  INSTALL_DESTINATION lib/cmake/parshall)
+write_basic_package_version_file(parshallConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS parshall EXPORT parshallTargets
+  LIBRARY DESTINATION ${prefix}lib FILE_SET HEADERS DESTINATION ${prefix}include)
+install(EXPORT parshallTargets NAMESPACE parshall:: DESTINATION ${config_dir})
+install(FILES cmake/ParshallArrow.cmake "${PROJECT_BINARY_DIR}/parshallConfig.cmake"
+  "${PROJECT_BINARY_DIR}/parshallConfigVersion.cmake" DESTINATION ${config_dir})
+
+if(PARSHALL_DEVELOP)
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,6 @@
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS module.cc checks.cc convert.cc streams.cc)
+target_link_libraries(_core PRIVATE parshall parshall_options)
+set_target_properties(_core PROPERTIES INSTALL_RPATH "${origin}/lib;${origin}/../pyarrow")
+install(TARGETS _core LIBRARY DESTINATION parshall)

@@ -1,0 +1,93 @@
+#include "checks.h"
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+
+namespace parshall::python {
+namespace {
+
+template <class T>
+T Attribute(const nb::object& object, const char* name) {
+  return nb::cast<T>(object.attr(name));
+}
+
+CheckOptions OptionsOf(const nb::object& adapter) {
+  return {
+      .id = Attribute<std::string>(adapter, "id"),
+      .severity = Attribute<bool>(adapter, "warning") ? Severity::kWarning : Severity::kCritical,
+      .where = Attribute<std::string>(adapter, "where"),
+      .tolerance = Attribute<double>(adapter, "tolerance"),
+      .fail_nulls = Attribute<bool>(adapter, "fail_nulls"),
+      .allow_empty = Attribute<bool>(adapter, "allow_empty")};
+}
+
+Verdict VerdictOf(const nb::object& verdict) {
+  return {.passed = Attribute<bool>(verdict, "passed"),
+          .value = ValueFromPython(verdict.attr("value")),
+          .message = Attribute<std::string>(verdict, "message")};
+}
+
+template <class Contract>
+class Wrapped : public Contract {
+ public:
+  explicit Wrapped(const nb::object& adapter)
+      : Contract(Attribute<std::string>(adapter, "name"), OptionsOf(adapter)),
+        adapter_(Share(adapter)) {}
+
+  std::string Parameters() const override { return Get<std::string>("parameters"); }
+
+ protected:
+  template <class T>
+  T Get(const char* method) const {
+    return CallPython(ErrorKind::kSuite, [&] { return nb::cast<T>(adapter_->attr(method)()); });
+  }
+
+  template <class MakeArgument>
+  Verdict Ask(const char* method, MakeArgument argument) const {
+    return CallPython(ErrorKind::kSuite,
+                      [&] { return VerdictOf(adapter_->attr(method)(argument())); });
+  }
+
+ private:
+  SharedObject adapter_;
+};
+
+class WrappedRowCheck final : public Wrapped<RowCheck> {
+ public:
+  using Wrapped::Wrapped;
+  std::string Predicate() const override { return Get<std::string>("predicate"); }
+};
+
+class WrappedObservableCheck final : public Wrapped<ObservableCheck> {
+ public:
+  using Wrapped::Wrapped;
+  std::map<std::string, std::string> Aggregations() const override {
+    return Get<std::map<std::string, std::string>>("aggregations");
+  }
+  Verdict Judge(const std::map<std::string, Value>& values) const override {
+    return Ask("judge", [&] {
+      nb::dict named;
+      for (const auto& [name, value] : values) named[ToPython(name)] = ValueToPython(value);
+      return named;
+    });
+  }
+};
+
+class WrappedClassicCheck final : public Wrapped<ClassicCheck> {
+ public:
+  using Wrapped::Wrapped;
+  Verdict Evaluate(const OpenStream& open) const override {
+    return Ask("evaluate", [&] { return ClassicData{open}; });
+  }
+};
+
+}  // namespace
+
+CheckPtr WrapCheck(const nb::object& adapter) {
+  const auto contract = Attribute<std::string>(adapter, "contract");
+  if (contract == "row") return std::make_shared<WrappedRowCheck>(adapter);
+  if (contract == "observable") return std::make_shared<WrappedObservableCheck>(adapter);
+  return std::make_shared<WrappedClassicCheck>(adapter);
+}
+
+}  // namespace parshall::python

@@ -1,0 +1,79 @@
+#include "convert.h"
+
+#include <nanobind/stl/string.h>
+
+#include <utility>
+
+namespace parshall::python {
+namespace {
+
+nb::object Helper(const char* name) { return nb::module_::import_("parshall._values").attr(name); }
+
+nb::object ErrorClass() { return nb::module_::import_("parshall._errors").attr("Error"); }
+
+}  // namespace
+
+nb::str ToPython(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+nb::object ValueToPython(const Value& value) {
+  const nb::str text = ToPython(ToString(value));
+  if (std::holds_alternative<std::string>(value)) return text;
+  if (std::holds_alternative<Decimal>(value)) return Helper("Decimal")(text);
+  if (const auto* truth = std::get_if<bool>(&value)) return nb::bool_(*truth);
+  if (const auto* integer = std::get_if<int64_t>(&value)) return nb::int_(*integer);
+  if (const auto real = ToDouble(value)) return nb::float_(*real);
+  if (const auto* date = std::get_if<Date>(&value))
+    return Helper("to_date")(date->days_since_epoch, text);
+  if (const auto* time = std::get_if<Timestamp>(&value)) {
+    return Helper("to_datetime")(time->micros_since_epoch, text);
+  }
+  if (const auto* duration = std::get_if<Duration>(&value))
+    return Helper("to_timedelta")(duration->micros);
+  return nb::none();
+}
+
+Value ValueFromPython(nb::handle value) {
+  const nb::object tagged = Helper("tagged")(value);
+  const auto tag = nb::cast<std::string>(tagged[0]);
+  const nb::object held = tagged[1];
+  if (tag == "bool") return nb::cast<bool>(held);
+  if (tag == "int") return nb::cast<int64_t>(held);
+  if (tag == "float") return nb::cast<double>(held);
+  if (tag == "decimal") return Decimal{nb::cast<std::string>(held)};
+  if (tag == "str") return nb::cast<std::string>(held);
+  if (tag == "date") return Date{nb::cast<int64_t>(held)};
+  if (tag == "timestamp") return Timestamp{nb::cast<int64_t>(held)};
+  if (tag == "duration") return Duration{nb::cast<int64_t>(held)};
+  return {};
+}
+
+SharedObject Share(nb::object object) {
+  return {new nb::object(std::move(object)), [](nb::object* held) {
+            const nb::gil_scoped_acquire gil;
+            delete held;
+          }};
+}
+
+void RethrowFromPython(const nb::python_error& error, ErrorKind kind) {
+  if (!error.matches(PyExc_Exception)) throw Interrupt{std::current_exception()};
+  const nb::object describe = nb::module_::import_("parshall._errors").attr("describe");
+  throw Error(kind, nb::cast<std::string>(describe(error.value())));
+}
+
+void RegisterErrors() {
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Interrupt& interrupt) {
+      std::rethrow_exception(interrupt.cause);
+    } catch (const Error& error) {
+      const nb::object type = ErrorClass();
+      PyErr_SetObject(type.ptr(),
+                      type(ToPython(error.what()), ToPython(ToString(error.kind()))).ptr());
+    }
+  });
+}
+
+}  // namespace parshall::python

@@ -1,0 +1,49 @@
+#pragma once
+
+// The Python border: values and errors, in both directions.
+
+#include <nanobind/nanobind.h>
+
+#include <exception>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "parshall/parshall.h"
+
+namespace parshall::python {
+
+namespace nb = nanobind;
+
+/// Bytes that are not UTF-8, as a file's name may have, become U+FFFD.
+nb::str ToPython(std::string_view text);
+nb::object ValueToPython(const Value& value);
+Value ValueFromPython(nb::handle value);
+
+/// A reference that any thread may drop.
+using SharedObject = std::shared_ptr<nb::object>;
+SharedObject Share(nb::object object);
+
+/// Carries KeyboardInterrupt and its like through the library, which would report a
+/// std::exception as one check's error.
+struct Interrupt {
+  std::exception_ptr cause;
+};
+
+[[noreturn]] void RethrowFromPython(const nb::python_error& error, ErrorKind kind);
+
+/// Runs `body` with the GIL held. What Python raises becomes an Error of `kind`.
+template <class Body>
+auto CallPython(ErrorKind kind, Body body) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    return body();
+  } catch (const nb::python_error& error) {
+    RethrowFromPython(error, kind);
+  }
+}
+
+/// Makes an Error a parshall.Error.
+void RegisterErrors();
+
+}  // namespace parshall::python

@@ -1,0 +1,108 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "checks.h"
+#include "convert.h"
+#include "streams.h"
+
+namespace parshall::python {
+namespace {
+
+/// Python handles Ctrl-C only when asked, and the progress callback is where it is asked.
+RunOptions OptionsOf(int threads, const nb::handle& on_progress) {
+  return {.threads = threads, .on_progress = [on_progress](const Progress& progress) {
+            const nb::gil_scoped_acquire gil;
+            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+            if (!on_progress.is_none()) on_progress(progress.rows, progress.share);
+          }};
+}
+
+nb::dict ToPython(const CheckResult& result) {
+  nb::dict fields;
+  fields["id"] = python::ToPython(result.id);
+  fields["check"] = python::ToPython(result.check);
+  fields["severity"] = python::ToPython(ToString(result.severity));
+  fields["status"] = python::ToPython(ToString(result.status));
+  fields["message"] = python::ToPython(result.message);
+  fields["value"] = ValueToPython(result.value);
+  if (result.rows) {
+    fields["judged_rows"] = result.rows->judged;
+    fields["failed_rows"] = result.rows->failed;
+    fields["skipped_rows"] = result.rows->skipped;
+  }
+  nb::list samples;
+  for (const Sample& sample : result.samples) {
+    samples.append(nb::make_tuple(python::ToPython(sample.place), python::ToPython(sample.values)));
+  }
+  fields["samples"] = samples;
+  return fields;
+}
+
+nb::tuple RunSuite(const Suite& suite, const Data& data, int threads, nb::handle on_progress) {
+  const Report report = [&] {
+    const nb::gil_scoped_release released;
+    return Run(suite, data, OptionsOf(threads, on_progress));
+  }();
+  nb::list checks;
+  for (const CheckResult& result : report.checks) checks.append(ToPython(result));
+  return nb::make_tuple(report.ToJson(), checks);
+}
+
+nb::tuple ExplainSuite(const Suite& suite, const Data& data) {
+  const RunOptions options = OptionsOf(0, nb::none());
+  const Explanation explanation = [&] {
+    const nb::gil_scoped_release released;
+    return Explain(suite, data, options);
+  }();
+  return nb::make_tuple(python::ToPython(explanation.text), explanation.has_errors);
+}
+
+std::string ErrorReport(const std::string& message, const std::string& kind_name) {
+  ErrorKind kind = ErrorKind::kInternal;
+  for (const ErrorKind known : {ErrorKind::kSuite, ErrorKind::kData, ErrorKind::kIo}) {
+    if (ToString(known) == kind_name) kind = known;
+  }
+  return Report::OfError(Error(kind, message)).ToJson();
+}
+
+Data FromFiles(const std::vector<nb::bytes>& paths) {
+  std::vector<std::string> names;
+  names.reserve(paths.size());
+  for (const nb::bytes& path : paths) names.emplace_back(path.c_str(), path.size());
+  return Data::FromFiles(names);
+}
+
+Data FromStream(const nb::object& object, bool once) {
+  const SharedObject shared = Share(object);
+  if (once) return Data::FromStream(ImportStream(shared));
+  return Data::FromStreams([shared] { return ImportStream(shared); });
+}
+
+void Define(nb::module_& module) {
+  RegisterErrors();
+  nb::class_<Suite>(module, "Suite")
+      .def_static("from_json", [](const std::string& json,
+                                  const std::string& file) { return Suite::FromJson(json, file); })
+      .def("add_json", [](Suite& suite, const std::string& json) { suite.AddJson(json); })
+      .def("add", [](Suite& suite, const nb::object& adapter) { suite.Add(WrapCheck(adapter)); });
+  nb::class_<Data>(module, "Data")
+      .def_static("from_files", FromFiles)
+      .def_static("from_stream", FromStream);
+  nb::class_<ClassicData>(module, "ClassicData")
+      .def(
+          "__arrow_c_stream__",
+          [](const ClassicData& data, nb::handle) { return ExportStream(data.open()); },
+          nb::arg("requested_schema") = nb::none());
+  module.def("run", RunSuite, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("explain", ExplainSuite);
+  module.def("error_report", ErrorReport);
+}
+
+}  // namespace
+}  // namespace parshall::python
+
+NB_MODULE(_core, module) {
+  parshall::python::Define(module);
+}  // NOLINT(performance-unnecessary-value-param)

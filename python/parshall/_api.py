@@ -1,0 +1,36 @@
+from collections.abc import Callable
+
+from . import _core
+from ._data import Data, load_data
+from ._report import Report
+from ._suite import Suite, load_suite
+
+_MOST_THREADS = 1024
+
+
+def check(data: Data, suite: Suite, *, threads: int | None = None) -> Report:
+    """Runs a suite over the data, which is read once however many checks there are.
+
+    `data` is a file, folder or glob, a list of them, or anything with `__arrow_c_stream__`.
+    `suite` is the path of a YAML file, a dict of the same form, or a list of checks.
+
+    Failed checks, and checks that could not be evaluated, are in the report. A suite that is wrong
+    and data that cannot be read raise `parshall.Error`.
+    """
+    return run(data, suite, threads, None)
+
+
+def explain(data: Data, suite: Suite) -> str:
+    """What `check` would read and compute, for people. It scans no rows."""
+    return _core.explain(load_suite(suite), load_data(data))[0]
+
+
+def run(
+    data: Data,
+    suite: Suite,
+    threads: int | None,
+    on_progress: Callable[[int, float | None], None] | None,
+) -> Report:
+    if threads is not None and not 1 <= threads <= _MOST_THREADS:
+        raise ValueError(f"threads must be from 1 to {_MOST_THREADS}, not {threads}")
+    return Report(*_core.run(load_suite(suite), load_data(data), threads or 0, on_progress))

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Literal
+
+Kind = Literal["suite", "data", "io", "internal"]
+
+
+class Error(Exception):
+    """A run could not be done. `kind` says what has to change; only "io" is worth a plain retry."""
+
+    def __init__(self, message: str, kind: Kind) -> None:
+        super().__init__(message, kind)
+        self.kind = kind
+
+    def __str__(self) -> str:
+        return encodable(self.args[0])
+
+
+def encodable(text: str) -> str:
+    """Without the lone surrogates by which Python holds a file name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a user's code, with the line of the method that we called."""
+    import traceback
+
+    ours = str(Path(__file__).parent)
+    frames = [
+        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(ours)
+    ]
+    place = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
+    return encodable(f"{type(error).__name__}: {error}{place}")

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the catalogue's checks have beyond the public contracts: they see the columns' types.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "parshall/check/check.h"
+#include "parshall/expr/binder.h"
+
+namespace parshall {
+
+/// Its Predicate() only describes it.
+class TypedRowCheck : public RowCheck {
+ public:
+  using RowCheck::RowCheck;
+  virtual const Expr* Bind(Binder& binder) const = 0;
+};
+
+/// Its Aggregations() only describe it.
+class TypedObservableCheck : public ObservableCheck {
+ public:
+  using ObservableCheck::ObservableCheck;
+  virtual std::map<std::string, const Expr*> Bind(Binder& binder,
+                                                  const Aggregates& aggregates) const = 0;
+};
+
+/// The id that the options give or else name:subject:hash, without the hash if there is nothing
+/// else to the check. Stored results are keyed by it, so it must never change.
+std::string IdOf(const std::string& name, const std::string& subject,
+                 const std::vector<std::string>& parameters, const CheckOptions& options);
+
+}  // namespace parshall

@@ -1,0 +1,27 @@
+#include "parshall/check/cell_census.h"
+
+namespace parshall {
+namespace {
+
+struct CellCensus {
+  struct State {
+    CellCounts cells;
+    void Fields(auto visit) { visit("cells", cells); }
+  };
+
+  static void Reduce(State& state, Rows& rows) {
+    const Vector& text = rows.evaluator().Flat(rows.args()[0]);
+    text.valid.ForEach([&](int64_t row) { state.cells.Add(ShapeOf(text.at<Text>(row))); });
+  }
+  static void Merge(State& state, const State& other) { state.cells += other.cells; }
+};
+
+}  // namespace
+
+Measure MeasureCells(const Expr* text) { return MakeMeasure("cell types", CellCensus(), {text}); }
+
+const CellCounts& CellsOf(const Buffer& buffer) {
+  return AggregatorOf<CellCensus>::StateOf(buffer).cells;
+}
+
+}  // namespace parshall

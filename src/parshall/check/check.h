@@ -1,0 +1,96 @@
+#pragma once
+
+// The three contracts. A check derives from one of them.
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "parshall/base/export.h"
+#include "parshall/base/value.h"
+#include "parshall/source/data.h"
+
+namespace parshall {
+
+enum class Severity : uint8_t { kCritical, kWarning };
+
+struct CheckOptions {
+  /// If empty, it is derived from the check's content.
+  std::string id{};
+  Severity severity = Severity::kCritical;
+  /// A condition that selects the rows to look at. Not for classic checks.
+  std::string where{};
+
+  /// Row checks only: the share of judged rows that may fail.
+  double tolerance = 0;
+  /// Row checks only: a NULL verdict fails its row, which would otherwise be skipped.
+  bool fail_nulls = false;
+  /// Row checks only: judging no row is no cause for a warning.
+  bool allow_empty = false;
+};
+
+struct Verdict {
+  bool passed = false;
+  /// The figure that the report shows.
+  Value value{};
+  std::string message{};
+};
+
+class PARSHALL_EXPORT Check {
+ public:
+  virtual ~Check();
+
+  const std::string& name() const { return name_; }
+  const CheckOptions& options() const { return options_; }
+  /// Whatever else tells two checks of this name apart. It goes into a derived id.
+  virtual std::string Parameters() const { return {}; }
+
+ private:
+  friend class RowCheck;
+  friend class ObservableCheck;
+  friend class ClassicCheck;
+  Check(std::string name, CheckOptions options)
+      : name_(std::move(name)), options_(std::move(options)) {}
+
+  std::string name_;
+  CheckOptions options_;
+};
+
+using CheckPtr = std::shared_ptr<const Check>;
+
+/// Judges each row, in the shared scan.
+class PARSHALL_EXPORT RowCheck : public Check {
+ public:
+  explicit RowCheck(std::string name, CheckOptions options = {})
+      : Check(std::move(name), std::move(options)) {}
+  ~RowCheck() override;
+
+  /// An expression that is true for a good row.
+  virtual std::string Predicate() const = 0;
+};
+
+/// Judges aggregates, which the shared scan computes.
+class PARSHALL_EXPORT ObservableCheck : public Check {
+ public:
+  explicit ObservableCheck(std::string name, CheckOptions options = {})
+      : Check(std::move(name), std::move(options)) {}
+  ~ObservableCheck() override;
+
+  /// Aggregate expressions, by names that are private to this check.
+  virtual std::map<std::string, std::string> Aggregations() const = 0;
+  virtual Verdict Judge(const std::map<std::string, Value>& values) const = 0;
+};
+
+/// Reads the data itself, after the shared scan. Each stream that it reads from is one more scan.
+class PARSHALL_EXPORT ClassicCheck : public Check {
+ public:
+  explicit ClassicCheck(std::string name, CheckOptions options = {})
+      : Check(std::move(name), std::move(options)) {}
+  ~ClassicCheck() override;
+
+  virtual Verdict Evaluate(const OpenStream& open) const = 0;
+};
+
+}  // namespace parshall

@@ -1,0 +1,117 @@
+#include "parshall/check/column_tests.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/cells.h"
+#include "parshall/expr/functions/comparisons.h"
+#include "parshall/expr/kernel.h"
+#include "parshall/expr/registry.h"
+
+namespace parshall {
+namespace {
+
+const Expr* TextInRange(ExprPool& pool, const Expr* text, const Limits& limits) {
+  const auto test = [limits, low = limits.low ? limits.low->ToDouble() : -HUGE_VAL,
+                     high = limits.high ? limits.high->ToDouble()
+                                        : HUGE_VAL](Text cell) -> Outcome<bool> {
+    const std::optional<double> near = ParseDouble(cell);
+    if (!near) return kNotANumber;
+    // Rounding keeps order, so the digits matter only when the doubles are equal.
+    const auto exact = *near == low || *near == high ? ExactNumber::Parse(cell) : std::nullopt;
+    if (!exact) return *near >= low && *near <= high;
+    return (!limits.low || *exact >= *limits.low) && (!limits.high || *exact <= *limits.high);
+  };
+  return pool.Call("text range " + Join(limits.Key(), " "), Kind::kBoolean, {text},
+                   RowKernel<bool, Text>(test));
+}
+
+/// The same integers, without their unit.
+const Expr* AsCount(ExprPool& pool, const Expr* time) {
+  return pool.Call("count", Kind::kBigInt, {time}, SameValues);
+}
+
+/// The member as a value of the column's type; empty if that type has no such value.
+std::optional<Scalar> MemberAs(ExprPool& pool, const Value& member, const Expr* column) {
+  const Type& type = column->type;
+  const std::string text = ToString(member);
+  const std::optional<ExactNumber> number =
+      type.is_exact_number() ? ExactNumber::Parse(text) : std::nullopt;
+  if (number) {
+    const Int128 unscaled = number->Scaled(type.scale, Rounding::kFloor);
+    if (ExactNumber::OfDecimal(unscaled, type.scale) != *number) return std::nullopt;
+    if (type.is(Kind::kDecimal)) return unscaled;
+    const auto integer = static_cast<int64_t>(unscaled);
+    return integer == unscaled ? std::optional<Scalar>(integer) : std::nullopt;
+  }
+  const bool fits = !type.is_datetime() || ParseTimestamp(text, DateSyntax::kStrict);
+  const Expr* constant = Cast(pool, pool.Literal(text, Kind::kString), type);
+  if (!fits || !constant->literal) {
+    TypeError(Concat("type error: ", column->text, " is ", type.ToString(), ", and ", Quoted(text),
+                     " is not"));
+  }
+  return constant->literal;
+}
+
+const Expr* TextAmong(ExprPool& pool, const Expr* text, const std::vector<Value>& members) {
+  std::vector<Scalar> strings;
+  std::vector<ExactNumber> numbers;
+  std::string op = "text in";
+  for (const Value& member : members) {
+    strings.emplace_back(ToString(member));
+    if (const auto* truth = std::get_if<bool>(&member)) {
+      strings.emplace_back(*truth ? "True" : "False");
+      strings.emplace_back(*truth ? "TRUE" : "FALSE");
+    }
+    if (const auto number = ExactNumberOf(member))
+      op += " " + numbers.emplace_back(*number).ToString();
+  }
+  const Expr* as_written = InSet(pool, text, strings);
+  if (numbers.empty()) return as_written;
+  std::ranges::sort(numbers);
+  const Expr* by_value =
+      pool.Call(op, Kind::kBoolean, {text}, RowKernel<bool, Text>([numbers](Text cell) {
+                  const auto number = ExactNumber::Parse(cell);
+                  return number && std::ranges::binary_search(numbers, *number);
+                }));
+  return Apply(pool, "or", {as_written, by_value});
+}
+
+}  // namespace
+
+const Expr* WithinLimits(ExprPool& pool, const Expr* value, const Limits& limits) {
+  const bool numeric = limits.kind == Kind::kDecimal;
+  value = Written(value);
+  const Type& type = value->type;
+  if (type.is(Kind::kNull)) return pool.Literal({}, Kind::kBoolean);
+  if (numeric && type.is(Kind::kString)) return TextInRange(pool, value, limits);
+  if (numeric && type.is_number()) return NumberInRange(pool, value, limits.low, limits.high);
+  if (numeric || !(type.is_datetime() || type.is(Kind::kString))) {
+    TypeError(Concat("type error: ", value->text, " is ", type.ToString(), ", but the bounds are ",
+                     numeric ? "numbers" : "dates"));
+  }
+  value = type.is_datetime() ? Cast(pool, value, limits.kind)
+                             : pool.Call("read", limits.kind, {value}, CellKernel(limits.kind));
+  return NumberInRange(pool, AsCount(pool, value), limits.low, limits.high);
+}
+
+const Expr* AmongValues(ExprPool& pool, const Expr* value, const std::vector<Value>& members) {
+  value = Written(value);
+  if (value->type.is(Kind::kNull)) return pool.Literal({}, Kind::kBoolean);
+  if (value->type.layout() == Layout::kText) return TextAmong(pool, value, members);
+  if (value->type.is_opaque() || value->type.is_interval()) {
+    TypeError(Concat("type error: ", value->text, " is ", value->type.ToString(),
+                     ", which cannot be looked up in a set"));
+  }
+  std::vector<Scalar> constants;
+  for (const Value& member : members) {
+    if (std::optional<Scalar> constant = MemberAs(pool, member, value))
+      constants.push_back(*constant);
+  }
+  return InSet(pool, value, constants);
+}
+
+}  // namespace parshall

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parshall/base/number.h"
+#include "parshall/check/catalogue.h"
+#include "parshall/expr/type.h"
+
+namespace parshall {
+
+/// A number of any type, exactly. Empty for anything else, and for NaN and the infinities.
+std::optional<ExactNumber> ExactNumberOf(const Value& value);
+
+/// Bounds, checked and brought to one form.
+struct Limits {
+  explicit Limits(const Bounds& bounds);
+  /// For checks of counts, lengths and shares.
+  static Limits OfNumbers(const Bounds& bounds);
+
+  /// kDecimal for numbers, or kDate or kTimestamp, counted in days or microseconds.
+  Kind kind = Kind::kDecimal;
+  std::optional<ExactNumber> low;
+  std::optional<ExactNumber> high;
+  std::string low_text;
+  std::string high_text;
+
+  /// "between 1 and 5", "at least 1".
+  std::string Describe() const;
+  /// The same for equal bounds, however they were written.
+  std::vector<std::string> Key() const;
+
+  /// Empty for a value within the bounds; else why not: "above the maximum 5". Throws for a value
+  /// that they cannot be compared with.
+  std::optional<std::string> Violation(const Value& value) const;
+};
+
+}  // namespace parshall

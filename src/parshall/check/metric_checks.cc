@@ -1,0 +1,87 @@
+#include <functional>
+
+#include "parshall/base/strings.h"
+#include "parshall/check/builtin.h"
+#include "parshall/check/catalogue.h"
+#include "parshall/check/limits.h"
+#include "parshall/expr/registry.h"
+
+namespace parshall {
+namespace {
+
+/// One figure, held against bounds.
+class FigureCheck final : public TypedObservableCheck {
+ public:
+  using Figure = std::function<const Expr*(Binder&, const Aggregates&)>;
+
+  FigureCheck(const std::string& name, CheckOptions options, std::string label, Limits limits,
+              Figure figure)
+      : TypedObservableCheck(name, std::move(options)),
+        label_(std::move(label)),
+        limits_(std::move(limits)),
+        figure_(std::move(figure)) {}
+
+  std::map<std::string, std::string> Aggregations() const override { return {{kName, label_}}; }
+
+  std::map<std::string, const Expr*> Bind(Binder& binder,
+                                          const Aggregates& aggregates) const override {
+    return {{kName, figure_(binder, aggregates)}};
+  }
+
+  Verdict Judge(const std::map<std::string, Value>& values) const override {
+    const Value& value = values.at(kName);
+    const std::optional<std::string> violation = limits_.Violation(value);
+    return {.passed = !violation,
+            .value = value,
+            .message = Concat(label_, " is ", ToString(value), ", ",
+                              violation.value_or("which is " + limits_.Describe()))};
+  }
+
+ private:
+  static constexpr const char* kName = "value";
+
+  std::string label_;
+  Limits limits_;
+  Figure figure_;
+};
+
+CheckPtr Make(const std::string& name, const std::string& subject, const std::string& label,
+              const Limits& limits, CheckOptions options, FigureCheck::Figure figure) {
+  options.id = IdOf(name, subject, limits.Key(), options);
+  return std::make_shared<FigureCheck>(name, std::move(options), label, limits, std::move(figure));
+}
+
+const Expr* AllRows(Binder& /*binder*/, const Aggregates& aggregates) {
+  return aggregates.bind("count", {}, nullptr);
+}
+
+}  // namespace
+
+CheckPtr RowCount(const Bounds& bounds, CheckOptions options) {
+  return Make("row_count", "", "the row count", Limits::OfNumbers(bounds), std::move(options),
+              AllRows);
+}
+
+CheckPtr Completeness(const std::string& column, const Bounds& bounds, CheckOptions options) {
+  const Limits limits = Limits::OfNumbers(bounds);
+  for (const auto& bound : {limits.low, limits.high}) {
+    if (bound && !(bound->ToDouble() >= 0 && bound->ToDouble() <= 1)) {
+      TypeError("min and max are shares from 0 to 1; write 95% as 0.95");
+    }
+  }
+  return Make("completeness", column, "the completeness of " + column, limits, std::move(options),
+              [column](Binder& binder, const Aggregates& aggregates) {
+                const Expr* present =
+                    aggregates.bind("count", {binder.BindColumn(column)}, nullptr);
+                return Apply(binder.pool(), "try_divide", {present, AllRows(binder, aggregates)});
+              });
+}
+
+CheckPtr Metric(const std::string& expr, const Bounds& bounds, CheckOptions options) {
+  return Make("metric", expr, expr, Limits(bounds), std::move(options),
+              [expr](Binder& binder, const Aggregates& aggregates) {
+                return binder.Bind(expr, aggregates);
+              });
+}
+
+}  // namespace parshall

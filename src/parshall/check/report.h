@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parshall/base/error.h"
+#include "parshall/base/export.h"
+#include "parshall/base/value.h"
+#include "parshall/check/check.h"
+
+namespace parshall {
+
+/// From best to worst. Only a whole run is kWarned.
+enum class Status : uint8_t { kPassed, kWarned, kFailed, kError };
+
+PARSHALL_EXPORT std::string_view ToString(Status status);
+PARSHALL_EXPORT std::string_view ToString(Severity severity);
+
+/// Of the rows that `where` selects. The failed ones are among the judged.
+struct RowCounts {
+  int64_t judged = 0;
+  int64_t failed = 0;
+  int64_t skipped = 0;
+};
+
+/// One of the first rows that failed.
+struct Sample {
+  /// "orders.csv, line 12".
+  std::string place;
+  /// The values that the check looked at; empty if it looked only for nulls.
+  std::string values;
+};
+
+struct CheckResult {
+  std::string id;
+  std::string check;
+  Severity severity = Severity::kCritical;
+  Status status = Status::kPassed;
+  std::string message;
+  /// For a row check that was evaluated.
+  std::optional<RowCounts> rows;
+  std::vector<Sample> samples;
+  /// For the other checks.
+  Value value;
+};
+
+struct Problem {
+  ErrorKind kind = ErrorKind::kInternal;
+  std::string message;
+};
+
+struct PARSHALL_EXPORT Report {
+  /// The report of a run that could not be done.
+  static Report OfError(const Error& error);
+
+  Status status = Status::kPassed;
+  /// Empty if the data was never read to its end.
+  std::optional<int64_t> rows;
+  int64_t scans = 0;
+  std::vector<std::string> notes;
+  /// In the suite's order.
+  std::vector<CheckResult> checks;
+  /// With Status::kError: the run's error, or that of the first check that had one.
+  std::optional<Problem> error;
+
+  std::string ToJson() const;
+};
+
+}  // namespace parshall

@@ -1,0 +1,155 @@
+#include "parshall/check/runner.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "parshall/base/strings.h"
+#include "parshall/check/cell_census.h"
+#include "parshall/check/prepared_run.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/source/source_stream.h"
+
+namespace parshall {
+namespace {
+
+class Runner {
+ public:
+  Runner(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options)
+      : entries_(suite.entries()),
+        options_(options),
+        run_(suite, std::move(source)),
+        cell_types_(run_.source->schema().size()) {
+    report_.notes = run_.source->notes();
+    for (const Suite::Entry& entry : entries_) {
+      report_.checks.push_back({.id = entry.id,
+                                .check = entry.check->name(),
+                                .severity = entry.check->options().severity});
+    }
+  }
+
+  Report Run() && {
+    if (run_.needs_shared_scan()) RunSharedScan();
+    RunClassicChecks();
+    Conclude();
+    return std::move(report_);
+  }
+
+ private:
+  Partial ScanFor(const Planner& planner) {
+    Partial totals = Scan(planner.plan(), *run_.source, options_);
+    ++report_.scans;
+    report_.rows = totals.rows;
+    return totals;
+  }
+
+  void Fail(size_t index, const Problem& problem) {
+    report_.checks[index].status = Status::kError;
+    report_.checks[index].message = problem.message;
+    problems_.emplace(index, problem);
+  }
+
+  void Judge(size_t index, const Variant& variant, const Partial& totals, Evaluator& results) {
+    if (variant.problem) return Fail(index, *variant.problem);
+    try {
+      variant.judge(totals, results, &report_.checks[index]);
+    } catch (const std::exception& error) {
+      Fail(index, ProblemOf(error));
+    }
+  }
+
+  void RunSharedScan() {
+    const Partial totals = ScanFor(run_.planner);
+    Evaluator results = run_.planner.Results(totals);
+    Planner second(run_.source->schema(), run_.now);
+    std::map<size_t, Variant> unforeseen;
+    for (const auto& [index, planned] : run_.scanned) {
+      const Widenings settled = planned.Settled(totals);
+      if (const Variant* variant = planned.VariantFor(settled)) {
+        Judge(index, *variant, totals, results);
+      } else {
+        unforeseen.emplace(index, second.Plan(*entries_[index].check, settled));
+      }
+    }
+    for (const auto& [column, measure] : run_.census) {
+      cell_types_[column] = CellsOf(totals.BufferOf(measure)).Unanimous();
+    }
+    if (unforeseen.empty()) return;
+    report_.notes.push_back(
+        Concat("later rows changed the type of a column, so the data was read again for ",
+               Counted(std::ssize(unforeseen), "check")));
+    const Partial again = ScanFor(second);
+    results = second.Results(again);
+    for (const auto& [index, variant] : unforeseen) Judge(index, variant, again, results);
+  }
+
+  void RunClassicChecks() {
+    // A check may read on other threads, or keep a stream after the run.
+    struct Tally {
+      std::atomic<int64_t> scans = 0;
+      std::atomic<int64_t> rows = -1;
+    };
+    const auto tally = std::make_shared<Tally>();
+    const OpenStream open = [tally, source = run_.source, types = cell_types_] {
+      return StreamOf(source, types,
+                      {.on_first_read = [tally] { ++tally->scans; },
+                       .on_end = [tally](int64_t rows) { tally->rows = rows; }});
+    };
+    for (const size_t index : run_.classic) {
+      if (options_.on_progress) options_.on_progress({.rows = report_.rows.value_or(0)});
+      try {
+        const auto& check = dynamic_cast<const ClassicCheck&>(*entries_[index].check);
+        ApplyVerdict(check.Evaluate(open), &report_.checks[index]);
+      } catch (const std::exception& error) {
+        Fail(index, ProblemOf(error));
+      }
+    }
+    report_.scans += tally->scans;
+    if (!report_.rows && tally->rows >= 0) report_.rows = tally->rows;
+  }
+
+  void Conclude() {
+    for (size_t i = 0; i < entries_.size(); ++i) {
+      const CheckResult& result = report_.checks[i];
+      Status status = result.status;
+      if (status == Status::kFailed && result.severity == Severity::kWarning)
+        status = Status::kWarned;
+      if (result.rows && result.rows->judged == 0 && !entries_[i].check->options().allow_empty) {
+        report_.notes.push_back(
+            Concat("the check ", Quoted(result.id),
+                   " judged no row; if that is expected, say allow_empty: true"));
+        status = Status::kWarned;
+      }
+      report_.status = std::max(report_.status, status);
+    }
+    if (problems_.empty()) return;
+    const auto& [index, problem] = *problems_.begin();
+    report_.error = {
+        .kind = problem.kind,
+        .message = Concat("the check ", Quoted(entries_[index].id), ": ", problem.message)};
+  }
+
+  const std::vector<Suite::Entry>& entries_;
+  const RunOptions& options_;
+  PreparedRun run_;
+  std::vector<Type> cell_types_;
+  std::map<size_t, Problem> problems_;
+  Report report_;
+};
+
+}  // namespace
+
+Report Run(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options) {
+  return Runner(suite, std::move(source), options).Run();
+}
+
+Report Run(const Suite& suite, const Data& data, const RunOptions& options) {
+  return Run(suite, OpenFor(suite, data, options), options);
+}
+
+CheckResult RunAlone(const Check& check, const Data& data, const RunOptions& options) {
+  Suite suite;
+  suite.Add(CheckPtr(CheckPtr(), &check));  // Borrowed, not owned.
+  return Run(suite, data, options).checks[0];
+}
+
+}  // namespace parshall

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "parshall/base/json_scanner.h"
+#include "parshall/base/value.h"
+
+namespace parshall {
+
+/// One mapping of a suite. Numbers keep their digits, and every error names its place.
+class Settings {
+ public:
+  /// Gives the start of a message about a part of the JSON text.
+  using Locate = std::function<std::string(std::string_view part)>;
+
+  Settings(const JsonValue& mapping, Locate locate);
+
+  /// Throws for any other key.
+  void AllowOnly(const std::vector<std::string>& keys, const std::string& owner) const;
+
+  bool Has(std::string_view key) const { return Find(key) != nullptr; }
+  /// These throw if the key is missing or holds something else.
+  std::string Text(std::string_view key);
+  std::vector<std::string> Texts(std::string_view key);
+  std::vector<JsonValue> List(std::string_view key);
+  std::vector<Value> Scalars(std::string_view key);
+  /// NULL if the key is missing.
+  Value Scalar(std::string_view key);
+  /// Whether it is the second of two words. A missing key means the first.
+  bool Choice(std::string_view key, std::string_view first, std::string_view second);
+
+  /// At the key if it is there, else at the mapping.
+  [[noreturn]] void Fail(std::string_view key, const std::string& message) const;
+
+ private:
+  using Member = std::pair<std::string_view, JsonValue>;
+
+  const Member* Find(std::string_view key) const;
+  const JsonValue& Required(std::string_view key) const;
+  Value ScalarOf(std::string_view key, const JsonValue& value) const;
+  std::string TextOf(std::string_view key, const JsonValue& value) const;
+
+  std::string_view text_;
+  Locate locate_;
+  JsonScanner scanner_;
+  std::vector<Member> members_;
+};
+
+}  // namespace parshall
