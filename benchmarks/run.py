@@ -1,0 +1,114 @@
+"""Times the orders suite beside Polars and DuckDB, and compares every answer."""
+
+import argparse
+import json
+import math
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+from orders import write_orders
+from workload import SUITE, Answers, with_duckdb, with_parshall, with_polars
+
+_ESTIMATE = "customers"
+# A child inherits its parent's peak, so a small process starts the one that is measured.
+_PEAK_OF_CHILD = (
+    "import resource, subprocess, sys; "
+    "assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode < 2; "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def require_agreement(answers: dict[str, Answers], distinct: int) -> None:
+    ours = answers["Parshall"]
+    if not math.isclose(ours[_ESTIMATE], distinct, rel_tol=0.025):
+        sys.exit(f"Parshall estimates {ours[_ESTIMATE]} customers, and there are {distinct}")
+    for engine, theirs in answers.items():
+        for name in ours.keys() - {_ESTIMATE}:
+            tolerance = 0 if isinstance(ours[name], int) else 1e-9
+            if not math.isclose(ours[name], theirs[name], rel_tol=tolerance):
+                sys.exit(f"{name}: Parshall says {ours[name]} and {engine} {theirs[name]}")
+
+
+def compare(title: str, runs: dict[str, Callable[[], Answers]], rounds: int, distinct: int) -> None:
+    """The engines take turns, so that a slow spell of the machine falls on all of them."""
+    answers = {engine: run() for engine, run in runs.items()}
+    require_agreement(answers, distinct)
+    seconds: dict[str, list[float]] = {engine: [] for engine in runs}
+    for _ in range(rounds):
+        for engine, run in runs.items():
+            start = time.perf_counter()
+            run()
+            seconds[engine].append(time.perf_counter() - start)
+    print(f"\n{title}")
+    for engine, times in seconds.items():
+        median = statistics.median(times)
+        print(
+            f"  {engine:24} {median:6.3f} s ({min(times):.3f} to {max(times):.3f})"
+            f"  {median / statistics.median(seconds['Parshall']):5.2f} x Parshall"
+            f"  distinct estimate {answers[engine][_ESTIMATE] / distinct - 1:+.1%}"
+        )
+
+
+def peak_megabytes(data: Path) -> float:
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as suite:
+        json.dump(SUITE, suite)
+        suite.flush()
+        command = [sys.executable, "-m", "parshall", "check", suite.name, str(data)]
+        peak = int(subprocess.check_output([sys.executable, "-c", _PEAK_OF_CHILD, *command]))
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def generated(folder: Path, rows: int) -> Path:
+    path = folder / f"orders-{rows}.parquet"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        write_orders(path, rows)
+    return path
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
+    parser.add_argument("--table", type=Path, help="an orders table to use, not a generated one")
+    arguments = parser.parse_args()
+
+    file = arguments.table or generated(arguments.folder, arguments.rows)
+    path = str(file)
+    table = pq.read_table(path)
+    frame = pl.DataFrame(table)
+    distinct = frame["customer_id"].drop_nulls().n_unique()
+    print(f"{table.num_rows:,} rows, {len(SUITE['checks'])} checks, {pa.cpu_count()} cores")
+    print(f"Polars {pl.__version__}, DuckDB {duckdb.__version__}, Arrow {pa.__version__}")
+    from_parquet = {
+        "Parshall": lambda: with_parshall(path),
+        "Polars": lambda: with_polars(path),
+        "DuckDB": lambda: with_duckdb(path),
+    }
+    compare("From Parquet", from_parquet, arguments.rounds, distinct)
+    from_memory = {
+        "Parshall": lambda: with_parshall(table),
+        "Parshall, Polars' frame": lambda: with_parshall(frame),
+        "Polars": lambda: with_polars(frame),
+        "DuckDB": lambda: with_duckdb(table),
+    }
+    compare("From memory", from_memory, arguments.rounds, distinct)
+
+    print("\nPeak memory of `parshall check`, the whole process")
+    print(f"  {table.num_rows:>13,} rows  {peak_megabytes(file):.0f} MB")
+    larger = generated(arguments.folder, 10 * table.num_rows)
+    print(f"  {10 * table.num_rows:>13,} rows  {peak_megabytes(larger):.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
