@@ -84,7 +84,9 @@ ITEMS: dict[str, Item] = {
     "quantity_sum": _metric("sum(quantity)", col("quantity").cast(pl.Int64).sum()),
     "price_min": _metric("min(price)", col("price").min()),
     "price_max": _metric("max(price)", col("price").max()),
-    "customers": _metric("approx_count_distinct(customer_id)", col("customer_id").approx_n_unique()),
+    "customers": _metric(
+        "approx_count_distinct(customer_id)", col("customer_id").approx_n_unique()
+    ),
 }
 SUITE = {"version": 1, "checks": [{"id": name, **item.check} for name, item in ITEMS.items()]}
 

@@ -57,7 +57,7 @@ SharedObject Share(nb::object object) {
 }
 
 void RethrowFromPython(const nb::python_error& error, ErrorKind kind) {
-  if (!error.matches(PyExc_Exception)) throw Interrupt{std::current_exception()};
+  if (!error.matches(PyExc_Exception)) throw Interrupt{std::make_shared<nb::python_error>(error)};
   const nb::object describe = nb::module_::import_("parshall._errors").attr("describe");
   throw Error(kind, nb::cast<std::string>(describe(error.value())));
 }
@@ -67,7 +67,7 @@ void RegisterErrors() {
     try {
       std::rethrow_exception(thrown);
     } catch (const Interrupt& interrupt) {
-      std::rethrow_exception(interrupt.cause);
+      interrupt.cause->restore();
     } catch (const Error& error) {
       const nb::object type = ErrorClass();
       PyErr_SetObject(type.ptr(),

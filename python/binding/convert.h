@@ -4,7 +4,6 @@
 
 #include <nanobind/nanobind.h>
 
-#include <exception>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,7 +26,7 @@ SharedObject Share(nb::object object);
 /// Carries KeyboardInterrupt and its like through the library, which would report a
 /// std::exception as one check's error.
 struct Interrupt {
-  std::exception_ptr cause;
+  std::shared_ptr<nb::python_error> cause;
 };
 
 [[noreturn]] void RethrowFromPython(const nb::python_error& error, ErrorKind kind);

@@ -1,4 +1,8 @@
-from collections.abc import Callable
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
 
 from . import _core
 from ._data import Data, load_data
@@ -33,4 +37,30 @@ def run(
 ) -> Report:
     if threads is not None and not 1 <= threads <= _MOST_THREADS:
         raise ValueError(f"threads must be from 1 to {_MOST_THREADS}, not {threads}")
-    return Report(*_core.run(load_suite(suite), load_data(data), threads or 0, on_progress))
+    with _keeping_interrupts():
+        return Report(*_core.run(load_suite(suite), load_data(data), threads or 0, on_progress))
+
+
+@contextmanager
+def _keeping_interrupts() -> Iterator[None]:
+    """A Ctrl-C that lands in a stream's own code comes out of it as that stream's error."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    raised: list[BaseException] = []
+
+    def remember(number: int, frame: FrameType | None) -> None:
+        try:
+            handler(number, frame)
+        except BaseException as interrupt:
+            raised.append(interrupt)
+            raise
+
+    signal.signal(signal.SIGINT, remember)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if raised:
+            raise raised[0] from None

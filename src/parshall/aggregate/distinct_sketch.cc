@@ -15,6 +15,7 @@
 #include "parshall/aggregate/order_key.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/cells.h"
 
 namespace parshall {
 namespace {
@@ -124,7 +125,8 @@ struct DistinctSketch {
 }  // namespace
 
 AggregateCall BindDistinctSketch(ExprPool& pool, const std::string& name, const Exprs& args) {
-  const Expr* value = args[0];
+  // In a text file, whole numbers are often codes, of which 007 and 7 are two.
+  const Expr* value = args[0]->type.is_exact_number() ? Written(args[0]) : args[0];
   if (value->type.is_opaque()) {
     TypeError(Concat("type error: ", name, " does not take ", value->type.ToString()));
   }

@@ -1,6 +1,6 @@
 #include "parshall/aggregate/rows.h"
 
-#include "parshall/base/error.h"
+#include "parshall/base/row_error.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
@@ -34,8 +34,8 @@ void Rows::Raise(const Vector& values, const Bits& rows, bool misfits_too) const
     }
   }
   if (first == nullptr) return;
-  throw Error(ErrorKind::kData,
-              Concat(origin_.Place(first_row), ": ", evaluator_.Describe(*first, first_row)));
+  throw RowError(origin_.Position(first_row).second,
+                 Concat(origin_.Place(first_row), ": ", evaluator_.Describe(*first, first_row)));
 }
 
 }  // namespace parshall

@@ -23,7 +23,10 @@ struct PreparedRun {
   /// Classic checks get each text column in a type that fits all its cells, which these find.
   std::map<int, size_t> census;
 
-  bool needs_shared_scan() const { return !scanned.empty() || !census.empty(); }
+  /// Only its row count can show that a stream did not start again for a second classic check.
+  bool needs_shared_scan() const {
+    return !scanned.empty() || !census.empty() || classic.size() > 1;
+  }
 };
 
 /// Refuses an empty suite first, as that is the cheaper mistake to find.

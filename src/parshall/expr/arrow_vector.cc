@@ -268,7 +268,8 @@ Vector Wrap(ArrayPtr array) {
     const uint8_t* bitmap = array->MayHaveNulls() ? array->buffers[0]->data() : nullptr;
     vector.valid = Bits::FromBitmap(bitmap, array->offset, array->length);
   }
-  if (id == Id::DICTIONARY && array->length > 0 && array->dictionary->GetNullCount() > 0) {
+  if (id == Id::DICTIONARY && array->length > 0 &&
+      array->dictionary->ComputeLogicalNullCount() > 0) {
     ReadCodes(*array, &vector);
     vector.valid &= Gather(Wrap(array->dictionary).valid, vector.codes, array->length);
   }
@@ -285,9 +286,7 @@ Vector Decode(const Vector& wrapped, const Type& type, const Vector* previous) {
     ReadCodes(array, &out);
     const bool unchanged = previous != nullptr && previous->dictionary &&
                            SameEntries(previous->array->dictionary, array.dictionary);
-    out.dictionary = unchanged
-                         ? previous->dictionary
-                         : std::make_shared<const Vector>(Decode(Wrap(array.dictionary), type));
+    out.dictionary = unchanged ? previous->dictionary : DecodeFlat(array.dictionary, type);
     return out;
   }
   switch (type.layout()) {
@@ -308,6 +307,12 @@ Vector Decode(const Vector& wrapped, const Type& type, const Vector* previous) {
       out.truth = Bits::FromBitmap(array.buffers[1]->data(), array.offset, array.length);
   }
   return out;
+}
+
+VectorPtr DecodeFlat(const ArrayPtr& array, const Type& type) {
+  const auto values = std::make_shared<const Vector>(Decode(Wrap(array), type));
+  return values->dictionary ? std::make_shared<const Vector>(Flatten(values, type.layout()))
+                            : values;
 }
 
 std::shared_ptr<arrow::DataType> TypeToArrow(const Type& type) {

@@ -28,6 +28,9 @@ Vector Wrap(ArrayPtr array);
 /// same column's last batch, if it has not changed.
 Vector Decode(const Vector& wrapped, const Type& type, const Vector* previous = nullptr);
 
+/// An array's values, never as a dictionary.
+VectorPtr DecodeFlat(const ArrayPtr& array, const Type& type);
+
 /// For booleans, bigints, decimals, doubles, strings, dates and timestamps.
 std::shared_ptr<arrow::DataType> TypeToArrow(const Type& type);
 ArrayPtr ToArrow(const Vector& vector, const Type& type);

@@ -1,6 +1,7 @@
 #include "parshall/expr/cells.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "parshall/base/calendar.h"
@@ -23,13 +24,14 @@ Type NumberType(const CellCounts& cells) {
   return cells[CellShape::kLongInteger] > 0 ? Type::Decimal(kMaxDigits, 0) : Kind::kBigInt;
 }
 
-const Expr* Cells(ExprPool& pool, const Expr* text, Type type, bool provisional) {
-  type.guessed = false;
-  return pool.Add({.op = std::string(kCellsOp),
-                   .type = type,
-                   .args = {text},
-                   .kernel = CellKernel(type),
-                   .provisional = provisional});
+/// The user did not choose the double, so an integer must not be rounded to one in silence.
+Outcome<double> ParseGuessedDouble(Text cell) {
+  const std::optional<double> value = ParseDouble(cell);
+  if (value && std::abs(*value) >= 0x1p53 && cell.find_first_of(".eEiI") == Text::npos &&
+      ExactNumber::Parse(cell) != ExactNumber::OfDouble(*value)) {
+    return Failure{"an integer too long for a column of fractions (CAST it to DECIMAL or DOUBLE)"};
+  }
+  return {value, kNotANumber};
 }
 
 }  // namespace
@@ -44,7 +46,11 @@ CellShape ShapeOf(Text cell) {
   if (ParseDouble(cell)) return CellShape::kFraction;
   if (ParseDate(cell, DateSyntax::kStrict)) return CellShape::kDate;
   if (ParseTimestamp(cell, DateSyntax::kStrict)) return CellShape::kTimestamp;
-  return ParseBoolean(cell) ? CellShape::kBoolean : CellShape::kText;
+  if (ParseBoolean(cell)) return CellShape::kBoolean;
+  for (const Text word : {"", "-", "?", "na", "n/a", "#n/a", "null", "none", "\\N"}) {
+    if (EqualsIgnoreCase(cell, word)) return CellShape::kPlaceholder;
+  }
+  return CellShape::kText;
 }
 
 CellCounts& CellCounts::operator+=(const CellCounts& other) {
@@ -63,10 +69,11 @@ int64_t CellCounts::total() const {
 
 Type CellCounts::Likeliest() const {
   using enum CellShape;
-  if (total() == 0) return Kind::kNull;
-  if (2 * numbers() >= total()) return NumberType(*this);
-  if (2 * (*this)[kBoolean] > total()) return Kind::kBoolean;
-  if (2 * ((*this)[kDate] + (*this)[kTimestamp]) < total()) return Kind::kString;
+  const int64_t votes = total() - (*this)[kPlaceholder];
+  if (votes == 0) return Kind::kNull;
+  if (2 * numbers() >= votes) return NumberType(*this);
+  if (2 * (*this)[kBoolean] > votes) return Kind::kBoolean;
+  if (2 * ((*this)[kDate] + (*this)[kTimestamp]) < votes) return Kind::kString;
   return (*this)[kTimestamp] > 0 ? Kind::kTimestamp : Kind::kDate;
 }
 
@@ -83,7 +90,7 @@ Type CellCounts::Widen(const Type& guess) const {
   }
   if (guess.is(Kind::kDecimal) && (*this)[CellShape::kFraction] == 0) return guess;
   if (guess.is_number()) return NumberType(*this);
-  return total() == 0 ? Kind::kString : Likeliest();
+  return Likeliest().is(Kind::kNull) ? Kind::kString : Likeliest();
 }
 
 std::vector<Type> LikelyWidenings(const Type& guess) {
@@ -131,19 +138,41 @@ const Expr* ParseCells(ExprPool& pool, const Expr* text, const Type& guess,
   const bool provisional =
       guess.is(Kind::kNull) || guess.is_exact_number() || guess.is(Kind::kDate);
   const auto settled = widenings.find(text->fingerprint);
-  if (settled != widenings.end()) return Cells(pool, text, settled->second, provisional);
-  return Cells(pool, text, guess.is(Kind::kNull) ? Kind::kString : guess, provisional);
+  Type type = guess.is(Kind::kNull) ? Kind::kString : guess;
+  if (settled != widenings.end()) type = settled->second;
+  type.guessed = false;
+  return pool.Add({.op = Concat(kCellsOp, " as guessed"),
+                   .type = type,
+                   .args = {text},
+                   .kernel = type.is(Kind::kDouble) ? RowKernel<double, Text>(ParseGuessedDouble)
+                                                    : CellKernel(type),
+                   .provisional = provisional});
 }
 
 std::optional<const Expr*> ReparseCells(ExprPool& pool, const Expr* cells, const Type& type) {
   const bool readable = type.is(Kind::kDouble) || type.is(Kind::kDecimal) || type.is_datetime();
   if (!IsCells(cells) || !readable) return std::nullopt;
-  return Cells(pool, Written(cells), type, false);
+  return pool.Add({.op = std::string(kCellsOp),
+                   .type = type,
+                   .args = {Written(cells)},
+                   .kernel = CellKernel(type)});
 }
 
-bool IsCells(const Expr* expr) { return expr->op == kCellsOp; }
+bool IsCells(const Expr* expr) { return expr->op.starts_with(kCellsOp); }
 
 const Expr* Written(const Expr* expr) { return IsCells(expr) ? expr->args[0] : expr; }
+
+Exprs PreferWritten(Exprs values) {
+  const bool against_text = std::ranges::any_of(values, [](const Expr* value) {
+    return value->type.is(Kind::kString) && !value->provisional;
+  });
+  const bool all_have_text = std::ranges::all_of(values, [](const Expr* value) {
+    return value->type.is(Kind::kString) || value->type.is(Kind::kNull) ||
+           (IsCells(value) && (value->type.is_number() || value->type.is(Kind::kBoolean)));
+  });
+  if (against_text && all_have_text) std::ranges::transform(values, values.begin(), Written);
+  return values;
+}
 
 const Expr* Presence(const Expr* expr) {
   expr = Written(expr);

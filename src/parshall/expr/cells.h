@@ -24,6 +24,8 @@ enum class CellShape : uint8_t {
   kBoolean,
   kDate,
   kTimestamp,
+  /// NA and its like, which say nothing about a column's type.
+  kPlaceholder,
   kText,
 };
 
@@ -31,7 +33,7 @@ CellShape ShapeOf(Text cell);
 
 /// How many cells of a column have each shape.
 struct CellCounts {
-  std::array<int64_t, 8> counts{};
+  std::array<int64_t, 9> counts{};
 
   void Add(CellShape shape) { ++counts[static_cast<size_t>(shape)]; }
   int64_t operator[](CellShape shape) const { return counts[static_cast<size_t>(shape)]; }
@@ -64,6 +66,8 @@ Kernel CellKernel(const Type& type);
 bool IsCells(const Expr* expr);
 /// The text behind parsed cells; anything else as it is.
 const Expr* Written(const Expr* expr);
+/// Beside a string, a cell that looks like a number or a boolean is the text it was written as.
+Exprs PreferWritten(Exprs values);
 /// The cheapest node that is null exactly where `expr` is missing. A misfit cell is present.
 const Expr* Presence(const Expr* expr);
 

@@ -21,6 +21,8 @@ class Partial {
     std::unique_ptr<Buffer> buffer;
     /// Why the measure has no value. The other measures go on.
     std::optional<std::string> error;
+    /// Within one partition, which of two errors came first.
+    int64_t error_row = 0;
   };
 
   int64_t rows = 0;

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <list>
 #include <thread>
 
+#include "parshall/base/calling_thread.h"
+#include "parshall/base/row_error.h"
 #include "parshall/run/ledger.h"
 #include "parshall/run/task.h"
 
@@ -23,14 +24,18 @@ class Scheduler {
       : plan_(plan), source_(source), ledger_(plan, source.partitions()) {}
 
   Partial Run(const RunOptions& options) {
+    constexpr std::chrono::milliseconds kTick(50);
     std::vector<std::thread> workers;
     const int count = options.threads > 0 ? options.threads : arrow::GetCpuThreadPoolCapacity();
-    Guard([&] {
+    try {
       for (int i = 0; i < count; ++i) workers.emplace_back([this] { Serve(); });
-      while (!AllEnded(count)) {
+      while (calling_thread_.Serve(count, kTick)) {
         if (options.on_progress) options.on_progress(CurrentProgress());
       }
-    });
+    } catch (...) {
+      Stop({-1, 0});
+      calling_thread_.Refuse();
+    }
     for (std::thread& worker : workers) worker.join();
     if (failure_) std::rethrow_exception(failure_);
     return std::move(ledger_).Finish();
@@ -46,22 +51,16 @@ class Scheduler {
     bool drained = false;
   };
   using Entry = std::list<Running>::iterator;
+  using Position = std::pair<int64_t, int64_t>;
 
-  template <class Body>
-  void Guard(Body body) {
-    try {
-      body();
-    } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      if (!failure_) failure_ = std::current_exception();
-      stopped_ = true;
+  /// Keeps the exception in flight, unless one from an earlier partition and row is known.
+  void Stop(const Position& position) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_ || position < failure_position_) {
+      failure_ = std::current_exception();
+      failure_position_ = position;
     }
-  }
-
-  bool AllEnded(int count) {
-    std::unique_lock lock(mutex_);
-    return worker_ended_.wait_for(lock, std::chrono::milliseconds(50),
-                                  [&] { return ended_ == count; });
+    stopped_ = true;
   }
 
   Progress CurrentProgress() const {
@@ -74,8 +73,11 @@ class Scheduler {
   }
 
   void Serve() {
-    Guard([this] {
+    calling_thread_.AddWorker();
+    int64_t partition = 0;
+    try {
       while (const std::optional<Entry> entry = Join()) {
+        partition = (*entry)->task.partition();
         (*entry)->task.Work([this](const Batch& batch) {
           rows_ += batch.rows;
           work_ += batch.work;
@@ -83,10 +85,12 @@ class Scheduler {
         });
         Leave(*entry);
       }
-    });
-    const std::scoped_lock lock(mutex_);
-    ++ended_;
-    worker_ended_.notify_one();
+    } catch (const RowError& error) {
+      Stop({partition, error.row()});
+    } catch (...) {
+      Stop({partition, INT64_MAX});
+    }
+    calling_thread_.RemoveWorker();
   }
 
   /// A new partition or, when all are begun, the one with the fewest workers.
@@ -115,17 +119,17 @@ class Scheduler {
 
   const ScanPlan& plan_;
   const Source& source_;
+  CallingThread calling_thread_;
   std::atomic<bool> stopped_ = false;
   std::atomic<int64_t> rows_ = 0;
   std::atomic<int64_t> work_ = 0;
 
   std::mutex mutex_;
-  std::condition_variable worker_ended_;
   Ledger ledger_;
   std::list<Running> running_;
   int64_t next_ = 0;
-  int ended_ = 0;
   std::exception_ptr failure_;
+  Position failure_position_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "parshall/base/row_error.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
@@ -70,6 +71,11 @@ void PartitionTask::Work(const OnBatch& on_batch) {
     if (!on_batch(*batch)) return;
   }
   const std::scoped_lock lock(mutex_);
+  for (size_t i = 0; i < share.slots.size(); ++i) {
+    Partial::Slot& known = partial_.slots[i];
+    Partial::Slot& ours = share.slots[i];
+    if (ours.error && (!known.error || ours.error_row < known.error_row)) std::swap(known, ours);
+  }
   partial_.Merge(share);
   ++completed_;
 }
@@ -90,9 +96,11 @@ void PartitionTask::Reduce(const Batch& batch, Evaluator& evaluator, Partial& pa
       try {
         Rows selected(evaluator, origin, measure.args, measure.filter);
         measure.aggregator->Reduce(*slot.buffer, selected);
-      } catch (const Error& error) {
-        if (error.kind() != ErrorKind::kData) throw;
+      } catch (const RowError& error) {
         slot.error = error.what();
+        slot.error_row = error.row();
+      } catch (const Error& error) {
+        throw Error(error.kind(), Concat(origin.Place(0), " or soon after: ", error.what()));
       }
     }
   }

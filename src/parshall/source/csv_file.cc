@@ -134,7 +134,7 @@ class Csv final : public DataFile {
           Concat("the delimiter is taken to be ", Quoted({&layout_.dialect.delimiter, 1})));
     }
     if (std::ranges::any_of(columns, [](const Guess& column) {
-          return ShapeOf(column.name) != CellShape::kText;
+          return ShapeOf(column.name) < CellShape::kPlaceholder;
         })) {
       contents.notes.emplace_back(
           "the first line is taken as the header, though it looks like data");

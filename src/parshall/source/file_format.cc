@@ -23,11 +23,14 @@ std::string FirstBytes(const InputFile& file, int64_t count) {
   return Unwrap(OpenBytes(file)->Read(count), file.path)->ToString();
 }
 
+bool IsNamedAsCompressed(const InputFile& file) {
+  const std::string last = Lower(std::filesystem::path(file.path).extension().string());
+  return last == ".gz" || last == ".gzip" || last == ".zst" || last == ".zstd";
+}
+
 std::string ExtensionOf(const InputFile& file) {
-  const std::filesystem::path name = Lower(std::filesystem::path(file.path).filename().string());
-  const std::string last = name.extension().string();
-  const bool compressed = last == ".gz" || last == ".gzip" || last == ".zst" || last == ".zstd";
-  return compressed ? name.stem().extension().string() : last;
+  const std::filesystem::path path(file.path);
+  return Lower((IsNamedAsCompressed(file) ? path.stem() : path).extension().string());
 }
 
 Format DetectFormat(const InputFile& file) {

@@ -59,6 +59,7 @@ enum class Format : uint8_t { kParquet, kIpc, kCsv, kJsonLines };
 /// By the file's name, or failing that its first bytes.
 Format DetectFormat(const InputFile& file);
 std::string_view FormatName(Format format);
+bool IsNamedAsCompressed(const InputFile& file);
 /// In lower case, and not counting that of a compression: ".csv" for "A.CSV.gz".
 std::string ExtensionOf(const InputFile& file);
 

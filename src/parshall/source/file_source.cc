@@ -27,6 +27,18 @@ ArrayPtr Fill(const Filler& value, int64_t rows) {
       .data();
 }
 
+/// An Arrow type that holds the values of both.
+std::shared_ptr<arrow::DataType> Promote(const std::shared_ptr<arrow::DataType>& a,
+                                         const std::shared_ptr<arrow::DataType>& b) {
+  if (a->Equals(*b)) return a;
+  const auto plain = [](const std::shared_ptr<arrow::DataType>& type) {
+    const auto* dictionary = dynamic_cast<const arrow::DictionaryType*>(type.get());
+    return arrow::field("", dictionary != nullptr ? dictionary->value_type() : type);
+  };
+  const auto merged = plain(a)->MergeWith(plain(b), arrow::Field::MergeOptions::Permissive());
+  return merged.ValueOr(plain(a))->type();
+}
+
 class FillingReader final : public PartitionReader {
  public:
   FillingReader(std::unique_ptr<PartitionReader> stored, std::map<int64_t, Filler> fillers)
@@ -48,7 +60,8 @@ class FillingReader final : public PartitionReader {
 
 class FileSource final : public Source {
  public:
-  FileSource(std::vector<InputFile> inputs, const Poll& poll) {
+  FileSource(const std::vector<std::string>& paths, const Poll& poll) {
+    std::vector<InputFile> inputs = ListFiles(paths, poll, &notes_);
     const auto footers = MakeFooterCache();
     const bool only_empty =
         std::ranges::all_of(inputs, [](auto& input) { return input.size == 0; });
@@ -56,7 +69,10 @@ class FileSource final : public Source {
       poll();
       const Format format = DetectFormat(input);
       // Spark writes an empty text file for a partition with no rows.
-      if (input.size == 0 && !only_empty && format >= Format::kCsv) continue;
+      if (input.size == 0 && !only_empty && format >= Format::kCsv && !IsNamedAsCompressed(input)) {
+        Note(input, "this file has no bytes, and is taken to have no rows");
+        continue;
+      }
       if (files_.empty()) format_ = format;
       if (format != format_) {
         throw Error(ErrorKind::kData,
@@ -172,10 +188,12 @@ class FileSource final : public Source {
     for (int piece = 0; piece < contents.pieces; ++piece)
       partitions_.push_back({files_.size() - 1, piece});
     work_ += contents.work;
-    for (const std::string& note : contents.notes) {
-      // Once for the dataset, not once for each of its files.
-      if (noted_.insert(note).second) notes_.push_back(Concat(file.input.path, ": ", note));
-    }
+    for (const std::string& note : contents.notes) Note(file.input, note);
+  }
+
+  /// Once for the dataset, not once for each of its files.
+  void Note(const InputFile& file, const std::string& note) {
+    if (noted_.insert(note).second) notes_.push_back(Concat(file.path, ": ", note));
   }
 
   /// Files may differ in width and layout, but not in meaning.
@@ -192,9 +210,10 @@ class FileSource final : public Source {
                   Concat("the column ", Quoted(schema_[index].name), " is ", known.ToString(),
                          " in ", column.path, ", but ", type.ToString(), " in ", path));
     }
-    if (column.arrow_type && type.kind <= known.kind) return;
+    const bool wider = !column.arrow_type || type.kind > known.kind;
+    column.arrow_type = column.arrow_type ? Promote(column.arrow_type, arrow_type) : arrow_type;
+    if (!wider) return;
     known = type;
-    column.arrow_type = arrow_type;
     column.path = path;
   }
 
@@ -254,7 +273,7 @@ class FileSource final : public Source {
 }  // namespace
 
 std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll) {
-  return std::make_shared<FileSource>(ListFiles(paths, poll), poll);
+  return std::make_shared<FileSource>(paths, poll);
 }
 
 }  // namespace parshall

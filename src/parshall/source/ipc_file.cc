@@ -2,6 +2,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
+#include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
@@ -43,6 +44,7 @@ class Ipc final : public DataFile {
     has_footer_ = FirstBytes(file_, 6) == "ARROW1";
     std::shared_ptr<arrow::Schema> schema;
     Start({}, &schema);
+    has_columns_ = schema->num_fields() > 0;
     return {.fields = schema->fields()};
   }
 
@@ -51,6 +53,7 @@ class Ipc final : public DataFile {
     std::vector<int> included;
     included.reserve(columns.size());
     for (const Column& column : columns) included.push_back(column.index);
+    if (included.empty() && has_columns_) included.push_back(0);
     std::ranges::sort(included);
     std::vector<int> positions;
     positions.reserve(columns.size());
@@ -68,16 +71,31 @@ class Ipc final : public DataFile {
   }
 
  private:
+  /// Arrow takes a cut between two batches, or a run of zeros, for the end of a stream.
+  void RequireWhole(arrow::io::RandomAccessFile& bytes) const {
+    constexpr std::string_view kEndMarker("\xFF\xFF\xFF\xFF\0\0\0\0", 8);
+    const int64_t end = Unwrap(bytes.Tell(), place_);
+    if (end != file_.size ||
+        std::string_view(*Unwrap(bytes.ReadAt(end - 8, 8), place_)) != kEndMarker) {
+      throw Error(ErrorKind::kData,
+                  place_ + ": the stream breaks off at byte " + std::to_string(end));
+    }
+  }
+
   SlicingReader::Pull Start(const std::vector<int>& included,
                             std::shared_ptr<arrow::Schema>* schema) const {
     arrow::ipc::IpcReadOptions options;
     options.included_fields = included;
     options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
     if (!has_footer_) {
-      auto stream =
-          Unwrap(arrow::ipc::RecordBatchStreamReader::Open(OpenBytes(file_), options), place_);
+      const auto bytes = OpenBytes(file_);
+      auto stream = Unwrap(arrow::ipc::RecordBatchStreamReader::Open(bytes, options), place_);
       *schema = stream->schema();
-      return [stream, place = place_] { return Unwrap(stream->Next(), place); };
+      return [this, stream, bytes] {
+        auto batch = Unwrap(stream->Next(), place_);
+        if (!batch) RequireWhole(*bytes);
+        return batch;
+      };
     }
     auto reader =
         Unwrap(arrow::ipc::RecordBatchFileReader::Open(OpenBytes(file_), options), place_);
@@ -92,6 +110,7 @@ class Ipc final : public DataFile {
   InputFile file_;
   std::string place_;
   bool has_footer_ = false;
+  bool has_columns_ = false;
 };
 
 }  // namespace

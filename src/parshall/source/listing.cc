@@ -172,11 +172,26 @@ class Lister {
 
 }  // namespace
 
-std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Poll& poll) {
+std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Poll& poll,
+                                 std::vector<std::string>* notes) {
   if (paths.empty()) throw Error(ErrorKind::kData, "no path was given");
   Lister lister(poll);
+  // A shell turns out/* into a list that holds out/_temporary.
+  const auto hidden = [](const std::string& path) {
+    const fs::path normal = fs::path(path).lexically_normal();
+    const std::string name =
+        (normal.has_filename() ? normal : normal.parent_path()).filename().string();
+    return name != "." && name != ".." && IsHidden(name) && Exists(path);
+  };
+  const bool all_hidden = std::ranges::all_of(paths, hidden);
   try {
-    for (const std::string& path : paths) lister.Add(path);
+    for (const std::string& path : paths) {
+      if (all_hidden || !hidden(path)) {
+        lister.Add(path);
+      } else {
+        notes->push_back(path + " is skipped, as its name starts with _ or .");
+      }
+    }
   } catch (const fs::filesystem_error& error) {
     throw Error(ErrorKind::kIo, Concat(error.path1().string(), ": ", error.code().message()));
   }

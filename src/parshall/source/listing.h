@@ -24,7 +24,8 @@ struct InputFile {
 /// The files that paths, folders and globs stand for, each once and in a fixed order. As in Spark,
 /// entries whose names start with _ or . are skipped. Throws for a path that has no file, and for
 /// one inside a table whose log says which files are alive.
-std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Poll& poll);
+std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Poll& poll,
+                                 std::vector<std::string>* notes);
 
 /// Throws if the file is no longer as it was listed, as its plan and its footer are then stale.
 void RequireUnchanged(const InputFile& file);

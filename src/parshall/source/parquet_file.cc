@@ -1,5 +1,5 @@
-#include <arrow/array/concatenate.h>
 #include <arrow/array/array_base.h>
+#include <arrow/array/concatenate.h>
 #include <arrow/record_batch.h>
 #include <arrow/type_traits.h>
 #include <parquet/arrow/reader.h>
@@ -7,6 +7,7 @@
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
+#include <parquet/size_statistics.h>
 
 #include <algorithm>
 #include <deque>
@@ -74,14 +75,34 @@ bool IsAllDictionary(const parquet::ColumnChunkMetaData& chunk) {
          });
 }
 
+/// Fewer where the rows are long, so that a batch stays small.
+int64_t RowsPerBatch(const Footer& footer, const parquet::RowGroupMetaData& group,
+                     const std::vector<DataFile::Column>& columns) {
+  constexpr double kBatchBytes = 16 << 20;
+  std::vector<int> leaves;
+  for (const auto& column : columns)
+    CollectLeaves(footer.manifest.schema_fields[column.index], &leaves);
+  double bytes = 1;
+  for (const int leaf : leaves) {
+    const auto chunk = group.ColumnChunk(leaf);
+    const auto sizes = chunk->size_statistics();
+    const int64_t decoded = sizes ? sizes->unencoded_byte_array_data_bytes.value_or(0) : 0;
+    bytes += static_cast<double>(std::max({int64_t{0}, chunk->total_uncompressed_size(), decoded}));
+  }
+  const double fitting = kBatchBytes * static_cast<double>(group.num_rows()) / bytes;
+  return static_cast<int64_t>(
+      std::clamp(fitting, 16.0, static_cast<double>(BatchRows(leaves.size()))));
+}
+
 /// Threads follow each other from column to column without overtaking, so that one row group is
 /// decoded on several cores and every batch still gets the same rows of each column.
 class RowGroupReader final : public PartitionReader {
  public:
   RowGroupReader(const InputFile& file, const Footer& footer, int row_group,
                  const std::vector<DataFile::Column>& columns)
-      : path_(file.path), batch_rows_(BatchRows(columns.size())) {
+      : path_(file.path) {
     const auto group = footer.metadata->RowGroup(row_group);
+    batch_rows_ = RowsPerBatch(footer, *group, columns);
     next_row_ = footer.first_rows[row_group];
     end_row_ = next_row_ + group->num_rows();
     if (columns.empty()) return;
@@ -153,7 +174,7 @@ class RowGroupReader final : public PartitionReader {
   }
 
   std::string path_;
-  int64_t batch_rows_;
+  int64_t batch_rows_ = 0;
   std::mutex entrance_;
   int64_t next_row_ = 0;
   int64_t end_row_ = 0;
@@ -182,7 +203,12 @@ class FooterCache {
     int64_t rows = 0;
     for (int i = 0; i < footer->metadata->num_row_groups(); ++i) {
       footer->first_rows.push_back(rows);
-      const int64_t more = footer->metadata->RowGroup(i)->num_rows();
+      const auto group = footer->metadata->RowGroup(i);
+      if (group->num_columns() > 0 && !group->ColumnChunk(0)->file_path().empty()) {
+        throw Error(ErrorKind::kData,
+                    file.path + ": this only describes other files; give their folder");
+      }
+      const int64_t more = group->num_rows();
       if (more < 0 || more > footer->metadata->num_rows() - rows) Miscounted(file);
       rows += more;
     }

@@ -70,8 +70,7 @@ class SourceStream final : public arrow::RecordBatchReader {
     }
     if (!source_->schema()[column].type.guessed)
       return Unwrap(arrow::compute::Cast(array, type)).array();
-    auto text = std::make_shared<const Vector>(Decode(Wrap(array), Kind::kString));
-    if (text->dictionary) text = std::make_shared<const Vector>(Flatten(text, Layout::kText));
+    const VectorPtr text = DecodeFlat(array, Kind::kString);
     return ToArrow(CellKernel(cell_types_[column])({text.get()}), cell_types_[column]);
   }
 

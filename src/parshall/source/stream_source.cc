@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/calling_thread.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
@@ -33,9 +34,10 @@ class StreamSource final : public Source {
     std::shared_ptr<arrow::RecordBatchReader> stream = std::exchange(unread_, nullptr);
     lock.unlock();
     const bool again = !stream;
-    if (again) stream = open_();
+    if (again) CallingThread::Run([&] { stream = open_(); });
     const auto pull = [this, stream, again, rows = int64_t{0}]() mutable {
-      std::shared_ptr<arrow::RecordBatch> batch = Unwrap(stream->Next(), "the stream failed");
+      std::shared_ptr<arrow::RecordBatch> batch;
+      CallingThread::Run([&] { batch = Unwrap(stream->Next(), "the stream failed"); });
       if (batch && !batch->schema()->Equals(*arrow_schema_)) {
         throw Error(ErrorKind::kData, "a batch of the stream does not have the stream's schema");
       }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/row_error.h"
 #include "parshall/base/simd.h"
 #include "parshall/base/strings.h"
 #include "parshall/base/utf8.h"
@@ -29,6 +30,7 @@ PARSHALL_VECTORIZED int64_t CountLines(std::string_view text, char newline) {
 TextBlocks::TextBlocks(InputFile file)
     : file_(std::move(file)), bytes_(OpenBytes(file_)), text_(bytes_) {
   const std::string magic = FirstBytes(file_, 4);
+  if (magic.size() < 4 && IsNamedAsCompressed(file_)) Fail(1, "the compressed file is cut short");
   const bool gzip = magic.starts_with("\x1F\x8B");
   if (gzip || magic == "\x28\xB5\x2F\xFD") {
     codec_ = Unwrap(
@@ -104,7 +106,7 @@ std::optional<TextBlock> TextBlocks::Next(const FindEnd& find_end) {
 }
 
 void TextBlocks::Fail(int64_t line, const std::string& problem) const {
-  throw Error(ErrorKind::kData, Concat(file_.path, ", line ", std::to_string(line), ": ", problem));
+  throw RowError(line, Concat(file_.path, ", line ", std::to_string(line), ": ", problem));
 }
 
 }  // namespace parshall

@@ -65,22 +65,17 @@ const Expr* CompareWithConstant(ExprPool& pool, Relation relation, const Expr* v
   return text && relation == Relation::kEqual ? InSet(pool, value, {constant}) : nullptr;
 }
 
-/// A cell that looks like a number is still equal to the text it was written as.
-Exprs PreferWrittenText(Exprs args) {
-  const bool against_text = std::ranges::any_of(
-      args, [](const Expr* arg) { return arg->type.is(Kind::kString) && !arg->provisional; });
-  const bool all_have_text = std::ranges::all_of(args, [](const Expr* arg) {
-    return arg->type.is(Kind::kString) || arg->type.is(Kind::kNull) ||
-           (IsCells(arg) && (arg->type.is_number() || arg->type.is(Kind::kBoolean)));
-  });
-  if (against_text && all_have_text) std::ranges::transform(args, args.begin(), Written);
-  return args;
-}
-
 ExactNumber ExactLiteral(const Expr* literal) {
   const auto* integer = std::get_if<int64_t>(&*literal->literal);
   return ExactNumber::OfDecimal(integer != nullptr ? *integer : std::get<Int128>(*literal->literal),
                                 literal->type.scale);
+}
+
+/// In columns that are mostly words, two numbers are still not put in the order of their text.
+bool CellAtMost(Text a, Text b) {
+  const std::optional<ExactNumber> x = ExactNumber::Parse(a);
+  const std::optional<ExactNumber> y = x ? ExactNumber::Parse(b) : std::nullopt;
+  return x && y ? *x <= *y : a <= b;
 }
 
 const Expr* Compare(ExprPool& pool, Relation relation, const Expr* left, const Expr* right) {
@@ -97,7 +92,12 @@ const Expr* Compare(ExprPool& pool, Relation relation, const Expr* left, const E
                          relation == Relation::kAtLeast ? std::nullopt : bound);
   }
   Exprs args = {left, right};
-  args = CoerceAll(pool, relation == Relation::kEqual ? PreferWrittenText(args) : args);
+  args = CoerceAll(pool, relation == Relation::kEqual ? PreferWritten(args) : args);
+  if (relation != Relation::kEqual && args[0]->type.is(Kind::kString) &&
+      std::ranges::all_of(args, IsCells)) {
+    if (relation == Relation::kAtLeast) std::swap(args[0], args[1]);
+    return pool.Call("cell at most", Kind::kBoolean, args, RowKernel<bool, Text, Text>(CellAtMost));
+  }
   if (args[1]->literal) {
     if (const Expr* test = CompareWithConstant(pool, relation, args[0], *args[1]->literal)) {
       return test;
@@ -124,7 +124,7 @@ const Expr* NullSafeEqual(ExprPool& pool, const Exprs& args) {
 }
 
 const Expr* In(ExprPool& pool, const Exprs& given) {
-  const Exprs args = CoerceAll(pool, PreferWrittenText(given));
+  const Exprs args = CoerceAll(pool, PreferWritten(given));
   std::vector<Scalar> members;
   Exprs tests = {nullptr};
   for (size_t i = 1; i < args.size(); ++i) {

@@ -78,7 +78,7 @@ const Expr* CaseWhen(ExprPool& pool, Exprs args) {
   for (size_t i = 0; i < args.size(); ++i) {
     if (is_result(i)) results.push_back(args[i]);
   }
-  results = CoerceAll(pool, results);
+  results = CoerceAll(pool, PreferWritten(results));
   for (size_t i = 0; i < args.size(); ++i) {
     args[i] = is_result(i) ? results[i / 2] : Coerce(pool, args[i], Kind::kBoolean);
   }
@@ -101,7 +101,7 @@ const Expr* CaseOf(ExprPool& pool, const Exprs& given) {
 }
 
 const Expr* Coalesce(ExprPool& pool, const Exprs& given) {
-  const Exprs args = CoerceAll(pool, given);
+  const Exprs args = CoerceAll(pool, PreferWritten(given));
   const auto kernel = [type = args[0]->type](const Inputs& in) {
     Choice choice(type, in[0]->size());
     for (const Vector* arg : in) choice.Take(*arg, ~arg->Null());
@@ -170,7 +170,8 @@ void AddConditionals(FunctionRegistry& registry) {
     return CaseWhen(pool, {IsNotNull(pool, args), args[1], args[2]});
   });
   registry.Add({"nullif"}, 2, 2, [](ExprPool& pool, const Exprs& args) {
-    return CaseWhen(pool, {Apply(pool, "=", args), pool.Literal({}, Kind::kNull), args[0]});
+    return CaseWhen(
+        pool, {Apply(pool, "=", args), pool.Literal({}, Kind::kNull), PreferWritten(args)[0]});
   });
   registry.Add({"nanvl"}, 2, 2, [](ExprPool& pool, const Exprs& args) {
     const Expr* value =

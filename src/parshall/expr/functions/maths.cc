@@ -68,14 +68,13 @@ const Expr* ToWhole(ExprPool& pool, const Expr* argument, Rounding mode) {
   if (value->type.is(Kind::kDecimal)) {
     return value->type.scale == 0 ? value : Round(pool, {value}, mode);
   }
-  // As Java converts: NaN is 0, and what is too large is the nearest bigint.
-  const auto convert = [mode](double v) -> int64_t {
-    if (std::isnan(v)) return 0;
-    if (std::abs(v) >= 0x1p63) return v < 0 ? INT64_MIN : INT64_MAX;
+  const auto convert = [mode](double v) -> Outcome<int64_t> {
+    if (std::isnan(v)) return int64_t{0};  // As in Spark.
+    if (v >= 0x1p63 || v < -0x1p63) return kOverflow;
     return static_cast<int64_t>(mode == Rounding::kFloor ? std::floor(v) : std::ceil(v));
   };
   return pool.Call(mode == Rounding::kFloor ? "floor" : "ceil", Kind::kBigInt, {value},
-                   TotalKernel<int64_t, double>(convert));
+                   RowKernel<int64_t, double>(convert));
 }
 
 Outcome<double> Logarithm(double base, double value) {

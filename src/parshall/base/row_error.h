@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "parshall/base/error.h"
+
+namespace parshall {
+
+/// An error at a row or line of a partition. Threads meet such errors in any order, and the
+/// earliest is the one to report.
+class RowError : public Error {
+ public:
+  RowError(int64_t row, const std::string& message) : Error(ErrorKind::kData, message), row_(row) {}
+  int64_t row() const { return row_; }
+
+ private:
+  int64_t row_;
+};
+
+}  // namespace parshall
