@@ -1,0 +1,58 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import parshall
+
+ROOT = Path(__file__).parents[2]
+COMMAND = [sys.executable, "-m", "parshall"]
+
+
+class Measured(parshall.ObservableCheck):
+    """Passes whatever the value is, so that a test can look at it."""
+
+    def __init__(self, expr, **options):
+        super().__init__(**options)
+        self.expr = expr
+
+    def aggregations(self):
+        return {"value": self.expr}
+
+    def judge(self, values):
+        return parshall.Verdict(True, values["value"])
+
+
+def measure(data, exprs, **options):
+    """The result of each aggregate expression, from one run."""
+    checks = [Measured(expr, id=str(i)) for i, expr in enumerate(exprs)]
+    return parshall.check(data, checks, **options).checks
+
+
+def values(data, *exprs, **options):
+    results = measure(data, exprs, **options)
+    assert [r.message for r in results if r.status == "error"] == []
+    return [r.value for r in results]
+
+
+def one(data, **check):
+    return parshall.check(data, [check]).checks[0]
+
+
+def counts(result):
+    assert result.status != "error", result.message
+    return result.judged_rows, result.failed_rows, result.skipped_rows
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def suite_file(folder, *checks):
+    return write(folder / "suite.yaml", json.dumps({"version": 1, "checks": checks}))
+
+
+def cli(*arguments):
+    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, timeout=120)
