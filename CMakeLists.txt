@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(parshall VERSION 0.1.0 LANGUAGES CXX)
 
-option(PARSHALL_DEVELOP "Build the C++ tests, and treat warnings as errors" OFF)
+option(PARSHALL_TESTS "Build the C++ tests and examples" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -24,7 +24,6 @@ add_library(parshall_options INTERFACE)
 # Fused multiply-add would round differently from one processor to the next.
 target_compile_options(parshall_options INTERFACE
   -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
-  $<$<BOOL:${PARSHALL_DEVELOP}>:-Werror>
   # GCC 12 reports these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 
@@ -76,6 +75,6 @@ install(EXPORT parshallTargets NAMESPACE parshall:: DESTINATION ${config_dir})
 install(FILES cmake/ParshallArrow.cmake "${PROJECT_BINARY_DIR}/parshallConfig.cmake"
   "${PROJECT_BINARY_DIR}/parshallConfigVersion.cmake" DESTINATION ${config_dir})
 
-if(PARSHALL_DEVELOP)
+if(PARSHALL_TESTS)
   add_subdirectory(tests/cpp)
 endif()

@@ -1,0 +1,64 @@
+# Every target sets up what it needs in .venv and build/, and redoes only what has changed.
+PYTHON ?= python3
+BUILD := build/dev
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+# A newer compiler's new warning must not stop a user, so warnings are errors in CI alone.
+STRICT := $(if $(CI),ON,OFF)
+INSTALL := .venv/bin/pip install --quiet
+CXX_FILES = $(shell find src python/binding tests/cpp examples benchmarks -name '*.cc' -o -name '*.h')
+
+.PHONY: demo build build-tests test test-install lint format bench clean
+
+# The file has real faults, so the command's exit status 1 is the expected one.
+demo: build
+	.venv/bin/parshall check examples/birdstrikes.yaml examples/birdstrikes.csv; test $$? -eq 1
+
+build: $(BUILD)/editable
+	cmake --build $(BUILD)
+	cmake --install $(BUILD) --prefix "$$(.venv/bin/python -c \
+	  'import sysconfig; print(sysconfig.get_path("platlib"))')" >/dev/null
+
+build-tests: $(BUILD)/editable .venv/group-test
+	tests/install-tools
+	cmake -B $(BUILD) -DPARSHALL_TESTS=ON >/dev/null
+	$(MAKE) --no-print-directory build
+
+test: build-tests
+	$(BUILD)/tests/cpp/parshall_tests --gtest_brief=1
+	.venv/bin/pytest -q
+
+test-install: .venv/group-test
+	.venv/bin/pytest -q -m install
+
+lint: build-tests .venv/group-lint
+	clang-format --dry-run --Werror $(CXX_FILES)
+	ruff format --check
+	ruff check
+	mypy
+	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | \
+	  xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p $(BUILD)
+
+format: .venv/group-lint
+	clang-format -i $(CXX_FILES)
+	ruff check --fix-only --quiet
+	ruff format --quiet
+
+bench: build .venv/group-test
+	.venv/bin/python benchmarks/run.py
+
+clean:
+	rm -rf build .venv
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+	$(INSTALL) 'pip>=25.1'
+
+.venv/group-%: pyproject.toml | .venv/pyvenv.cfg
+	$(INSTALL) --group $*
+	touch $@
+
+$(BUILD)/editable: .venv/group-build
+	$(INSTALL) --no-build-isolation --editable . -Cbuild-dir=$(BUILD) \
+	  -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=$(STRICT)
+	touch $@
