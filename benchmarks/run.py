@@ -15,6 +15,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+
 from orders import write_orders
 from workload import SUITE, Answers, with_duckdb, with_parshall, with_polars
 

@@ -88,7 +88,10 @@ ITEMS: dict[str, Item] = {
         "approx_count_distinct(customer_id)", col("customer_id").approx_n_unique()
     ),
 }
-SUITE = {"version": 1, "checks": [{"id": name, **item.check} for name, item in ITEMS.items()]}
+SUITE: dict[str, Any] = {
+    "version": 1,
+    "checks": [{"id": name, **item.check} for name, item in ITEMS.items()],
+}
 
 
 def with_parshall(data: Any) -> Answers:

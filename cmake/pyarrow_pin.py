@@ -1,4 +1,4 @@
-"""Pins the wheel to the pyarrow it is built with, whose soname holds the major and minor version."""
+"""Pins the wheel to the pyarrow of its build, whose soname holds the major and minor version."""
 
 from collections.abc import Mapping
 from importlib.metadata import version

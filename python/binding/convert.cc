@@ -18,7 +18,7 @@ nb::str ToPython(std::string_view text) {
 }
 
 nb::object ValueToPython(const Value& value) {
-  const nb::str text = ToPython(ToString(value));
+  nb::str text = ToPython(ToString(value));
   if (std::holds_alternative<std::string>(value)) return text;
   if (std::holds_alternative<Decimal>(value)) return Helper("Decimal")(text);
   if (const auto* truth = std::get_if<bool>(&value)) return nb::bool_(*truth);
@@ -57,6 +57,7 @@ SharedObject Share(nb::object object) {
 }
 
 void RethrowFromPython(const nb::python_error& error, ErrorKind kind) {
+  // NOLINTNEXTLINE(bugprone-std-exception-baseclass): it has to pass their handlers.
   if (!error.matches(PyExc_Exception)) throw Interrupt{std::make_shared<nb::python_error>(error)};
   const nb::object describe = nb::module_::import_("parshall._errors").attr("describe");
   throw Error(kind, nb::cast<std::string>(describe(error.value())));

@@ -19,7 +19,7 @@ Data = Path | Sequence[Path] | ArrowStream
 def load_data(data: Data) -> _core.Data:
     if hasattr(data, "__arrow_c_stream__"):
         return _core.Data.from_stream(data, isinstance(data, pa.RecordBatchReader))
-    paths = data if isinstance(data, list | tuple) else [data]
+    paths: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise Error(
             "the data must be a path, a list of paths, or an object with __arrow_c_stream__, "

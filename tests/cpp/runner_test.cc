@@ -114,7 +114,7 @@ class Endless final : public arrow::RecordBatchReader {
 };
 
 TEST(Runner, ThrowingFromProgressCancelsTheRun) {
-  struct Cancelled {};
+  struct Cancelled : std::exception {};
   const auto cancel = [](const Progress& progress) {
     if (progress.rows > 0) throw Cancelled();
   };

@@ -3,10 +3,10 @@ import gzip
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT, write
 from ruamel.yaml import YAML
 
 import parshall
+from helpers import ROOT, write
 
 CASES = YAML(typ="safe").load(ROOT / "tests/cases/core.yaml")
 

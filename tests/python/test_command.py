@@ -9,6 +9,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
 from helpers import COMMAND, ROOT, cli, suite_file, write
 
 POSITIVE = {"id": "positive", "check": "between", "column": "x", "min": 0}

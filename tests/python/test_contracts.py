@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
-from helpers import Measured, counts, values, write
 
 import parshall
+from helpers import Measured, counts, values, write
 
 TABLE = pa.table({"x": [1, 2, None, -4], "k": ["a", "b", "a", "a"]})
 

@@ -7,9 +7,9 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import counts, one, values, write
 
 import parshall
+from helpers import counts, one, values, write
 
 ROW_COUNT = [{"check": "row_count", "min": 0}]
 

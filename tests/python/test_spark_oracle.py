@@ -8,8 +8,9 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 import pytest
-from helpers import ROOT, measure, values
 from pyspark.errors import AnalysisException, PySparkException
+
+from helpers import ROOT, measure, values
 
 RAISES = "raises"
 NAN, INF = float("nan"), float("inf")
@@ -47,7 +48,8 @@ TABLE = pa.table({
 })
 # fmt: on
 NUMBERS = ["t", "i", "l", "f", "d", "m", "w"]
-TYPES = "boolean tinyint int bigint float double decimal(6,1) decimal(38,10) date timestamp".split()
+TYPES = ["boolean", "tinyint", "int", "bigint", "float", "double", "date", "timestamp"]
+TYPES += ["decimal(6,1)", "decimal(38,10)"]
 
 
 def listed():

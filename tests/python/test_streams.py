@@ -13,11 +13,11 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from helpers import measure, one, values
 from hypothesis import given
 from hypothesis import strategies as st
 
 import parshall
+from helpers import measure, one, values
 
 WORDS = ["a", None, "a string too long to be inlined", "é", "", "a"]
 

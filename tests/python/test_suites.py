@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from helpers import counts, one, write
 
 import parshall
+from helpers import counts, one, write
 
 TABLE = pa.table({"x": [1, 2], "price": [1.0, 2.0], "country": ["NO", "SE"], "007": [1, None]})
 START = "version: 1\nchecks:\n  - {check: not_null, column: x}\n"

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 import pytest
-from helpers import counts, measure, one, values, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import parshall
+from helpers import counts, measure, one, values, write
 
 # Past the rows that a type is guessed from, and past the first block.
 MANY = 300_000

@@ -111,9 +111,9 @@ struct Measure {
 
 template <Fold F>
 Measure MakeMeasure(std::string name, F fold, Exprs args) {
-  return {.name = std::move(name),
-          .aggregator = std::make_shared<AggregatorOf<F>>(std::move(fold)),
-          .args = std::move(args)};
+  std::shared_ptr<const Aggregator> aggregator = std::make_shared<AggregatorOf<F>>(std::move(fold));
+  return Measure{
+      .name = std::move(name), .aggregator = std::move(aggregator), .args = std::move(args)};
 }
 
 /// A call such as avg(x). The last step stands apart from the aggregator so that calls can share a
@@ -129,7 +129,7 @@ template <Fold F, class Finish>
 AggregateCall MakeCall(std::string name, F fold, Exprs args, const Type& type, Finish finish) {
   return {.measure = MakeMeasure(std::move(name), std::move(fold), std::move(args)),
           .type = type,
-          .finish = [finish](const Buffer& buffer) -> Scalar {
+          .finish = [finish = std::move(finish)](const Buffer& buffer) -> Scalar {
             return finish(AggregatorOf<F>::StateOf(buffer));
           }};
 }

@@ -121,7 +121,10 @@ class Lexer {
     const char c = source_[at_++];
     const auto octal = [](char digit) { return digit >= '0' && digit <= '7'; };
     int64_t character = c == 'u' ? ReadUnicodeEscape(source_, &at_) : -1;
-    if (c == 'U' && (character = ParseHex(Rest(), 8)) >= 0) at_ += 8;
+    if (c == 'U') {
+      character = ParseHex(Rest(), 8);
+      if (character >= 0) at_ += 8;
+    }
     if ((c == '0' || c == '1') && octal(Peek()) && octal(Peek(1))) {
       character = (c - '0') * 64 + (Peek() - '0') * 8 + (Peek(1) - '0');
       at_ += 2;

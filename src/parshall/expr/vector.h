@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -114,7 +115,7 @@ decltype(auto) WithLayout(Layout layout, Visit visit) {
 template <class T>
 bool Less(const T& a, const T& b) {
   if constexpr (std::is_same_v<T, double>) {
-    return a < b || (b != b && a == a);
+    return a < b || (std::isnan(b) && !std::isnan(a));
   } else {
     return a < b;
   }

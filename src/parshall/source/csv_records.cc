@@ -46,14 +46,15 @@ bool CsvRecords::Next() {
   if (!unescaped_.empty()) unescaped_.clear();
   line_ = next_line_++;
   bool quoted = false;
-  do {
+  for (bool more = true; more; ++at_) {
     quoted = at_ < text_.size() && text_[at_] == '"';
     if (!quoted) {
       ReadBare();
     } else if (!ReadQuoted()) {
       return false;
     }
-  } while (at_ < text_.size() && text_[at_++] == dialect_.delimiter);
+    more = at_ < text_.size() && text_[at_] == dialect_.delimiter;
+  }
   if (!quoted && cells_.back().ends_with('\r')) cells_.back().remove_suffix(1);
   blank_ = !quoted && cells_.size() == 1 && cells_[0].empty();
   return true;

@@ -234,6 +234,7 @@ class FileSource final : public Source {
   void AddPartitionColumns() {
     const auto keys = [](const File& file) {
       std::vector<std::string> names;
+      names.reserve(file.input.partition_values.size());
       for (const auto& entry : file.input.partition_values) names.push_back(entry.first);
       return names;
     };

@@ -25,7 +25,8 @@ std::string LikeToPattern(Text like, char escape) {
   std::string pattern = "(?s)\\A";
   for (size_t at = 0; at < like.size(); ++at) {
     if (like[at] == escape) {
-      if (++at == like.size() || (like[at] != escape && like[at] != '%' && like[at] != '_')) {
+      ++at;
+      if (at == like.size() || (like[at] != escape && like[at] != '%' && like[at] != '_')) {
         TypeError("in a LIKE pattern the escape character must come before %, _ or itself");
       }
     } else if (like[at] == '%' || like[at] == '_') {
