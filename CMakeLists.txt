@@ -58,10 +58,14 @@ else()
 endif()
 if(SKBUILD)
   set(prefix parshall/)
+  set(installed_pyarrow ../pyarrow)
   set_target_properties(parshall PROPERTIES INSTALL_RPATH "${origin}/../../pyarrow")
   add_subdirectory(python/binding)
 else()
-  set_target_properties(parshall PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set(installed_pyarrow "${PARSHALL_PYARROW_DIR}")
+  # CMake leaves out link paths inside the source tree, where a virtual environment often lies.
+  set_target_properties(parshall PROPERTIES
+    INSTALL_RPATH "${installed_pyarrow}" INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 
 include(CMakePackageConfigHelpers)

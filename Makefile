@@ -28,7 +28,7 @@ test: build-tests
 	$(BUILD)/tests/cpp/parshall_tests --gtest_brief=1
 	.venv/bin/pytest -q
 
-test-install: .venv/group-test
+test-install: .venv/group-build .venv/group-test
 	.venv/bin/pytest -q -m install
 
 lint: build-tests .venv/group-lint
