@@ -95,7 +95,14 @@ def test_derived_ids_never_change():
         {"check": "satisfies", "expr": "x > 0", "severity": "warning"},
         {"check": "metric", "expr": "avg(x)", "min": 0},
     ]
-    assert [check.id for check in parshall.check(TABLE, checks).checks] == []
+    assert [check.id for check in parshall.check(TABLE, checks).checks] == [
+        "not_null:x",
+        "not_null:x:80f013a6",
+        "between:x:c5d84b0e",
+        "in_set:x:6af53c5f",
+        "satisfies:9a6ab8be",
+        "metric:avg(x):5bc0cd17",
+    ]
 
 
 @pytest.mark.parametrize(
