@@ -1,8 +1,10 @@
 """CSV and JSON Lines."""
 
+import bz2
 import csv
 import io
 import json
+import lzma
 from datetime import UTC, datetime
 
 import pyarrow as pa
@@ -29,6 +31,7 @@ def compressed(text, codec):
         ("windows.CSV", '\ufeff"n","s"\r\n"1","é"\r\n"2",""\r\n'),
         ("mac.csv", "n,s\r1,é\r2,"),
         ("blanks.csv", "\nn,s\n\n 1 ,é\n+2,\n\n"),
+        ("spaces.csv", " \nn,s\n1,é\n   \r\n2,\n "),
         ("tabs.tsv", "n\ts\n1\té\n2\t\n"),
         ("semicolons.csv", "n;s\n1;é\n2;\n"),
         ("pipes.txt", "n|s\n1|é\n2|\n"),
@@ -48,6 +51,12 @@ def test_forms_of_one_table(tmp_path, name, content):
 def test_guesses_are_noted(tmp_path):
     notes = parshall.check(write(tmp_path / "a.csv", "1;2\n3;4\n"), ROW_COUNT).notes
     assert ["delimiter is taken to be ';'" in notes[0], "looks like data" in notes[1]] == [True] * 2
+
+
+def test_a_title_above_the_header_is_noted_and_an_unnamed_index_is_not(tmp_path):
+    (note,) = parshall.check(write(tmp_path / "a.csv", "Sales,,\na,b,c\n1,2,3\n"), ROW_COUNT).notes
+    assert note.endswith("2 columns have no name; is it a title?")
+    assert parshall.check(write(tmp_path / "b.csv", ",a\n0,1\n"), ROW_COUNT).notes == ()
 
 
 def test_a_blank_line_of_one_column_is_a_null(tmp_path):
@@ -132,6 +141,16 @@ def test_nested_json(tmp_path):
     assert counts(one(path, check="struct_non_empty", column="v")) == (50_003, 1, 1)
 
 
+def test_a_json_field_that_comes_too_late_is_explained(tmp_path):
+    late = [{"check": "not_null", "column": "late"}]
+    path = write(tmp_path / "a.jsonl", '{"a": 1}\n' * MANY + '{"late": 1}\n')
+    report = parshall.check(path, late)
+    assert report.status == "error"
+    assert "first 1 MB" in report.notes[0]
+    assert parshall.check(path, ROW_COUNT).notes == ()
+    assert parshall.check(write(tmp_path / "b.jsonl", '{"a": 1}\n'), late).notes == ()
+
+
 def test_json_that_changes_type_fails_its_row(tmp_path):
     path = write(tmp_path / "a.jsonl", '{"n": 1, "v": {"a": 1}}\n' * MANY + '{"n": "x7", "v": 3}')
     for expr in ["n > 0", "v.a > 0", "is_struct_non_empty(v)"]:
@@ -150,6 +169,9 @@ def test_json_that_changes_type_fails_its_row(tmp_path):
         ("a.csv", "a,b\n".encode("utf-16"), "UTF-16"),
         ("a.jsonl", '{"a": 1}\n' * MANY + '{"a": ', f"line {MANY + 1}: expected a value"),
         ("a.json", '[{"a": 1}]', "line 1: expected an object"),
+        ("a.csv.bz2", bz2.compress(b"a\n1\n"), "compressed with bzip2; only gzip and zstd"),
+        ("a.csv.xz", lzma.compress(b"a\n1\n"), "compressed with xz"),
+        ("a.csv.lz4", compressed("a\n1\n", "lz4"), "compressed with LZ4"),
         ("a.jsonl", '{"a":' * 9999, "levels of nesting"),
         ("a.csv.gz", compressed("a\n" + "1\n" * MANY * 9, "gzip")[:-99], "Truncated"),
         ("a.csv.zst", compressed("a\n" + "1\n" * MANY * 9, "zstd")[:-9], "Truncated"),

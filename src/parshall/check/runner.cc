@@ -122,6 +122,9 @@ class Runner {
       report_.status = std::max(report_.status, status);
     }
     if (problems_.empty()) return;
+    const std::string caveat = run_.source->SchemaCaveat();
+    const auto unbound = [](const auto& entry) { return entry.second.kind == ErrorKind::kSuite; };
+    if (!caveat.empty() && std::ranges::any_of(problems_, unbound)) report_.notes.push_back(caveat);
     const auto& [index, problem] = *problems_.begin();
     report_.error = {
         .kind = problem.kind,

@@ -139,6 +139,12 @@ class Csv final : public DataFile {
       contents.notes.emplace_back(
           "the first line is taken as the header, though it looks like data");
     }
+    // One is usual: pandas gives its index no name.
+    const int64_t unnamed = std::ranges::count(columns, "", &Guess::name);
+    if (unnamed > 1) {
+      contents.notes.push_back(Concat("the first line is taken as the header, though ",
+                                      Counted(unnamed, "column"), " have no name; is it a title?"));
+    }
     return contents;
   }
 

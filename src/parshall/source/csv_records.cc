@@ -56,7 +56,7 @@ bool CsvRecords::Next() {
     more = at_ < text_.size() && text_[at_] == dialect_.delimiter;
   }
   if (!quoted && cells_.back().ends_with('\r')) cells_.back().remove_suffix(1);
-  blank_ = !quoted && cells_.size() == 1 && cells_[0].empty();
+  blank_ = !quoted && cells_.size() == 1 && cells_[0].find_first_not_of(' ') == kNone;
   return true;
 }
 

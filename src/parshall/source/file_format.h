@@ -22,6 +22,8 @@ struct FileContents {
   int pieces = 1;
   int64_t work = 0;
   std::vector<std::string> notes;
+  /// Rows that were not looked at may have more columns.
+  bool partial = false;
 };
 
 /// One file of a dataset. It holds no handle and little memory, as there may be very many.

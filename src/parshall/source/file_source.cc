@@ -98,6 +98,11 @@ class FileSource final : public Source {
   std::string FileOf(int64_t partition) const override { return FileAt(partition).input.path; }
   int64_t work() const override { return work_; }
   std::vector<std::string> notes() const override { return notes_; }
+  std::string SchemaCaveat() const override {
+    if (!partial_) return {};
+    return "JSON fields are taken from the first 1 MB of each file; one that first appears later "
+           "is not known";
+  }
   std::string Describe() const override {
     return Counted(std::ssize(files_), Concat(FormatName(format_), " file"));
   }
@@ -188,6 +193,7 @@ class FileSource final : public Source {
     for (int piece = 0; piece < contents.pieces; ++piece)
       partitions_.push_back({files_.size() - 1, piece});
     work_ += contents.work;
+    partial_ = partial_ || contents.partial;
     for (const std::string& note : contents.notes) Note(file.input, note);
   }
 
@@ -267,6 +273,7 @@ class FileSource final : public Source {
   std::vector<Column> columns_;
   std::map<std::pair<std::string, int>, int> positions_;
   int64_t work_ = 0;
+  bool partial_ = false;
   std::vector<std::string> notes_;
   std::set<std::string> noted_;
 };

@@ -89,6 +89,7 @@ class JsonLines final : public DataFile {
       Observe(contents.guess.Member(key), value);
     };
     ScanLines(NextBlock(blocks).value_or(TextBlock()), blocks, observe, [](int64_t) {});
+    contents.partial = !blocks.is_spent();
     return contents;
   }
 

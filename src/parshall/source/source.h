@@ -64,6 +64,8 @@ class Source {
   virtual std::string Describe() const = 0;
   /// What was assumed in order to read it.
   virtual std::vector<std::string> notes() const { return {}; }
+  /// Why the data may have a column that the schema lacks; empty if it cannot.
+  virtual std::string SchemaCaveat() const { return {}; }
 };
 
 struct DataAccess {

@@ -25,14 +25,25 @@ PARSHALL_VECTORIZED int64_t CountLines(std::string_view text, char newline) {
   return lines;
 }
 
+/// The name of a compression that is not read, or null. No text starts as these do.
+const char* OtherCompression(std::string_view start) {
+  if (start.starts_with("BZh") && start.ends_with("1AY&SY")) return "bzip2";
+  if (start.starts_with("\xFD\x37zXZ")) return "xz";
+  if (start.starts_with("\x04\x22\x4D\x18")) return "LZ4";
+  return start.starts_with("PK\x03\x04") ? "zip" : nullptr;
+}
+
 }  // namespace
 
 TextBlocks::TextBlocks(InputFile file)
     : file_(std::move(file)), bytes_(OpenBytes(file_)), text_(bytes_) {
-  const std::string magic = FirstBytes(file_, 4);
+  const std::string magic = FirstBytes(file_, 10);
+  if (const char* other = OtherCompression(magic)) {
+    Fail(1, Concat("this is compressed with ", other, "; only gzip and zstd are read"));
+  }
   if (magic.size() < 4 && IsNamedAsCompressed(file_)) Fail(1, "the compressed file is cut short");
   const bool gzip = magic.starts_with("\x1F\x8B");
-  if (gzip || magic == "\x28\xB5\x2F\xFD") {
+  if (gzip || magic.starts_with("\x28\xB5\x2F\xFD")) {
     codec_ = Unwrap(
         arrow::util::Codec::Create(gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD));
     text_ = Unwrap(arrow::io::CompressedInputStream::Make(codec_.get(), bytes_), file_.path);

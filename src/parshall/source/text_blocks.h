@@ -35,6 +35,8 @@ class TextBlocks {
 
   /// The start of the text, without a byte order mark. Only before Next.
   std::string_view Peek() const { return pending_; }
+  /// Whether Next has given all the text. Only while one thread reads.
+  bool is_spent() const { return ended_ && pending_.empty(); }
   /// A carriage return if the file ends its lines with that alone.
   char newline() const { return newline_; }
 
