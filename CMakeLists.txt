@@ -32,23 +32,37 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/parshall/*.cc)
 add_library(parshall_objects OBJECT ${sources})
 target_include_directories(parshall_objects PUBLIC src)
 target_link_libraries(parshall_objects
-  PUBLIC parshall::arrow parshall_options Threads::Threads)
+  PUBLIC parshall::arrow parshall_options Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(parshall SHARED $<TARGET_OBJECTS:parshall_objects>)
 add_library(parshall::parshall ALIAS parshall)
 target_compile_features(parshall PUBLIC cxx_std_20)
-target_link_libraries(parshall PUBLIC parshall::arrow PRIVATE Threads::Threads)
+target_link_libraries(parshall PUBLIC parshall::arrow PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
-  src/parshall/parshall.h
+  src/parshall/aggregate/buffer_bytes.h
+  src/parshall/aggregate/buffer_columns.h
+  src/parshall/aggregate/plugin.h
+  src/parshall/aggregate/udaf.h
+  src/parshall/base/arrow_fwd.h
   src/parshall/base/error.h
   src/parshall/base/export.h
+  src/parshall/base/running_task.h
   src/parshall/base/value.h
   src/parshall/check/catalogue.h
   src/parshall/check/check.h
   src/parshall/check/report.h
   src/parshall/check/runner.h
   src/parshall/check/suite.h
+  src/parshall/expr/typed_column.h
+  src/parshall/frame/column.h
+  src/parshall/frame/frame.h
+  src/parshall/frame/session.h
+  src/parshall/frame/udf.h
+  src/parshall/parshall.h
+  src/parshall/run/accumulator.h
   src/parshall/run/options.h
+  src/parshall/run/partition_keyed.h
+  src/parshall/run/tally.h
   src/parshall/source/data.h)
 
 if(APPLE)

@@ -44,8 +44,10 @@ format: .venv/group-lint
 	ruff check --fix-only --quiet
 	ruff format --quiet
 
-bench: build .venv/group-test
-	.venv/bin/python benchmarks/run.py
+bench: build-tests
+	.venv/bin/python benchmarks/checks.py
+	.venv/bin/python benchmarks/aggregators.py
+	.venv/bin/python benchmarks/accumulators.py
 
 clean:
 	rm -rf build .venv

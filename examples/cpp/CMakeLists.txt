@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(check_file LANGUAGES CXX)
+project(parshall_examples LANGUAGES CXX)
 
-find_package(parshall REQUIRED)
+if(NOT TARGET parshall::parshall)
+  find_package(parshall REQUIRED)
+endif()
+link_libraries(parshall::parshall)
 
 add_executable(check_file check_file.cc)
-target_link_libraries(check_file PRIVATE parshall::parshall)
+add_executable(group_file group_file.cc)
+add_library(mean_plugin MODULE mean_plugin.cc)

@@ -9,7 +9,25 @@ namespace {
 
 nb::object Helper(const char* name) { return nb::module_::import_("parshall._values").attr(name); }
 
-nb::object ErrorClass() { return nb::module_::import_("parshall._errors").attr("Error"); }
+nb::object Errors() { return nb::module_::import_("parshall._errors"); }
+
+nb::object NewError(std::string_view message, ErrorKind kind) {
+  return Errors().attr("Error")(ToPython(message), ToPython(ToString(kind)));
+}
+
+nb::object CauseOf(const UserError& error) {
+  try {
+    std::rethrow_exception(error.cause());
+  } catch (const PythonError& cause) {
+    return Errors().attr("placed")(*cause.cause, ToPython(error.place()));
+  } catch (const Error& cause) {
+    return NewError(error.what(), cause.kind());
+  } catch (const std::exception&) {
+    return NewError(error.what(), error.kind());
+  }
+}
+
+void Raise(nb::handle exception) { PyErr_SetObject(exception.type().ptr(), exception.ptr()); }
 
 }  // namespace
 
@@ -56,11 +74,20 @@ SharedObject Share(nb::object object) {
           }};
 }
 
+SharedObject Caught(const nb::python_error& error) {
+  if (error.traceback().is_valid())
+    PyException_SetTraceback(error.value().ptr(), error.traceback().ptr());
+  return Share(nb::borrow(error.value()));
+}
+
+std::string Describe(nb::handle exception) {
+  return nb::cast<std::string>(Errors().attr("describe")(exception));
+}
+
 void RethrowFromPython(const nb::python_error& error, ErrorKind kind) {
   // NOLINTNEXTLINE(bugprone-std-exception-baseclass): it has to pass their handlers.
-  if (!error.matches(PyExc_Exception)) throw Interrupt{std::make_shared<nb::python_error>(error)};
-  const nb::object describe = nb::module_::import_("parshall._errors").attr("describe");
-  throw Error(kind, nb::cast<std::string>(describe(error.value())));
+  if (!error.matches(PyExc_Exception)) throw Interrupt{Caught(error)};
+  throw Error(kind, Describe(*Caught(error)));
 }
 
 void RegisterErrors() {
@@ -68,11 +95,13 @@ void RegisterErrors() {
     try {
       std::rethrow_exception(thrown);
     } catch (const Interrupt& interrupt) {
-      interrupt.cause->restore();
+      Raise(*interrupt.cause);
+    } catch (const PythonError& error) {
+      Raise(*error.cause);
+    } catch (const UserError& error) {
+      Raise(CauseOf(error));
     } catch (const Error& error) {
-      const nb::object type = ErrorClass();
-      PyErr_SetObject(type.ptr(),
-                      type(ToPython(error.what()), ToPython(ToString(error.kind()))).ptr());
+      Raise(NewError(error.what(), error.kind()));
     }
   });
 }

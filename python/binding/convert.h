@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -26,8 +27,20 @@ SharedObject Share(nb::object object);
 /// Carries KeyboardInterrupt and its like through the library, which would report a
 /// std::exception as one check's error.
 struct Interrupt {
-  std::shared_ptr<nb::python_error> cause;
+  SharedObject cause;
 };
+
+/// Carries any other exception that is to arrive as it was raised.
+struct PythonError : std::runtime_error {
+  PythonError(const std::string& description, SharedObject exception)
+      : std::runtime_error(description), cause(std::move(exception)) {}
+  SharedObject cause;
+};
+
+/// The exception, with its traceback.
+SharedObject Caught(const nb::python_error& error);
+/// Its type, its message and its line.
+std::string Describe(nb::handle exception);
 
 [[noreturn]] void RethrowFromPython(const nb::python_error& error, ErrorKind kind);
 
@@ -42,7 +55,7 @@ auto CallPython(ErrorKind kind, Body body) {
   }
 }
 
-/// Makes an Error a parshall.Error.
+/// Makes an Error a parshall.Error, and what came from Python what it was.
 void RegisterErrors();
 
 }  // namespace parshall::python

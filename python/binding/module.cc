@@ -3,18 +3,22 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "accumulators.h"
+#include "arrays.h"
 #include "checks.h"
 #include "convert.h"
+#include "frames.h"
+#include "functions.h"
 #include "streams.h"
+#include "user_code.h"
 
 namespace parshall::python {
 namespace {
 
-/// Python handles Ctrl-C only when asked, and the progress callback is where it is asked.
 RunOptions OptionsOf(int threads, const nb::handle& on_progress) {
   return {.threads = threads, .on_progress = [on_progress](const Progress& progress) {
+            CheckSignals();
             const nb::gil_scoped_acquire gil;
-            if (PyErr_CheckSignals() != 0) throw nb::python_error();
             if (!on_progress.is_none()) on_progress(progress.rows, progress.share);
           }};
 }
@@ -74,22 +78,32 @@ Data FromFiles(const std::vector<nb::bytes>& paths) {
   return Data::FromFiles(names);
 }
 
-Data FromStream(const nb::object& object, bool once) {
+Data FromStream(const nb::object& object, std::optional<bool> restarts) {
   const SharedObject shared = Share(object);
-  if (once) return Data::FromStream(ImportStream(shared));
-  return Data::FromStreams([shared] { return ImportStream(shared); });
+  if (restarts == false) return Data::FromStream(ImportStream(shared));
+  return (restarts ? Data::FromStreams
+                   : Data::FromDoubtfulStreams)([shared] { return ImportStream(shared); });
 }
 
 void Define(nb::module_& module) {
   RegisterErrors();
+  // A registered function that refers to its session is a cycle which Python cannot see.
+  nb::set_leak_warnings(false);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(CloseStreams));
+  DefineArrays(module);
+  DefineAccumulators(module);
+  DefineFunctions(module);
+  DefineFrames(module);
   nb::class_<Suite>(module, "Suite")
       .def_static("from_json", [](const std::string& json,
                                   const std::string& file) { return Suite::FromJson(json, file); })
+      .def("register", [](Suite& suite, const std::string& name,
+                          const Udaf& udaf) { suite.Register(name, udaf); })
       .def("add_json", [](Suite& suite, const std::string& json) { suite.AddJson(json); })
       .def("add", [](Suite& suite, const nb::object& adapter) { suite.Add(WrapCheck(adapter)); });
   nb::class_<Data>(module, "Data")
       .def_static("from_files", FromFiles)
-      .def_static("from_stream", FromStream);
+      .def_static("from_stream", FromStream, nb::arg(), nb::arg().none());
   nb::class_<ClassicData>(module, "ClassicData")
       .def(
           "__arrow_c_stream__",

@@ -11,4 +11,7 @@ std::shared_ptr<arrow::RecordBatchReader> ImportStream(const SharedObject& objec
 
 nb::capsule ExportStream(std::shared_ptr<arrow::RecordBatchReader> stream);
 
+/// Stops the streams that are half read, whose workers must not call a Python that is ending.
+void CloseStreams();
+
 }  // namespace parshall::python

@@ -1,22 +1,49 @@
-"""Data-quality checks in one pass, with every row counted exactly once."""
+"""Measures data in one pass, with every row counted exactly once."""
 
 # Loads the Arrow libraries that the extension needs, wherever pyarrow is installed.
 import pyarrow as _pyarrow  # noqa: F401
 
+from . import functions, testing
+from ._accumulator import Accumulator, PartitionKeyedAccumulator, partition_id
+from ._aggregator import Aggregator, load_udaf, udaf
 from ._api import check, explain
+from ._column import Column
 from ._contracts import ClassicCheck, ObservableCheck, RowCheck, Verdict
 from ._errors import Error
+from ._frame import Frame, Observation
 from ._report import CheckResult, Report, Sample
+from ._row import Row
+from ._session import Session
+from ._udf import arrow_udf, pandas_udf, udf
+from .functions import is_struct_empty, is_struct_non_empty
 
 __all__ = [
+    "Accumulator",
+    "Aggregator",
     "CheckResult",
     "ClassicCheck",
+    "Column",
     "Error",
+    "Frame",
     "ObservableCheck",
+    "Observation",
+    "PartitionKeyedAccumulator",
     "Report",
+    "Row",
     "RowCheck",
     "Sample",
+    "Session",
     "Verdict",
+    "arrow_udf",
     "check",
     "explain",
+    "functions",
+    "is_struct_empty",
+    "is_struct_non_empty",
+    "load_udaf",
+    "pandas_udf",
+    "partition_id",
+    "testing",
+    "udaf",
+    "udf",
 ]

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 import pyarrow as pa
@@ -16,9 +16,28 @@ Path = str | os.PathLike[str]
 Data = Path | Sequence[Path] | ArrowStream
 
 
+def _packages(data: object) -> set[str]:
+    return {base.__module__.partition(".")[0] for base in type(data).__mro__}
+
+
+def is_in_memory(data: object) -> bool:
+    is_eager = bool(_packages(data) & {"pandas", "polars"}) and hasattr(type(data), "shape")
+    return is_eager or isinstance(data, pa.Table | pa.RecordBatch)
+
+
+def _restarts(data: object) -> bool | None:
+    """Whether its stream starts anew each time, which the Arrow protocol does not say."""
+    if isinstance(data, pa.RecordBatchReader | Iterator):
+        return False
+    return True if is_in_memory(data) or type(data).__name__ == "DuckDBPyRelation" else None
+
+
 def load_data(data: Data) -> _core.Data:
+    frame = getattr(data, "__dict__", {}).get("_frame")
+    if isinstance(frame, _core.Frame):
+        return frame.to_data()  # Unlike its Arrow stream, this lets a UDF's exception through.
     if hasattr(data, "__arrow_c_stream__"):
-        return _core.Data.from_stream(data, isinstance(data, pa.RecordBatchReader))
+        return _core.Data.from_stream(data, _restarts(data))
     paths: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise Error(

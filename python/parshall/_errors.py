@@ -20,6 +20,16 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def placed(error: BaseException, place: str) -> BaseException:
+    """The same exception, saying in which function and stage it was raised."""
+    if isinstance(error, Error):
+        if not str(error).startswith(place):
+            error.args = (f"{place}: {error}", error.kind)
+    elif f"Raised {place}." not in getattr(error, "__notes__", ()):
+        error.add_note(f"Raised {place}.")
+    return error
+
+
 def describe(error: BaseException) -> str:
     """An exception from a user's code, with the line of the method that we called."""
     import traceback

@@ -3,13 +3,20 @@
 // The whole public API.
 
 // IWYU pragma: begin_exports
+#include "parshall/aggregate/plugin.h"
+#include "parshall/aggregate/udaf.h"
 #include "parshall/base/error.h"
+#include "parshall/base/running_task.h"
 #include "parshall/base/value.h"
 #include "parshall/check/catalogue.h"
 #include "parshall/check/check.h"
 #include "parshall/check/report.h"
 #include "parshall/check/runner.h"
 #include "parshall/check/suite.h"
+#include "parshall/frame/frame.h"
+#include "parshall/frame/session.h"
+#include "parshall/run/accumulator.h"
 #include "parshall/run/options.h"
+#include "parshall/run/partition_keyed.h"
 #include "parshall/source/data.h"
 // IWYU pragma: end_exports

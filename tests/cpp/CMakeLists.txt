@@ -6,6 +6,9 @@ add_executable(parshall_tests ${test_sources})
 target_compile_options(parshall_tests PRIVATE -O0)
 target_link_libraries(parshall_tests PRIVATE parshall_objects GTest::gtest_main)
 
-# Built here so that the linters see it; tests/python/test_install.py builds it as a user would.
-add_executable(parshall_example "${PROJECT_SOURCE_DIR}/examples/cpp/check_file.cc")
-target_link_libraries(parshall_example PRIVATE parshall parshall_options)
+# For the linters, tests and benchmarks; tests/python/test_install.py builds them as a user would.
+link_libraries(parshall_options)
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples/cpp" "${PROJECT_BINARY_DIR}/examples")
+
+add_executable(udf_accumulator "${PROJECT_SOURCE_DIR}/benchmarks/udf_accumulator.cc")
+target_link_libraries(udf_accumulator PRIVATE parshall)

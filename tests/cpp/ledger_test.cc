@@ -15,7 +15,7 @@ BatchPtr Numbers(const std::string& json) {
 
 class LedgerTest : public ::testing::Test {
  protected:
-  Value Sum(Ledger& ledger) const { return calls.Finish(std::move(ledger).Finish())[0]; }
+  Value Sum(Ledger<Partial>& ledger) const { return calls.Finish(std::move(ledger).Finish())[0]; }
   Partial Of(int64_t partition) const { return calls.RunTask(source, partition); }
 
   MemorySource source{
@@ -25,7 +25,7 @@ class LedgerTest : public ::testing::Test {
 };
 
 TEST_F(LedgerTest, APartitionThatIsReportedTwiceCountsOnce) {
-  Ledger ledger(calls.plan(), 3);
+  Ledger ledger(Partial(calls.plan()), 3);
   for (const int64_t partition : {2, 0, 2, 1, 0, 1}) {
     ledger.Record(partition, 0, Of(partition));
     ledger.Settle();
@@ -34,7 +34,7 @@ TEST_F(LedgerTest, APartitionThatIsReportedTwiceCountsOnce) {
 }
 
 TEST_F(LedgerTest, TheLatestAttemptWinsInAnyOrder) {
-  Ledger ledger(calls.plan(), 1);
+  Ledger ledger(Partial(calls.plan()), 1);
   ledger.Record(0, 0, Of(0));
   ledger.Record(0, 2, Of(2));
   ledger.Record(0, 1, Of(1));
@@ -42,7 +42,7 @@ TEST_F(LedgerTest, TheLatestAttemptWinsInAnyOrder) {
 }
 
 TEST_F(LedgerTest, AMissingPartitionIsAnError) {
-  Ledger ledger(calls.plan(), 3);
+  Ledger ledger(Partial(calls.plan()), 3);
   ledger.Record(0, 0, Of(0));
   ledger.Record(2, 0, Of(2));
   EXPECT_THROW(ledger.Record(3, 0, Of(0)), Error);
@@ -50,7 +50,7 @@ TEST_F(LedgerTest, AMissingPartitionIsAnError) {
 }
 
 TEST_F(LedgerTest, ManyPartitionsBehindASlowOneAreAllCounted) {
-  Ledger ledger(calls.plan(), 500);
+  Ledger ledger(Partial(calls.plan()), 500);
   for (int64_t partition = 499; partition >= 0; --partition) {
     ledger.Record(partition, 0, Of(0));
     ledger.Settle();

@@ -43,8 +43,8 @@ std::unique_ptr<PartitionReader> MemorySource::Open(int64_t partition,
 }
 
 Calls::Calls(const Schema& schema, const std::vector<std::string>& texts) {
-  const auto bind = [this](const std::string& name, const Exprs& args, const Expr* filter) {
-    const AggregateCall call = BindAggregate(plan_.pool(), name, args, filter);
+  const auto bind = [this](const AggregateUse& use) {
+    const AggregateCall call = BindAggregate(plan_.pool(), use.name, use.args, use.filter, false);
     calls_.emplace_back(plan_.Add(call.measure), call);
     return plan_.pool().Literal({}, call.type);
   };
@@ -63,7 +63,8 @@ std::vector<Value> Calls::Finish(const Partial& partial) const {
   std::vector<Value> values;
   values.reserve(calls_.size());
   for (const auto& [measure, call] : calls_) {
-    values.push_back(ToValue(call.finish(partial.BufferOf(measure)), call.type));
+    const Vector result = FinishFirst(call, partial.BufferOf(measure));
+    values.push_back(ToValue(ScalarAt(result, call.type, 0), call.type));
   }
   return values;
 }

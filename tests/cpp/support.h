@@ -14,8 +14,6 @@
 
 namespace parshall::testing {
 
-using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
-
 /// `json` is an array with an object for each row.
 BatchPtr BatchFromJson(const arrow::FieldVector& fields, const std::string& json);
 Data DataOf(const BatchPtr& batch);

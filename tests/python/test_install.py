@@ -49,6 +49,8 @@ def assert_the_cpp_example_works(prefix, examples):
     report = json.loads(output)
     assert report["rows"] == 10_000
     assert [check["status"] for check in report["checks"]] == ["passed", "passed", "failed"]
+    output = run(examples / "build/group_file", "birdstrikes.csv", cwd=examples)
+    assert output.endswith("2836 rows have no speed\n")
 
 
 def assert_the_package_works(programs, examples):
@@ -59,6 +61,11 @@ def assert_the_package_works(programs, examples):
     assert "10,000 rows in 1 scan" in run(programs / "parshall", *arguments, cwd=examples, status=1)
     prefix = run(programs / "parshall", "cmake-prefix", cwd=examples).strip()
     assert_the_cpp_example_works(prefix, examples)
+    with_plugin = (
+        "import parshall; mean = parshall.load_udaf('build/libmean_plugin.so', 'mean'); "
+        "print(parshall.Session().read('birdstrikes.csv').agg(mean('Cost Repair')).collect()[0][0])"
+    )
+    assert float(run(programs / "python", "-c", with_plugin, cwd=examples)) == 3630.2865
 
 
 def test_pip_installs_a_folder(tmp_path, source, examples):

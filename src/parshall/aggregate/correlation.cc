@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
 #include "parshall/aggregate/moments.h"
 #include "parshall/expr/cast.h"
@@ -28,6 +29,13 @@ struct Correlation {
     State batch{.x = Moments::Of(x, &sum), .y = Moments::Of(y, &sum)};
     batch.products = CentredProducts(x, batch.x.mean, y, batch.y.mean);
     Merge(state, batch);
+  }
+
+  static void ReduceEach(auto state_of, Rows& rows) {
+    const auto* y = rows.evaluator().Flat(rows.args()[1]).data<double>();
+    rows.ForEach<double>([&](int64_t row, double x) {
+      Merge(state_of(row), {.x = Moments::Of(x), .y = Moments::Of(y[row])});
+    });
   }
 
   static void Merge(State& state, const State& other) {

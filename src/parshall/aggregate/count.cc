@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells.h"
@@ -16,10 +17,14 @@ struct Count {
 
   bool only_true = false;
 
-  void Reduce(State& state, Rows& rows) const {
+  Bits Counted(const Rows& rows) const {
     Bits counted = rows.Present();
     if (only_true) counted &= rows.evaluator().Flat(rows.args()[0]).truth;
-    state.count += counted.Count();
+    return counted;
+  }
+  void Reduce(State& state, Rows& rows) const { state.count += Counted(rows).Count(); }
+  void ReduceEach(auto state_of, Rows& rows) const {
+    Counted(rows).ForEach([&](int64_t row) { ++state_of(row).count; });
   }
   bool ReduceFacts(State& state, const ColumnFacts& facts) const {
     if (!only_true) state.count += facts.rows - facts.nulls;

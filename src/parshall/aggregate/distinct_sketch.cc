@@ -1,8 +1,5 @@
 // approx_count_distinct: a set of hashes while there are few, then HyperLogLog.
 
-#define XXH_INLINE_ALL
-#include <arrow/vendored/xxhash.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -10,6 +7,7 @@
 #include <numbers>
 #include <vector>
 
+#include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
 #include "parshall/aggregate/hash.h"
 #include "parshall/aggregate/order_key.h"
@@ -21,12 +19,11 @@ namespace parshall {
 namespace {
 
 constexpr int64_t kMostExact = 1000;
-constexpr size_t kExactSlots = 4096;
 constexpr int kLeastPrecision = 14;
 
 uint64_t Hash(int64_t value) { return Mix(value); }
 uint64_t Hash(double value) { return Mix(OrderKey(value)); }
-uint64_t Hash(Text value) { return XXH3_64bits(value.data(), value.size()); }
+uint64_t Hash(Text value) { return HashText(value); }
 uint64_t Hash(Int128 value) {
   return Mix(static_cast<uint64_t>(value) ^ Mix(static_cast<uint64_t>(value >> 64)));
 }
@@ -86,19 +83,29 @@ struct DistinctSketch {
     state.count = 0;
   }
 
+  /// Whether it was new.
+  static bool Insert(std::vector<uint64_t>& hashes, uint64_t hash) {
+    size_t slot = hash & (hashes.size() - 1);
+    while (hashes[slot] != hash && hashes[slot] != 0) slot = (slot + 1) & (hashes.size() - 1);
+    return std::exchange(hashes[slot], hash) == 0;
+  }
+
   void Add(State& state, uint64_t hash) const {
     if (!state.registers.empty()) return Raise(state.registers.data(), precision, hash);
-    if (state.hashes.empty()) state.hashes.resize(kExactSlots);
-    hash = std::max<uint64_t>(hash, 1);
-    size_t slot = hash % kExactSlots;
-    while (state.hashes[slot] != hash) {
-      if (state.hashes[slot] == 0) {
-        state.hashes[slot] = hash;
-        if (++state.count > kMostExact) UseRegisters(state);
-        return;
+    // It starts small, as there may be millions of groups with a few values each.
+    if (3 * state.count >= std::ssize(state.hashes)) {
+      std::vector<uint64_t> larger(std::max<size_t>(4, 4 * state.hashes.size()));
+      for (const uint64_t known : std::exchange(state.hashes, std::move(larger))) {
+        if (known != 0) Insert(state.hashes, known);
       }
-      slot = (slot + 1) % kExactSlots;
     }
+    if (Insert(state.hashes, std::max<uint64_t>(hash, 1)) && ++state.count > kMostExact) {
+      UseRegisters(state);
+    }
+  }
+
+  void ReduceEach(auto state_of, Rows& rows) const {
+    rows.ForEach<T>([&](int64_t row, T value) { Add(state_of(row), Hash(value)); });
   }
 
   void Reduce(State& state, Rows& rows) const {

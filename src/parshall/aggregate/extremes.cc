@@ -1,5 +1,6 @@
 // min and max, which share one buffer and one loop.
 
+#include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
 #include "parshall/aggregate/order_key.h"
 #include "parshall/base/simd.h"
@@ -68,6 +69,12 @@ struct Extremes {
     } else {
       Add(state, RangeOf(rows.Dense<T>(0, present)));
     }
+  }
+  static void ReduceEach(auto state_of, Rows& rows) {
+    rows.ForEach<T>([&](int64_t row, T value) {
+      if constexpr (std::is_same_v<T, double>) value += 0.0;  // No -0.0, as in a batch's range.
+      Add(state_of(row), {value, value});
+    });
   }
   static bool ReduceFacts([[maybe_unused]] State& state, const ColumnFacts& facts) {
     if constexpr (std::is_same_v<T, int64_t>) {

@@ -45,10 +45,11 @@ std::vector<std::string> AggregateNames() {
 }
 
 AggregateCall BindAggregate(ExprPool& pool, const std::string& name, const Exprs& args,
-                            const Expr* filter) {
+                            const Expr* filter, bool grouped) {
   const Function& function = Functions().at(name);
   CheckArity(name, args.size(), function.fewest, function.most);
-  AggregateCall call = function.bind(pool, name, args);
+  const auto bind = grouped && function.bind == BindSummary ? BindGroupedSummary : function.bind;
+  AggregateCall call = bind(pool, name, args);
   Measure& measure = call.measure;
   measure.filter = filter;
   if (filter == nullptr && measure.args.size() == 1) {

@@ -11,7 +11,7 @@ std::vector<std::string> AggregateNames();
 
 /// Checks and coerces the arguments of a built-in aggregate. `filter` may be null.
 AggregateCall BindAggregate(ExprPool& pool, const std::string& name, const Exprs& args,
-                            const Expr* filter);
+                            const Expr* filter, bool grouped);
 
 /// The number in an argument that has to be a constant from `least` to `most`.
 double ConstantNumber(const Expr* value, const std::string& what, double least, double most);
@@ -20,6 +20,7 @@ double ConstantNumber(const Expr* value, const std::string& what, double least, 
 AggregateCall BindCount(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindExtreme(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& args);
+AggregateCall BindGroupedSummary(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindCorrelation(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindDistinctSketch(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindQuantileSketch(ExprPool& pool, const std::string& name, const Exprs& args);

@@ -14,6 +14,8 @@ struct Moments {
 
   /// Also gives the values' plain sum, which costs nothing in the same loop.
   static Moments Of(std::span<const double> values, double* sum);
+  /// An infinity has no distance from itself, and so gives NaN.
+  static Moments Of(double value) { return {.count = 1, .mean = value, .squares = value * 0 + 0}; }
 
   /// What the square of the distance between two means adds to their joint squares.
   double JoinWeight(const Moments& other) const;

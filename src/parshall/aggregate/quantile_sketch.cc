@@ -10,6 +10,7 @@
 #include <cmath>
 #include <vector>
 
+#include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
 #include "parshall/aggregate/hash.h"
 #include "parshall/aggregate/order_key.h"
@@ -69,15 +70,27 @@ struct QuantileSketch {
     }
   }
 
+  static Key KeyOf(T value) {
+    if constexpr (std::is_same_v<T, double>) {
+      return OrderKey(value);
+    } else {
+      return value;
+    }
+  }
+
+  void ReduceEach(auto state_of, Rows& rows) const {
+    rows.ForEach<T>([&](int64_t row, T value) {
+      State& state = state_of(row);
+      if (state.levels.empty()) state.levels.emplace_back();
+      const Key key = state.levels[0].emplace_back(KeyOf(value));
+      Include(state, key, key, 1);
+      if (state.levels[0].size() >= capacity) Compact(state);
+    });
+  }
+
   void Reduce(State& state, Rows& rows) const {
     std::vector<Key> keys;
-    for (const T value : rows.Dense<T>(0, rows.Present())) {
-      if constexpr (std::is_same_v<T, double>) {
-        keys.push_back(OrderKey(value));
-      } else {
-        keys.push_back(value);
-      }
-    }
+    for (const T value : rows.Dense<T>(0, rows.Present())) keys.push_back(KeyOf(value));
     if (keys.empty()) return;
     const auto [least, most] = std::minmax_element(keys.begin(), keys.end());
     Include(state, *least, *most, std::ssize(keys));

@@ -34,8 +34,9 @@ void Rows::Raise(const Vector& values, const Bits& rows, bool misfits_too) const
     }
   }
   if (first == nullptr) return;
+  const std::string place = origin_.Place(first_row);
   throw RowError(origin_.Position(first_row).second,
-                 Concat(origin_.Place(first_row), ": ", evaluator_.Describe(*first, first_row)));
+                 Concat(place, place.empty() ? "" : ": ", evaluator_.Describe(*first, first_row)));
 }
 
 }  // namespace parshall

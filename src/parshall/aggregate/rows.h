@@ -15,7 +15,7 @@ namespace parshall {
 class RowOrigin {
  public:
   virtual ~RowOrigin() = default;
-  /// For a message: "orders.csv, line 12".
+  /// For a message: "orders.csv, line 12", or nothing for a row that was computed.
   virtual std::string Place(int64_t row) const = 0;
   /// Sorts rows as the source holds them: the partition, then the row within it.
   virtual std::pair<int64_t, int64_t> Position(int64_t row) const = 0;
@@ -54,6 +54,14 @@ class Rows {
       for (; word != 0; word &= word - 1) *next++ = block[std::countr_zero(word)];
     }
     return {dense, static_cast<size_t>(count)};
+  }
+
+  /// Calls `visit(row, value)` for the first argument, in the rows that are Present.
+  template <class T, class Visit>
+  void ForEach(Visit visit) {
+    const Bits present = Present();
+    const Vector& values = evaluator_.Flat(args_[0]);
+    present.ForEach([&](int64_t row) { visit(row, values.at<T>(row)); });
   }
 
   /// Throws for the first fault among `rows`, and names its place.

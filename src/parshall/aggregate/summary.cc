@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
 #include "parshall/aggregate/moments.h"
 #include "parshall/base/simd.h"
@@ -19,8 +20,12 @@ struct ExactTotal {
   /// Multiples of 2^128.
   int64_t wraps = 0;
 
-  void Add(Int128 value) {
+  void operator+=(Int128 value) {
     if (__builtin_add_overflow(low, value, &low)) wraps += value < 0 ? -1 : 1;
+  }
+  void operator+=(const ExactTotal& other) {
+    *this += other.low;
+    wraps += other.wraps;
   }
 };
 
@@ -69,10 +74,10 @@ struct Summary {
       double* next = converted.Allocate<double>();
       reals = {next, static_cast<size_t>(present.Count())};
       if (type.is_integer()) {
-        state.exact_total.Add(SumAndConvert(rows.Dense<int64_t>(0, present), next));
+        state.exact_total += SumAndConvert(rows.Dense<int64_t>(0, present), next);
       } else {
         for (const Int128 value : rows.Dense<Int128>(0, present)) {
-          state.exact_total.Add(value);
+          state.exact_total += value;
           *next++ = DecimalToDouble(value, type.scale);
         }
       }
@@ -82,11 +87,49 @@ struct Summary {
     state.real_total += sum;
   }
 
+  /// By group it serves only the variances; Total does the rest.
+  static void ReduceEach(auto state_of, Rows& rows) {
+    rows.ForEach<double>(
+        [&](int64_t row, double value) { state_of(row).moments.Merge(Moments::Of(value)); });
+  }
+
   static void Merge(State& state, const State& other) {
     state.moments.Merge(other.moments);
     state.real_total += other.real_total;
-    state.exact_total.Add(other.exact_total.low);
-    state.exact_total.wraps += other.exact_total.wraps;
+    state.exact_total += other.exact_total;
+  }
+};
+
+/// For sum and avg by group, where a small buffer matters more than one that is shared.
+template <class T>
+struct Total {
+  struct State {
+    int64_t count = 0;
+    std::conditional_t<std::is_same_v<T, double>, double, ExactTotal> total{};
+    void Fields(auto visit) {
+      visit("count", count);
+      visit("total", total);
+    }
+  };
+
+  static void ReduceEach(auto state_of, Rows& rows) {
+    rows.ForEach<T>([&](int64_t row, T value) {
+      State& state = state_of(row);
+      ++state.count;
+      state.total += value;
+    });
+  }
+  static void Merge(State& state, const State& other) {
+    state.count += other.count;
+    state.total += other.total;
+  }
+
+  static Summary::State AsSummary(const State& state) {
+    if constexpr (std::is_same_v<T, double>) {
+      return {.moments = {.count = state.count}, .real_total = state.total};
+    } else {
+      return {.moments = {.count = state.count}, .exact_total = state.total};
+    }
   }
 };
 
@@ -136,13 +179,9 @@ Scalar Spread(const Moments& moments, const std::string& name) {
   return name.starts_with("std") ? std::sqrt(variance) : variance;
 }
 
-}  // namespace
-
-AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& args) {
-  const std::string function = name == "mean" ? "avg" : name;
-  const Expr* value = CoerceToNumber(pool, args[0]);
-  const Type result = ResultType(function, value->type);
-  const auto finish = [=, type = value->type, text = value->text](const Summary::State& state) {
+auto Finisher(const std::string& function, const Expr* value) {
+  return [=, type = value->type, result = ResultType(function, value->type),
+          text = value->text](const Summary::State& state) {
     if (state.moments.count == 0) return Scalar();
     if (function != "sum" && function != "avg") return Spread(state.moments, function);
     const auto exact = function == "sum" ? Sum(state, result) : Average(state, type, result);
@@ -150,7 +189,33 @@ AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& 
     throw Error(ErrorKind::kData, Concat("overflow: the ", function, " of ", text, " does not fit ",
                                          result.ToString()));
   };
-  return MakeCall("sum, mean and variance", Summary{value->type}, {value}, result, finish);
+}
+
+template <class T>
+AggregateCall BindTotal(const std::string& function, const Expr* value) {
+  return MakeCall("sum and count", Total<T>(), {value}, ResultType(function, value->type),
+                  [finish = Finisher(function, value)](const typename Total<T>::State& state) {
+                    return finish(Total<T>::AsSummary(state));
+                  });
+}
+
+}  // namespace
+
+AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& args) {
+  const std::string function = name == "mean" ? "avg" : name;
+  const Expr* value = CoerceToNumber(pool, args[0]);
+  return MakeCall("sum, mean and variance", Summary{value->type}, {value},
+                  ResultType(function, value->type), Finisher(function, value));
+}
+
+AggregateCall BindGroupedSummary(ExprPool& pool, const std::string& name, const Exprs& args) {
+  const std::string function = name == "mean" ? "avg" : name;
+  if (function != "sum" && function != "avg") {
+    return BindSummary(pool, name, {Coerce(pool, args[0], Kind::kDouble)});
+  }
+  const Expr* value = CoerceToNumber(pool, args[0]);
+  if (value->type.is_floating()) return BindTotal<double>(function, value);
+  return (value->type.is_integer() ? BindTotal<int64_t> : BindTotal<Int128>)(function, value);
 }
 
 }  // namespace parshall

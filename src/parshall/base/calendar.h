@@ -24,6 +24,8 @@ struct CivilDate {
   int64_t day = 1;
 };
 
+int64_t Now();
+
 int64_t DaysInMonth(int64_t year, int64_t month);
 bool IsValid(const CivilDate& date);
 int64_t ToDays(const CivilDate& date);

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "parshall/base/error.h"
-
 namespace parshall {
 namespace {
 
@@ -14,25 +12,34 @@ thread_local CallingThread* employer = nullptr;
 void CallingThread::Run(const std::function<void()>& call) {
   if (employer == nullptr) return call();
   std::unique_lock lock(employer->mutex_);
-  if (employer->refusing_) throw Error(ErrorKind::kInternal, "the run has been stopped");
+  Checkpoint();
   std::future<void> done = employer->calls_.emplace_back(call).get_future();
   employer->changed_.notify_one();
   lock.unlock();
-  done.get();
+  try {
+    done.get();
+  } catch (const std::future_error&) {
+    Checkpoint();
+    throw;
+  }
+}
+
+void CallingThread::Checkpoint() {
+  // NOLINTNEXTLINE(bugprone-std-exception-baseclass)
+  if (employer != nullptr && employer->stopped_) throw Stopped();
+}
+
+std::thread::id CallingThread::Id() {
+  return employer != nullptr ? employer->id_.load() : std::this_thread::get_id();
 }
 
 void CallingThread::AddWorker() { employer = this; }
 
-void CallingThread::RemoveWorker() {
-  const std::scoped_lock lock(mutex_);
-  ++removed_;
-  changed_.notify_one();
-}
-
-bool CallingThread::Serve(int workers, std::chrono::milliseconds time) {
+void CallingThread::Serve(std::chrono::milliseconds time) {
+  id_ = std::this_thread::get_id();
   const auto deadline = std::chrono::steady_clock::now() + time;
   std::unique_lock lock(mutex_);
-  while (removed_ < workers && std::chrono::steady_clock::now() < deadline) {
+  while (!std::exchange(woken_, false) && std::chrono::steady_clock::now() < deadline) {
     if (calls_.empty()) {
       changed_.wait_until(lock, deadline);
       continue;
@@ -43,12 +50,17 @@ bool CallingThread::Serve(int workers, std::chrono::milliseconds time) {
     call();
     lock.lock();
   }
-  return removed_ < workers;
 }
 
-void CallingThread::Refuse() {
+void CallingThread::Wake() {
   const std::scoped_lock lock(mutex_);
-  refusing_ = true;
+  woken_ = true;
+  changed_.notify_one();
+}
+
+void CallingThread::Stop() {
+  const std::scoped_lock lock(mutex_);
+  stopped_ = true;
   calls_.clear();  // Which breaks their promises.
 }
 

@@ -1,5 +1,7 @@
 #include "parshall/check/cell_census.h"
 
+#include "parshall/aggregate/fold.h"
+
 namespace parshall {
 namespace {
 
@@ -20,8 +22,8 @@ struct CellCensus {
 
 Measure MeasureCells(const Expr* text) { return MakeMeasure("cell types", CellCensus(), {text}); }
 
-const CellCounts& CellsOf(const Buffer& buffer) {
-  return AggregatorOf<CellCensus>::StateOf(buffer).cells;
+const CellCounts& CellsOf(const Buffers& buffer) {
+  return FoldBuffers<CellCensus>::StateOf(buffer).cells;
 }
 
 }  // namespace parshall

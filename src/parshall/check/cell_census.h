@@ -7,6 +7,6 @@ namespace parshall {
 
 /// Counts the shapes of all the cells of a text column, from which its type is settled.
 Measure MeasureCells(const Expr* text);
-const CellCounts& CellsOf(const Buffer& buffer);
+const CellCounts& CellsOf(const Buffers& buffer);
 
 }  // namespace parshall

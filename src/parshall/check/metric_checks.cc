@@ -52,7 +52,7 @@ CheckPtr Make(const std::string& name, const std::string& subject, const std::st
 }
 
 const Expr* AllRows(Binder& /*binder*/, const Aggregates& aggregates) {
-  return aggregates.bind("count", {}, nullptr);
+  return aggregates.bind({.name = "count"});
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ CheckPtr Completeness(const std::string& column, const Bounds& bounds, CheckOpti
   return Make("completeness", column, "the completeness of " + column, limits, std::move(options),
               [column](Binder& binder, const Aggregates& aggregates) {
                 const Expr* present =
-                    aggregates.bind("count", {binder.BindColumn(column)}, nullptr);
+                    aggregates.bind({.name = "count", .args = {binder.BindColumn(column)}});
                 return Apply(binder.pool(), "try_divide", {present, AllRows(binder, aggregates)});
               });
 }

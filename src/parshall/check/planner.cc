@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "parshall/aggregate/functions.h"
+#include "parshall/base/strings.h"
 #include "parshall/check/builtin.h"
 #include "parshall/check/cell_census.h"
 #include "parshall/check/row_verdicts.h"
@@ -13,12 +13,6 @@ namespace {
 
 /// Past this a second scan, which is seldom needed, is cheaper than computing every outcome.
 constexpr size_t kMostVariants = 16;
-
-/// Known only so that their misuse in a condition gets the right message.
-const Aggregates& NoAggregates() {
-  static const Aggregates kNone{.names = AggregateNames()};
-  return kNone;
-}
 
 std::vector<Widenings> Outcomes(const std::vector<PlannedCheck::Undecided>& columns) {
   std::vector<Widenings> outcomes(1);
@@ -38,6 +32,10 @@ std::vector<Widenings> Outcomes(const std::vector<PlannedCheck::Undecided>& colu
 }
 
 Value ResultOf(Evaluator& results, const Expr* expr) {
+  if (expr->type.is_opaque()) {
+    TypeError(
+        Concat("a check judges plain values, and ", expr->text, " is ", expr->type.ToString()));
+  }
   const Vector& value = results.Flat(expr);
   if (!value.faults.empty()) throw Error(ErrorKind::kData, results.Describe(value.faults[0], 0));
   return ToValue(ScalarAt(value, expr->type, 0), expr->type);
@@ -88,8 +86,7 @@ Variant Planner::Plan(const Check& check, const Widenings& widenings) {
   try {
     Binder binder(plan_.pool(), schema_, widenings);
     const std::string& condition = check.options().where;
-    const Expr* where =
-        condition.empty() ? nullptr : binder.BindCondition(condition, NoAggregates());
+    const Expr* where = condition.empty() ? nullptr : binder.BindCondition(condition, aggregates_);
     if (const auto* row = dynamic_cast<const RowCheck*>(&check)) {
       PlanRows(*row, binder, where, &variant);
     } else {
@@ -105,7 +102,7 @@ void Planner::PlanRows(const RowCheck& check, Binder& binder, const Expr* where,
   const std::string demand = check.Predicate();
   const auto* typed = dynamic_cast<const TypedRowCheck*>(&check);
   const Expr* predicate =
-      typed != nullptr ? typed->Bind(binder) : binder.BindCondition(demand, NoAggregates());
+      typed != nullptr ? typed->Bind(binder) : binder.BindCondition(demand, aggregates_);
   const size_t measure = plan_.Add(MeasureVerdicts(predicate, where, check.options().fail_nulls));
   variant->measures = {measure};
   variant->judge = [&check, demand, measure](const Partial& totals, Evaluator&,
@@ -117,15 +114,16 @@ void Planner::PlanRows(const RowCheck& check, Binder& binder, const Expr* where,
 void Planner::PlanAggregates(const ObservableCheck& check, Binder& binder, const Expr* where,
                              Variant* variant) {
   ExprPool& pool = plan_.pool();
-  Aggregates aggregates = NoAggregates();
-  aggregates.bind = [&](const std::string& name, const Exprs& args, const Expr* filter) {
+  Aggregates aggregates = aggregates_;
+  aggregates.bind = [&](AggregateUse use) {
     if (where != nullptr) {
       // Not AND, which goes on to its right side where its left is NULL.
-      filter = filter == nullptr
-                   ? where
-                   : Apply(pool, "if", {where, filter, pool.Literal(false, Kind::kBoolean)});
+      use.filter =
+          use.filter == nullptr
+              ? where
+              : Apply(pool, "if", {where, use.filter, pool.Literal(false, Kind::kBoolean)});
     }
-    const AggregateCall call = BindAggregate(pool, name, args, filter);
+    const AggregateCall call = BindAggregate(pool, use, udafs_, /*grouped=*/false);
     variant->measures.push_back(plan_.Add(call.measure));
     results_.push_back({.measure = variant->measures.back(), .call = call});
     return pool.Input(-static_cast<int>(results_.size()), call.type);
@@ -158,7 +156,7 @@ Evaluator Planner::Results(const Partial& totals) const {
   Evaluator evaluator(plan_.pool());
   evaluator.StartBatch(1, [this, &totals](int input) {
     const Result& result = results_[-1 - input];
-    return Repeat(result.call.finish(totals.BufferOf(result.measure)), result.call.type, 1);
+    return FinishFirst(result.call, totals.BufferOf(result.measure));
   });
   return evaluator;
 }

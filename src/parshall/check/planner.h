@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "parshall/aggregate/user_aggregate.h"
 #include "parshall/check/report.h"
 #include "parshall/expr/binder.h"
 #include "parshall/expr/evaluator.h"
@@ -49,7 +50,8 @@ void ApplyVerdict(const Verdict& verdict, CheckResult* result);
 /// Gathers row and observable checks into one scan.
 class Planner {
  public:
-  Planner(const Schema& schema, int64_t now) : schema_(schema), plan_(now) {}
+  Planner(const Schema& schema, const Udafs& udafs, int64_t now)
+      : schema_(schema), udafs_(udafs), aggregates_{.names = AggregateNames(udafs)}, plan_(now) {}
 
   PlannedCheck Plan(const Check& check);
   Variant Plan(const Check& check, const Widenings& widenings);
@@ -71,6 +73,9 @@ class Planner {
                       Variant* variant);
 
   const Schema& schema_;
+  const Udafs& udafs_;
+  /// Unbound: they are known so that their misuse in a condition gets the right message.
+  Aggregates aggregates_;
   ScanPlan plan_;
   /// The aggregate calls. Input -1 - i of the pool stands for result i.
   std::vector<Result> results_;

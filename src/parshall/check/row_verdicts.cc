@@ -5,6 +5,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "parshall/aggregate/fold.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells.h"
 
@@ -158,9 +159,9 @@ Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_null
   return measure;
 }
 
-void JudgeVerdicts(const Buffer& buffer, const std::string& demand, const CheckOptions& options,
+void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
                    CheckResult* result) {
-  const RowVerdicts::State& state = AggregatorOf<RowVerdicts>::StateOf(buffer);
+  const RowVerdicts::State& state = FoldBuffers<RowVerdicts>::StateOf(buffer);
   const RowCounts& counts = state.counts;
   result->rows = counts;
   for (size_t i = 0; i < state.places.size(); ++i) {

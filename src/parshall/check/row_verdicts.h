@@ -11,7 +11,7 @@ namespace parshall {
 Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_nulls);
 
 /// Fills in the counts, samples, status and message from that measure's buffer.
-void JudgeVerdicts(const Buffer& buffer, const std::string& demand, const CheckOptions& options,
+void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
                    CheckResult* result);
 
 }  // namespace parshall

@@ -6,7 +6,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/check/cell_census.h"
 #include "parshall/check/prepared_run.h"
-#include "parshall/run/scheduler.h"
+#include "parshall/run/scan.h"
 #include "parshall/source/source_stream.h"
 
 namespace parshall {
@@ -16,6 +16,7 @@ class Runner {
  public:
   Runner(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options)
       : entries_(suite.entries()),
+        udafs_(suite.aggregators()),
         options_(options),
         run_(suite, std::move(source)),
         cell_types_(run_.source->schema().size()) {
@@ -60,7 +61,7 @@ class Runner {
   void RunSharedScan() {
     const Partial totals = ScanFor(run_.planner);
     Evaluator results = run_.planner.Results(totals);
-    Planner second(run_.source->schema(), run_.now);
+    Planner second(run_.source->schema(), udafs_, run_.now);
     std::map<size_t, Variant> unforeseen;
     for (const auto& [index, planned] : run_.scanned) {
       const Widenings settled = planned.Settled(totals);
@@ -132,6 +133,7 @@ class Runner {
   }
 
   const std::vector<Suite::Entry>& entries_;
+  const Udafs& udafs_;
   const RunOptions& options_;
   PreparedRun run_;
   std::vector<Type> cell_types_;

@@ -61,6 +61,11 @@ std::string IdOf(const std::string& name, const std::string& subject,
   return id.str();
 }
 
+Suite& Suite::Register(const std::string& name, const Udaf& aggregator) {
+  aggregators_.insert_or_assign(Lower(name), aggregator);
+  return *this;
+}
+
 Suite& Suite::Add(CheckPtr check) {
   CheckOptionsOf(*check);
   const CheckOptions& options = check->options();

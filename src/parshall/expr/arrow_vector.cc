@@ -1,7 +1,6 @@
 #include "parshall/expr/arrow_vector.h"
 
 #include <arrow/array/array_base.h>
-#include <arrow/array/builder_binary.h>
 #include <arrow/array/util.h>
 #include <arrow/compute/exec.h>
 #include <arrow/compute/initialize.h>
@@ -15,6 +14,7 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/calendar.h"
+#include "parshall/expr/to_arrow.h"
 
 namespace parshall {
 namespace {
@@ -24,13 +24,6 @@ using Id = arrow::Type;
 template <class T>
 const T& As(const arrow::DataType& type) {
   return static_cast<const T&>(type);
-}
-
-ArrayPtr Call(const std::string& function, const std::vector<arrow::Datum>& arguments,
-              const arrow::compute::FunctionOptions* options = nullptr) {
-  static const arrow::Status kRegistered = arrow::compute::Initialize();
-  Require(kRegistered);
-  return Unwrap(arrow::compute::CallFunction(function, arguments, options)).array();
 }
 
 /// Arrow only promises byte alignment for memory that another library made.
@@ -169,18 +162,7 @@ bool SameEntries(const ArrayPtr& a, const ArrayPtr& b) {
          arrow::MakeArray(a)->Equals(*arrow::MakeArray(b));
 }
 
-template <class From, class To>
-std::shared_ptr<arrow::Buffer> CopyValues(const Vector& vector) {
-  std::shared_ptr<arrow::Buffer> buffer =
-      Unwrap(arrow::AllocateBuffer(vector.size() * static_cast<int64_t>(sizeof(To))));
-  std::transform(vector.data<From>(), vector.data<From>() + vector.size(),
-                 buffer->mutable_data_as<To>(), [](From value) { return static_cast<To>(value); });
-  return buffer;
-}
-
-}  // namespace
-
-Type TypeFromArrow(const arrow::DataType& type) {
+Type MeaningOf(const arrow::DataType& type) {
   const Id::type id = type.id();
   if (arrow::is_decimal(id)) {
     const auto& decimal = As<arrow::DecimalType>(type);
@@ -244,6 +226,14 @@ Type TypeFromArrow(const arrow::DataType& type) {
   }
 }
 
+}  // namespace
+
+Type TypeFromArrow(const arrow::DataType& type) {
+  Type meaning = MeaningOf(type);
+  if (!meaning.stored) meaning.stored = type.GetSharedPtr();
+  return meaning;
+}
+
 Schema SchemaFromArrow(const arrow::FieldVector& fields) {
   Schema schema;
   for (const auto& field : fields) schema.push_back({field->name(), TypeFromArrow(*field->type())});
@@ -257,9 +247,9 @@ Vector Wrap(ArrayPtr array) {
     return Wrap(array);
   }
   const Id::type id = array->type->id();
-  if (id == Id::RUN_END_ENCODED) return Wrap(Call("run_end_decode", {array}));
+  if (id == Id::RUN_END_ENCODED) return Wrap(CallArrow("run_end_decode", {array}));
   if (id == Id::DICTIONARY && arrow::is_nested(array->dictionary->type->id())) {
-    return Wrap(Call("dictionary_decode", {array}));
+    return Wrap(CallArrow("dictionary_decode", {array}));
   }
   Vector vector;
   if (id == Id::NA || arrow::is_union(id)) {
@@ -315,46 +305,17 @@ VectorPtr DecodeFlat(const ArrayPtr& array, const Type& type) {
                             : values;
 }
 
-std::shared_ptr<arrow::DataType> TypeToArrow(const Type& type) {
-  switch (type.kind) {
-    case Kind::kBoolean:
-      return arrow::boolean();
-    case Kind::kBigInt:
-      return arrow::int64();
-    case Kind::kDecimal:
-      return arrow::decimal128(type.precision, type.scale);
-    case Kind::kDouble:
-      return arrow::float64();
-    case Kind::kDate:
-      return arrow::date32();
-    case Kind::kTimestamp:
-      return arrow::timestamp(arrow::TimeUnit::MICRO, "UTC");
-    default:
-      return arrow::utf8();
-  }
-}
-
-ArrayPtr ToArrow(const Vector& vector, const Type& type) {
-  std::shared_ptr<arrow::Buffer> values;
-  if (type.is(Kind::kString)) {
-    arrow::StringBuilder builder;
-    for (int64_t row = 0; row < vector.size(); ++row) {
-      Require(vector.valid[row] ? builder.Append(vector.at<Text>(row)) : builder.AppendNull());
-    }
-    return Unwrap(builder.Finish())->data();
-  }
-  if (type.is(Kind::kBoolean)) values = arrow::Buffer::FromVector(vector.truth.words());
-  if (type.is(Kind::kDecimal)) values = CopyValues<Int128, Int128>(vector);
-  if (type.is(Kind::kDouble)) values = CopyValues<double, double>(vector);
-  if (type.is(Kind::kDate)) values = CopyValues<int64_t, int32_t>(vector);
-  if (!values) values = CopyValues<int64_t, int64_t>(vector);
-  return arrow::ArrayData::Make(TypeToArrow(type), vector.size(),
-                                {arrow::Buffer::FromVector(vector.valid.words()), values});
+ArrayPtr CallArrow(const std::string& function, const Arrays& arguments,
+                   const arrow::compute::FunctionOptions* options) {
+  static const arrow::Status kRegistered = arrow::compute::Initialize();
+  Require(kRegistered);
+  const std::vector<arrow::Datum> data(arguments.begin(), arguments.end());
+  return Unwrap(arrow::compute::CallFunction(function, data, options)).array();
 }
 
 ArrayPtr CallArrow(const std::string& function, const Vector& strings,
                    const arrow::compute::FunctionOptions* options) {
-  return Call(function, {ToArrow(strings, Kind::kString)}, options);
+  return CallArrow(function, Arrays{ToArrow(strings, Kind::kString)}, options);
 }
 
 }  // namespace parshall

@@ -1,6 +1,6 @@
 #pragma once
 
-// Between Arrow's many array layouts and a Vector's few.
+// From Arrow's many array layouts to a Vector's few.
 
 #include <arrow/type_fwd.h>
 
@@ -16,8 +16,6 @@ class FunctionOptions;
 
 namespace parshall {
 
-using ArrayPtr = std::shared_ptr<arrow::ArrayData>;
-
 Type TypeFromArrow(const arrow::DataType& type);
 Schema SchemaFromArrow(const arrow::FieldVector& fields);
 
@@ -31,11 +29,9 @@ Vector Decode(const Vector& wrapped, const Type& type, const Vector* previous = 
 /// An array's values, never as a dictionary.
 VectorPtr DecodeFlat(const ArrayPtr& array, const Type& type);
 
-/// For booleans, bigints, decimals, doubles, strings, dates and timestamps.
-std::shared_ptr<arrow::DataType> TypeToArrow(const Type& type);
-ArrayPtr ToArrow(const Vector& vector, const Type& type);
-
-/// Runs one of Arrow's compute functions on a vector of strings.
+/// Runs one of Arrow's compute functions.
+ArrayPtr CallArrow(const std::string& function, const Arrays& arguments,
+                   const arrow::compute::FunctionOptions* options = nullptr);
 ArrayPtr CallArrow(const std::string& function, const Vector& strings,
                    const arrow::compute::FunctionOptions* options);
 

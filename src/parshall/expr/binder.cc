@@ -26,7 +26,16 @@ namespace {
   TypeError(Concat(what, " ", Quoted(name), hint));
 }
 
-/// Splits at the dots outside backticks. Unlike in an expression, a part may hold spaces.
+const Expr* AsCondition(ExprPool& pool, const Expr* value) {
+  const bool undecided = value->type.is(Kind::kString) && value->provisional;
+  if (!value->type.is(Kind::kBoolean) && !value->type.is(Kind::kNull) && !undecided) {
+    TypeError("type error: expected a condition, but this is " + value->type.ToString());
+  }
+  return Cast(pool, value, Kind::kBoolean);
+}
+
+}  // namespace
+
 std::vector<std::string> SplitPath(std::string_view path) {
   std::vector<std::string> parts(1);
   bool quoted = false;
@@ -44,16 +53,6 @@ std::vector<std::string> SplitPath(std::string_view path) {
   return parts;
 }
 
-const Expr* AsCondition(ExprPool& pool, const Expr* value) {
-  const bool undecided = value->type.is(Kind::kString) && value->provisional;
-  if (!value->type.is(Kind::kBoolean) && !value->type.is(Kind::kNull) && !undecided) {
-    TypeError("type error: expected a condition, but this is " + value->type.ToString());
-  }
-  return Cast(pool, value, Kind::kBoolean);
-}
-
-}  // namespace
-
 /// The binding of one source text.
 class Binder::Pass {
  public:
@@ -61,7 +60,7 @@ class Binder::Pass {
       : binder_(binder), pool_(binder.pool_), source_(source), aggregates_(aggregates) {}
 
   const Expr* Bind(const Syntax& node) {
-    if (node.form == Syntax::kCall && std::ranges::count(aggregates_.names, node.name) > 0) {
+    if (node.by_name && std::ranges::count(aggregates_.names, node.name) > 0) {
       return Aggregate(node);
     }
     if (node.form == Syntax::kCall) CheckScalarCall(node);
@@ -98,6 +97,9 @@ class Binder::Pass {
     if (node.distinct || node.filter) {
       ErrorAt(source_, node.at, "DISTINCT and FILTER belong to aggregates");
     }
+    for (const Syntax& arg : node.args) {
+      if (!arg.label.empty()) ErrorAt(source_, arg.begin, node.name + " takes no named arguments");
+    }
   }
 
   const Expr* Combine(const Syntax& node, const Exprs& args) {
@@ -112,6 +114,8 @@ class Binder::Pass {
         }
         return column;
       }
+      case Syntax::kInput:
+        return binder_.BindColumn(static_cast<int>(std::get<int64_t>(node.value)));
       case Syntax::kField:
         return binder_.FieldNamed(args[0], node.name);
       case Syntax::kCast:
@@ -130,17 +134,22 @@ class Binder::Pass {
                                 : "this is judged row by row, so it cannot hold an aggregate");
     }
     if (node.distinct) {
-      ErrorAt(source_, node.at, "DISTINCT is not supported; approx_count_distinct is");
+      ErrorAt(source_, node.at, "DISTINCT is not supported in a check; approx_count_distinct is");
     }
     if (node.args.empty()) ErrorAt(source_, node.at, node.name + " needs an argument");
     inside_aggregate_ = true;
-    Exprs args;
+    const size_t start = node.at + (source_[node.at] == '`' ? 1 : 0);
+    AggregateUse use{.name = node.name,
+                     .written = std::string(source_.substr(start, node.name.size()))};
     if (node.name != "count" || node.args[0].form != Syntax::kStar) {
-      for (const Syntax& arg : node.args) args.push_back(Bind(arg));
+      for (const Syntax& arg : node.args) {
+        use.args.push_back(Bind(arg));
+        use.labels.push_back(arg.label);
+      }
     }
-    const Expr* filter = node.filter ? Condition(*node.filter) : nullptr;
+    if (node.filter) use.filter = Condition(*node.filter);
     inside_aggregate_ = false;
-    return At(node, [&] { return aggregates_.bind(node.name, args, filter); });
+    return At(node, [&] { return aggregates_.bind(use); });
   }
 
   Binder& binder_;
@@ -151,11 +160,21 @@ class Binder::Pass {
 };
 
 const Expr* Binder::Bind(std::string_view source, const Aggregates& aggregates) {
-  return Pass(*this, source, aggregates).Bind(ParseExpression(source));
+  return Bind(ParseExpression(source), source, aggregates);
 }
 
 const Expr* Binder::BindCondition(std::string_view source, const Aggregates& aggregates) {
-  return Pass(*this, source, aggregates).Condition(ParseExpression(source));
+  return BindCondition(ParseExpression(source), source, aggregates);
+}
+
+const Expr* Binder::Bind(const Syntax& syntax, std::string_view source,
+                         const Aggregates& aggregates) {
+  return Pass(*this, source, aggregates).Bind(syntax);
+}
+
+const Expr* Binder::BindCondition(const Syntax& syntax, std::string_view source,
+                                  const Aggregates& aggregates) {
+  return Pass(*this, source, aggregates).Condition(syntax);
 }
 
 const Expr* Binder::BindColumn(const std::string& name) {

@@ -11,12 +11,23 @@
 
 namespace parshall {
 
+/// A call of an aggregate function, with its arguments bound.
+struct AggregateUse {
+  /// In lower case, and as it was written.
+  std::string name;
+  std::string written;
+  /// None for count(*).
+  Exprs args;
+  /// For each argument, its name or nothing. It may be empty if none has a name.
+  std::vector<std::string> labels;
+  const Expr* filter = nullptr;
+};
+
 /// The aggregate functions that an expression may call. A later layer supplies them.
 struct Aggregates {
   std::vector<std::string> names;
-  /// Gives the node that stands for the call's result. `count(*)` has no arguments, and `filter`
-  /// may be null. Unset where aggregates are not allowed.
-  std::function<const Expr*(const std::string& name, const Exprs& args, const Expr* filter)> bind;
+  /// Gives the node that stands for the call's result. Unset where aggregates are not allowed.
+  std::function<const Expr*(const AggregateUse&)> bind;
 };
 
 /// Gives expression text its meaning over a schema. Errors point at their place in the text.
@@ -31,6 +42,10 @@ class Binder {
   const Expr* Bind(std::string_view source, const Aggregates& aggregates = {});
   /// An expression that has to be true, false or NULL for each row.
   const Expr* BindCondition(std::string_view source, const Aggregates& aggregates = {});
+  /// The same for part of a source that has been parsed.
+  const Expr* Bind(const Syntax& syntax, std::string_view source, const Aggregates& aggregates);
+  const Expr* BindCondition(const Syntax& syntax, std::string_view source,
+                            const Aggregates& aggregates);
   /// A top-level name taken literally if there is one, else a dotted path with backticks.
   const Expr* BindColumn(const std::string& name);
   const Expr* BindColumn(int index);
@@ -47,5 +62,8 @@ class Binder {
   const Schema& schema_;
   Widenings widenings_;
 };
+
+/// Splits at the dots outside backticks. Unlike in an expression, a part may hold spaces.
+std::vector<std::string> SplitPath(std::string_view path);
 
 }  // namespace parshall

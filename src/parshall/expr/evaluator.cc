@@ -48,7 +48,10 @@ Vector Evaluator::Compute(const Expr* expr) {
   if (expr->literal) return Repeat(*expr->literal, expr->type, rows_);
   if (expr->input) return read_(*expr->input);
   if (expr->op == kDecodeOp) {
-    return Decode(*Encoded(expr->args[0]), expr->type, slots_[expr->id].encoded.get());
+    const Vector& wrapped = *Encoded(expr->args[0]);
+    Vector values = Decode(wrapped, expr->type, slots_[expr->id].encoded.get());
+    values.faults = wrapped.faults;  // Those of a computed struct that it is a field of.
+    return values;
   }
   const Expr* argument = DictionaryArgument(expr);
   Vector out = argument != nullptr ? ComputeEntries(expr, argument) : ComputeRows(expr);

@@ -73,6 +73,13 @@ void Walk(const Exprs& roots, const std::function<bool(const Expr*)>& visit) {
   }
 }
 
+std::vector<Type> TypesOf(const Exprs& exprs) {
+  std::vector<Type> types;
+  types.reserve(exprs.size());
+  for (const Expr* expr : exprs) types.push_back(expr->type);
+  return types;
+}
+
 void TypeError(const std::string& message) { throw Error(ErrorKind::kSuite, message); }
 
 }  // namespace parshall

@@ -85,6 +85,8 @@ std::string KeyOf(const Scalar& scalar);
 /// Visits each distinct node below the roots once, parents first. `visit` says whether to descend.
 void Walk(const Exprs& roots, const std::function<bool(const Expr*)>& visit);
 
+std::vector<Type> TypesOf(const Exprs& exprs);
+
 /// Throws the error of a call whose arguments are wrong. The binder adds its place in the text.
 [[noreturn]] void TypeError(const std::string& message);
 

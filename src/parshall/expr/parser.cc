@@ -18,7 +18,14 @@ constexpr int kDeepestTree = 500;
 /// Recursive descent, one method for each of Spark's precedence levels, loosest first.
 class Parser {
  public:
-  explicit Parser(std::string_view source) : source_(source), tokens_(Tokenize(source)) {}
+  Parser(std::string_view source, const std::vector<Token>& tokens, size_t next)
+      : source_(source), tokens_(tokens), next_(next) {}
+
+  Syntax Part(size_t* next) {
+    Syntax expression = Expression();
+    *next = next_;
+    return expression;
+  }
 
   Syntax Whole() {
     Syntax expression = Expression();
@@ -186,8 +193,7 @@ class Parser {
         value = Cast(token, "cast", std::move(value));
         continue;
       }
-      if (Peek().kind != Token::kWord && Peek().kind != Token::kQuotedName)
-        Expected("a field name");
+      if (!SeesName()) Expected("a field name");
       const Token& field = Take();
       value = Call(field, field.text, std::move(value));
       value.form = Syntax::kField;
@@ -213,7 +219,11 @@ class Parser {
       inner.end = tokens_[next_ - 1].end;
       return inner;
     }
-    if (token.kind == Token::kQuotedName) return Node(Syntax::kColumn, Take(), token.text);
+    if (token.kind == Token::kQuotedName) {
+      Take();
+      return Skip("(") ? Function(token, Lower(token.text))
+                       : Node(Syntax::kColumn, token, token.text);
+    }
     if (token.kind != Token::kWord || Sees({"and", "or", "when", "then", "else"})) {
       Expected("a value");
     }
@@ -314,6 +324,39 @@ class Parser {
     } while (Skip(","));
   }
 
+  bool SeesName() const { return Peek().kind == Token::kWord || Peek().kind == Token::kQuotedName; }
+
+  void Arguments(std::vector<Syntax>* args) {
+    do {
+      const Token& first = Peek();
+      const bool labelled = SeesName() && Sees({"=>"}, 1);
+      if (labelled) next_ += 2;
+      for (const Syntax& earlier : *args) {
+        if (labelled ? earlier.label == first.text : !earlier.label.empty()) {
+          ErrorAt(source_, first.begin, "named arguments come last, and each name once");
+        }
+      }
+      args->push_back(Expression());
+      if (labelled) args->back().label = first.text;
+    } while (Skip(","));
+  }
+
+  /// The arguments of struct(a, b + 1 AS c) as those of named_struct.
+  void Members(std::vector<Syntax>* args) {
+    do {
+      const Token& first = Peek();
+      Syntax value = Expression();
+      const bool has_name = value.form == Syntax::kColumn || value.form == Syntax::kField;
+      std::string name = has_name ? value.name : "col" + std::to_string(args->size() / 2 + 1);
+      if (Skip("as")) {
+        if (!SeesName()) Expected("a field name");
+        name = Take().text;
+      }
+      args->push_back(Literal(first, name, Kind::kString));
+      args->push_back(std::move(value));
+    } while (Skip(","));
+  }
+
   Syntax Function(const Token& token, const std::string& name) {
     if (name == "cast" || name == "try_cast") {
       Syntax value = Expression();
@@ -330,7 +373,7 @@ class Parser {
     } else if (Sees({"*"})) {
       args.push_back(Node(Syntax::kStar, Take(), "*"));
     } else if (!Sees({")"})) {
-      List(&args);
+      name == "struct" ? Members(&args) : Arguments(&args);
     }
     Expect(")");
     std::shared_ptr<const Syntax> filter;
@@ -341,20 +384,38 @@ class Parser {
       Expect(")");
     }
     if (Sees({"over"})) ErrorAt(source_, Peek().begin, "window functions are not supported");
-    Syntax call = Node(Syntax::kCall, token, name, std::move(args));
+    Syntax call =
+        Node(Syntax::kCall, token, name == "struct" ? "named_struct" : name, std::move(args));
+    call.by_name = true;
     call.distinct = distinct;
     call.filter = std::move(filter);
     return call;
   }
 
   std::string_view source_;
-  std::vector<Token> tokens_;
-  size_t next_ = 0;
+  const std::vector<Token>& tokens_;
+  size_t next_;
   int nesting_ = 0;
 };
 
 }  // namespace
 
-Syntax ParseExpression(std::string_view source) { return Parser(source).Whole(); }
+Syntax ParseExpression(std::string_view source) {
+  return Parser(source, Tokenize(source), 0).Whole();
+}
+
+Syntax ParseExpression(std::string_view source, const std::vector<Token>& tokens, size_t* next) {
+  return Parser(source, tokens, *next).Part(next);
+}
+
+bool SameSyntax(const Syntax& a, const Syntax& b) {
+  const auto same_argument = [](const Syntax& x, const Syntax& y) {
+    return x.label == y.label && SameSyntax(x, y);
+  };
+  return a.form == b.form && (a.form == Syntax::kInput || a.name == b.name) && a.value == b.value &&
+         a.type == b.type && a.distinct == b.distinct &&
+         (a.filter && b.filter ? SameSyntax(*a.filter, *b.filter) : a.filter == b.filter) &&
+         std::ranges::equal(a.args, b.args, same_argument);
+}
 
 }  // namespace parshall

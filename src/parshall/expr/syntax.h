@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "parshall/expr/lexer.h"
 #include "parshall/expr/type.h"
 #include "parshall/expr/vector.h"
 
@@ -13,13 +14,18 @@ namespace parshall {
 
 /// An expression as parsed, before names and types are known. Operators are calls.
 struct Syntax {
-  enum Form : uint8_t { kLiteral, kColumn, kField, kCall, kCast, kStar };
+  enum Form : uint8_t { kLiteral, kColumn, kField, kCall, kCast, kStar, kInput };
   Form form = kLiteral;
   /// Of the column, field or function; "cast" or "try_cast".
   std::string name;
   /// Of the literal, or the cast's target.
   Type type;
+  /// Of the literal; for kInput, which a planner puts in, the column's position.
   Scalar value;
+  /// As an argument: the name before its `=>`.
+  std::string label;
+  /// A call that is written as name(...), and so may be of a user's function.
+  bool by_name = false;
   std::vector<Syntax> args;
   /// An aggregate's DISTINCT and FILTER (WHERE ...).
   bool distinct = false;
@@ -34,5 +40,10 @@ struct Syntax {
 
 /// Throws an Error that points at the place in the text.
 Syntax ParseExpression(std::string_view source);
+/// The expression that starts at token `*next`, which is moved past it.
+Syntax ParseExpression(std::string_view source, const std::vector<Token>& tokens, size_t* next);
+
+/// Whether they mean the same, however they are spaced.
+bool SameSyntax(const Syntax& a, const Syntax& b);
 
 }  // namespace parshall

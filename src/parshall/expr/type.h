@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "parshall/base/arrow_fwd.h"
+
 namespace parshall {
 
 /// Spark SQL's types. The numbers stand in the order in which they widen.
@@ -50,6 +52,8 @@ struct Type {
   /// The source holds text, and the kind is what its first rows suggest: kNull if they are empty.
   bool guessed = false;
   std::shared_ptr<const Schema> fields;
+  /// The Arrow type that it was made from, which knows a list's elements and a timestamp's zone.
+  ArrowTypePtr stored;
 
   bool is(Kind other) const { return kind == other; }
   bool is_integer() const { return kind >= Kind::kTinyInt && kind <= Kind::kBigInt; }

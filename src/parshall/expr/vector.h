@@ -14,10 +14,6 @@
 #include "parshall/base/value.h"
 #include "parshall/expr/type.h"
 
-namespace arrow {
-struct ArrayData;
-}  // namespace arrow
-
 namespace parshall {
 
 struct Expr;

@@ -1,12 +1,13 @@
 #include "parshall/run/partial.h"
 
-#include <arrow/array/array_base.h>
+#include <arrow/array/data.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/key_value_metadata.h>
 
+#include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
 
@@ -17,26 +18,34 @@ constexpr std::string_view kMagic = "PARSHALL1";
 constexpr size_t kHeaderBytes = kMagic.size() + 2 * sizeof(uint64_t);
 
 std::string Header(const ScanPlan& plan, std::string_view body) {
-  return Concat(kMagic, internal::Encode(plan.fingerprint()), internal::Encode(StableHash(body)));
+  std::string header(kMagic);
+  internal::WriteBytes(plan.fingerprint(), header);
+  internal::WriteBytes(StableHash(body), header);
+  return header;
 }
 
 }  // namespace
 
 Partial::Partial(const ScanPlan& plan) : plan_(&plan) {
-  for (const Measure& measure : plan.measures())
-    slots.push_back({.buffer = measure.aggregator->Zero()});
+  for (const Measure& measure : plan.measures()) {
+    slots.push_back({.buffer = measure.aggregator()});
+    slots.back().buffer->Resize(1);
+  }
 }
 
 void Partial::Merge(const Partial& other) {
   rows += other.rows;
   for (size_t i = 0; i < slots.size(); ++i) {
     if (!slots[i].error) slots[i].error = other.slots[i].error;
-    if (!slots[i].error)
-      plan_->measures()[i].aggregator->Merge(*slots[i].buffer, *other.slots[i].buffer);
+    try {
+      if (!slots[i].error) slots[i].buffer->MergeFirst(*other.slots[i].buffer);
+    } catch (const UserError& error) {
+      slots[i].error = error.what();
+    }
   }
 }
 
-const Buffer& Partial::BufferOf(size_t measure) const {
+Buffers& Partial::BufferOf(size_t measure) const {
   const Slot& slot = slots[measure];
   if (slot.error) throw Error(ErrorKind::kData, *slot.error);
   return *slot.buffer;
@@ -44,14 +53,19 @@ const Buffer& Partial::BufferOf(size_t measure) const {
 
 std::string Partial::Serialize() const {
   arrow::FieldVector fields;
-  arrow::ArrayVector columns;
+  Arrays columns;
   for (size_t i = 0; i < slots.size(); ++i) {
-    const Measure& measure = plan_->measures()[i];
-    const Slot& slot = slots[i];
-    columns.push_back(measure.aggregator->Save(*slot.buffer));
+    std::optional<std::string> error = slots[i].error;
+    ArrayPtr saved = arrow::ArrayData::Make(arrow::null(), 1, {nullptr}, 1);
+    try {
+      if (!error) saved = slots[i].buffer->Save(0, 1);
+    } catch (const UserError& failure) {
+      error = failure.what();
+    }
     fields.push_back(
-        arrow::field(measure.name, columns.back()->type(), true,
-                     slot.error ? arrow::key_value_metadata({"error"}, {*slot.error}) : nullptr));
+        arrow::field(plan_->measures()[i].name, saved->type, true,
+                     error ? arrow::key_value_metadata({"error"}, {*error}) : nullptr));
+    columns.push_back(saved);
   }
   const auto schema =
       arrow::schema(fields, arrow::key_value_metadata({"rows"}, {std::to_string(rows)}));
@@ -76,9 +90,12 @@ Partial Partial::Deserialize(const ScanPlan& plan, std::string_view bytes) {
   partial.rows = std::stoll(Unwrap(batch->schema()->metadata()->Get("rows")));
   for (int i = 0; i < batch->num_columns(); ++i) {
     Slot& slot = partial.slots.at(i);
-    slot.buffer = plan.measures()[i].aggregator->Load(*batch->column(i));
     const auto& field = batch->schema()->field(i);
-    if (field->HasMetadata()) slot.error = Unwrap(field->metadata()->Get("error"));
+    if (field->HasMetadata()) {
+      slot.error = Unwrap(field->metadata()->Get("error"));
+    } else {
+      slot.buffer->Merge(batch->column_data(i), std::array<uint32_t, 1>{0});
+    }
   }
   return partial;
 }

@@ -18,7 +18,8 @@ class Partial {
   explicit Partial(const ScanPlan& plan);
 
   struct Slot {
-    std::unique_ptr<Buffer> buffer;
+    /// Of one group.
+    std::unique_ptr<Buffers> buffer;
     /// Why the measure has no value. The other measures go on.
     std::optional<std::string> error;
     /// Within one partition, which of two errors came first.
@@ -31,7 +32,7 @@ class Partial {
 
   void Merge(const Partial& other);
   /// Throws the measure's error if it has one.
-  const Buffer& BufferOf(size_t measure) const;
+  Buffers& BufferOf(size_t measure) const;
 
   /// For another process that has made the same plan: a checksum, then an Arrow IPC stream of one
   /// row with a struct for each measure.

@@ -3,139 +3,140 @@
 #include <arrow/util/thread_pool.h>
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <list>
-#include <thread>
 
-#include "parshall/base/calling_thread.h"
 #include "parshall/base/row_error.h"
-#include "parshall/run/ledger.h"
-#include "parshall/run/task.h"
 
 namespace parshall {
 namespace {
 
-/// The workers are threads of our own and not Arrow's pool: a stream that they wait for may itself
-/// need that pool, as a dataset scanner does, and would starve.
-class Scheduler {
- public:
-  Scheduler(const ScanPlan& plan, const Source& source)
-      : plan_(plan), source_(source), ledger_(plan, source.partitions()) {}
-
-  Partial Run(const RunOptions& options) {
-    constexpr std::chrono::milliseconds kTick(50);
-    std::vector<std::thread> workers;
-    const int count = options.threads > 0 ? options.threads : arrow::GetCpuThreadPoolCapacity();
-    try {
-      for (int i = 0; i < count; ++i) workers.emplace_back([this] { Serve(); });
-      while (calling_thread_.Serve(count, kTick)) {
-        if (options.on_progress) options.on_progress(CurrentProgress());
-      }
-    } catch (...) {
-      Stop({-1, 0});
-      calling_thread_.Refuse();
-    }
-    for (std::thread& worker : workers) worker.join();
-    if (failure_) std::rethrow_exception(failure_);
-    return std::move(ledger_).Finish();
-  }
-
- private:
-  struct Running {
-    Running(const ScanPlan& plan, const Source& source, int64_t partition)
-        : task(plan, source, partition) {}
-    PartitionTask task;
-    int workers = 0;
-    /// No batch is left to take, though others may still be reducing theirs.
-    bool drained = false;
-  };
-  using Entry = std::list<Running>::iterator;
-  using Position = std::pair<int64_t, int64_t>;
-
-  /// Keeps the exception in flight, unless one from an earlier partition and row is known.
-  void Stop(const Position& position) {
-    const std::scoped_lock lock(mutex_);
-    if (!failure_ || position < failure_position_) {
-      failure_ = std::current_exception();
-      failure_position_ = position;
-    }
-    stopped_ = true;
-  }
-
-  Progress CurrentProgress() const {
-    Progress progress{.rows = rows_};
-    if (source_.work() > 0) {
-      progress.share =
-          std::min(1.0, static_cast<double>(work_) / static_cast<double>(source_.work()));
-    }
-    return progress;
-  }
-
-  void Serve() {
-    calling_thread_.AddWorker();
-    int64_t partition = 0;
-    try {
-      while (const std::optional<Entry> entry = Join()) {
-        partition = (*entry)->task.partition();
-        (*entry)->task.Work([this](const Batch& batch) {
-          rows_ += batch.rows;
-          work_ += batch.work;
-          return !stopped_;
-        });
-        Leave(*entry);
-      }
-    } catch (const RowError& error) {
-      Stop({partition, error.row()});
-    } catch (...) {
-      Stop({partition, INT64_MAX});
-    }
-    calling_thread_.RemoveWorker();
-  }
-
-  /// A new partition or, when all are begun, the one with the fewest workers.
-  std::optional<Entry> Join() {
-    const std::scoped_lock lock(mutex_);
-    if (stopped_) return std::nullopt;
-    if (next_ < source_.partitions()) running_.emplace_back(plan_, source_, next_++);
-    const auto entry = std::ranges::min_element(running_, {}, [](const Running& running) {
-      return std::pair(running.drained, running.workers);
-    });
-    if (entry == running_.end() || entry->drained) return std::nullopt;
-    ++entry->workers;
-    return entry;
-  }
-
-  /// A worker that fails never leaves, so its partition is never recorded.
-  void Leave(Entry entry) {
-    std::list<Running> done;  // Freed after the lock, as closing a stream may call into Python.
-    const std::scoped_lock lock(mutex_);
-    entry->drained = true;
-    if (--entry->workers > 0 || stopped_) return;
-    ledger_.Record(entry->task.partition(), 0, entry->task.Finish());
-    ledger_.Settle();
-    done.splice(done.end(), running_, entry);
-  }
-
-  const ScanPlan& plan_;
-  const Source& source_;
-  CallingThread calling_thread_;
-  std::atomic<bool> stopped_ = false;
-  std::atomic<int64_t> rows_ = 0;
-  std::atomic<int64_t> work_ = 0;
-
-  std::mutex mutex_;
-  Ledger ledger_;
-  std::list<Running> running_;
-  int64_t next_ = 0;
-  std::exception_ptr failure_;
-  Position failure_position_;
-};
+using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds kTick(50);
 
 }  // namespace
 
-Partial Scan(const ScanPlan& plan, const Source& source, const RunOptions& options) {
-  return Scheduler(plan, source).Run(options);
+int ThreadsFor(int threads) { return threads > 0 ? threads : arrow::GetCpuThreadPoolCapacity(); }
+
+std::function<void()> PollFor(const RunOptions& options) {
+  return [on_progress = options.on_progress, due = Clock::now()]() mutable {
+    if (!on_progress || Clock::now() < due) return;
+    on_progress({});
+    due = Clock::now() + kTick;
+  };
+}
+
+Scheduler::Scheduler(Job job, int threads, std::function<void()> on_tick)
+    : job_(std::move(job)), on_tick_(std::move(on_tick)), next_tick_(Clock::now() + kTick) {
+  if (job_.max_attempts > 1) job_.shared = false;
+  const int64_t count = job_.shared ? threads : std::min<int64_t>(threads, job_.partitions);
+  try {
+    for (int worker = 0; worker < count; ++worker) {
+      ++serving_;
+      workers_.emplace_back([this, worker] { Serve(worker); });
+    }
+  } catch (...) {
+    Stop({-1, 0}, nullptr);
+    JoinWorkers();
+    throw;
+  }
+}
+
+Scheduler::~Scheduler() {
+  Stop({-1, 0}, nullptr);
+  JoinWorkers();
+}
+
+void Scheduler::JoinWorkers() {
+  for (std::thread& worker : std::exchange(workers_, {})) worker.join();
+}
+
+bool Scheduler::WaitFor(const std::function<bool()>& ready) {
+  try {
+    while (!workers_.empty() && serving_ > 0) {
+      if (Clock::now() >= next_tick_) {
+        on_tick_();
+        next_tick_ = Clock::now() + kTick;
+      }
+      if (!calling_thread_.stopped() && ready()) return true;
+      calling_thread_.Serve(kTick);
+    }
+  } catch (...) {
+    Stop({-1, 0}, std::current_exception());
+  }
+  JoinWorkers();
+  if (failure_) std::rethrow_exception(failure_);
+  return ready();
+}
+
+void Scheduler::Stop(const Position& position, const std::exception_ptr& failure) {
+  calling_thread_.Stop();
+  if (job_.on_stop) job_.on_stop();
+  std::exception_ptr replaced = failure;  // Freed after the lock, as that may call into Python.
+  const std::scoped_lock lock(mutex_);
+  if (failure && (!failure_ || position < failure_position_)) {
+    std::swap(failure_, replaced);
+    failure_position_ = position;
+  }
+}
+
+void Scheduler::Serve(int worker) {
+  calling_thread_.AddWorker();
+  int64_t partition = 0;
+  try {
+    while (const std::optional<Entry> entry = Join()) {
+      partition = (*entry)->partition;
+      Attempt(**entry, worker);
+      Leave(*entry);
+    }
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): whoever stopped it has the reason.
+  } catch (const RowError& error) {
+    Stop({partition, error.row()}, std::current_exception());
+  } catch (...) {
+    Stop({partition, INT64_MAX}, std::current_exception());
+  }
+  --serving_;
+  calling_thread_.Wake();
+}
+
+/// A new partition or, when all are begun, the one with the fewest workers.
+std::optional<Scheduler::Entry> Scheduler::Join() {
+  const std::scoped_lock lock(mutex_);
+  if (calling_thread_.stopped()) return std::nullopt;
+  if (next_ < job_.partitions) {
+    running_.push_back({.partition = next_, .task = job_.start(next_, 0)});
+    ++next_;
+  } else if (!job_.shared) {
+    return std::nullopt;
+  }
+  const auto entry = std::ranges::min_element(
+      running_, {}, [](const Running& task) { return std::pair(task.drained, task.workers); });
+  if (entry == running_.end() || entry->drained) return std::nullopt;
+  ++entry->workers;
+  return entry;
+}
+
+/// If all attempts fail it throws what the first did, which may be the cause of the others.
+void Scheduler::Attempt(Running& running, int worker) {
+  std::exception_ptr first;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return running.task->Work(worker);
+    } catch (const std::exception&) {
+      if (!first) first = std::current_exception();
+    }
+    if (attempt >= job_.max_attempts || calling_thread_.stopped()) std::rethrow_exception(first);
+    running.task = nullptr;
+    running.task = job_.start(running.partition, attempt);
+  }
+}
+
+/// A worker that fails never leaves, so its task never commits.
+void Scheduler::Leave(Entry entry) {
+  std::list<Running> done;  // Freed after the lock, as closing a stream may call into Python.
+  const std::scoped_lock lock(mutex_);
+  entry->drained = true;
+  if (--entry->workers > 0 || calling_thread_.stopped()) return;
+  entry->task->Commit();
+  done.splice(done.end(), running_, entry);
 }
 
 }  // namespace parshall

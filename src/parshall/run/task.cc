@@ -11,23 +11,17 @@
 namespace parshall {
 namespace {
 
-/// At eight bytes a value, the vectors that a few measures share stay in a core's own cache.
-constexpr int64_t kSliceRows = 8192;
-
 class SliceOrigin final : public RowOrigin {
  public:
   SliceOrigin(const Source& source, int64_t partition, const Batch& batch, int64_t offset)
       : source_(source), partition_(partition), batch_(batch), offset_(offset) {}
 
   std::string Place(int64_t row) const override {
-    const std::string file = source_.FileOf(partition_);
-    return Concat(file, file.empty() ? "" : ", ", batch_.lines.empty() ? "row " : "line ",
-                  std::to_string(Position(row).second));
+    return batch_.Place(source_.FileOf(partition_), offset_ + row);
   }
 
   std::pair<int64_t, int64_t> Position(int64_t row) const override {
-    row += offset_;
-    return {partition_, batch_.lines.empty() ? batch_.first_row + row + 1 : batch_.lines[row]};
+    return {partition_, batch_.Number(offset_ + row)};
   }
 
  private:
@@ -47,7 +41,7 @@ Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t parti
     const Measure& measure = plan.measures()[i];
     const std::optional<ColumnFacts> facts =
         measure.footer_column ? source.Facts(partition, *measure.footer_column) : std::nullopt;
-    if (facts && measure.aggregator->ReduceFacts(*partial->slots[i].buffer, *facts)) continue;
+    if (facts && partial->slots[i].buffer->ReduceFacts(*facts)) continue;
     remainder.measures.push_back(i);
     columns.insert(plan.ColumnsOf(i).begin(), plan.ColumnsOf(i).end());
   }
@@ -95,10 +89,13 @@ void PartitionTask::Reduce(const Batch& batch, Evaluator& evaluator, Partial& pa
       if (slot.error) continue;
       try {
         Rows selected(evaluator, origin, measure.args, measure.filter);
-        measure.aggregator->Reduce(*slot.buffer, selected);
+        slot.buffer->Reduce(selected, {});
       } catch (const RowError& error) {
         slot.error = error.what();
         slot.error_row = error.row();
+      } catch (const UserError& error) {
+        slot.error = error.what();
+        slot.error_row = origin.Position(0).second;
       } catch (const Error& error) {
         throw Error(error.kind(), Concat(origin.Place(0), " or soon after: ", error.what()));
       }

@@ -148,6 +148,25 @@ class Csv final : public DataFile {
     return contents;
   }
 
+  void InspectAllRows(FileContents* contents, const Poll& poll) const override {
+    std::vector<Guess>& guesses = contents->guess.members;
+    std::vector<Column> columns;
+    for (Guess& guess : guesses) {
+      guess.cells = {};
+      columns.push_back({guess.name, static_cast<int>(columns.size())});
+    }
+    CsvReader reader(file_, layout_, columns);
+    while (const std::optional<Batch> batch = reader.Next()) {
+      poll();
+      for (size_t i = 0; i < guesses.size(); ++i) {
+        CellCounts& cells = guesses[i].cells;
+        if (cells[CellShape::kText] > 0) continue;
+        const VectorPtr text = DecodeFlat(batch->columns[i], Kind::kString);
+        text->valid.ForEach([&](int64_t row) { cells.Add(ShapeOf(text->at<Text>(row))); });
+      }
+    }
+  }
+
   std::unique_ptr<PartitionReader> Open(int, const std::vector<Column>& columns) const override {
     return std::make_unique<CsvReader>(file_, layout_, columns);
   }

@@ -6,17 +6,25 @@
 #include <atomic>
 
 #include "parshall/base/error.h"
+#include "parshall/base/strings.h"
 #include "parshall/source/file_source.h"
 #include "parshall/source/stream_source.h"
 
 namespace parshall {
+
+std::string Batch::Place(const std::string& file, int64_t row) const {
+  return Concat(file, file.empty() ? "" : ", ", lines.empty() ? "row " : "line ",
+                std::to_string(Number(row)));
+}
 
 int64_t BatchRows(size_t columns) {
   return std::clamp<int64_t>((1 << 20) / static_cast<int64_t>(columns + 1), 1 << 10, 1 << 16);
 }
 
 Data Data::FromFiles(std::vector<std::string> paths) {
-  return Data([paths = std::move(paths)](const Poll& poll) { return OpenFiles(paths, poll); });
+  return Data([paths = std::move(paths)](const Poll& poll, Inspection inspection) {
+    return OpenFiles(paths, poll, inspection);
+  });
 }
 
 Data Data::FromTable(std::shared_ptr<arrow::Table> table) {
@@ -26,7 +34,7 @@ Data Data::FromTable(std::shared_ptr<arrow::Table> table) {
 
 Data Data::FromStream(std::shared_ptr<arrow::RecordBatchReader> stream) {
   auto taken = std::make_shared<std::atomic<bool>>(false);
-  return FromStreams([stream = std::move(stream), taken] {
+  return FromDoubtfulStreams([stream = std::move(stream), taken] {
     if (taken->exchange(true)) {
       throw Error(ErrorKind::kData,
                   "this stream can be read only once, and it has been; pass a table or a path");
@@ -36,7 +44,16 @@ Data Data::FromStream(std::shared_ptr<arrow::RecordBatchReader> stream) {
 }
 
 Data Data::FromStreams(OpenStream open) {
-  return Data([open = std::move(open)](const Poll&) { return OpenStreams(open); });
+  return Data([open = std::move(open)](const Poll&, Inspection inspection) {
+    // A frame may be kept for long, and an open stream may hold a database's connection.
+    return OpenStreams(open, {.keep_first = inspection == Inspection::kFirstRows});
+  });
+}
+
+Data Data::FromDoubtfulStreams(OpenStream open) {
+  return Data([open = std::move(open)](const Poll&, Inspection) {
+    return OpenStreams(open, {.keep_first = true, .verify_restart = true});
+  });
 }
 
 }  // namespace parshall

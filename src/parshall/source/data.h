@@ -1,17 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "parshall/base/arrow_fwd.h"
 #include "parshall/base/export.h"
-
-namespace arrow {
-class RecordBatchReader;
-class Table;
-}  // namespace arrow
 
 namespace parshall {
 
@@ -19,8 +16,9 @@ namespace parshall {
 using OpenStream = std::function<std::shared_ptr<arrow::RecordBatchReader>()>;
 
 class Source;
+enum class Inspection : uint8_t;
 
-/// Rows to check. Nothing is opened until a run needs it.
+/// Rows to check, or to make a Frame of. Nothing is opened until a run needs it.
 class PARSHALL_EXPORT Data {
  public:
   /// Files, folders and globs, all of one format: Parquet, CSV, TSV, JSON Lines or Arrow IPC.
@@ -30,10 +28,14 @@ class PARSHALL_EXPORT Data {
   static Data FromStream(std::shared_ptr<arrow::RecordBatchReader> stream);
   /// A stream that can be started again for each scan.
   static Data FromStreams(OpenStream open);
+  /// The same where `open` may only go on from where the stream was left. If a later scan begins or
+  /// ends unlike the first, that is an error.
+  static Data FromDoubtfulStreams(OpenStream open);
 
  private:
   friend struct DataAccess;
-  using Open = std::function<std::shared_ptr<Source>(const std::function<void()>& poll)>;
+  using Open =
+      std::function<std::shared_ptr<Source>(const std::function<void()>& poll, Inspection)>;
   explicit Data(Open open) : open_(std::move(open)) {}
 
   Open open_;

@@ -33,6 +33,8 @@ class DataFile {
 
   /// Called once, before anything else.
   virtual FileContents Inspect() = 0;
+  /// After Inspect: makes its guess one of every row, and not only of the first.
+  virtual void InspectAllRows(FileContents* /*contents*/, const Poll& /*poll*/) const {}
   /// Whether a column may be there although Inspect did not see it.
   virtual bool has_open_schema() const { return false; }
 

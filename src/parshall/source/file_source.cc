@@ -60,7 +60,7 @@ class FillingReader final : public PartitionReader {
 
 class FileSource final : public Source {
  public:
-  FileSource(const std::vector<std::string>& paths, const Poll& poll) {
+  FileSource(const std::vector<std::string>& paths, const Poll& poll, Inspection inspection) {
     std::vector<InputFile> inputs = ListFiles(paths, poll, &notes_);
     const auto footers = MakeFooterCache();
     const bool only_empty =
@@ -81,10 +81,14 @@ class FileSource final : public Source {
       }
       File& file = files_.emplace_back(File{.input = std::move(input)});
       file.data = MakeFile(file.input, footers);
-      Add(file, file.data->Inspect());
+      FileContents contents = file.data->Inspect();
+      if (inspection == Inspection::kAllRows) file.data->InspectAllRows(&contents, poll);
+      Add(file, contents);
     }
     for (size_t i = 0; i < schema_.size(); ++i) {
-      if (!columns_[i].arrow_type) schema_[i].type = columns_[i].guess.ToType();
+      if (columns_[i].arrow_type) continue;
+      const Guess& guess = columns_[i].guess;
+      schema_[i].type = inspection == Inspection::kAllRows ? guess.ToExactType() : guess.ToType();
     }
     NoteMissingColumns();
     AddPartitionColumns();
@@ -280,8 +284,9 @@ class FileSource final : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll) {
-  return std::make_shared<FileSource>(paths, poll);
+std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll,
+                                  Inspection inspection) {
+  return std::make_shared<FileSource>(paths, poll, inspection);
 }
 
 }  // namespace parshall

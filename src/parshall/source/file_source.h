@@ -9,6 +9,7 @@
 namespace parshall {
 
 /// Files of one format as one table. Columns are matched by name, and key=value folders add more.
-std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll);
+std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll,
+                                  Inspection inspection);
 
 }  // namespace parshall

@@ -1,6 +1,32 @@
 #include "parshall/source/guess.h"
 
+#include <arrow/type.h>
+
+#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/to_arrow.h"
+
 namespace parshall {
+namespace {
+
+ArrowTypePtr ExactTypeOf(const Guess& guess) {
+  const CellCounts& cells = guess.cells;
+  const int64_t all = guess.objects + guess.arrays + cells.total();
+  if (all > 0 && guess.objects == all) {
+    arrow::FieldVector fields;
+    for (const Guess& member : guess.members) {
+      fields.push_back(arrow::field(member.name, ExactTypeOf(member)));
+    }
+    return arrow::struct_(fields);
+  }
+  if (all > 0 && guess.arrays == all) {
+    return arrow::list(guess.elements.empty() ? arrow::utf8() : ExactTypeOf(guess.elements[0]));
+  }
+  const bool would_round = cells[CellShape::kLongInteger] > 0 && cells[CellShape::kFraction] > 0;
+  if (cells.total() < all || guess.strings > 0 || would_round) return arrow::utf8();
+  return TypeToArrow(cells.Unanimous());
+}
+
+}  // namespace
 
 Guess& Guess::Member(std::string_view member_name) {
   const auto [position, added] = positions_.emplace(member_name, members.size());
@@ -12,7 +38,15 @@ void Guess::Merge(const Guess& other) {
   cells += other.cells;
   objects += other.objects;
   arrays += other.arrays;
+  strings += other.strings;
+  for (const Guess& element : other.elements) Element().Merge(element);
   for (const Guess& member : other.members) Member(member.name).Merge(member);
+}
+
+Type Guess::ToExactType() const {
+  Type type = TypeFromArrow(*ExactTypeOf(*this));
+  type.guessed = true;
+  return type;
 }
 
 Type Guess::ToType() const {

@@ -17,12 +17,20 @@ struct Guess {
   CellCounts cells;
   int64_t objects = 0;
   int64_t arrays = 0;
+  /// The cells that JSON had in quotes.
+  int64_t strings = 0;
   std::vector<Guess> members;
+  /// Of the arrays: none, or one for all.
+  std::vector<Guess> elements;
 
   /// Adds the member if it is new.
   Guess& Member(std::string_view member_name);
+  Guess& Element() { return elements.empty() ? elements.emplace_back() : elements[0]; }
   void Merge(const Guess& other);
+  /// The type of most cells.
   Type ToType() const;
+  /// One that holds every cell, which may be string.
+  Type ToExactType() const;
 
  private:
   std::unordered_map<std::string, size_t> positions_;

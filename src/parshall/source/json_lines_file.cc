@@ -41,7 +41,11 @@ void Observe(Guess& guess, const JsonValue& value) {
         [&](std::string_view key, const JsonValue& member) { Observe(guess.Member(key), member); });
   } else if (value.kind == JsonKind::kArray) {
     ++guess.arrays;
+    JsonScanner().Scan(
+        value.text, JsonKind::kArray,
+        [&](std::string_view, const JsonValue& element) { Observe(guess.Element(), element); });
   } else if (value.kind != JsonKind::kNull) {
+    guess.strings += value.kind == JsonKind::kString ? 1 : 0;
     guess.cells.Add(ShapeOf(value.text));
   }
 }
@@ -91,6 +95,19 @@ class JsonLines final : public DataFile {
     ScanLines(NextBlock(blocks).value_or(TextBlock()), blocks, observe, [](int64_t) {});
     contents.partial = !blocks.is_spent();
     return contents;
+  }
+
+  void InspectAllRows(FileContents* contents, const Poll& poll) const override {
+    if (!std::exchange(contents->partial, false)) return;
+    TextBlocks blocks(file_);
+    NextBlock(blocks);
+    const auto observe = [&](std::string_view key, const JsonValue& value) {
+      Observe(contents->guess.Member(key), value);
+    };
+    while (const std::optional<TextBlock> block = NextBlock(blocks)) {
+      poll();
+      ScanLines(*block, blocks, observe, [](int64_t) {});
+    }
   }
 
   bool has_open_schema() const override { return true; }

@@ -29,6 +29,11 @@ struct Batch {
   std::vector<int64_t> lines;
   /// How much of Source::work() this batch stands for.
   int64_t work = 0;
+
+  /// A row's line, or else its number counted from 1.
+  int64_t Number(int64_t row) const { return lines.empty() ? first_row + row + 1 : lines[row]; }
+  /// "orders.csv, line 12".
+  std::string Place(const std::string& file, int64_t row) const;
 };
 
 /// Several threads may call Next at once. Each batch goes to exactly one of them, which is how one
@@ -68,11 +73,23 @@ class Source {
   virtual std::string SchemaCaveat() const { return {}; }
 };
 
+/// How much of a text file is read to find its types.
+enum class Inspection : uint8_t {
+  /// They are what most cells there suggest.
+  kFirstRows,
+  /// They fit every cell.
+  kAllRows,
+};
+
 struct DataAccess {
-  static std::shared_ptr<Source> Open(const Data& data, const Poll& poll) {
-    return data.open_(poll);
+  static std::shared_ptr<Source> Open(const Data& data, const Poll& poll,
+                                      Inspection inspection = Inspection::kFirstRows) {
+    return data.open_(poll, inspection);
   }
 };
+
+/// At eight bytes a value, the vectors that a few measures share stay in a core's own cache.
+inline constexpr int64_t kSliceRows = 8192;
 
 /// Enough rows that a batch's fixed costs vanish, and fewer of a wide table, to bound its memory.
 int64_t BatchRows(size_t columns);

@@ -1,13 +1,13 @@
 #include "parshall/source/source_stream.h"
 
-#include <arrow/array/util.h>
-#include <arrow/compute/cast.h>
+#include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 
 #include <numeric>
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/expr/cells.h"
+#include "parshall/expr/to_arrow.h"
 
 namespace parshall {
 namespace {
@@ -64,12 +64,9 @@ class SourceStream final : public arrow::RecordBatchReader {
 
   ArrayPtr Conform(const ArrayPtr& array, int column) const {
     const auto& type = schema_->field(column)->type();
-    if (array->type->Equals(*type)) return array;
-    if (array->type->id() == arrow::Type::NA) {
-      return Unwrap(arrow::MakeArrayOfNull(type, array->length))->data();
+    if (!source_->schema()[column].type.guessed || array->type->id() == arrow::Type::NA) {
+      return parshall::Conform(array, type);
     }
-    if (!source_->schema()[column].type.guessed)
-      return Unwrap(arrow::compute::Cast(array, type)).array();
     const VectorPtr text = DecodeFlat(array, Kind::kString);
     return ToArrow(CellKernel(cell_types_[column])({text.get()}), cell_types_[column]);
   }

@@ -16,11 +16,14 @@ namespace {
 
 class StreamSource final : public Source {
  public:
-  explicit StreamSource(OpenStream open)
+  StreamSource(OpenStream open, StreamUse use)
       : open_(std::move(open)),
+        verify_(use.verify_restart),
         unread_(open_()),
         arrow_schema_(unread_->schema()),
-        schema_(SchemaFromArrow(arrow_schema_->fields())) {}
+        schema_(SchemaFromArrow(arrow_schema_->fields())) {
+    if (!use.keep_first) unread_ = nullptr;
+  }
 
   const Schema& schema() const override { return schema_; }
   std::shared_ptr<arrow::DataType> arrow_type(int column) const override {
@@ -41,14 +44,28 @@ class StreamSource final : public Source {
       if (batch && !batch->schema()->Equals(*arrow_schema_)) {
         throw Error(ErrorKind::kData, "a batch of the stream does not have the stream's schema");
       }
+      if (verify_ && batch && rows == 0) CheckStart(batch, again);
       if (batch) rows += batch->num_rows();
-      if (!batch) CheckLength(rows, again);
+      if (verify_ && !batch) CheckLength(rows, again);
       return batch;
     };
     return std::make_unique<SlicingReader>(pull, columns);
   }
 
  private:
+  /// If no reading has reached the end, only its first row can show that a stream has started
+  /// again.
+  void CheckStart(const BatchPtr& batch, bool again) const {
+    if (batch->num_rows() == 0) return;
+    const std::string row = batch->Slice(0, 1)->ToString();
+    const std::scoped_lock lock(mutex_);
+    if (!again) first_row_ = row;
+    if (first_length_ || !first_row_ || row == *first_row_) return;
+    throw Error(ErrorKind::kData,
+                "read again, the stream began with another row, so it seems to be readable only "
+                "once; pass a table or a path");
+  }
+
   /// A stream that cannot start again just looks shorter, which must not pass for its data.
   void CheckLength(int64_t rows, bool again) const {
     const std::scoped_lock lock(mutex_);
@@ -61,9 +78,11 @@ class StreamSource final : public Source {
   }
 
   OpenStream open_;
+  bool verify_;
   mutable std::mutex mutex_;
   /// Opened for its schema, and kept for the first scan.
   mutable std::shared_ptr<arrow::RecordBatchReader> unread_;
+  mutable std::optional<std::string> first_row_;
   mutable std::optional<int64_t> first_length_;
   std::shared_ptr<arrow::Schema> arrow_schema_;
   Schema schema_;
@@ -71,8 +90,8 @@ class StreamSource final : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> OpenStreams(const OpenStream& open) {
-  return std::make_shared<StreamSource>(open);
+std::shared_ptr<Source> OpenStreams(const OpenStream& open, StreamUse use) {
+  return std::make_shared<StreamSource>(open, use);
 }
 
 std::optional<Batch> SlicingReader::Next() {

@@ -11,8 +11,14 @@
 
 namespace parshall {
 
+struct StreamUse {
+  /// The stream that is opened for its schema serves the first scan.
+  bool keep_first = true;
+  bool verify_restart = false;
+};
+
 /// An Arrow stream as one partition.
-std::shared_ptr<Source> OpenStreams(const OpenStream& open);
+std::shared_ptr<Source> OpenStreams(const OpenStream& open, StreamUse use);
 
 /// Shares a sequence of record batches of any size among threads, in slices.
 class SlicingReader : public PartitionReader {

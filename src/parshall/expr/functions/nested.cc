@@ -8,9 +8,11 @@
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/cast.h"
 #include "parshall/expr/cells.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
+#include "parshall/expr/to_arrow.h"
 
 namespace parshall {
 namespace {
@@ -88,16 +90,44 @@ const Expr* Size(ExprPool& pool, const Exprs& args) {
                    IsCells(value) ? RowKernel<int64_t, Text>(JsonSize) : ListSizes);
 }
 
+const Expr* NamedStruct(ExprPool& pool, const Exprs& args) {
+  if (args.size() % 2 != 0) TypeError("named_struct takes a name and a value for each field");
+  Exprs values;
+  arrow::FieldVector fields;
+  std::vector<Type> types;
+  for (size_t i = 0; i < args.size(); i += 2) {
+    const std::optional<std::string> name = ConstantText(args[i], "a field's name");
+    if (!name) TypeError("a field's name cannot be NULL");
+    types.push_back(values.emplace_back(args[i + 1])->type);
+    fields.push_back(arrow::field(*name, TypeToArrow(types.back())));
+  }
+  const ArrowTypePtr type = arrow::struct_(fields);
+  const auto kernel = [type, types](const Inputs& in) {
+    Arrays children;
+    for (size_t i = 0; i < in.size(); ++i) children.push_back(ToArrow(*in[i], types[i]));
+    return Wrap(arrow::ArrayData::Make(type, in[0]->size(), {nullptr}, children, 0));
+  };
+  // Not pool.Call, which would fold constant fields into a literal, and there is none of a struct.
+  return pool.Add({.op = "struct",
+                   .type = TypeFromArrow(*type),
+                   .args = values,
+                   .kernel = kernel,
+                   .calling = Calling::kSeesNulls});
+}
+
 }  // namespace
+
+Vector FieldOf(const Vector& parent, size_t index) {
+  if (HasNoRows(parent))
+    return Wrap(arrow::ArrayData::Make(arrow::null(), parent.size(), {nullptr}));
+  Vector field = Child(parent, index);
+  field.valid &= parent.valid;
+  return field;
+}
 
 const Expr* StructField(ExprPool& pool, const Expr* parent, int index) {
   return pool.Call("field " + std::to_string(index), (*parent->type.fields)[index].type, {parent},
-                   [index](const Inputs& in) {
-                     if (HasNoRows(*in[0])) return *in[0];
-                     Vector field = Child(*in[0], index);
-                     field.valid &= in[0]->valid;
-                     return field;
-                   });
+                   [index](const Inputs& in) { return FieldOf(*in[0], index); });
 }
 
 const Expr* JsonMember(ExprPool& pool, const Expr* cells, const std::string& name) {
@@ -119,6 +149,7 @@ void AddNested(FunctionRegistry& registry) {
   registry.Add({"is_struct_non_empty"}, 1, 1, [](ExprPool& pool, const Exprs& args) {
     return Apply(pool, "not", {IsStructEmpty(pool, args)});
   });
+  registry.Add({"named_struct"}, 2, kAnyNumber, NamedStruct);
   registry.Add({"size", "cardinality", "array_size"}, 1, 1, Size);
 }
 

@@ -12,4 +12,7 @@ const Expr* StructField(ExprPool& pool, const Expr* parent, int index);
 /// The text of a member of the JSON objects in `cells`.
 const Expr* JsonMember(ExprPool& pool, const Expr* cells, const std::string& name);
 
+/// A struct's field, wrapped, and null wherever the struct is.
+Vector FieldOf(const Vector& parent, size_t index);
+
 }  // namespace parshall

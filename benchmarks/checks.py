@@ -3,11 +3,8 @@
 import argparse
 import json
 import math
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,15 +14,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from orders import write_orders
+from timing import peak_megabytes, take_turns
 from workload import SUITE, Answers, with_duckdb, with_parshall, with_polars
 
 _ESTIMATE = "customers"
-# A child inherits its parent's peak, so a small process starts the one that is measured.
-_PEAK_OF_CHILD = (
-    "import resource, subprocess, sys; "
-    "assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode < 2; "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def require_agreement(answers: dict[str, Answers], distinct: int) -> None:
@@ -40,32 +32,20 @@ def require_agreement(answers: dict[str, Answers], distinct: int) -> None:
 
 
 def compare(title: str, runs: dict[str, Callable[[], Answers]], rounds: int, distinct: int) -> None:
-    """The engines take turns, so that a slow spell of the machine falls on all of them."""
     answers = {engine: run() for engine, run in runs.items()}
     require_agreement(answers, distinct)
-    seconds: dict[str, list[float]] = {engine: [] for engine in runs}
-    for _ in range(rounds):
-        for engine, run in runs.items():
-            start = time.perf_counter()
-            run()
-            seconds[engine].append(time.perf_counter() - start)
-    print(f"\n{title}")
-    for engine, times in seconds.items():
-        median = statistics.median(times)
-        print(
-            f"  {engine:24} {median:6.3f} s ({min(times):.3f} to {max(times):.3f})"
-            f"  {median / statistics.median(seconds['Parshall']):5.2f} x Parshall"
-            f"  distinct estimate {answers[engine][_ESTIMATE] / distinct - 1:+.1%}"
-        )
+    take_turns(title, runs, rounds)
+    errors = (
+        f"{engine} {answer[_ESTIMATE] / distinct - 1:+.1%}" for engine, answer in answers.items()
+    )
+    print("  distinct estimate:", "; ".join(errors))
 
 
-def peak_megabytes(data: Path) -> float:
+def peak_of_check(data: Path) -> float:
     with tempfile.NamedTemporaryFile("w", suffix=".json") as suite:
         json.dump(SUITE, suite)
         suite.flush()
-        command = [sys.executable, "-m", "parshall", "check", suite.name, str(data)]
-        peak = int(subprocess.check_output([sys.executable, "-c", _PEAK_OF_CHILD, *command]))
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+        return peak_megabytes(sys.executable, "-m", "parshall", "check", suite.name, str(data))
 
 
 def generated(folder: Path, rows: int) -> Path:
@@ -106,9 +86,9 @@ def main() -> None:
     compare("From memory", from_memory, arguments.rounds, distinct)
 
     print("\nPeak memory of `parshall check`, the whole process")
-    print(f"  {table.num_rows:>13,} rows  {peak_megabytes(file):.0f} MB")
+    print(f"  {table.num_rows:>13,} rows  {peak_of_check(file):.0f} MB")
     larger = generated(arguments.folder, 10 * table.num_rows)
-    print(f"  {10 * table.num_rows:>13,} rows  {peak_megabytes(larger):.0f} MB")
+    print(f"  {10 * table.num_rows:>13,} rows  {peak_of_check(larger):.0f} MB")
 
 
 if __name__ == "__main__":

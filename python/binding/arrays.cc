@@ -1,0 +1,104 @@
+#include "arrays.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/c/abi.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include "parshall/base/arrow_status.h"
+
+namespace parshall::python {
+namespace {
+
+constexpr const char* kSchema = "arrow_schema";
+constexpr const char* kArray = "arrow_array";
+
+template <class T>
+nb::capsule NewCapsule(const char* name) {
+  return {new T{}, name, [](void* pointer) noexcept {
+            const std::unique_ptr<T> owned(static_cast<T*>(pointer));
+            if (owned->release != nullptr) owned->release(owned.get());
+          }};
+}
+
+template <class T>
+T* Inside(nb::handle capsule, const char* name) {
+  void* pointer = PyCapsule_GetPointer(capsule.ptr(), name);
+  if (pointer == nullptr) throw nb::python_error();
+  return static_cast<T*>(pointer);
+}
+
+/// What pyarrow's constructors take.
+struct Exported {
+  nb::capsule schema = NewCapsule<ArrowSchema>(kSchema);
+  nb::capsule array = NewCapsule<ArrowArray>(kArray);
+
+  ArrowSchema* c_schema() const { return Inside<ArrowSchema>(schema, kSchema); }
+  ArrowArray* c_array() const { return Inside<ArrowArray>(array, kArray); }
+  nb::object As(const char* constructor) const {
+    return nb::module_::import_("pyarrow").attr(constructor)(nb::cast(*this));
+  }
+};
+
+template <class Import>
+auto FromArrayCapsules(nb::handle object, Import import) {
+  const nb::object capsules = object.attr("__arrow_c_array__")();
+  return Unwrap(
+      import(Inside<ArrowArray>(capsules[1], kArray), Inside<ArrowSchema>(capsules[0], kSchema)));
+}
+
+}  // namespace
+
+nb::list ArraysToPython(const Arrays& arrays) {
+  nb::list list;
+  for (const ArrayPtr& array : arrays) {
+    const Exported exported;
+    Require(arrow::ExportArray(*arrow::MakeArray(array), exported.c_array(), exported.c_schema()));
+    list.append(exported.As("array"));
+  }
+  return list;
+}
+
+nb::object BatchToPython(const BatchPtr& batch) {
+  const Exported exported;
+  Require(arrow::ExportRecordBatch(*batch, exported.c_array(), exported.c_schema()));
+  return exported.As("record_batch");
+}
+
+nb::object SchemaToPython(const arrow::Schema& schema) {
+  const Exported exported;
+  Require(arrow::ExportSchema(schema, exported.c_schema()));
+  return exported.As("schema");
+}
+
+ArrayPtr ArrayFromPython(nb::handle array) {
+  return FromArrayCapsules(array, [](auto... parts) { return arrow::ImportArray(parts...); })
+      ->data();
+}
+
+BatchPtr BatchFromPython(nb::handle batch) {
+  return FromArrayCapsules(batch, [](auto... parts) { return arrow::ImportRecordBatch(parts...); });
+}
+
+ArrowTypePtr TypeFromPython(nb::handle type) {
+  return Unwrap(arrow::ImportType(Inside<ArrowSchema>(type.attr("__arrow_c_schema__")(), kSchema)));
+}
+
+std::shared_ptr<arrow::Schema> SchemaFromPython(nb::handle schema) {
+  return arrow::schema(TypeFromPython(schema)->fields());
+}
+
+void DefineArrays(nb::module_& module) {
+  nb::class_<Exported>(module, "Exported")
+      .def("__arrow_c_schema__", [](const Exported& exported) { return exported.schema; })
+      .def(
+          "__arrow_c_array__",
+          [](const Exported& exported, nb::handle) {
+            return nb::make_tuple(exported.schema, exported.array);
+          },
+          nb::arg("requested_schema") = nb::none());
+}
+
+}  // namespace parshall::python

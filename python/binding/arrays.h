@@ -1,0 +1,21 @@
+#pragma once
+
+// Arrays, batches and types, by the Arrow PyCapsule interface.
+
+#include "convert.h"
+
+namespace parshall::python {
+
+/// As pyarrow's own classes.
+nb::list ArraysToPython(const Arrays& arrays);
+nb::object BatchToPython(const BatchPtr& batch);
+nb::object SchemaToPython(const arrow::Schema& schema);
+
+ArrayPtr ArrayFromPython(nb::handle array);
+BatchPtr BatchFromPython(nb::handle batch);
+ArrowTypePtr TypeFromPython(nb::handle type);
+std::shared_ptr<arrow::Schema> SchemaFromPython(nb::handle schema);
+
+void DefineArrays(nb::module_& module);
+
+}  // namespace parshall::python

@@ -1,0 +1,129 @@
+#include "functions.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "accumulators.h"
+#include "arrays.h"
+#include "user_code.h"
+
+namespace parshall::python {
+namespace {
+
+using internal::GroupIds;
+
+nb::bytes BytesOf(GroupIds ids) { return nb::bytes(ids.data(), ids.size_bytes()); }
+
+/// Forwards to a parshall._buffers.Buffers.
+class PythonBuffers final : public internal::UserBuffers {
+ public:
+  explicit PythonBuffers(nb::object buffers) : buffers_(Share(std::move(buffers))) {}
+
+  void Resize(int64_t groups) override { groups_ = groups; }
+  void Reduce(const Arrays& args, GroupIds groups) override {
+    CallUser([&] { Call("reduce", ArraysToPython(args), BytesOf(groups)); });
+  }
+  void ReduceRuns(const Arrays& args, GroupIds groups, GroupIds ends) override {
+    CallUser([&] { Call("reduce_runs", ArraysToPython(args), BytesOf(groups), BytesOf(ends)); });
+  }
+  void Merge(const ArrayPtr& saved, GroupIds groups) override {
+    CallUser([&] { Call("merge", ArraysToPython({saved})[0], BytesOf(groups)); });
+  }
+  ArrayPtr Save(int64_t first, int64_t count) override {
+    return CallUser([&] { return ArrayFromPython(Call("save", first, count)); });
+  }
+  ArrayPtr Finish(int64_t first, int64_t count) override {
+    return CallUser([&] { return ArrayFromPython(Call("finish", first, count)); });
+  }
+  int64_t Bytes() override {
+    return CallUser([&] { return nb::cast<int64_t>(Call("memory")); });
+  }
+
+ private:
+  template <class... Args>
+  nb::object Call(const char* method, const Args&... args) const {
+    return buffers_->attr(method)(groups_, args...);
+  }
+
+  SharedObject buffers_;
+  int64_t groups_ = 0;
+};
+
+Udaf WrapAggregator(const nb::object& make_buffers, nb::handle result, bool takes_runs) {
+  return Udaf(internal::UserAggregator{
+      .result = TypeFromPython(result),
+      .takes_runs = takes_runs,
+      .make = [make = Share(make_buffers)](const std::vector<std::string>& names) {
+        return CallUser([&] { return std::make_unique<PythonBuffers>((*make)(names)); });
+      }});
+}
+
+Udf WrapFunction(const nb::object& call, nb::handle result, const nb::object& find) {
+  return Udf(internal::UserFunction{
+      .result = TypeFromPython(result),
+      .call =
+          [shared = Share(call)](const Arrays& args, const std::vector<std::string>& names,
+                                 int64_t rows) {
+            return CallUser(
+                [&] { return ArrayFromPython((*shared)(ArraysToPython(args), names, rows)); });
+          },
+      .find_tallies = TalliesFoundBy(find)});
+}
+
+template <class Operator>
+Operator Described(Operator function, const nb::object& adapter) {
+  function.name = nb::cast<std::string>(adapter.attr("name"));
+  function.find_tallies = TalliesFoundBy(adapter.attr("find_accumulators"));
+  return function;
+}
+
+nb::object NextInput(const NextBatch& input) {
+  BatchPtr batch;
+  try {
+    batch = Unlocked(input);
+  } catch (const Error&) {
+    throw;
+  } catch (...) {
+    // The library has kept the real cause, and throws it whatever the function makes of this.
+    throw Error(ErrorKind::kData, "the query has been stopped");
+  }
+  return batch ? BatchToPython(batch) : nb::none();
+}
+
+}  // namespace
+
+PartitionFunction WrapPartitionFunction(const nb::object& adapter) {
+  const auto call = [shared = Share(adapter)](const NextBatch& input) -> NextBatch {
+    const SharedObject next = CallUser([&] {
+      return Share(shared->attr("start")(nb::cpp_function([input] { return NextInput(input); })));
+    });
+    return [next] {
+      return CallUser([&] {
+        const nb::object batch = (*next)();
+        return batch.is_none() ? nullptr : BatchFromPython(batch);
+      });
+    };
+  };
+  return Described(PartitionFunction(call), adapter);
+}
+
+GroupFunction WrapGroupFunction(const nb::object& adapter) {
+  const auto call = [shared = Share(adapter)](const BatchPtr& keys, const BatchPtr& rows) {
+    return CallUser([&] {
+      const nb::object batch = shared->attr("apply")(BatchToPython(keys), BatchToPython(rows));
+      return batch.is_none() ? nullptr : BatchFromPython(batch);
+    });
+  };
+  return Described(GroupFunction(call), adapter);
+}
+
+void DefineFunctions(nb::module_& module) {
+  nb::class_<Udaf>(module, "Udaf")
+      .def_static("wrap", WrapAggregator)
+      .def_static("load", [](const nb::bytes& library, const std::string& name) {
+        return LoadUdaf({library.c_str(), library.size()}, name);
+      });
+  nb::class_<Udf>(module, "Udf").def_static("wrap", WrapFunction);
+}
+
+}  // namespace parshall::python

@@ -1,0 +1,15 @@
+#pragma once
+
+// Python's UDFs and aggregators as the library's. Each `adapter` is an object of the package that
+// takes and gives pyarrow's classes.
+
+#include "convert.h"
+
+namespace parshall::python {
+
+PartitionFunction WrapPartitionFunction(const nb::object& adapter);
+GroupFunction WrapGroupFunction(const nb::object& adapter);
+
+void DefineFunctions(nb::module_& module);
+
+}  // namespace parshall::python

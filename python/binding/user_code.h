@@ -1,0 +1,53 @@
+#pragma once
+
+// Calls of a user's UDF or aggregator, whose exceptions have to reach the user as they are.
+
+#include <exception>
+#include <thread>
+
+#include "convert.h"
+
+namespace parshall::python {
+
+/// Holds the GIL, and lets InterruptUserCode reach this thread.
+class UserCall {
+ public:
+  UserCall();
+  ~UserCall();
+  UserCall(const UserCall&) = delete;
+  UserCall& operator=(const UserCall&) = delete;
+
+ private:
+  nb::gil_scoped_acquire gil_;
+  friend void InterruptUserCode();
+  std::thread::id waiting_thread_ = internal::WaitingThread();
+  unsigned long ident_ = PyThread_get_thread_ident();
+};
+
+/// Raises KeyboardInterrupt in the workers that this thread waits for. Python itself raises it only
+/// in the main thread, which would then wait for a slow function to finish its batch.
+void InterruptUserCode();
+
+[[noreturn]] void ThrowAsItIs(const nb::python_error& error);
+
+template <class Body>
+auto CallUser(Body body) {
+  const UserCall call;
+  try {
+    return body();
+  } catch (const nb::python_error& error) {
+    ThrowAsItIs(error);
+  }
+}
+
+/// Runs `body` without the GIL, which the workers need.
+template <class Body>
+auto Unlocked(Body body) {
+  const nb::gil_scoped_release released;
+  return body();
+}
+
+/// Python handles Ctrl-C only when asked. This asks.
+void CheckSignals();
+
+}  // namespace parshall::python

@@ -1,0 +1,133 @@
+from __future__ import annotations
+
+import copy
+import os
+from abc import ABC, abstractmethod
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from . import _core
+from ._buffers import BufferForm, Buffers
+from ._column import Column, ColumnOrName, call, to_condition
+from ._types import DataType
+from ._udf import unique_name
+
+
+class Aggregator(ABC):
+    """An aggregate function that sees one row at a time, and so never needs a whole group.
+
+    Rows and merges come in any order, so `merge` must be associative and commutative, with `zero()`
+    as its identity; `parshall.testing.check_aggregator` tries that. Several threads use one
+    instance, so all that changes belongs in the buffer.
+    """
+
+    @property
+    @abstractmethod
+    def bufferSchema(self) -> DataType:
+        """The buffer's fields: a pyarrow type or schema, DDL text, or a PySpark type."""
+
+    @property
+    @abstractmethod
+    def outputType(self) -> DataType:
+        """The type of what `finish` gives."""
+
+    @abstractmethod
+    def zero(self) -> Any:
+        """The buffer of no rows."""
+
+    def reduce(self, buffer: Any, values: tuple[Any, ...], /) -> Any:
+        """Returns the buffer with one more row, whose arguments are `values`, with None for null."""
+        raise NotImplementedError
+
+    def reduce_batch(self, buffer: Any, arrays: tuple[pa.Array, ...], /) -> Any:
+        """If it is defined, it is used in place of `reduce`, with some rows of one group."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def merge(self, a: Any, b: Any, /) -> Any:
+        """Returns the buffer of the rows of both."""
+
+    @abstractmethod
+    def finish(self, buffer: Any, /) -> Any:
+        """The result."""
+
+
+def defines(aggregator: Aggregator, method: str) -> bool:
+    own = getattr(aggregator, method, None)
+    return own is not None and getattr(own, "__func__", own) is not getattr(Aggregator, method)
+
+
+def form_of(aggregator: Aggregator) -> BufferForm:
+    if isinstance(aggregator, type):
+        raise TypeError(f"expected an instance, such as {aggregator.__name__}(), not the class")
+    if not isinstance(aggregator, Aggregator):
+        raise TypeError(f"expected a parshall.Aggregator, not {aggregator!r}")
+    if not defines(aggregator, "reduce") and not defines(aggregator, "reduce_batch"):
+        raise TypeError(f"{type(aggregator).__name__} has neither reduce nor reduce_batch")
+    return BufferForm(aggregator)
+
+
+class Plugin(NamedTuple):
+    library: Path
+    name: str
+
+
+class UserDefinedAggregate:
+    """Called with columns, it gives an aggregate for `agg`, `select` or `observe`."""
+
+    def __init__(self, name: str, origin: Aggregator | Plugin) -> None:
+        self._name = name
+        self._origin = origin
+        self._udaf = _wrap(origin)
+        self._unique = unique_name(self._name)
+        self._distinct = False
+        self._where: Column | None = None
+
+    def __call__(self, *args: ColumnOrName, **named: ColumnOrName) -> Column:
+        function = (self._unique, self._udaf)
+        return call(
+            self._name, args, named, distinct=self._distinct, where=self._where, function=function
+        )
+
+    @property
+    def distinct(self) -> UserDefinedAggregate:
+        """The same over each different row of arguments once: `mean.distinct("v")`."""
+        changed = copy.copy(self)
+        changed._distinct = True
+        return changed
+
+    def filter(self, condition: Column | str) -> UserDefinedAggregate:
+        """The same over the rows in which the condition is true: `mean.filter("v > 0")("v")`."""
+        changed = copy.copy(self)
+        where = to_condition(condition)
+        changed._where = where if self._where is None else self._where & where
+        return changed
+
+
+def _wrap(origin: Aggregator | Plugin) -> _core.Udaf:
+    if isinstance(origin, Plugin):
+        return _core.Udaf.load(os.fsencode(origin.library), origin.name)
+    form = form_of(origin)
+    return _core.Udaf.wrap(
+        partial(Buffers, form), form.result_type, defines(origin, "reduce_batch")
+    )
+
+
+def udaf(aggregator: Aggregator) -> UserDefinedAggregate:
+    """Makes an aggregate function of an Aggregator."""
+    return UserDefinedAggregate(type(aggregator).__name__, aggregator)
+
+
+def load_udaf(library: str | os.PathLike[str], name: str) -> UserDefinedAggregate:
+    """A C++ aggregator, from a shared library that has PARSHALL_PLUGIN_AGGREGATOR(name, ...)."""
+    return UserDefinedAggregate(name, Plugin(Path(library).absolute(), name))
+
+
+def to_register(given: Aggregator | UserDefinedAggregate) -> _core.Udaf:
+    function = given if isinstance(given, UserDefinedAggregate) else udaf(given)
+    if function._distinct or function._where is not None:
+        raise TypeError("register the plain aggregator, and write DISTINCT or FILTER in the SQL")
+    return function._udaf

@@ -1,0 +1,227 @@
+#include "parshall/expr/to_arrow.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/buffer.h>
+#include <arrow/compute/api_vector.h>
+#include <arrow/compute/cast.h>
+#include <arrow/extension_type.h>
+#include <arrow/util/bitmap_ops.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/expr/arrow_vector.h"
+
+namespace parshall {
+namespace {
+
+using Id = arrow::Type;
+using BufferPtr = std::shared_ptr<arrow::Buffer>;
+
+template <class From, class To>
+BufferPtr CopyValues(const Vector& vector) {
+  BufferPtr buffer = Unwrap(arrow::AllocateBuffer(vector.size() * int64_t{sizeof(To)}));
+  std::transform(vector.data<From>(), vector.data<From>() + vector.size(),
+                 buffer->mutable_data_as<To>(), [](From value) { return static_cast<To>(value); });
+  return buffer;
+}
+
+BufferPtr CopyIntegers(const Vector& vector, int width) {
+  if (width == 1) return CopyValues<int64_t, int8_t>(vector);
+  if (width == 2) return CopyValues<int64_t, int16_t>(vector);
+  return width == 4 ? CopyValues<int64_t, int32_t>(vector) : CopyValues<int64_t, int64_t>(vector);
+}
+
+void AppendText(const Vector& vector, arrow::BufferVector* buffers) {
+  const Text* texts = vector.data<Text>();
+  int64_t bytes = 0;
+  vector.valid.ForEach([&](int64_t row) { bytes += std::ssize(texts[row]); });
+  if (bytes > std::numeric_limits<int32_t>::max()) {
+    throw Error(ErrorKind::kData, "one batch of a computed column holds over 2 GB of text");
+  }
+  auto* ends = buffers->emplace_back(Unwrap(arrow::AllocateBuffer(4 * (vector.size() + 1))))
+                   ->mutable_data_as<int32_t>();
+  char* const start =
+      buffers->emplace_back(Unwrap(arrow::AllocateBuffer(bytes)))->mutable_data_as<char>();
+  char* next = start;
+  ends[0] = 0;
+  for (int64_t row = 0; row < vector.size(); ++row) {
+    if (vector.valid[row]) next = std::ranges::copy(texts[row], next).out;
+    ends[row + 1] = static_cast<int32_t>(next - start);
+  }
+}
+
+/// A wrapped array, which may have more nulls than it stores: those of the struct that holds it.
+ArrayPtr WithValidity(const Vector& wrapped) {
+  const arrow::ArrayData& array = *wrapped.array;
+  const int64_t nulls = wrapped.size() - wrapped.valid.Count();
+  const bool has_bitmap = array.type->layout().buffers[0].kind == arrow::DataTypeLayout::BITMAP;
+  if (!has_bitmap || nulls == array.GetNullCount()) return wrapped.array;
+  ArrayPtr masked = array.Copy();
+  masked->buffers[0] = Unwrap(arrow::AllocateEmptyBitmap(array.offset + array.length));
+  arrow::internal::CopyBitmap(reinterpret_cast<const uint8_t*>(wrapped.valid.words().data()), 0,
+                              array.length, masked->buffers[0]->mutable_data(), array.offset);
+  masked->null_count = nulls;
+  return masked;
+}
+
+/// The node that wraps an expression's array, if its values are not computed.
+const Expr* StoredSource(const Expr* expr) {
+  const Expr* source = expr->op == kDecodeOp ? expr->args[0] : expr;
+  return source != expr && source->type.stored ? source : nullptr;
+}
+
+}  // namespace
+
+ArrowTypePtr TypeToArrow(const Type& type) {
+  switch (type.kind) {
+    case Kind::kNull:
+      return arrow::null();
+    case Kind::kBoolean:
+      return arrow::boolean();
+    case Kind::kTinyInt:
+      return arrow::int8();
+    case Kind::kSmallInt:
+      return arrow::int16();
+    case Kind::kInt:
+      return arrow::int32();
+    case Kind::kBigInt:
+      return arrow::int64();
+    case Kind::kDecimal:
+      return arrow::decimal128(type.precision, type.scale);
+    case Kind::kFloat:
+      return arrow::float32();
+    case Kind::kDouble:
+      return arrow::float64();
+    case Kind::kString:
+      return arrow::utf8();
+    case Kind::kBinary:
+      return arrow::binary();
+    case Kind::kDate:
+      return arrow::date32();
+    case Kind::kTimestamp: {
+      const auto* stored = dynamic_cast<const arrow::TimestampType*>(type.stored.get());
+      return arrow::timestamp(arrow::TimeUnit::MICRO, stored ? stored->timezone() : "UTC");
+    }
+    case Kind::kDayInterval:
+    case Kind::kTimeInterval:
+      return arrow::duration(arrow::TimeUnit::MICRO);
+    case Kind::kMonthInterval:
+      return arrow::month_interval();
+    default:
+      if (!type.stored)
+        TypeError("type error: this is nested JSON, which only a Frame can pass on");
+      return Workable(type.stored);
+  }
+}
+
+BufferPtr ToBitmap(const Bits& bits) {
+  return bits.All() ? nullptr : arrow::Buffer::FromVector(bits.words());
+}
+
+ArrayPtr ToArrow(const Vector& vector, const Type& type) {
+  const ArrowTypePtr arrow_type = TypeToArrow(type);
+  if (type.is(Kind::kNull) || (type.is_opaque() && !vector.valid.Any())) {
+    return Unwrap(arrow::MakeArrayOfNull(arrow_type, vector.size()))->data();
+  }
+  arrow::BufferVector buffers = {ToBitmap(vector.valid)};
+  switch (type.layout()) {
+    case Layout::kBits:
+      buffers.push_back(arrow::Buffer::FromVector(vector.truth.words()));
+      break;
+    case Layout::kInt64:
+      buffers.push_back(CopyIntegers(vector, arrow_type->byte_width()));
+      break;
+    case Layout::kInt128:
+      buffers.push_back(CopyValues<Int128, Int128>(vector));
+      break;
+    case Layout::kDouble:
+      buffers.push_back(type.is(Kind::kFloat) ? CopyValues<double, float>(vector)
+                                              : CopyValues<double, double>(vector));
+      break;
+    case Layout::kText:
+      AppendText(vector, &buffers);
+      break;
+    default:
+      return Conform(WithValidity(vector), arrow_type);
+  }
+  return arrow::ArrayData::Make(arrow_type, vector.size(), std::move(buffers));
+}
+
+ArrowTypePtr ArrowTypeOf(const Expr* expr) {
+  const Expr* source = StoredSource(expr);
+  return source != nullptr ? Workable(source->type.stored) : TypeToArrow(expr->type);
+}
+
+ArrayPtr ArrayOf(Evaluator& evaluator, const Expr* expr) {
+  const Expr* source = StoredSource(expr);
+  if (source == nullptr) return ToArrow(evaluator.Flat(expr), expr->type);
+  return Conform(WithValidity(*evaluator.Encoded(source)), ArrowTypeOf(expr));
+}
+
+ArrowTypePtr Workable(const ArrowTypePtr& type) {
+  const auto child = [&](int index) {
+    return type->field(index)->WithType(Workable(type->field(index)->type()));
+  };
+  switch (type->id()) {
+    case Id::STRING_VIEW:
+      return arrow::large_utf8();
+    case Id::BINARY_VIEW:
+      return arrow::large_binary();
+    case Id::RUN_END_ENCODED:
+      return child(1)->type();
+    case Id::DICTIONARY: {
+      const auto& encoded = static_cast<const arrow::DictionaryType&>(*type);
+      return arrow::dictionary(encoded.index_type(), Workable(encoded.value_type()),
+                               encoded.ordered());
+    }
+    case Id::LIST:
+      return arrow::list(child(0));
+    case Id::LARGE_LIST:
+      return arrow::large_list(child(0));
+    case Id::FIXED_SIZE_LIST:
+      return arrow::fixed_size_list(
+          child(0), static_cast<const arrow::FixedSizeListType&>(*type).list_size());
+    case Id::MAP:
+      return Unwrap(
+          arrow::MapType::Make(child(0), static_cast<const arrow::MapType&>(*type).keys_sorted()));
+    case Id::STRUCT: {
+      arrow::FieldVector fields;
+      for (int i = 0; i < type->num_fields(); ++i) fields.push_back(child(i));
+      return arrow::struct_(fields);
+    }
+    default:
+      return type;
+  }
+}
+
+ArrayPtr Conform(const ArrayPtr& array, const ArrowTypePtr& type) {
+  if (array->type->Equals(*type)) return array;
+  const Id::type id = array->type->id();
+  if (id == Id::NA) return Unwrap(arrow::MakeArrayOfNull(type, array->length))->data();
+  if (id == Id::RUN_END_ENCODED) return Conform(Wrap(array).array, type);
+  const ArrowTypePtr workable = Workable(array->type);
+  const bool in_two_steps = id == Id::DICTIONARY && !workable->Equals(*array->type);
+  const arrow::compute::CastOptions options =
+      arrow::compute::CastOptions::Safe(in_two_steps ? workable : type);
+  const ArrayPtr cast = CallArrow("cast", {array}, &options);
+  return in_two_steps ? Conform(cast, type) : cast;
+}
+
+ArrayPtr Filter(const ArrayPtr& array, const Bits& rows) {
+  if (rows.All()) return array;
+  return CallArrow(
+      "filter", {Conform(array, Workable(array->type)),
+                 arrow::ArrayData::Make(arrow::boolean(), rows.size(), {nullptr, ToBitmap(rows)})});
+}
+
+ArrayPtr Take(const ArrayPtr& array, std::span<const uint32_t> rows) {
+  const auto options = arrow::compute::TakeOptions::NoBoundsCheck();
+  const auto indices = arrow::ArrayData::Make(
+      arrow::uint32(), std::ssize(rows), {nullptr, arrow::Buffer::Wrap(rows.data(), rows.size())});
+  return CallArrow("take", {Conform(array, Workable(array->type)), indices}, &options);
+}
+
+}  // namespace parshall

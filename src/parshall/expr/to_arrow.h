@@ -1,0 +1,33 @@
+#pragma once
+
+// Vectors as Arrow arrays, and arrays as the type that was promised for them.
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+
+#include "parshall/base/arrow_fwd.h"
+#include "parshall/expr/evaluator.h"
+
+namespace parshall {
+
+ArrowTypePtr TypeToArrow(const Type& type);
+/// The vector must not be a dictionary.
+ArrayPtr ToArrow(const Vector& vector, const Type& type);
+/// Null if every bit is set.
+std::shared_ptr<arrow::Buffer> ToBitmap(const Bits& bits);
+
+/// A column or a field keeps the type that it is stored as, and anything computed has TypeToArrow.
+ArrowTypePtr ArrowTypeOf(const Expr* expr);
+/// An expression's values in the evaluator's batch, with null for a fault.
+ArrayPtr ArrayOf(Evaluator& evaluator, const Expr* expr);
+
+/// The same type without views and run-end encoding, which Arrow can neither filter nor reorder.
+ArrowTypePtr Workable(const ArrowTypePtr& type);
+/// The same values in another of the layouts that decode alike.
+ArrayPtr Conform(const ArrayPtr& array, const ArrowTypePtr& type);
+
+ArrayPtr Filter(const ArrayPtr& array, const Bits& rows);
+ArrayPtr Take(const ArrayPtr& array, std::span<const uint32_t> rows);
+
+}  // namespace parshall

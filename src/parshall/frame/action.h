@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "parshall/aggregate/exchange.h"
+#include "parshall/frame/plan.h"
+#include "parshall/frame/session_state.h"
+#include "parshall/run/deltas.h"
+#include "parshall/run/ledger.h"
+#include "parshall/run/scheduler.h"
+
+namespace parshall {
+
+/// Takes the chunks of one attempt. One that is destroyed before Commit must leave no trace.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  /// Several threads may call it if the job is shared, each with its own number.
+  virtual void Consume(Chunk chunk, int worker) = 0;
+  /// After a worker's last chunk.
+  virtual void End(int /*worker*/) {}
+  virtual void Commit() {}
+};
+
+using MakeSink = std::function<std::unique_ptr<Sink>(int64_t partition)>;
+
+/// One run of a plan. Nothing that it adds to accumulators shows until it succeeds.
+class Action {
+ public:
+  Action(std::shared_ptr<SessionState> session, const Plan& plan);
+
+  const SessionOptions& options() const { return session_->options; }
+  MemoryBudget budget() const;
+  /// If so, what an attempt makes has to be kept apart until it commits.
+  bool retries() const { return options().max_attempts > 1; }
+
+  /// Makes the action publish this tally, even if nothing is added. Throws for another session's.
+  void Expect(internal::Tally& tally) { total_.Of(tally); }
+
+  /// Runs all that has to be done before the last stage, and gives that.
+  Stage Start(const Wanted& wanted);
+
+  /// Pulls every partition into a sink, in any order.
+  void Drain(const Stage& stage, const MakeSink& make_sink);
+  /// The same for a stage that is never retried, with `consume(chunk, worker)` as every sink.
+  void DrainInto(const Stage& stage, const std::function<void(const Chunk&, int)>& consume);
+  /// Calls `work` for each number below `count`, on the workers. It is never retried.
+  void ForEach(int64_t count, const std::function<void(int64_t)>& work);
+  /// Starts Drain's work with one thread to a partition, and returns. Finish must follow.
+  std::unique_ptr<Scheduler> Launch(const Stage& stage, MakeSink make_sink,
+                                    std::function<void()> on_stop);
+  void Finish();
+
+  /// `effect` is the action's own last step. It happens if and only if the accumulators change.
+  void Succeed(const std::function<void()>& effect = [] {});
+
+ private:
+  class StageTask;
+
+  Job JobFor(const Stage& stage, MakeSink make_sink);
+  void Tick() const;
+
+  std::shared_ptr<SessionState> session_;
+  Plan plan_;
+  std::optional<internal::UdfsRunning> udfs_running_;
+  /// Of the job that is running.
+  std::optional<Ledger<internal::Deltas>> ledger_;
+  internal::Deltas total_;
+  std::atomic<int64_t> rows_ = 0;
+};
+
+}  // namespace parshall

@@ -1,0 +1,92 @@
+#pragma once
+
+// A frame is a chain of steps. For an action they become stages, which give chunks when pulled.
+
+#include <arrow/type_fwd.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "parshall/base/arrow_fwd.h"
+#include "parshall/run/tally.h"
+
+namespace parshall {
+
+class Action;
+
+/// Some rows on their way through a plan. There is always at least one.
+struct Chunk {
+  int64_t rows = 0;
+  /// Null where nothing wants the column. Its Arrow type may be any that conforms to the plan's.
+  Arrays columns;
+  /// Where a row came from. Unset if the rows were computed.
+  std::function<std::string(int64_t row)> place;
+};
+
+inline constexpr int64_t kAnyRows = INT64_MAX;
+
+/// Gives a partition's next chunk. `enough` says that no more rows than that will be used, so that
+/// no UDF need see more.
+using Pull = std::function<std::optional<Chunk>(int64_t enough)>;
+
+struct Stage {
+  int64_t partitions = 0;
+  /// Starts an attempt.
+  std::function<Pull(int64_t partition)> open;
+  /// Several threads may pull from one attempt, if the order of the rows does not matter.
+  bool shareable = false;
+
+  /// The same partitions, with `change(chunk)` done to each chunk, which keeps its rows.
+  template <class Change>
+  Stage Map(Change change) const {
+    return {partitions,
+            [change, open = open](int64_t partition) -> Pull {
+              return [change, pull = open(partition)](int64_t enough) {
+                std::optional<Chunk> chunk = pull(enough);
+                if (chunk) change(*chunk);
+                return chunk;
+              };
+            },
+            shareable};
+  }
+};
+
+/// Positions of columns.
+using Wanted = std::set<int>;
+Wanted AllOf(size_t columns);
+
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  /// Lines for a person, the last to run first.
+  virtual std::vector<std::string> Describe() const = 0;
+  /// What it needs of its input to give the `wanted` columns.
+  virtual Wanted Needs(const Wanted& wanted) const = 0;
+  /// A step that needs all of its input, as a grouping does, runs it now. The step outlives the
+  /// stage.
+  virtual Stage Start(Action& action, Stage input, const Wanted& wanted) const = 0;
+
+  /// Set if it calls a UDF, and so may add to accumulators: those that the UDF is seen to hold.
+  virtual std::optional<internal::Tallies> Accumulators() const { return std::nullopt; }
+};
+
+using StepPtr = std::shared_ptr<const Step>;
+
+struct Plan {
+  std::vector<StepPtr> steps;
+  /// Of the last step's chunks.
+  arrow::FieldVector fields;
+
+  std::string Describe() const;
+};
+
+/// A chunk of all the fields' columns, in exactly their types.
+BatchPtr ToBatch(const Chunk& chunk, const std::shared_ptr<arrow::Schema>& schema);
+
+}  // namespace parshall

@@ -1,0 +1,70 @@
+#include "parshall/frame/user_results.h"
+
+#include <arrow/array/data.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include "parshall/base/error.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/to_arrow.h"
+
+namespace parshall {
+namespace {
+
+/// Arrow would also parse text, drop a struct's fields, and round a double to a decimal.
+bool Converts(const arrow::DataType& from, const arrow::DataType& to) {
+  const Type source = TypeFromArrow(from);
+  const Type target = TypeFromArrow(to);
+  if (source.is(Kind::kNull)) return true;
+  if (source.is_number() && target.is_number()) {
+    return !(source.is_floating() && target.is(Kind::kDecimal));
+  }
+  const arrow::FieldVector& given = source.stored->fields();
+  const arrow::FieldVector& wanted = target.stored->fields();
+  const bool named = source.is(Kind::kStruct) && to.id() == arrow::Type::STRUCT;
+  return source.kind == target.kind &&
+         std::ranges::equal(given, wanted, [&](const auto& a, const auto& b) {
+           return (!named || a->name() == b->name()) && Converts(*a->type(), *b->type());
+         });
+}
+
+std::string NamesOf(const arrow::FieldVector& fields) {
+  std::vector<std::string> names;
+  for (const auto& field : fields) names.push_back(Quoted(field->name()));
+  return names.empty() ? "none" : Join(names, ", ");
+}
+
+}  // namespace
+
+ArrayPtr FitArray(const ArrayPtr& array, const ArrowTypePtr& type, const std::string& what) {
+  if (array->type->Equals(*type)) return array;
+  const std::string misfit =
+      Concat(what, " is declared as ", type->ToString(), ", but it is ", array->type->ToString());
+  if (!Converts(*array->type, *type)) throw Error(ErrorKind::kData, misfit);
+  try {
+    return Conform(array, type);
+  } catch (const Error& error) {
+    throw Error(error.kind(), Concat(misfit, ": ", error.what()));
+  }
+}
+
+std::optional<Chunk> FitBatch(const arrow::RecordBatch& batch, const arrow::FieldVector& fields) {
+  if (batch.num_rows() == 0) return std::nullopt;
+  Chunk chunk{.rows = batch.num_rows()};
+  const bool as_many = std::cmp_equal(batch.num_columns(), fields.size());
+  for (const auto& field : fields) {
+    auto column = static_cast<int>(chunk.columns.size());
+    if (as_many && batch.column_name(column) != field->name()) {
+      column = batch.schema()->GetFieldIndex(field->name());
+    }
+    if (!as_many || column < 0) break;
+    chunk.columns.push_back(
+        FitArray(batch.column_data(column), field->type(), "the column " + Quoted(field->name())));
+  }
+  if (as_many && chunk.columns.size() == fields.size()) return chunk;
+  throw Error(ErrorKind::kData, Concat("the columns are declared as ", NamesOf(fields),
+                                       ", but they are ", NamesOf(batch.schema()->fields())));
+}
+
+}  // namespace parshall

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "parshall/run/options.h"
+#include "parshall/run/partial.h"
+#include "parshall/source/source.h"
+
+namespace parshall {
+
+/// Runs a task for each partition on this machine's cores, and gives the ledger's total.
+Partial Scan(const ScanPlan& plan, const Source& source, const RunOptions& options);
+
+}  // namespace parshall
