@@ -5,6 +5,7 @@
 
 #include "accumulators.h"
 #include "arrays.h"
+#include "reduce_rows.h"
 #include "user_code.h"
 
 namespace parshall::python {
@@ -53,6 +54,7 @@ Udaf WrapAggregator(const nb::object& make_buffers, nb::handle result, bool take
   return Udaf(internal::UserAggregator{
       .result = TypeFromPython(result),
       .takes_runs = takes_runs,
+      .is_serial = !takes_runs,
       .make = [make = Share(make_buffers)](const std::vector<std::string>& names) {
         return CallUser([&] { return std::make_unique<PythonBuffers>((*make)(names)); });
       }});
@@ -118,6 +120,7 @@ GroupFunction WrapGroupFunction(const nb::object& adapter) {
 }
 
 void DefineFunctions(nb::module_& module) {
+  module.def("reduce_rows", ReduceRows);
   nb::class_<Udaf>(module, "Udaf")
       .def_static("wrap", WrapAggregator)
       .def_static("load", [](const nb::bytes& library, const std::string& name) {

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from . import _core
 from ._errors import Error
 from ._from_python import array_of
 from ._row import Row, row_class
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 Restore = Callable[[Any], Any]
 
+_CACHED_GROUPS = 20_000
 _IMMUTABLE = (type(None), int, float, str, bytes, Decimal, date, timedelta)
 # Stands for a zero that has not been made, so that FINAL need not merge into one.
 _UNSET: Any = object()
@@ -164,13 +166,14 @@ class Buffers:
         rows: Iterable[Any] = zip(*map(values_of, arrays), strict=True)
         if self._row:
             rows = map(self._row, rows)
-        ids = memoryview(group_ids).cast("I")
-        group = ids[0]
         try:
-            for group, values in zip(ids, rows, strict=True):
-                buffers[group] = reduce(buffers[group], values)
+            if groups > _CACHED_GROUPS:
+                _core.reduce_rows(reduce, buffers, group_ids, rows)
+            else:  # Python calls its own functions more cheaply than C++ can.
+                for group, values in zip(memoryview(group_ids).cast("I"), rows, strict=True):
+                    buffers[group] = reduce(buffers[group], values)
         except (TypeError, AttributeError):
-            self._form.refuse_none([buffers[group]])
+            self._form.refuse_none(buffers)
             raise
 
     def reduce_runs(

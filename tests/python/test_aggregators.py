@@ -305,3 +305,13 @@ def test_check_aggregator_passes_lawful_ones():
 def test_check_aggregator_names_the_broken_law(law, members):
     with pytest.raises(AssertionError, match=f"Mean breaks the {law} law"):
         check_aggregator(changed(**members), [1.0, 2.0, 4.0, 8.0, 32.0])
+
+
+def test_very_many_groups_take_another_loop_to_the_same_results():
+    ids = pa.arange(0, 90_000)
+    frame = parshall.Session().from_arrow(pa.table({"v": ids}), 3).groupBy(F.expr("v % 30000 AS k"))
+    means = frame.agg(udaf(Mean())("v").alias("mean"), udaf(Words())(F.lit("w")).most.alias("rows"))
+    assert means.filter("mean = k + 30000 AND rows = 3").count() == 30_000
+    failing = changed(reduce=lambda self, buffer, values: (1 / (values[0] - 89_999), 1))
+    with pytest.raises(ZeroDivisionError):
+        frame.agg(udaf(failing)("v")).count()

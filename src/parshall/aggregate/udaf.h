@@ -43,6 +43,8 @@ struct UserAggregator {
   ArrowTypePtr result;
   /// It wants each group's rows side by side.
   bool takes_runs = false;
+  /// Only one thread at a time can run it, as in Python.
+  bool is_serial = false;
   /// Gets the names of the arguments.
   std::function<std::unique_ptr<UserBuffers>(const std::vector<std::string>&)> make;
 };

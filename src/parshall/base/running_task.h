@@ -18,6 +18,7 @@ namespace internal {
 
 class Delta;
 class Deltas;
+class Tally;
 
 /// What the current thread is working on.
 struct RunningTask {
@@ -26,9 +27,9 @@ struct RunningTask {
   /// Where accumulators add. Null where an add would not happen exactly once.
   Deltas* deltas = nullptr;
 
-  /// Saves an add the search of `deltas`. It is indexed by the low bits of a tally's id.
+  /// Saves an add the search of `deltas`. Each tally has its slot, which others may share.
   struct Recent {
-    uint64_t tally = 0;
+    const Tally* tally = nullptr;
     Delta* delta = nullptr;
   };
   std::array<Recent, 8> recent{};

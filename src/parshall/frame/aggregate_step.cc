@@ -83,10 +83,21 @@ void RunPartial(Action& action, const Stage& input, const Aggregation& aggregati
     return action.Drain(
         input, [&](int64_t) { return std::make_unique<AttemptSink>(aggregation, routes, budget); });
   }
-  std::vector<std::optional<PartialTables>> tables(action.options().threads);
+  // Where they could only take turns, the workers share one set, which has fewer buffers to merge.
+  std::vector<std::optional<PartialTables>> tables(
+      aggregation.is_serial() ? 1 : action.options().threads);
+  std::vector<std::mutex> turns(tables.size());
   action.DrainInto(input, [&](const Chunk& chunk, int worker) {
-    if (!tables[worker]) tables[worker].emplace(aggregation, routes, budget, 0);
-    tables[worker]->Reduce(chunk);
+    const size_t set = worker % tables.size();
+    const std::scoped_lock turn(turns[set]);
+    CallingThread::Checkpoint();
+    if (!tables[set]) tables[set].emplace(aggregation, routes, budget, 0);
+    try {
+      tables[set]->Reduce(chunk);
+    } catch (...) {
+      tables[set].reset();  // It may be half changed, and the next worker may come before the stop.
+      throw;
+    }
   });
   action.ForEach(std::ssize(tables), [&](int64_t worker) {
     if (tables[worker]) tables[worker]->Flush();

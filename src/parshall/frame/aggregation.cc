@@ -81,6 +81,7 @@ void Aggregation::AddCall(AggregateUse use, bool distinct, const Udafs& udafs,
   const size_t measure = plan_.Add(call.measure);
   if (std::ranges::count(grouping.measures, measure) == 0) grouping.measures.push_back(measure);
   const auto udaf = udafs.find(use.name);
+  is_serial_ |= udaf != udafs.end() && udaf->second.parts()->is_serial;
   fields_.push_back(arrow::field(
       text, udaf != udafs.end() ? Workable(udaf->second.parts()->result) : TypeToArrow(call.type)));
   calls_.emplace_back(measure, std::move(call));

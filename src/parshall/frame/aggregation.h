@@ -57,6 +57,8 @@ class Aggregation {
   const Grouping& main() const { return *main_; }
   const std::vector<Distinct>& distincts() const { return distincts_; }
   const std::string& keys_text() const { return keys_text_; }
+  /// Some aggregator gains nothing from a second thread.
+  bool is_serial() const { return is_serial_; }
   std::string CallsText() const;
   Wanted Inputs() const;
 
@@ -77,6 +79,7 @@ class Aggregation {
   std::vector<std::pair<size_t, AggregateCall>> calls_;
   arrow::FieldVector fields_;
   std::string keys_text_;
+  bool is_serial_ = false;
 };
 
 /// PARTIAL, the exchange and FINAL.

@@ -39,8 +39,7 @@ class Accumulator {
     if (internal::Delta* delta = state_->Open()) [[likely]] {
       return state_->Fold(static_cast<Added*>(delta)->value, std::move(value));
     }
-    const auto lock = internal::PublishLock();
-    state_->value = state_->merge(T(state_->value), std::move(value));
+    AddNow(std::move(value));
   }
   void Add() const
     requires std::is_arithmetic_v<T>
@@ -111,6 +110,12 @@ class Accumulator {
 
   Accumulator(std::string name, uint64_t session, const T& zero, MergeFunction merge)
       : state_(std::make_shared<State>(std::move(name), session, zero, std::move(merge))) {}
+
+  /// Out of line, so that Add is small enough to become part of a UDF's loop.
+  [[gnu::noinline]] void AddNow(T value) const {
+    const auto lock = internal::PublishLock();
+    state_->value = state_->merge(T(state_->value), std::move(value));
+  }
 
   T Read(const T& member) const {
     state_->RequireDriver("read");

@@ -13,9 +13,9 @@ namespace {
   throw Error(ErrorKind::kSuite, Concat("the accumulator ", Quoted(tally.name()), " ", how));
 }
 
-uint64_t NextId() {
-  static std::atomic<uint64_t> last = 0;
-  return ++last;
+uint32_t NextSlot() {
+  static std::atomic<uint32_t> count = 0;
+  return count++ % running_task.recent.size();
 }
 
 }  // namespace
@@ -23,14 +23,14 @@ uint64_t NextId() {
 Delta::~Delta() = default;
 
 Tally::Tally(std::string name, uint64_t session)
-    : id_(NextId()), name_(std::move(name)), session_(session) {}
+    : slot_(NextSlot()), name_(std::move(name)), session_(session) {}
 
 Tally::~Tally() = default;
 
 Delta* Tally::Search() {
   if (running_task.deltas != nullptr) {
     Delta* delta = &running_task.deltas->Of(*this);
-    running_task.recent[id_ % running_task.recent.size()] = {id_, delta};
+    running_task.recent[slot_] = {this, delta};
     return delta;
   }
   if (running_task.partition >= 0) {

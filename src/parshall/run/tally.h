@@ -39,17 +39,17 @@ class PARSHALL_EXPORT Tally : public std::enable_shared_from_this<Tally> {
 
   /// The running task's delta, or null on the driver. Throws where an add cannot be exact.
   Delta* Open() {
-    const RunningTask::Recent& recent = running_task.recent[id_ % running_task.recent.size()];
-    return recent.tally == id_ ? recent.delta : Search();
+    const RunningTask::Recent& recent = running_task.recent[slot_];
+    return recent.tally == this ? recent.delta : Search();
   }
   /// Throws inside a task, where the value lacks the running action.
   void RequireDriver(const char* what) const;
   void RequireSession(uint64_t session) const;
 
  private:
-  Delta* Search();
+  [[gnu::cold]] Delta* Search();
 
-  uint64_t id_;
+  uint32_t slot_;
   std::string name_;
   uint64_t session_;
 };
