@@ -7,6 +7,7 @@ from . import functions, testing
 from ._accumulator import Accumulator, PartitionKeyedAccumulator, partition_id
 from ._aggregator import Aggregator, load_udaf, udaf
 from ._api import check, explain
+from ._attach import attach, detach
 from ._column import Column
 from ._contracts import ClassicCheck, ObservableCheck, RowCheck, Verdict
 from ._errors import Error
@@ -35,7 +36,9 @@ __all__ = [
     "Session",
     "Verdict",
     "arrow_udf",
+    "attach",
     "check",
+    "detach",
     "explain",
     "functions",
     "is_struct_empty",

@@ -1,0 +1,44 @@
+"""Sends work to Spark's Python workers, which may lack Parshall or have another version."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from pyspark import cloudpickle
+
+
+def _make_loader() -> Callable[[str, bytes], Any]:
+    # A nested function is pickled as its code, and so runs where Parshall is not installed.
+    def load(wanted: str, pickled: bytes) -> Any:
+        import importlib.metadata
+        import pickle
+        import socket
+        import sys
+
+        try:
+            __import__("parshall")
+            found = importlib.metadata.version("parshall")
+            problem = found != wanted and f"has Parshall {found}"
+        except ImportError as error:
+            problem = f"cannot import Parshall ({error})"
+        if problem:
+            raise RuntimeError(
+                f"the Spark worker's Python, {sys.executable} on {socket.gethostname()}, {problem}; "
+                f"install Parshall {wanted}, as on the driver, in that Python on every worker"
+            )
+        return pickle.loads(pickled)
+
+    return load
+
+
+class Shipped:
+    """Calls `function`. Unpickled, it first checks the worker's Parshall, and then is `function`."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _make_loader(), (version("parshall"), cloudpickle.dumps(self._function))
