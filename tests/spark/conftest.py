@@ -1,0 +1,48 @@
+"""One set of tests for every engine: `pytest tests/spark --engine=embedded|classic|connect`.
+
+A test that takes `session` runs on all three, and one that takes `spark` on the last two.
+"""
+
+import pytest
+
+import parshall
+from sessions import start_spark
+
+
+def pytest_addoption(parser):
+    parser.addoption("--engine", choices=["embedded", "classic", "connect"], default="classic")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--engine") == "embedded":
+        items[:] = [item for item in items if "session" in item.fixturenames and "spark" not in item.fixturenames]
+
+
+@pytest.fixture(scope="session")
+def engine(request):
+    return request.config.getoption("--engine")
+
+
+@pytest.fixture(scope="session")
+def spark(engine, tmp_path_factory):
+    started = start_spark(engine, tmp_path_factory.mktemp("spark"))
+    parshall.attach(started)
+    yield started
+    started.stop()
+
+
+@pytest.fixture
+def session(engine, request):
+    return parshall.Session() if engine == "embedded" else request.getfixturevalue("spark")
+
+
+@pytest.fixture
+def frame_of(engine, session):
+    """Makes the engine's frame of a pyarrow table."""
+
+    def make(table, partitions=3):
+        if engine == "embedded":
+            return session.from_arrow(table, partitions)
+        return session.createDataFrame(table).repartition(partitions)
+
+    return make

@@ -1,0 +1,46 @@
+"""Starts Spark on the loopback interface. A process can hold only one kind of session."""
+
+import logging
+import os
+import socket
+import sys
+from pathlib import Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def start_spark(engine, folder, master="local[2,4]", settings=None):
+    from pyspark.sql import SparkSession
+
+    tests = Path(__file__).parents[1]
+    os.environ.update(
+        SPARK_LOCAL_IP="127.0.0.1",
+        SPARK_LOCAL_DIRS=str(folder),
+        PYSPARK_PYTHON=sys.executable,
+        PYTHONPATH=os.pathsep.join(str(tests / name) for name in ("python", "spark")),
+        AWS_EC2_METADATA_DISABLED="true",
+    )
+    builder = SparkSession.builder.config(
+        map={
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.driver.host": "127.0.0.1",
+            "spark.connect.grpc.binding.address": "127.0.0.1",
+            "spark.connect.grpc.binding.port": free_port(),
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.log.level": "OFF",
+            "spark.sql.session.timeZone": "UTC",
+            "spark.sql.shuffle.partitions": "2",
+            "spark.sql.warehouse.dir": str(folder / "warehouse"),
+            "spark.python.sql.dataFrameDebugging.enabled": "false",
+            # Short runs are over before the optimising compiler would repay its time.
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+            **(settings or {}),
+        }
+    )
+    logging.disable(logging.ERROR)  # Many tests expect Spark to raise.
+    return (builder.remote if engine == "connect" else builder.master)(master).getOrCreate()
