@@ -8,7 +8,7 @@ STRICT := $(if $(CI),ON,OFF)
 INSTALL := .venv/bin/pip install --quiet
 CXX_FILES = $(shell find src python/binding tests/cpp examples benchmarks -name '*.cc' -o -name '*.h')
 
-.PHONY: demo build build-tests test test-install lint format bench clean
+.PHONY: demo build build-tests test test-all test-spark test-spark-4.1 test-install lint format bench bench-spark clean
 
 # The file has real faults, so the command's exit status 1 is the expected one.
 demo: build
@@ -27,6 +27,24 @@ build-tests: $(BUILD)/editable .venv/group-test
 test: build-tests
 	$(BUILD)/tests/cpp/parshall_tests --gtest_brief=1
 	.venv/bin/pytest -q
+	.venv/bin/pytest -q tests/spark --engine=embedded
+	$(MAKE) --no-print-directory test-spark
+
+# A process can hold only one kind of Spark session.
+test-spark: build-tests
+	.venv/bin/pytest -q tests/spark --engine=classic
+	.venv/bin/pytest -q tests/spark --engine=connect
+
+test-all: test
+	.venv/bin/pytest -q tests/spark --engine=classic -m slow
+	.venv/bin/pytest -q tests/spark --engine=connect -m slow
+
+# The oldest Spark that is supported, ahead of the newest on the path.
+test-spark-4.1: build/pyspark-4.1
+	PYTHONPATH=$(CURDIR)/$< $(MAKE) --no-print-directory test-spark
+
+build/pyspark-4.1: | .venv/pyvenv.cfg
+	$(INSTALL) --target $@ 'pyspark==4.1.*'
 
 test-install: .venv/group-build .venv/group-test
 	.venv/bin/pytest -q -m install
@@ -48,6 +66,11 @@ bench: build-tests
 	.venv/bin/python benchmarks/checks.py
 	.venv/bin/python benchmarks/aggregators.py
 	.venv/bin/python benchmarks/accumulators.py
+
+bench-spark: build-tests
+	.venv/bin/python benchmarks/spark_checks.py
+	.venv/bin/python benchmarks/spark_aggregators.py
+	.venv/bin/python benchmarks/spark_accumulators.py
 
 clean:
 	rm -rf build .venv

@@ -81,7 +81,34 @@ class WrappedClassicCheck final : public Wrapped<ClassicCheck> {
   }
 };
 
+nb::dict ResultToPython(const CheckResult& result) {
+  nb::dict fields;
+  fields["id"] = ToPython(result.id);
+  fields["check"] = ToPython(result.check);
+  fields["severity"] = ToPython(ToString(result.severity));
+  fields["status"] = ToPython(ToString(result.status));
+  fields["message"] = ToPython(result.message);
+  fields["value"] = ValueToPython(result.value);
+  if (result.rows) {
+    fields["judged_rows"] = result.rows->judged;
+    fields["failed_rows"] = result.rows->failed;
+    fields["skipped_rows"] = result.rows->skipped;
+  }
+  nb::list samples;
+  for (const Sample& sample : result.samples) {
+    samples.append(nb::make_tuple(ToPython(sample.place), ToPython(sample.values)));
+  }
+  fields["samples"] = samples;
+  return fields;
+}
+
 }  // namespace
+
+nb::tuple ReportToPython(const Report& report) {
+  nb::list checks;
+  for (const CheckResult& result : report.checks) checks.append(ResultToPython(result));
+  return nb::make_tuple(report.ToJson(), checks);
+}
 
 CheckPtr WrapCheck(const nb::object& adapter) {
   const auto contract = Attribute<std::string>(adapter, "contract");

@@ -14,4 +14,7 @@ struct ClassicData {
 /// Wraps a `parshall._contracts.Adapter`, whose `contract` is "row", "observable" or "classic".
 CheckPtr WrapCheck(const nb::object& adapter);
 
+/// The arguments of a parshall.Report.
+nb::tuple ReportToPython(const Report& report);
+
 }  // namespace parshall::python

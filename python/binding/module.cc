@@ -9,6 +9,7 @@
 #include "convert.h"
 #include "frames.h"
 #include "functions.h"
+#include "remote_checks.h"
 #include "streams.h"
 #include "user_code.h"
 
@@ -23,35 +24,9 @@ RunOptions OptionsOf(int threads, const nb::handle& on_progress) {
           }};
 }
 
-nb::dict ToPython(const CheckResult& result) {
-  nb::dict fields;
-  fields["id"] = python::ToPython(result.id);
-  fields["check"] = python::ToPython(result.check);
-  fields["severity"] = python::ToPython(ToString(result.severity));
-  fields["status"] = python::ToPython(ToString(result.status));
-  fields["message"] = python::ToPython(result.message);
-  fields["value"] = ValueToPython(result.value);
-  if (result.rows) {
-    fields["judged_rows"] = result.rows->judged;
-    fields["failed_rows"] = result.rows->failed;
-    fields["skipped_rows"] = result.rows->skipped;
-  }
-  nb::list samples;
-  for (const Sample& sample : result.samples) {
-    samples.append(nb::make_tuple(python::ToPython(sample.place), python::ToPython(sample.values)));
-  }
-  fields["samples"] = samples;
-  return fields;
-}
-
 nb::tuple RunSuite(const Suite& suite, const Data& data, int threads, nb::handle on_progress) {
-  const Report report = [&] {
-    const nb::gil_scoped_release released;
-    return Run(suite, data, OptionsOf(threads, on_progress));
-  }();
-  nb::list checks;
-  for (const CheckResult& result : report.checks) checks.append(ToPython(result));
-  return nb::make_tuple(report.ToJson(), checks);
+  return ReportToPython(
+      Unlocked([&] { return Run(suite, data, OptionsOf(threads, on_progress)); }));
 }
 
 nb::tuple ExplainSuite(const Suite& suite, const Data& data) {
@@ -94,6 +69,7 @@ void Define(nb::module_& module) {
   DefineAccumulators(module);
   DefineFunctions(module);
   DefineFrames(module);
+  DefineRemoteChecks(module);
   nb::class_<Suite>(module, "Suite")
       .def_static("from_json", [](const std::string& json,
                                   const std::string& file) { return Suite::FromJson(json, file); })

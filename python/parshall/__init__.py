@@ -12,6 +12,7 @@ from ._column import Column
 from ._contracts import ClassicCheck, ObservableCheck, RowCheck, Verdict
 from ._errors import Error
 from ._frame import Frame, Observation
+from ._observe import observe
 from ._report import CheckResult, Report, Sample
 from ._row import Row
 from ._session import Session
@@ -44,6 +45,7 @@ __all__ = [
     "is_struct_empty",
     "is_struct_non_empty",
     "load_udaf",
+    "observe",
     "pandas_udf",
     "partition_id",
     "testing",

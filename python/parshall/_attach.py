@@ -8,7 +8,9 @@ from ._errors import Error
 
 def require_pyspark() -> None:
     if importlib.util.find_spec("pyspark") is None:
-        raise Error("this needs PySpark: run pip install 'parshall[spark]' on this machine", "suite")
+        raise Error(
+            "this needs PySpark: run pip install 'parshall[spark]' on this machine", "suite"
+        )
 
 
 def is_spark(value: object) -> bool:

@@ -6,10 +6,12 @@ import sys
 from pathlib import Path
 
 from . import _core
-from ._api import run
+from ._api import check, run
+from ._attach import require_pyspark
 from ._data import load_data
 from ._errors import Error
-from ._suite import load_suite
+from ._report import Report
+from ._suite import read_suite
 from ._terminal import ProgressLine, print_report, printable
 
 _EXIT_STATUS = {"passed": 0, "warned": 0, "failed": 1, "error": 2}
@@ -47,18 +49,35 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("data", metavar="DATA", nargs="+", help="files, folders or globs")
     check.add_argument("--format", choices=["text", "json"], default="text", help="default: text")
     check.add_argument("--explain", action="store_true", help="print the plan; scan no rows")
-    check.add_argument("--threads", type=_thread_count, metavar="N", help="default: one per core")
+    where = check.add_mutually_exclusive_group()
+    where.add_argument("--threads", type=_thread_count, metavar="N", help="default: one per core")
+    where.add_argument(
+        "--spark", metavar="MASTER_OR_SC_URL", help="let Spark's workers read the files"
+    )
     commands.add_parser("cmake-prefix", help="print the CMAKE_PREFIX_PATH of the C++ library")
     return parser
 
 
+def _run(arguments: argparse.Namespace) -> Report:
+    if arguments.spark is None:
+        with ProgressLine() as progress:
+            return run(arguments.data, arguments.suite, arguments.threads, progress)
+    require_pyspark()
+    from .spark._start import spark_at
+
+    read_suite(arguments.suite).build()  # A mistake in it should not have to wait for Spark.
+    with spark_at(arguments.spark) as spark:
+        return check(arguments.data, arguments.suite, spark=spark)
+
+
 def _check(arguments: argparse.Namespace) -> int:
     if arguments.explain:
-        text, has_errors = _core.explain(load_suite(arguments.suite), load_data(arguments.data))
+        text, has_errors = _core.explain(
+            read_suite(arguments.suite).build(), load_data(arguments.data)
+        )
         print(printable(text), end="")
         return 2 if has_errors else 0
-    with ProgressLine() as progress:
-        report = run(arguments.data, arguments.suite, arguments.threads, progress)
+    report = _run(arguments)
     if arguments.format == "json":
         print(report.to_json())
     else:

@@ -94,7 +94,8 @@ class ClassicCheck(Check, ABC):
 
     @abstractmethod
     def evaluate(self, data: ArrowStream) -> Verdict | bool:
-        """Each stream that is read from `data` is one more scan."""
+        """Each stream that is read from `data` is one more scan. Of a Spark DataFrame, `data`
+        is that DataFrame."""
 
 
 class Adapter:
@@ -102,6 +103,7 @@ class Adapter:
 
     def __init__(self, check: Check) -> None:
         self._check: Any = check
+        self._data: object = None
         self.contract = "row" if isinstance(check, RowCheck) else "classic"
         if isinstance(check, ObservableCheck):
             self.contract = "observable"
@@ -148,7 +150,10 @@ class Adapter:
         return _verdict(self._check.judge(values))
 
     def evaluate(self, data: ArrowStream) -> Verdict:
-        return _verdict(self._check.evaluate(data))
+        return _verdict(self._check.evaluate(data if self._data is None else self._data))
+
+    def read_instead(self, data: object) -> None:
+        self._data = data
 
 
 def _stable_text(value: object) -> str:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _core
 from ._contracts import Adapter, Check
@@ -15,22 +15,34 @@ from ._values import plain
 Suite = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any] | Check]
 
 
-def load_suite(suite: Suite) -> _core.Suite:
+class SuiteParts(NamedTuple):
+    """A suite as JSON, and checks to add to it: each one JSON, or a user's."""
+
+    json: str
+    file: str
+    checks: Sequence[object]
+
+    def build(self) -> _core.Suite:
+        suite = _core.Suite.from_json(self.json, self.file)
+        for check in self.checks:
+            if isinstance(check, str):
+                suite.add_json(check)
+            else:
+                suite.add(check)
+        return suite
+
+
+def read_suite(suite: Suite) -> SuiteParts:
     if isinstance(suite, str | os.PathLike):
         from ._suite_file import read_as_json
 
-        return _core.Suite.from_json(read_as_json(suite), encodable(os.fspath(suite)))
+        return SuiteParts(read_as_json(suite), encodable(os.fspath(suite)), [])
     fields = suite if isinstance(suite, Mapping) else {"checks": suite}
     checks = fields.get("checks")
     if not isinstance(checks, list | tuple):
-        return _core.Suite.from_json(_to_json(fields), "")
-    loaded = _core.Suite.from_json(_to_json({**fields, "checks": []}), "")
-    for check in checks:
-        if isinstance(check, Check):
-            loaded.add(Adapter(check))
-        else:
-            loaded.add_json(_to_json(check))
-    return loaded
+        return SuiteParts(_to_json(fields), "", [])
+    parts = [Adapter(check) if isinstance(check, Check) else _to_json(check) for check in checks]
+    return SuiteParts(_to_json({**fields, "checks": []}), "", parts)
 
 
 def _to_json(value: object) -> str:

@@ -61,7 +61,7 @@ def _render(report: Report, console: "Console") -> None:
         finding = Text(printable(result.message))
         for place, values in result.samples if outcome != "passed" else ():
             finding.append("\n  " + printable(f"{values} " if values else ""))
-            finding.append(printable(f"at {place}"), style="dim")
+            finding.append(printable(place and f"at {place}"), style="dim")
         table.add_row(Text(outcome, _STYLES[outcome]), Text(printable(result.id)), finding)
     console.print(table)
     console.print()

@@ -15,7 +15,11 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--engine") == "embedded":
-        items[:] = [item for item in items if "session" in item.fixturenames and "spark" not in item.fixturenames]
+        items[:] = [
+            item
+            for item in items
+            if "session" in item.fixturenames and "spark" not in item.fixturenames
+        ]
 
 
 @pytest.fixture(scope="session")

@@ -17,11 +17,12 @@ def start_spark(engine, folder, master="local[2,4]", settings=None):
     from pyspark.sql import SparkSession
 
     tests = Path(__file__).parents[1]
+    paths = [os.environ.get("PYTHONPATH"), str(tests / "python"), str(tests / "spark")]
     os.environ.update(
         SPARK_LOCAL_IP="127.0.0.1",
         SPARK_LOCAL_DIRS=str(folder),
         PYSPARK_PYTHON=sys.executable,
-        PYTHONPATH=os.pathsep.join(str(tests / name) for name in ("python", "spark")),
+        PYTHONPATH=os.pathsep.join(filter(None, paths)),
         AWS_EC2_METADATA_DISABLED="true",
     )
     builder = SparkSession.builder.config(

@@ -38,6 +38,13 @@ class Buffers {
   /// nothing, if the facts about the measure's `footer_column` are not enough.
   virtual bool ReduceFacts(const ColumnFacts& /*facts*/) { return false; }
 
+  /// Aggregates in Spark SQL from whose results the first group's buffer can be made, or none. Each
+  /// of `args` is a column, with null in the rows that are left out.
+  virtual std::vector<std::string> SparkAggregates(const std::vector<std::string>& /*args*/) const {
+    return {};
+  }
+  virtual void LoadSparkResults(const std::vector<Scalar>& /*results*/) {}
+
   /// Some groups' buffers as an Arrow struct.
   virtual ArrayPtr Save(int64_t first, int64_t count) = 0;
   virtual void Merge(const ArrayPtr& saved, GroupIds groups) = 0;
@@ -58,6 +65,8 @@ struct Measure {
   Aggregator aggregator;
   Exprs args;
   const Expr* filter = nullptr;
+  /// An argument by which the aggregator itself leaves rows out, as `filter` would.
+  const Expr* guard = nullptr;
   /// The column whose facts may stand in for the rows.
   std::optional<int> footer_column;
 };

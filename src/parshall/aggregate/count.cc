@@ -2,6 +2,7 @@
 
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
+#include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells.h"
 
@@ -29,6 +30,12 @@ struct Count {
   bool ReduceFacts(State& state, const ColumnFacts& facts) const {
     if (!only_true) state.count += facts.rows - facts.nulls;
     return !only_true;
+  }
+  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
+    return {Concat(only_true ? "count_if(" : "count(", Join(args, ", "), ")")};
+  }
+  static State FromSpark(const std::vector<Scalar>& results) {
+    return {std::get<int64_t>(results[0])};
   }
   static void Merge(State& state, const State& other) { state.count += other.count; }
 };

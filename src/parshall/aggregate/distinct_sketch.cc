@@ -117,6 +117,21 @@ struct DistinctSketch {
       Raise(registers, bits, Hash(values[at]));
   }
 
+  /// Spark's sketch has the same error but other hashes, so only its estimate is kept.
+  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
+    const std::string value = std::is_same_v<T, double> ? args[0] + " + 0.0D" : args[0];
+    const bool as_it_is = std::is_same_v<T, int64_t>;
+    // Its own hash would skip an empty string.
+    const std::string hashed = as_it_is
+                                   ? Concat("CAST(", value, " AS bigint)")
+                                   : Concat("nvl2(", args[0], ", xxhash64(", value, "), NULL)");
+    return {Concat("hll_sketch_estimate(hll_sketch_agg(", hashed, ", ", std::to_string(precision),
+                   "))")};
+  }
+  static State FromSpark(const std::vector<Scalar>& results) {
+    return {.count = std::get<int64_t>(results[0])};
+  }
+
   void Merge(State& state, const State& other) const {
     for (const uint64_t hash : other.hashes) {
       if (hash != 0) Add(state, hash);

@@ -85,6 +85,15 @@ struct Extremes {
     }
     return facts.nulls == facts.rows;
   }
+  static std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) {
+    const char* no_minus_zero = std::is_same_v<T, double> ? " + 0.0D" : "";
+    return {Concat("min(", args[0], ")", no_minus_zero),
+            Concat("max(", args[0], ")", no_minus_zero)};
+  }
+  static State FromSpark(const std::vector<Scalar>& results) {
+    if (IsNull(results[0])) return {};
+    return {true, std::get<Owned<T>>(results[0]), std::get<Owned<T>>(results[1])};
+  }
   static void Merge(State& state, const State& other) {
     if (other.seen) Add(state, {other.least, other.most});
   }

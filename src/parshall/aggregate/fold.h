@@ -28,6 +28,13 @@ concept FoldsFacts = requires(const F& fold, typename F::State& state, const Col
   { fold.ReduceFacts(state, facts) } -> std::same_as<bool>;
 };
 
+template <class F>
+concept FoldsInSpark = requires(const F& fold, const std::vector<std::string>& args,
+                                const std::vector<Scalar>& results) {
+  { fold.SparkAggregates(args) } -> std::same_as<std::vector<std::string>>;
+  { fold.FromSpark(results) } -> std::same_as<typename F::State>;
+};
+
 /// A default-constructed State is the zero.
 template <class F>
 concept Fold =
@@ -67,6 +74,15 @@ class FoldBuffers final : public Buffers {
   bool ReduceFacts([[maybe_unused]] const ColumnFacts& facts) override {
     if constexpr (FoldsFacts<F>) return fold_.ReduceFacts(states_[0], facts);
     return false;
+  }
+
+  std::vector<std::string> SparkAggregates(
+      [[maybe_unused]] const std::vector<std::string>& args) const override {
+    if constexpr (FoldsInSpark<F>) return fold_.SparkAggregates(args);
+    return {};
+  }
+  void LoadSparkResults([[maybe_unused]] const std::vector<Scalar>& results) override {
+    if constexpr (FoldsInSpark<F>) states_[0] = fold_.FromSpark(results);
   }
 
   ArrayPtr Save(int64_t first, int64_t count) override {

@@ -87,6 +87,30 @@ struct Summary {
     state.real_total += sum;
   }
 
+  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
+    std::vector<std::string> aggregates;
+    for (const char* name : {"count(", "sum(", "var_pop("})
+      aggregates.push_back(Concat(name, args[0], ")"));
+    if (type.is_floating()) aggregates.push_back(Concat("max(", args[0], ")"));
+    return aggregates;
+  }
+  State FromSpark(const std::vector<Scalar>& results) const {
+    State state{.moments = {.count = std::get<int64_t>(results[0])}};
+    if (state.moments.count == 0) return state;
+    if (type.is_floating()) {
+      state.real_total = std::get<double>(results[1]);
+    } else {
+      state.exact_total +=
+          type.is_integer() ? std::get<int64_t>(results[1]) : std::get<Int128>(results[1]);
+      state.real_total = DecimalToDouble(state.exact_total.low, type.scale);
+    }
+    const auto count = static_cast<double>(state.moments.count);
+    state.moments.squares = std::get<double>(results[2]) * count;
+    const bool constant = type.is_floating() && state.moments.squares == 0;
+    state.moments.mean = constant ? std::get<double>(results[3]) : state.real_total / count;
+    return state;
+  }
+
   /// By group it serves only the variances; Total does the rest.
   static void ReduceEach(auto state_of, Rows& rows) {
     rows.ForEach<double>(

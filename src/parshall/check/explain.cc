@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/prepared_run.h"
 #include "parshall/expr/lexer.h"
@@ -53,7 +54,7 @@ std::string DescribeMeasure(const Measure& measure, const Schema& schema,
 }  // namespace
 
 Explanation Explain(const Suite& suite, const Data& data, const RunOptions& options) {
-  const PreparedRun run(suite, OpenFor(suite, data, options));
+  const PreparedRun run(suite, OpenFor(suite, data, options), Now());
   const ScanPlan& plan = run.planner.plan();
   const Source& source = *run.source;
 

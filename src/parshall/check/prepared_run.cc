@@ -1,12 +1,14 @@
 #include "parshall/check/prepared_run.h"
 
-#include "parshall/base/calendar.h"
 #include "parshall/run/scheduler.h"
 
 namespace parshall {
 
-PreparedRun::PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened)
-    : source(std::move(opened)), now(Now()), planner(source->schema(), suite.aggregators(), now) {
+PreparedRun::PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened,
+                         int64_t start_time)
+    : source(std::move(opened)),
+      now(start_time),
+      planner(source->schema(), suite.aggregators(), now) {
   for (size_t i = 0; i < suite.entries().size(); ++i) {
     const Check& check = *suite.entries()[i].check;
     if (dynamic_cast<const ClassicCheck*>(&check) != nullptr) {
@@ -18,9 +20,12 @@ PreparedRun::PreparedRun(const Suite& suite, std::shared_ptr<const Source> opene
   if (!classic.empty()) census = planner.PlanCensus();
 }
 
+void RequireChecks(const Suite& suite) {
+  if (suite.entries().empty()) TypeError("the suite is empty: it has no checks");
+}
+
 std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options) {
-  if (suite.entries().empty())
-    throw Error(ErrorKind::kSuite, "the suite is empty: it has no checks");
+  RequireChecks(suite);
   return DataAccess::Open(data, PollFor(options));
 }
 

@@ -12,7 +12,7 @@ namespace parshall {
 
 /// A suite planned over an opened source. No row has been read yet.
 struct PreparedRun {
-  PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened);
+  PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened, int64_t start_time);
 
   std::shared_ptr<const Source> source;
   int64_t now;
@@ -29,9 +29,27 @@ struct PreparedRun {
   }
 };
 
+void RequireChecks(const Suite& suite);
+
 /// Refuses an empty suite first, as that is the cheaper mistake to find.
 std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options);
 
+struct ScanRequest {
+  const ScanPlan& plan;
+  /// For a second scan: the checks that it is for, by position, and their columns' types.
+  std::map<size_t, Widenings> again;
+};
+
+struct ScanResult {
+  Partial totals;
+  int64_t scans = 1;
+};
+
+using Scanner = std::function<ScanResult(const ScanRequest&)>;
+
+Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
+           const Scanner& scan);
+/// On this machine's cores.
 Report Run(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options);
 
 }  // namespace parshall

@@ -56,6 +56,7 @@ struct RowVerdicts {
   };
 
   bool fail_nulls = false;
+  bool never_null = false;
   /// The columns whose values a sample shows.
   Exprs shown;
 
@@ -85,6 +86,19 @@ struct RowVerdicts {
   static bool ReduceFacts(State& state, const ColumnFacts& facts) {
     Add(state, {.judged = facts.rows, .failed = facts.nulls});
     return true;
+  }
+
+  /// The rows that are selected, that have a verdict, and that pass. It gives no samples.
+  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
+    const std::string selected = args.size() > 1 ? Concat("count(", args[1], ")") : "count(1)";
+    return {selected, never_null ? selected : Concat("count(", args[0], ")"),
+            Concat("count_if(", args[0], ")")};
+  }
+  State FromSpark(const std::vector<Scalar>& results) const {
+    const auto count = [&](size_t i) { return std::get<int64_t>(results[i]); };
+    const int64_t judged = count(fail_nulls ? 0 : 1);
+    return {
+        .counts = {.judged = judged, .failed = judged - count(2), .skipped = count(0) - judged}};
   }
 
   static void Merge(State& state, const State& other) {
@@ -144,7 +158,7 @@ bool Tolerates(double tolerance, const RowCounts& counts) {
 }  // namespace
 
 Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_nulls) {
-  RowVerdicts fold{.fail_nulls = fail_nulls};
+  RowVerdicts fold{.fail_nulls = fail_nulls, .never_null = predicate->op == "isnotnull"};
   Walk({predicate}, [&](const Expr* expr) {
     const bool is_value = IsCells(expr) || expr->op == kDecodeOp || expr->op.starts_with("member ");
     if (is_value && std::ranges::count(fold.shown, Written(expr)) == 0)
@@ -154,6 +168,7 @@ Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_null
   Measure measure =
       MakeMeasure(fail_nulls ? "row verdicts, failing nulls" : "row verdicts", fold, {predicate});
   if (where != nullptr) measure.args.push_back(where);
+  measure.guard = where;
   if (where == nullptr && predicate->op == "isnotnull")
     measure.footer_column = predicate->args[0]->input;
   return measure;

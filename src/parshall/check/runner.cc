@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/cell_census.h"
 #include "parshall/check/prepared_run.h"
@@ -14,11 +15,12 @@ namespace {
 
 class Runner {
  public:
-  Runner(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options)
+  Runner(const Suite& suite, const PreparedRun& run, const RunOptions& options, const Scanner& scan)
       : entries_(suite.entries()),
         udafs_(suite.aggregators()),
         options_(options),
-        run_(suite, std::move(source)),
+        run_(run),
+        scan_(scan),
         cell_types_(run_.source->schema().size()) {
     report_.notes = run_.source->notes();
     for (const Suite::Entry& entry : entries_) {
@@ -36,11 +38,11 @@ class Runner {
   }
 
  private:
-  Partial ScanFor(const Planner& planner) {
-    Partial totals = Scan(planner.plan(), *run_.source, options_);
-    ++report_.scans;
-    report_.rows = totals.rows;
-    return totals;
+  Partial ScanFor(const ScanRequest& request) {
+    ScanResult result = scan_(request);
+    report_.scans += result.scans;
+    report_.rows = result.totals.rows;
+    return std::move(result.totals);
   }
 
   void Fail(size_t index, const Problem& problem) {
@@ -59,16 +61,18 @@ class Runner {
   }
 
   void RunSharedScan() {
-    const Partial totals = ScanFor(run_.planner);
+    const Partial totals = ScanFor({run_.planner.plan(), {}});
     Evaluator results = run_.planner.Results(totals);
     Planner second(run_.source->schema(), udafs_, run_.now);
     std::map<size_t, Variant> unforeseen;
+    ScanRequest request{second.plan(), {}};
     for (const auto& [index, planned] : run_.scanned) {
       const Widenings settled = planned.Settled(totals);
       if (const Variant* variant = planned.VariantFor(settled)) {
         Judge(index, *variant, totals, results);
       } else {
         unforeseen.emplace(index, second.Plan(*entries_[index].check, settled));
+        request.again[index] = settled;
       }
     }
     for (const auto& [column, measure] : run_.census) {
@@ -78,7 +82,7 @@ class Runner {
     report_.notes.push_back(
         Concat("later rows changed the type of a column, so the data was read again for ",
                Counted(std::ssize(unforeseen), "check")));
-    const Partial again = ScanFor(second);
+    const Partial again = ScanFor(request);
     results = second.Results(again);
     for (const auto& [index, variant] : unforeseen) Judge(index, variant, again, results);
   }
@@ -135,7 +139,8 @@ class Runner {
   const std::vector<Suite::Entry>& entries_;
   const Udafs& udafs_;
   const RunOptions& options_;
-  PreparedRun run_;
+  const PreparedRun& run_;
+  const Scanner& scan_;
   std::vector<Type> cell_types_;
   std::map<size_t, Problem> problems_;
   Report report_;
@@ -143,8 +148,16 @@ class Runner {
 
 }  // namespace
 
+Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
+           const Scanner& scan) {
+  return Runner(suite, run, options, scan).Run();
+}
+
 Report Run(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options) {
-  return Runner(suite, std::move(source), options).Run();
+  const PreparedRun run(suite, std::move(source), Now());
+  return Run(suite, run, options, [&](const ScanRequest& request) {
+    return ScanResult{Scan(request.plan, *run.source, options)};
+  });
 }
 
 Report Run(const Suite& suite, const Data& data, const RunOptions& options) {

@@ -13,20 +13,20 @@ namespace {
 
 class SliceOrigin final : public RowOrigin {
  public:
-  SliceOrigin(const Source& source, int64_t partition, const Batch& batch, int64_t offset)
-      : source_(source), partition_(partition), batch_(batch), offset_(offset) {}
+  SliceOrigin(const BatchOrigin& where, const Batch& batch, int64_t offset)
+      : where_(where), batch_(batch), offset_(offset) {}
 
   std::string Place(int64_t row) const override {
-    return batch_.Place(source_.FileOf(partition_), offset_ + row);
+    if (where_.source == nullptr) return {};
+    return batch_.Place(where_.source->FileOf(where_.partition), offset_ + row);
   }
 
   std::pair<int64_t, int64_t> Position(int64_t row) const override {
-    return {partition_, batch_.Number(offset_ + row)};
+    return {where_.partition, batch_.Number(offset_ + row)};
   }
 
  private:
-  const Source& source_;
-  int64_t partition_;
+  BatchOrigin where_;
   const Batch& batch_;
   int64_t offset_;
 };
@@ -49,42 +49,29 @@ Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t parti
   return remainder;
 }
 
-void PartitionTask::Work(const OnBatch& on_batch) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (started_++ == 0) {
-      remainder_ = ReduceFooter(plan_, source_, partition_, &partial_);
-      reader_ = source_.Open(partition_, remainder_.columns);
-    }
-    if (!reader_) return;  // The thread that failed to open it reports why.
+Remainder AllRemains(const ScanPlan& plan) {
+  Remainder remainder;
+  std::set<int> columns;
+  for (size_t i = 0; i < plan.measures().size(); ++i) {
+    remainder.measures.push_back(i);
+    columns.insert(plan.ColumnsOf(i).begin(), plan.ColumnsOf(i).end());
   }
-  Evaluator evaluator(plan_.pool());
-  Partial share(plan_);
-  while (const std::optional<Batch> batch = reader_->Next()) {
-    Reduce(*batch, evaluator, share);
-    if (!on_batch(*batch)) return;
-  }
-  const std::scoped_lock lock(mutex_);
-  for (size_t i = 0; i < share.slots.size(); ++i) {
-    Partial::Slot& known = partial_.slots[i];
-    Partial::Slot& ours = share.slots[i];
-    if (ours.error && (!known.error || ours.error_row < known.error_row)) std::swap(known, ours);
-  }
-  partial_.Merge(share);
-  ++completed_;
+  remainder.columns.assign(columns.begin(), columns.end());
+  return remainder;
 }
 
-void PartitionTask::Reduce(const Batch& batch, Evaluator& evaluator, Partial& partial) const {
-  const std::vector<int>& columns = remainder_.columns;
+void ReduceBatch(const ScanPlan& plan, const Remainder& remainder, const Batch& batch,
+                 const BatchOrigin& where, Evaluator& evaluator, Partial& partial) {
+  const std::vector<int>& columns = remainder.columns;
   for (int64_t offset = 0; offset < batch.rows; offset += kSliceRows) {
     const int64_t rows = std::min(kSliceRows, batch.rows - offset);
     evaluator.StartBatch(rows, [&, offset, rows](int column) {
       const auto position = std::ranges::lower_bound(columns, column) - columns.begin();
       return Wrap(batch.columns[position]->Slice(offset, rows));
     });
-    const SliceOrigin origin(source_, partition_, batch, offset);
-    for (const size_t index : remainder_.measures) {
-      const Measure& measure = plan_.measures()[index];
+    const SliceOrigin origin(where, batch, offset);
+    for (const size_t index : remainder.measures) {
+      const Measure& measure = plan.measures()[index];
       Partial::Slot& slot = partial.slots[index];
       if (slot.error) continue;
       try {
@@ -97,11 +84,37 @@ void PartitionTask::Reduce(const Batch& batch, Evaluator& evaluator, Partial& pa
         slot.error = error.what();
         slot.error_row = origin.Position(0).second;
       } catch (const Error& error) {
+        if (where.source == nullptr) throw;
         throw Error(error.kind(), Concat(origin.Place(0), " or soon after: ", error.what()));
       }
     }
   }
   partial.rows += batch.rows;
+}
+
+void PartitionTask::Work(const OnBatch& on_batch) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (started_++ == 0) {
+      remainder_ = ReduceFooter(plan_, source_, partition_, &partial_);
+      reader_ = source_.Open(partition_, remainder_.columns);
+    }
+    if (!reader_) return;  // The thread that failed to open it reports why.
+  }
+  Evaluator evaluator(plan_.pool());
+  Partial share(plan_);
+  while (const std::optional<Batch> batch = reader_->Next()) {
+    ReduceBatch(plan_, remainder_, *batch, {&source_, partition_}, evaluator, share);
+    if (!on_batch(*batch)) return;
+  }
+  const std::scoped_lock lock(mutex_);
+  for (size_t i = 0; i < share.slots.size(); ++i) {
+    Partial::Slot& known = partial_.slots[i];
+    Partial::Slot& ours = share.slots[i];
+    if (ours.error && (!known.error || ours.error_row < known.error_row)) std::swap(known, ours);
+  }
+  partial_.Merge(share);
+  ++completed_;
 }
 
 Partial PartitionTask::Finish() {

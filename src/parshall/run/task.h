@@ -21,6 +21,19 @@ struct Remainder {
 Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t partition,
                        Partial* partial);
 
+/// Where there is no footer.
+Remainder AllRemains(const ScanPlan& plan);
+
+/// Where a batch lies. With no source, its rows have no place that a person could look up.
+struct BatchOrigin {
+  const Source* source = nullptr;
+  int64_t partition = 0;
+};
+
+/// Folds a batch of the remainder's columns into its measures.
+void ReduceBatch(const ScanPlan& plan, const Remainder& remainder, const Batch& batch,
+                 const BatchOrigin& where, Evaluator& evaluator, Partial& partial);
+
 /// One attempt at one partition: the body that every scheduler runs.
 class PartitionTask {
  public:
@@ -40,8 +53,6 @@ class PartitionTask {
   Partial Finish();
 
  private:
-  void Reduce(const Batch& batch, Evaluator& evaluator, Partial& partial) const;
-
   const ScanPlan& plan_;
   const Source& source_;
   int64_t partition_;

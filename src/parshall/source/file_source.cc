@@ -5,6 +5,7 @@
 #include <arrow/scalar.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -94,6 +95,49 @@ class FileSource final : public Source {
     AddPartitionColumns();
   }
 
+  FileSource(const Shard& shard, const Schema& schema) : first_partition_(shard.first_partition) {
+    std::map<std::string, int> uses;
+    for (const Field& field : schema) ColumnFor(field.name, uses[field.name]++);
+    schema_ = schema;
+    for (const auto& folder : shard.files[0].input.partition_values) {
+      columns_[ColumnFor(folder.first, 0)].from_folders = true;
+    }
+    const auto footers = MakeFooterCache();
+    for (const Shard::File& part : shard.files) {
+      format_ = DetectFormat(part.input);
+      File& file =
+          files_.emplace_back(File{.input = part.input, .data = MakeFile(part.input, footers)});
+      Place(file, file.data->Inspect());
+      for (const int piece : part.pieces) partitions_.push_back({files_.size() - 1, piece});
+    }
+  }
+
+  std::vector<Shard> Shards() const {
+    // A task costs about a tenth of a second, and the driver gets a partial from each.
+    constexpr int64_t kMostShards = 2000;
+    const int64_t enough_work =
+        std::max<int64_t>(format_ == Format::kParquet ? 1'000'000 : 32 << 20, work_ / kMostShards);
+    const size_t enough_files = std::max<size_t>(32, files_.size() / kMostShards);
+    std::vector<Shard> shards;
+    int64_t work = 0;
+    for (int64_t partition = 0; partition < partitions(); ++partition) {
+      const auto [index, piece] = partitions_[partition];
+      const File& file = files_[index];
+      const bool is_new = shards.empty() || work >= enough_work ||
+                          (piece == 0 && shards.back().files.size() >= enough_files);
+      if (is_new) shards.push_back({.first_partition = partition});
+      Shard& shard = shards.back();
+      if (is_new || piece == 0) {
+        shard.files.push_back({file.input, {}});
+        shard.files.back().input.path = std::filesystem::absolute(file.input.path);
+      }
+      shard.files.back().pieces.push_back(piece);
+      ++shard.partitions;
+      work = (is_new ? 0 : work) + file.work_per_piece;
+    }
+    return shards;
+  }
+
   const Schema& schema() const override { return schema_; }
   std::shared_ptr<arrow::DataType> arrow_type(int column) const override {
     return columns_[column].arrow_type;
@@ -115,7 +159,7 @@ class FileSource final : public Source {
     const File& file = FileAt(partition);
     const int index = file.IndexOf(column);
     if (index < 0 || columns_[column].from_folders) return std::nullopt;
-    return file.data->Facts(partitions_[partition].piece, index);
+    return file.data->Facts(PartitionAt(partition).piece, index);
   }
 
   std::unique_ptr<PartitionReader> Open(int64_t partition,
@@ -136,7 +180,7 @@ class FileSource final : public Source {
         stored.push_back({.name = name, .index = file.IndexOf(column)});
       }
     }
-    return std::make_unique<FillingReader>(file.data->Open(partitions_[partition].piece, stored),
+    return std::make_unique<FillingReader>(file.data->Open(PartitionAt(partition).piece, stored),
                                            std::move(fillers));
   }
 
@@ -146,6 +190,7 @@ class FileSource final : public Source {
     std::unique_ptr<DataFile> data;
     /// For each column of the source, its index in this file or -1.
     std::vector<int> indices;
+    int64_t work_per_piece = 0;
     int IndexOf(int column) const { return column < std::ssize(indices) ? indices[column] : -1; }
   };
   struct Column {
@@ -160,7 +205,10 @@ class FileSource final : public Source {
     int piece;
   };
 
-  const File& FileAt(int64_t partition) const { return files_[partitions_[partition].file]; }
+  const Partition& PartitionAt(int64_t partition) const {
+    return partitions_[partition - first_partition_];
+  }
+  const File& FileAt(int64_t partition) const { return files_[PartitionAt(partition).file]; }
 
   std::unique_ptr<DataFile> MakeFile(const InputFile& input,
                                      const std::shared_ptr<FooterCache>& footers) const {
@@ -179,21 +227,29 @@ class FileSource final : public Source {
     return found->second;
   }
 
-  void Add(File& file, const FileContents& contents) {
+  /// Gives the source's column for each of the file's, which are all typed or all text.
+  std::vector<int> Place(File& file, const FileContents& contents) {
     std::map<std::string, int> uses;
-    const auto place = [&](const std::string& name, size_t index) {
-      const int column = ColumnFor(name, uses[name]++);
-      file.indices.resize(schema_.size(), -1);
-      file.indices[column] = static_cast<int>(index);
-      return column;
+    std::vector<int> columns;
+    const auto place = [&](const std::string& name) {
+      columns.push_back(ColumnFor(name, uses[name]++));
     };
+    for (const auto& field : contents.fields) place(field->name());
+    for (const Guess& member : contents.guess.members) place(member.name);
+    file.indices.assign(schema_.size(), -1);
+    for (int index = 0; index < std::ssize(columns); ++index) file.indices[columns[index]] = index;
+    return columns;
+  }
+
+  void Add(File& file, const FileContents& contents) {
+    const std::vector<int> columns = Place(file, contents);
     for (size_t i = 0; i < contents.fields.size(); ++i) {
-      Unify(place(contents.fields[i]->name(), i), contents.fields[i]->type(), file.input.path);
+      Unify(columns[i], contents.fields[i]->type(), file.input.path);
     }
     for (size_t i = 0; i < contents.guess.members.size(); ++i) {
-      const int column = place(contents.guess.members[i].name, i);
-      columns_[column].guess.Merge(contents.guess.members[i]);
+      columns_[columns[i]].guess.Merge(contents.guess.members[i]);
     }
+    file.work_per_piece = (contents.work + contents.pieces - 1) / std::max(contents.pieces, 1);
     for (int piece = 0; piece < contents.pieces; ++piece)
       partitions_.push_back({files_.size() - 1, piece});
     work_ += contents.work;
@@ -273,6 +329,7 @@ class FileSource final : public Source {
   Format format_ = Format::kParquet;
   std::vector<File> files_;
   std::vector<Partition> partitions_;
+  int64_t first_partition_ = 0;
   Schema schema_;
   std::vector<Column> columns_;
   std::map<std::pair<std::string, int>, int> positions_;
@@ -287,6 +344,14 @@ class FileSource final : public Source {
 std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll,
                                   Inspection inspection) {
   return std::make_shared<FileSource>(paths, poll, inspection);
+}
+
+std::vector<Shard> ShardsOf(const Source& files) {
+  return dynamic_cast<const FileSource&>(files).Shards();
+}
+
+std::shared_ptr<Source> OpenShard(const Shard& shard, const Schema& schema) {
+  return std::make_shared<FileSource>(shard, schema);
 }
 
 }  // namespace parshall

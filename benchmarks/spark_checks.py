@@ -1,0 +1,74 @@
+"""Times the orders suite on Spark beside one hand-written aggregate, and compares every answer."""
+
+import argparse
+import math
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import SparkSession
+
+import parshall
+from checks import generated
+from timing import take_turns
+from workload import ITEMS, Answers
+
+_ESTIMATE = "customers"
+
+
+def _in_spark(sql: str) -> str:
+    return sql.replace("regexp_matches", "rlike").replace("\\", "\\\\")
+
+
+def compare(title: str, names: list[str], spark: Any, path: str, rounds: int) -> None:
+    suite = [{"id": name, **ITEMS[name].check} for name in names]
+
+    def answers(report: parshall.Report) -> Answers:
+        return {c.id: c.value if c.failed_rows is None else c.failed_rows for c in report.checks}
+
+    def by_hand() -> Answers:
+        query = spark.read.parquet(path).selectExpr(*(_in_spark(ITEMS[name].sql) for name in names))
+        return dict(zip(names, query.collect()[0], strict=True))
+
+    runs: dict[str, Callable[[], Answers]] = {
+        "One df.agg": by_hand,
+        "Parshall, from a DataFrame": lambda: answers(
+            parshall.check(spark.read.parquet(path), suite)
+        ),
+        "Parshall, from files": lambda: answers(parshall.check(path, suite, spark=spark)),
+    }
+    expected = answers(parshall.check(path, suite))
+    for engine, run in runs.items():
+        for name, value in run().items():
+            # Spark's own estimate has a standard error of 5%.
+            tolerance = 0.15 if name == _ESTIMATE else 0 if isinstance(value, int) else 1e-9
+            if not math.isclose(value, expected[name], rel_tol=tolerance):
+                sys.exit(
+                    f"{name}: {engine} gives {value}, and the embedded engine {expected[name]}"
+                )
+    take_turns(title, runs, rounds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
+    parser.add_argument("--table", type=Path, help="an orders table to use, not a generated one")
+    arguments = parser.parse_args()
+
+    path = str((arguments.table or generated(arguments.folder, arguments.rows)).absolute())
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    quiet = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
+    spark = SparkSession.builder.master("local[2]").config(map={**quiet}).getOrCreate()
+    print(f"Spark {spark.version}, local[2]")
+    compare("All thirty checks", list(ITEMS), spark, path, arguments.rounds)
+    nulls = [name for name in ITEMS if name.startswith("null_")]
+    compare("The ten null checks", nulls, spark, path, 3 * arguments.rounds)
+    spark.stop()
+
+
+if __name__ == "__main__":
+    main()

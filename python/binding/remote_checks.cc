@@ -1,0 +1,86 @@
+#include "remote_checks.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.h"
+#include "checks.h"
+#include "parshall/check/remote.h"
+#include "user_code.h"
+
+namespace parshall::python {
+namespace {
+
+using internal::RemoteScan;
+using internal::RemoteTask;
+
+nb::bytes BytesOf(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+/// `run(scan)` gives the number of scans, and a list of partials or a batch of aggregates.
+internal::RunRemotely Runner(nb::handle run) {
+  return [run](const RemoteScan& scan) {
+    return CallUser([&] {
+      const nb::object answer = run(RemoteScan(scan));
+      const nb::object totals = answer[1];
+      internal::RemoteResult result{.scans = nb::cast<int64_t>(answer[0])};
+      if (!nb::isinstance<nb::list>(totals)) {
+        result.aggregates = BatchFromPython(totals);
+        return result;
+      }
+      for (const nb::handle partial : totals) {
+        result.partials.emplace_back(ViewOf(nb::cast<nb::bytes>(partial)));
+      }
+      return result;
+    });
+  };
+}
+
+void DefineTask(nb::module_& module) {
+  nb::class_<RemoteTask>(module, "RemoteTask")
+      .def("__init__", [](RemoteTask* self, const Suite& suite,
+                          const nb::bytes& plan) { new (self) RemoteTask(suite, ViewOf(plan)); })
+      .def("add_shard",
+           [](RemoteTask& self, const nb::bytes& shard) {
+             Unlocked([&, bytes = ViewOf(shard)] { self.AddShard(bytes); });
+           })
+      .def("add_rows",
+           [](RemoteTask& self, const nb::list& arrays, int64_t rows) {
+             Arrays columns;
+             for (const nb::handle array : arrays) columns.push_back(ArrayFromPython(array));
+             Unlocked([&] { self.AddRows(columns, rows); });
+           })
+      .def("add_partial",
+           [](RemoteTask& self, const nb::bytes& partial) { self.AddPartial(ViewOf(partial)); })
+      .def("take", [](RemoteTask& self) { return BytesOf(self.Take()); });
+}
+
+}  // namespace
+
+void DefineRemoteChecks(nb::module_& module) {
+  DefineTask(module);
+  nb::class_<RemoteScan>(module, "RemoteScan")
+      .def_prop_ro("plan", [](const RemoteScan& scan) { return BytesOf(scan.plan); })
+      .def_prop_ro("shards",
+                   [](const RemoteScan& scan) {
+                     nb::list shards;
+                     for (const std::string& shard : scan.shards) shards.append(BytesOf(shard));
+                     return shards;
+                   })
+      .def_ro("columns", &RemoteScan::columns)
+      .def_ro("spark_columns", &RemoteScan::spark_columns)
+      .def_ro("spark_aggregates", &RemoteScan::spark_aggregates);
+  module.def("run_on_files", [](const Suite& suite, const Data& files, nb::handle run) {
+    const RunOptions options{.on_progress = [](const Progress&) { CheckSignals(); }};
+    return ReportToPython(Unlocked([&] { return RunOnFiles(suite, files, Runner(run), options); }));
+  });
+  module.def(
+      "run_on_frame", [](const Suite& suite, nb::handle schema, int64_t now, nb::handle run) {
+        return ReportToPython(RunOnFrame(suite, *SchemaFromPython(schema), now, Runner(run)));
+      });
+  module.def("plan_frame", [](const Suite& suite, nb::handle schema, int64_t now) {
+    return internal::PlanFrame(suite, *SchemaFromPython(schema), now);
+  });
+}
+
+}  // namespace parshall::python

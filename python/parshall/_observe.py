@@ -1,0 +1,85 @@
+"""A suite that rides on the user's own action."""
+
+import time
+from typing import Any
+
+import pyarrow as pa
+
+from . import _core, functions
+from ._attach import is_spark
+from ._contracts import Adapter
+from ._errors import Error
+from ._frame import Frame
+from ._portable_suite import Aggregators, Tasks, build
+from ._report import Report
+from ._suite import Suite, read_suite
+
+
+class ObservedReport:
+    """What `parshall.observe` gives beside the frame."""
+
+    def __init__(self, suite: _core.Suite, schema: pa.Schema, now: int, partials: Any) -> None:
+        self._run = suite, schema, now
+        self._partials = partials
+        # Each action that succeeds replaces this object, even if it saw no row.
+        self._before_any = partials.last
+
+    @property
+    def report(self) -> Report:
+        """Of the frame's latest successful action. It raises if there has been none."""
+        partials = self._partials.last
+        if partials is self._before_any:
+            raise Error(
+                "there is no report until an action on the observed frame succeeds", "suite"
+            )
+        return Report(*_core.run_on_frame(*self._run, lambda _: (1, list(partials))))
+
+
+def observe(
+    frame: Any, suite: Suite, *, aggregators: Aggregators | None = None
+) -> tuple[Any, ObservedReport]:
+    """The same rows, and a handle whose `report` the next action on them fills, with no scan of
+    its own. The frame is a Frame or an attached session's Spark DataFrame.
+
+    The report comes after the action, so it cannot keep bad rows from being written.
+    """
+    parts = read_suite(suite)
+    if any(isinstance(check, Adapter) and check.contract == "classic" for check in parts.checks):
+        raise Error("a classic check reads the data itself, so it cannot be observed", "suite")
+    engine: Any
+    if isinstance(frame, Frame):
+        engine = _Embedded(frame)
+        aggregators = {**frame._session.udf._aggregators, **(aggregators or {})}
+    elif is_spark(frame):
+        from .spark._checks import ObservedFrame
+
+        engine = ObservedFrame(frame)
+    else:
+        raise TypeError(f"expected a Frame or a Spark DataFrame, not {type(frame).__name__}")
+    built, now = build(parts, aggregators or {}), time.time_ns() // 1000
+    scan = _core.plan_frame(built, engine.schema, now)
+    tasks = Tasks(parts, aggregators or {}, scan.plan)
+
+    def join(a: list[bytes], b: list[bytes]) -> list[bytes]:
+        return [tasks.merged(a + b)] if a and b else a + b
+
+    partials = engine.session.accumulator("observed checks", [], join, join)
+
+    def measure(*columns: pa.Array) -> pa.Array:
+        partials.add([tasks.partial_of(list(columns), len(columns[0]))])
+        return pa.repeat(True, len(columns[0]))
+
+    return engine.filtered(measure, scan.columns), ObservedReport(
+        built, engine.schema, now, partials
+    )
+
+
+class _Embedded:
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self.schema = frame.schema
+        self.session = frame._session
+
+    def filtered(self, measure: Any, columns: list[int]) -> Frame:
+        args = [self._frame[self.schema.names[index]] for index in columns] or [functions.lit(0)]
+        return self._frame.filter(functions.arrow_udf(measure, "boolean")(*args))

@@ -1,0 +1,159 @@
+"""Suites on Spark. Only partials and aggregates come to the driver, never rows."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import functions
+
+from .. import _core
+from .._contracts import Adapter
+from .._errors import Error
+from .._portable_suite import Aggregators, Tasks, build
+from .._report import Report
+from .._suite import SuiteParts
+from .._types import arrow_type
+from ._workers import Shipped
+
+Batches = Iterator[pa.RecordBatch]
+
+_OUTCOME = pa.schema({"task": pa.int64(), "partial": pa.binary(), "kind": pa.string()})
+_OUTCOME_DDL = "task long, partial binary, kind string"
+# The library can tell whether such a value is null, and nothing else.
+_UNSUPPORTED = pa.time64("us")
+
+
+def check_files(
+    spark: Any, files: _core.Data, parts: SuiteParts, aggregators: Aggregators
+) -> Report:
+    def run(scan: _core.RemoteScan) -> tuple[int, list[bytes]]:
+        shards = scan.shards
+        if not shards:
+            return 1, []
+        read = partial(_read_shards, Tasks(parts, aggregators, scan.plan), shards)
+        numbers = spark.range(0, len(shards), 1, len(shards))
+        return 1, _partials(numbers.mapInArrow(Shipped(read), _OUTCOME_DDL))
+
+    return Report(*_core.run_on_files(build(parts, aggregators), files, run))
+
+
+def check_frame(frame: Any, parts: SuiteParts, aggregators: Aggregators) -> Report:
+    schema = schema_of(frame)
+    numbered = frame.toDF(*(f"c{index}" for index in range(len(schema))))
+    for check in parts.checks:
+        if isinstance(check, Adapter):
+            check.read_instead(frame)
+
+    def run(scan: _core.RemoteScan) -> tuple[int, Any]:
+        scans = 1
+        if scan.spark_aggregates and _means_the_same(frame):
+            try:
+                query = numbered.selectExpr(*scan.spark_columns).selectExpr(*scan.spark_aggregates)
+                names = (f"r{index}" for index in range(len(scan.spark_aggregates)))
+                return 1, query.toDF(*names).toArrow().combine_chunks().to_batches()[0]
+            except Exception as error:
+                # It has ended the whole aggregate. The workers' task can say whose error it is.
+                if not _is_arithmetic(error):
+                    raise
+                scans += 1
+        read = partial(_read_rows, Tasks(parts, aggregators, scan.plan))
+        needed = numbered.selectExpr(*[f"c{index}" for index in scan.columns] or ["true"])
+        return scans, _partials(needed.mapInArrow(Shipped(read), _OUTCOME_DDL))
+
+    now = time.time_ns() // 1000
+    return Report(*_core.run_on_frame(build(parts, aggregators), schema, now, run))
+
+
+def explain_frame(frame: Any, suite: _core.Suite) -> str:
+    schema = schema_of(frame)
+    scan = _core.plan_frame(suite, schema, time.time_ns() // 1000)
+    text = _core.explain(suite, _core.Data.from_stream(schema.empty_table(), True))[0]
+    how = "computed by Spark itself"
+    if not scan.spark_aggregates or not _means_the_same(frame):
+        how = f"with {len(scan.columns)} of its columns moved to the Python workers"
+    return f"Data: a Spark DataFrame, {how}\n" + text.partition("\n")[2]
+
+
+class ObservedFrame:
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.schema = schema_of(frame)
+        self.session = frame.sparkSession
+        if not hasattr(self.session, "accumulator"):
+            raise Error("call parshall.attach(spark) before observe", "suite")
+
+    def filtered(self, measure: Callable[..., pa.Array], columns: list[int]) -> Any:
+        names = (self.schema.names[index].replace("`", "``") for index in columns)
+        args = [functions.col(f"`{name}`") for name in names] or [functions.lit(0)]
+        return self._frame.filter(functions.arrow_udf(measure, "boolean")(*args))
+
+
+def schema_of(frame: Any) -> pa.Schema:
+    if not hasattr(frame, "mapInArrow"):
+        raise TypeError(f"expected a Spark DataFrame, not {type(frame).__name__}")
+    if frame.isStreaming:
+        raise Error("a streaming frame has no end; check each batch in foreachBatch", "suite")
+    return pa.schema(_arrow_type(frame.schema))
+
+
+def _arrow_type(of: Any) -> pa.DataType:
+    name = of.typeName()
+    if name == "struct":
+        return pa.struct([(field.name, _arrow_type(field.dataType)) for field in of.fields])
+    if name == "array":
+        return pa.list_(_arrow_type(of.elementType))
+    if name == "map":
+        return pa.map_(_arrow_type(of.keyType), _arrow_type(of.valueType))
+    try:
+        return pa.string() if name in ("string", "char", "varchar") else arrow_type(of)
+    except (Error, TypeError):
+        return _UNSUPPORTED
+
+
+def _means_the_same(frame: Any) -> bool:
+    """Without ANSI Spark hides overflows, and a collation changes which strings are equal."""
+    is_ansi = frame.sparkSession.conf.get("spark.sql.ansi.enabled") == "true"
+    return is_ansi and "collat" not in frame.schema.json().lower()
+
+
+def _is_arithmetic(error: Exception) -> bool:
+    return "ArithmeticException" in f"{type(error).__name__} {error}"
+
+
+def _partials(outcomes: Any) -> list[bytes]:
+    rows = sorted(outcomes.collect(), key=lambda row: row.task)
+    for row in rows:
+        if row.kind is not None:
+            raise Error(bytes(row.partial).decode(), row.kind)
+    return [bytes(row.partial) for row in rows]
+
+
+def _outcome(number: int, task: _core.RemoteTask, work: Callable[[], None]) -> pa.RecordBatch:
+    """Bad data is an answer: raised, it would be tried again, and arrive as a Java stack trace."""
+    try:
+        work()
+        row = [number, task.take(), None]
+    except Error as error:
+        row = [number, f"on a Spark worker: {error}".encode(), error.kind]
+    return pa.record_batch([[value] for value in row], schema=_OUTCOME)
+
+
+def _read_shards(tasks: Tasks, shards: list[bytes], batches: Batches) -> Batches:
+    for batch in batches:
+        for number in batch.column(0).to_pylist():
+            task = tasks.new()
+            yield _outcome(number, task, partial(task.add_shard, shards[number]))
+
+
+def _read_rows(tasks: Tasks, batches: Batches) -> Batches:
+    task = tasks.new()
+
+    def work() -> None:
+        for batch in batches:
+            task.add_rows(batch.columns, batch.num_rows)
+
+    context = TaskContext.get()
+    yield _outcome(context.partitionId() if context else 0, task, work)

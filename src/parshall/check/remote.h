@@ -1,0 +1,70 @@
+#pragma once
+
+// A suite whose scan another scheduler runs. Its workers plan the same suite, run the same task,
+// and send partials back as bytes. Not part of the API: this is for the Python package's use of
+// Spark.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parshall/base/export.h"
+#include "parshall/check/runner.h"
+
+namespace parshall::internal {
+
+struct RemoteScan {
+  /// For RemoteTask.
+  std::string plan;
+  /// Of files: one for each task.
+  std::vector<std::string> shards;
+  /// Of a frame: those that a task must be given, in this order.
+  std::vector<int> columns;
+  /// Of a frame, if Spark can compute it all by itself: see SparkQuery.
+  std::vector<std::string> spark_columns;
+  std::vector<std::string> spark_aggregates;
+};
+
+struct RemoteResult {
+  /// The times that the data was read.
+  int64_t scans = 1;
+  /// One for each task, in order.
+  std::vector<std::string> partials;
+  /// In place of those: the row of the Spark aggregates.
+  BatchPtr aggregates;
+};
+
+using RunRemotely = std::function<RemoteResult(const RemoteScan&)>;
+
+PARSHALL_EXPORT Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
+                                  const RunOptions& options);
+/// Each classic check is taken to read the frame once, and must do so by its own means.
+PARSHALL_EXPORT Report RunOnFrame(const Suite& suite, const arrow::Schema& schema, int64_t now,
+                                  const RunRemotely& run);
+/// The scan that RunOnFrame will ask for.
+PARSHALL_EXPORT RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema, int64_t now);
+
+/// A worker's side. One thread uses it at a time.
+class PARSHALL_EXPORT RemoteTask {
+ public:
+  RemoteTask(Suite suite, std::string_view plan);
+  ~RemoteTask();
+  RemoteTask(const RemoteTask&) = delete;
+  RemoteTask& operator=(const RemoteTask&) = delete;
+
+  void AddShard(std::string_view shard);
+  /// The scan's columns of some rows.
+  void AddRows(const Arrays& columns, int64_t rows);
+  void AddPartial(std::string_view partial);
+  /// The partial of all that has been added, after which it starts again.
+  std::string Take();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace parshall::internal

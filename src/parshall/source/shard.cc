@@ -1,0 +1,53 @@
+#include "parshall/source/shard.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/dictionary.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/ipc/writer.h>
+#include <arrow/type.h>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/to_arrow.h"
+
+namespace parshall {
+namespace {
+
+/// A guessed column travels as a field that is not nullable, which no other then is.
+arrow::FieldVector FieldsOf(const Schema& schema) {
+  arrow::FieldVector fields;
+  for (const auto& [name, type] : schema) {
+    ArrowTypePtr stored = type.stored;
+    if (type.guessed && type.is(Kind::kStruct)) stored = arrow::struct_(FieldsOf(*type.fields));
+    if (type.guessed && type.is(Kind::kArray)) stored = arrow::list(arrow::null());
+    fields.push_back(arrow::field(name, stored ? stored : TypeToArrow(type), !type.guessed));
+  }
+  return fields;
+}
+
+Schema SchemaOf(const arrow::FieldVector& fields) {
+  Schema schema = SchemaFromArrow(fields);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i]->nullable()) continue;
+    Type& type = schema[i].type;
+    if (type.is(Kind::kStruct)) type = Type::Struct(SchemaOf(fields[i]->type()->fields()));
+    type.guessed = true;
+    type.stored = nullptr;
+  }
+  return schema;
+}
+
+}  // namespace
+
+std::string SchemaToBytes(const Schema& schema) {
+  return Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(FieldsOf(schema))))->ToString();
+}
+
+Schema SchemaFromBytes(std::string_view bytes) {
+  arrow::io::BufferReader input(arrow::Buffer::FromString(std::string(bytes)));
+  arrow::ipc::DictionaryMemo dictionaries;
+  return SchemaOf(Unwrap(arrow::ipc::ReadSchema(&input, &dictionaries))->fields());
+}
+
+}  // namespace parshall
