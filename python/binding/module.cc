@@ -10,6 +10,7 @@
 #include "frames.h"
 #include "functions.h"
 #include "remote_checks.h"
+#include "reports.h"
 #include "streams.h"
 #include "user_code.h"
 
@@ -67,6 +68,7 @@ void Define(nb::module_& module) {
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(CloseStreams));
   DefineArrays(module);
   DefineAccumulators(module);
+  DefineReports(module);
   DefineFunctions(module);
   DefineFrames(module);
   DefineRemoteChecks(module);

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from . import _core
@@ -14,7 +15,19 @@ R = TypeVar("R")
 
 def partition_id() -> int:
     """The partition whose rows the calling UDF has been given; 0 if no query is running."""
-    return _core.partition_id()
+    partition = _core.partition_id()
+    return _spark_task().partition_id() if partition == 0 and _may_be_on_spark() else partition
+
+
+def _may_be_on_spark() -> bool:
+    return "pyspark.taskcontext" in sys.modules
+
+
+@cache
+def _spark_task() -> Any:
+    from .spark import _task
+
+    return _task
 
 
 class _OneInProcess:
@@ -28,7 +41,9 @@ class _OneInProcess:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
-            "an accumulator cannot be pickled: what another process added would be lost"
+            "an accumulator cannot be pickled: what another process added would be lost. On Spark, "
+            "call parshall.attach(spark), make it with spark.accumulator, and use it in a scalar "
+            "UDF, mapInPandas, mapInArrow, applyInPandas or applyInArrow"
         )
 
 
@@ -87,6 +102,8 @@ class PartitionKeyedAccumulator(_OneInProcess, Generic[T]):
         partition, value = pair
         if value is None:
             raise ValueError("a partition's value cannot be None")
+        if _may_be_on_spark():
+            _spark_task().require_shipped(self)
         self._tally.add(operator.index(partition), value)
 
     def merge(self, other: PartitionKeyedAccumulator[T]) -> None:

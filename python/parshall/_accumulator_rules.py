@@ -5,8 +5,8 @@ import numbers
 import pickle
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial, reduce
 from typing import Any
 
 from ._errors import Error
@@ -33,8 +33,11 @@ class Rules(ABC):
         self.state.update(value=self.zero(), last=self.zero())
 
     def prepare(self, added: Any) -> Callable[[], None]:
-        value, last = self.apply(added)
+        value, last = self.fold(self.state["value"], [added]), self.alone(added)
         return partial(self.state.update, value=value, last=last)
+
+    def alone(self, added: Any) -> Any:
+        return self.fold(self._zero, [added])
 
     @abstractmethod
     def start(self) -> Any:
@@ -47,8 +50,8 @@ class Rules(ABC):
     def join(self, added: Any, more: Any) -> Any: ...
 
     @abstractmethod
-    def apply(self, added: Any) -> tuple[Any, Any]:
-        """The new value and last. It leaves the old ones as they are."""
+    def fold(self, value: Any, partials: Iterable[Any]) -> Any:
+        """The value with these added. It leaves them all as they are."""
 
     @abstractmethod
     def add_now(self, value: Any) -> None:
@@ -78,8 +81,8 @@ class Sum(Rules):
     def join(self, added: Any, more: Any) -> Any:
         return added + more
 
-    def apply(self, added: Any) -> tuple[Any, Any]:
-        return self.state["value"] + added, self._zero + added
+    def fold(self, value: Any, partials: Iterable[Any]) -> Any:
+        return reduce(self.join, partials, value)
 
     def add_now(self, value: Any) -> None:
         self.state["value"] = self.add(self.state["value"], value)
@@ -124,8 +127,11 @@ class Combined(_Merged):
     def join(self, added: Any, more: Any) -> Any:
         return self._checked(self._combine(added, more), "combine", added)
 
-    def apply(self, added: Any) -> tuple[Any, Any]:
-        return self.join(*map(copy.deepcopy, (self.state["value"], added))), added
+    def fold(self, value: Any, partials: Iterable[Any]) -> Any:
+        return reduce(self.join, map(copy.deepcopy, partials), copy.deepcopy(value))
+
+    def alone(self, added: Any) -> Any:
+        return added
 
 
 def _differ(a: Any, b: Any) -> bool:
@@ -216,15 +222,11 @@ class Replayed(_Merged):
             )
         return log
 
-    def apply(self, added: Log) -> tuple[Any, Any]:
-        self._within_limit(added)
-        return self._replay(copy.deepcopy(self.state["value"]), added), self._replay(
-            self.zero(), added
-        )
-
-    def _replay(self, value: Any, added: Log) -> Any:
-        for item in added:
-            value = self.merge(value, item)
+    def fold(self, value: Any, partials: Iterable[Log]) -> Any:
+        value = copy.deepcopy(value)
+        for added in partials:
+            for item in self._within_limit(added):
+                value = self.merge(value, item)
         return value
 
 

@@ -1,22 +1,64 @@
-"""attach and detach."""
+"""attach and detach. PySpark's classes are changed while any session of their kind is attached."""
 
+import functools
+import threading
+from collections.abc import Callable
 from typing import Any
 
+from .._accumulator import Accumulator
+from .._accumulator_rules import Merge
+from . import _action_hooks, _batches, _private, _udf_hooks
+from ._accumulator import SparkAccumulator
 from ._patches import Patches
 
-_attached: list[Any] = []
+_lock = threading.RLock()
+_attached: dict[str, Any] = {}  # By key, as Spark makes more than one object for a session.
 _patches: dict[type, Patches] = {}
 
 
 def attach(spark: Any) -> None:
-    if any(session is spark for session in _attached):
-        return
-    if type(spark) not in _patches:
-        _patches[type(spark)] = Patches()
-    _attached.append(spark)
+    if not hasattr(type(spark), "getActiveSession"):
+        raise TypeError(f"expected a SparkSession, not {spark!r}")
+    with _lock:
+        _private.require(spark)
+        if type(spark) not in _patches:
+            patches = Patches()
+            try:
+                _install(spark, patches)
+            except BaseException:
+                patches.undo()
+                raise
+            _patches[type(spark)] = patches
+        _attached.setdefault(_key(spark), spark)
+
+
+def _install(spark: Any, patches: Patches) -> None:
+    patches.set(type(spark), "accumulator", property(_accumulator_of))
+    _action_hooks.install(spark, patches)
+    _udf_hooks.install(spark, patches)
 
 
 def detach(spark: Any) -> None:
-    _attached[:] = [session for session in _attached if session is not spark]
-    if not any(type(session) is type(spark) for session in _attached):
-        _patches.pop(type(spark), Patches()).undo()
+    with _lock:
+        # A session that has been stopped cannot be asked for its key.
+        known = [key for key, session in _attached.items() if session is spark]
+        _attached.pop(known[0] if known else _key(spark), None)
+        if not any(type(session) is type(spark) for session in _attached.values()):
+            _patches.pop(type(spark), Patches()).undo()
+
+
+def _key(spark: Any) -> str:
+    return _batches.owner(_private.session_key(spark))
+
+
+def _accumulator_of(spark: Any) -> Callable[..., Accumulator]:
+    if _key(spark) not in _attached:
+        raise AttributeError("this session has no accumulator; call parshall.attach(spark) first")
+    return functools.partial(_accumulator, spark)
+
+
+def _accumulator(
+    spark: Any, name: str, zero: Any = 0, merge: Merge | None = None, combine: Merge | None = None
+) -> Accumulator:
+    """Counts what UDFs add, once for each successful action of this session."""
+    return SparkAccumulator(spark, name, zero, merge, combine)

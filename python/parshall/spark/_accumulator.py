@@ -1,0 +1,153 @@
+"""Accumulators on the driver: their values, and what may still be taken back from them."""
+
+import copy
+import threading
+import uuid
+import weakref
+from collections.abc import Callable, Hashable
+from functools import partial, reduce
+from typing import Any
+
+from .._accumulator import Accumulator, PartitionKeyedAccumulator
+from .._accumulator_rules import Merge, Rules
+from .._errors import Error
+from . import _batches, _private, _requests
+
+# Held to change any value, so that an action changes all of its accumulators or none.
+LOCK = threading.RLock()
+
+_NO_EMBEDDED_SESSION = 1 << 63
+
+
+class SparkAccumulator(Accumulator):
+    def __init__(
+        self, spark: Any, name: str, zero: Any, merge: Merge | None, combine: Merge | None
+    ) -> None:
+        super().__init__(_NO_EMBEDDED_SESSION, name, zero, merge, combine)
+        del self.add
+        self._spark = spark
+        self._session = _batches.owner(_private.session_key(spark))
+        # A merge cannot be undone, so partials that may yet be replaced are kept beside the value.
+        self._held: dict[Hashable, Any] = {}
+
+    def add(self, value: Any = 1) -> None:
+        batch = _batches.current()
+        with LOCK:
+            if batch is None:
+                self._rules.add_now(value)
+            else:
+                added = self._held[batch] if batch in self._held else self._rules.start()
+                self._held[batch] = self._rules.add(added, value)
+                batch.releases[self] = partial(self._release, batch)
+
+    @property
+    def value(self) -> Any:
+        self._before_reading()
+        with LOCK:
+            value = self._rules.state["value"]
+            return self._rules.fold(value, self._held.values()) if self._held else value
+
+    @property
+    def last(self) -> Any:
+        self._before_reading()
+        with LOCK:
+            return self._rules.state["last"]
+
+    def reset(self) -> None:
+        _requests.wait_for_reports(self._session)
+        with LOCK:
+            self._held.clear()
+            self._rules.reset()
+
+    def _before_reading(self) -> None:
+        active = _private.active_session_key(self._spark)
+        if active is not None and _batches.owner(active) != self._session:
+            raise Error(
+                f"the accumulator {self.name!r} was read while another SparkSession is active, and "
+                "it counts only the queries of the session that made it",
+                "suite",
+            )
+        _requests.wait_for_reports(self._session)
+
+    def _release(self, holder: Hashable, keep: bool) -> None:
+        with LOCK:
+            if holder in self._held:
+                added = self._held.pop(holder)
+                if keep:
+                    self._rules.state["value"] = self._rules.fold(
+                        self._rules.state["value"], [added]
+                    )
+
+
+Shared = SparkAccumulator | PartitionKeyedAccumulator[Any]
+
+_keys: weakref.WeakKeyDictionary[Shared, str] = weakref.WeakKeyDictionary()
+_by_key: weakref.WeakValueDictionary[str, Shared] = weakref.WeakValueDictionary()
+
+
+def any_shipped() -> bool:
+    return bool(_by_key)
+
+
+def ship(accumulator: Shared) -> tuple[str, Rules | str]:
+    """Its key, and what a worker needs in order to stand in for it."""
+    with LOCK:
+        key = _keys.setdefault(accumulator, uuid.uuid4().hex[:12])
+        _by_key[key] = accumulator
+    if isinstance(accumulator, PartitionKeyedAccumulator):
+        return key, accumulator._name
+    rules = copy.copy(accumulator._rules)
+    rules.state = {}
+    return key, rules
+
+
+def require_session(key: str, session: str) -> None:
+    accumulator = _by_key.get(key)
+    if isinstance(accumulator, SparkAccumulator) and accumulator._session != session:
+        raise Error(
+            f"the accumulator {accumulator.name!r} belongs to another session than this query, and "
+            "each session counts only its own; make it with this query's session",
+            "suite",
+        )
+
+
+def publish(partials: dict[str, list[Any]], holder: Hashable | None) -> None:
+    """Adds an action's partials. Those of a `holder` replace its earlier ones, until `release`."""
+    with LOCK:
+        changes = [
+            _prepare(accumulator, added, holder)
+            for key, added in partials.items()
+            if (accumulator := _by_key.get(key)) is not None
+        ]
+        for change in changes:
+            change()
+
+
+def _prepare(
+    accumulator: Shared, partials: list[Any], holder: Hashable | None
+) -> Callable[[], None]:
+    if isinstance(accumulator, PartitionKeyedAccumulator):
+        written = accumulator.copy_and_reset()
+        for values in partials:
+            for pair in values.items():
+                written.add(pair)
+        return lambda: accumulator.merge(written)
+    rules = accumulator._rules
+    added = reduce(rules.join, partials, rules.start())
+    if holder is None:
+        return rules.prepare(added)
+    last = rules.fold(rules.zero(), [added])
+
+    def hold() -> None:
+        accumulator._held[holder] = added
+        rules.state["last"] = last
+
+    return hold
+
+
+def release(holder: Hashable, keep: bool) -> None:
+    """Makes what a holder has published final, or takes it back."""
+    with LOCK:
+        for accumulator in list(_by_key.values()):
+            if isinstance(accumulator, SparkAccumulator):
+                accumulator._release(holder, keep)

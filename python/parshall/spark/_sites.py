@@ -1,0 +1,66 @@
+"""A site is one use of a function that holds accumulators, packed for the workers."""
+
+import io
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, NoReturn
+
+from pyspark import cloudpickle
+
+from .._accumulator import PartitionKeyedAccumulator
+from .._closures import find_accumulators
+from .._errors import Error
+from . import _accumulator, _plans, _task
+from ._workers import Shipped
+
+
+def _is_shared(item: object) -> bool:
+    return issubclass(type(item), _accumulator.SparkAccumulator | PartitionKeyedAccumulator)
+
+
+class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
+    def __init__(self, function: object, stand_in: Callable[[Any], Any]) -> None:
+        self.file = io.BytesIO()
+        super().__init__(self.file)
+        self._stand_in = stand_in
+        self.found: dict[_accumulator.Shared, Any] = {}
+        self.dump(function)
+
+    def persistent_id(self, item: Any) -> object:
+        if not _is_shared(item):
+            return None
+        if item not in self.found:
+            self.found[item] = self._stand_in(item)
+        return self.found[item]
+
+
+def holds_accumulators(function: object) -> bool:
+    """The walk may find too many, but spares other functions from being pickled."""
+    if not find_accumulators(function):
+        return False
+    found = _Pickler(function, id).found
+    if isinstance(function, FunctionType):
+        for item in map(function.__globals__.get, function.__code__.co_names):
+            if _is_shared(item) and item not in found:
+                raise Error(_task.IN_A_MODULE, "suite")
+    return bool(found)
+
+
+class _Packed:
+    """Pickled once: Connect sends a plan with each action, and finds its cache by the bytes."""
+
+    def __init__(self, site: str, shape: str, pickled: bytes) -> None:
+        self._arguments = site, shape, pickled
+
+    def __call__(self, *args: Any) -> NoReturn:
+        raise TypeError("only a Spark worker can call this")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _task.start, self._arguments
+
+
+def pack(function: Callable[..., Any], shape: str) -> tuple[Shipped, str]:
+    """What to give Spark in place of the function, and its name."""
+    pickler = _Pickler(function, _accumulator.ship)
+    site = _plans.new_site(key for key, _ in pickler.found.values())
+    return Shipped(_Packed(site, shape, pickler.file.getvalue())), site

@@ -1,0 +1,223 @@
+"""A function that holds accumulators, on a worker: it adds to partials and reports them."""
+
+import inspect
+import io
+import operator
+import pickle
+import re
+import threading
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple, NoReturn
+
+from pyspark import TaskContext, cloudpickle
+
+from .. import _core
+from .._accumulator import Accumulator, PartitionKeyedAccumulator
+from .._accumulator_rules import Rules, Sum
+from .._errors import Error, describe
+from . import _private
+
+Function = Callable[..., Any]
+
+# Classic Spark hands an action's name to its tasks as a property, and Connect as a job tag.
+ACTION_PROPERTY = "parshall.action"
+ACTION_PREFIX = "parshall-action-"
+
+IN_A_MODULE = (
+    "this function finds an accumulator in a module, and each worker imports a module of its own; "
+    "pass the accumulator in, by a closure, an object or functools.partial"
+)
+
+
+class Report(NamedTuple):
+    """What one complete attempt at a partition added, at one use of a function."""
+
+    action: str
+    site: str
+    partition: int | str
+    attempt: int
+    partials: bytes  # By accumulator; or a text that says why they could not be sent.
+
+
+_current: "_Attempt | None" = None
+
+
+def partition_id() -> int:
+    context = TaskContext.get()
+    if context is None:
+        return 0
+    if _current and _current.context is context and isinstance(_current.partition, int):
+        return _current.partition
+    return context.partitionId()
+
+
+def require_shipped(accumulator: object) -> None:
+    if TaskContext.get() is not None and not isinstance(accumulator, _OnWorker):
+        raise Error(IN_A_MODULE, "suite")
+
+
+class _OnWorker:
+    """Stands in for the driver's accumulator."""
+
+    _label: str
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise Error(
+            f"the accumulator {self._label!r} cannot be read or reset inside a UDF; do that before "
+            "or after the action",
+            "suite",
+        )
+
+
+class _Adding(_OnWorker, Accumulator):
+    value = last = property(_OnWorker._refuse)
+    reset = _OnWorker._refuse
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules, self._label = rules, rules.name
+        added, whole, lock = rules.start(), 0, threading.Lock()
+        quick = int if isinstance(rules, Sum) else None
+
+        # Closures, as an attribute would cost each row more.
+        def add(value: Any = 1) -> None:
+            nonlocal added, whole
+            if type(value) is quick:
+                whole += value
+            else:
+                with lock:
+                    added = rules.add(added, value)
+
+        self.add = add  # type: ignore[method-assign]
+        self.partial = lambda: added + whole if whole else added
+
+
+class _Keyed(_OnWorker, PartitionKeyedAccumulator[Any]):
+    value = property(_OnWorker._refuse)
+    reset = is_zero = accumulated_num_partitions = _OnWorker._refuse
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._label = name
+
+    def partial(self) -> dict[int, Any]:
+        return self._tally.value()
+
+
+class _Attempt(pickle.Unpickler):
+    def __init__(self, site: str, pickled: bytes) -> None:
+        super().__init__(io.BytesIO(pickled))
+        context = TaskContext.get()
+        assert context is not None
+        self.context = context
+        self._site = site
+        self._action = _action_of(context)
+        self._accumulators: dict[str, _Adding | _Keyed] = {}
+        # Sampling, union and coalesce renumber tasks, so this is only for a partition with no rows.
+        self.partition: int | str = f"task {context.partitionId()}"
+
+    def persistent_load(self, pid: tuple[str, Rules | str]) -> object:
+        key, rules = pid
+        if key not in self._accumulators:
+            self._accumulators[key] = _Keyed(rules) if isinstance(rules, str) else _Adding(rules)
+        return self._accumulators[key]
+
+    def note(self, partitions: Any) -> bool:
+        """Takes the partition's number, or a column of it."""
+        if hasattr(partitions, "__len__"):
+            if len(partitions) == 0:
+                return False
+            partitions = partitions[:1].to_numpy()[0]
+        self.partition = operator.index(partitions)
+        return True
+
+    def report(self) -> bytes:
+        try:
+            partials = cloudpickle.dumps({k: a.partial() for k, a in self._accumulators.items()})
+        except Exception as error:  # Here it would end the worker without a word.
+            partials = pickle.dumps(describe(error))
+        attempt = self.context.taskAttemptId()
+        return pickle.dumps(Report(self._action, self._site, self.partition, attempt, partials))
+
+
+def _action_of(context: TaskContext) -> str:
+    names = (context.getLocalProperty(key) for key in (ACTION_PROPERTY, "spark.job.tags"))
+    found = re.search(ACTION_PREFIX + "[0-9a-f]+", " ".join(filter(None, names)))
+    if found is None:
+        raise Error(
+            "a function that uses an accumulator was run by a job whose end Parshall cannot see. "
+            "Use an action of a DataFrame in an attached session; in a stream, do that inside "
+            "foreachBatch; give pivot its values",
+            "suite",
+        )
+    return found.group()
+
+
+def _scalar(function: Function, attempt: _Attempt) -> Function:
+    return _core.without_first(function, attempt.note)
+
+
+def _peeked(batches: Iterator[Any]) -> Iterator[Any]:
+    """So that partition_id() is right before the function has taken a batch."""
+    return chain(list(islice(batches, 1)), batches)
+
+
+def _scalar_iterator(function: Function, attempt: _Attempt) -> Function:
+    def strip(columns: tuple[Any, ...]) -> Any:
+        attempt.note(columns[0])
+        return columns[1] if len(columns) == 2 else columns[1:]
+
+    return lambda batches: function(_peeked(map(strip, batches)))
+
+
+def _map(function: Function, attempt: _Attempt) -> Function:
+    def strip(batch: Any) -> Any:
+        if hasattr(batch, "iloc"):
+            attempt.note(batch.pop(batch.columns[-1]))
+            return batch
+        attempt.note(batch.column(batch.num_columns - 1))
+        return batch.remove_column(batch.num_columns - 1)
+
+    return lambda batches: function(_peeked(map(strip, batches)))
+
+
+def _by_first_key(function: Function, attempt: _Attempt, tables: int) -> Function:
+    """No column can be added after the shuffle, but a partition's groups come sorted by key."""
+    takes_key = len(inspect.getfullargspec(function).args) > tables
+    is_first = True
+
+    def call(key: Any, *rows: Any) -> Any:
+        nonlocal is_first
+        if is_first:
+            is_first, attempt.partition = False, f"from {key!r}"
+        return function(key, *rows) if takes_key else function(*rows)
+
+    return call
+
+
+# Spark counts a function's parameters to see whether it takes the key.
+def _group(function: Function, attempt: _Attempt) -> Function:
+    call = _by_first_key(function, attempt, 1)
+    return lambda key, rows: call(key, rows)
+
+
+def _cogroup(function: Function, attempt: _Attempt) -> Function:
+    call = _by_first_key(function, attempt, 2)
+    return lambda key, left, right: call(key, left, right)
+
+
+_SHAPES = {
+    "scalar": _scalar,
+    "scalar iterator": _scalar_iterator,
+    "map": _map,
+    "group": _group,
+    "cogroup": _cogroup,
+}
+
+
+def start(site: str, shape: str, pickled: bytes) -> Function:
+    """Runs when a task unpickles the function."""
+    global _current
+    _current = attempt = _Attempt(site, pickled)
+    _private.send_when_task_ends(attempt.report)
+    return _SHAPES[shape](attempt.load(), attempt)

@@ -1,0 +1,82 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from pyspark.errors import StreamingQueryException
+
+import parshall
+from counting import counted, write
+
+
+@pytest.fixture
+def stream(spark, tmp_path):
+    """Two micro-batches, of 3 rows each."""
+    (tmp_path / "in").mkdir()
+    for name in "ab":
+        pq.write_table(pa.table({"id": range(3)}), tmp_path / "in" / f"{name}.parquet")
+    reader = spark.readStream.schema("id long").option("maxFilesPerTrigger", 1)
+    return reader.parquet(str(tmp_path / "in"))
+
+
+@pytest.fixture
+def run(tmp_path):
+    def to_the_end(writer):
+        writer = writer.option("checkpointLocation", str(tmp_path / "checkpoint"))
+        writer.trigger(availableNow=True).start().awaitTermination()
+
+    return to_the_end
+
+
+@pytest.mark.classic
+def test_the_value_grows_and_a_replayed_batch_replaces_itself(spark, stream, run, tmp_path):
+    rows = spark.accumulator("rows")
+    tries = spark.accumulator("tries", [], merge=lambda a, v: [*a, v])
+    seen = []
+
+    def each(batch, number):
+        write(counted(spark, rows, batch))
+        tries.add(f"batch {number}, call {len(seen)}")
+        seen.append((number, rows.last, rows.value))
+        if len(seen) == 2:
+            raise OSError("the sink is down")
+
+    writer = stream.writeStream.foreachBatch(each)
+    with pytest.raises(StreamingQueryException, match="the sink is down"):
+        run(writer)
+    run(writer)
+    # As if the driver had died between the function's end and the commit.
+    for commit in (tmp_path / "checkpoint" / "commits").glob("*1*"):
+        commit.unlink()
+    run(writer)
+    assert seen == [(0, 3, 3), (1, 3, 6), (1, 3, 6), (1, 3, 6)]
+    assert rows.value == 6
+    assert tries.value == ["batch 0, call 0", "batch 1, call 3"]
+
+
+@pytest.mark.classic
+def test_a_udf_before_foreach_batch(spark, stream, run):
+    rows = spark.accumulator("rows")
+    run(counted(spark, rows, stream).writeStream.foreachBatch(lambda batch, _: write(batch)))
+    assert rows.value == 6
+
+
+def test_another_sink_is_refused(spark, stream, run):
+    rows = spark.accumulator("rows")
+    with pytest.raises(parshall.Error, match="inside the function of foreachBatch"):
+        run(counted(spark, rows, stream).writeStream.format("noop"))
+
+
+@pytest.mark.connect
+def test_on_connect_the_function_makes_its_own_accumulator(spark, stream, run, tmp_path):
+    outside = spark.accumulator("outside")
+    with pytest.raises(parshall.Error, match="runs on the server"):
+        stream.writeStream.foreachBatch(lambda batch, _: write(counted(None, outside, batch)))
+
+    def each(batch, number):
+        session = batch.sparkSession
+        parshall.attach(session)
+        rows = session.accumulator("rows")
+        write(counted(session, rows, batch))
+        (tmp_path / f"rows-{number}").write_text(str(rows.value))
+
+    run(stream.writeStream.foreachBatch(each))
+    assert [(tmp_path / f"rows-{number}").read_text() for number in (0, 1)] == ["3", "3"]
