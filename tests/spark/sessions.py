@@ -25,12 +25,18 @@ def start_spark(engine, folder, master="local[2,4]", settings=None):
         PYTHONPATH=os.pathsep.join(filter(None, paths)),
         AWS_EC2_METADATA_DISABLED="true",
     )
+    port = free_port()
+    if engine == "connect":
+        from pyspark.sql.connect.client.core import DefaultChannelBuilder
+
+        # The client of a local server dials the default port, whichever the server was given.
+        DefaultChannelBuilder.default_port = staticmethod(lambda: port)
     builder = SparkSession.builder.config(
         map={
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.host": "127.0.0.1",
             "spark.connect.grpc.binding.address": "127.0.0.1",
-            "spark.connect.grpc.binding.port": free_port(),
+            "spark.connect.grpc.binding.port": port,
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.log.level": "OFF",
