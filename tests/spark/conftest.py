@@ -14,6 +14,8 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    other = {"classic": "connect", "connect": "classic"}.get(config.getoption("--engine"))
+    items[:] = [item for item in items if not (other and item.get_closest_marker(other))]
     if config.getoption("--engine") == "embedded":
         items[:] = [
             item

@@ -15,8 +15,12 @@ from parshall.spark import _private, _workers
 
 def everything_patched(spark):
     owners = [type(spark), type(spark.udf), *vars(_private.classes_of(spark)).values()]
-    return {(owner, name): value for owner in owners for name, value in inspect.getmembers_static(owner)
-            if not name.startswith("__") or name in ("__init__", "__call__")}
+    return {
+        (owner, name): value
+        for owner in owners
+        for name, value in inspect.getmembers_static(owner)
+        if not name.startswith("__") or name in ("__init__", "__call__")
+    }
 
 
 def test_attach_twice_and_detach_once(spark):

@@ -59,6 +59,13 @@ def test_a_udf_before_foreach_batch(spark, stream, run):
     assert rows.value == 6
 
 
+@pytest.mark.classic
+def test_a_limit_in_the_batch_does_not_lose_the_streams_adds(spark, stream, run):
+    rows = spark.accumulator("rows")
+    run(counted(spark, rows, stream).writeStream.foreachBatch(lambda batch, _: batch.first()))
+    assert rows.value == 6
+
+
 def test_another_sink_is_refused(spark, stream, run):
     rows = spark.accumulator("rows")
     with pytest.raises(parshall.Error, match="inside the function of foreachBatch"):

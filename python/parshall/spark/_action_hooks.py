@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from pyspark.errors import PySparkException
-from pyspark.sql import functions as F
+from pyspark.sql import functions
 
 from .._errors import Error
 from . import _accumulator, _actions, _batches, _plans, _private, _requests, _sites
@@ -67,8 +67,10 @@ def _drained(limit: Any, frame: Any) -> Any:
         uses = {} if frame.isStreaming else _uses_in(limit(frame, 2))
     except PySparkException:  # Connect reports a wrong query only at its action.
         return frame
-    if any(use.may_stop_early for its in uses.values() for use in its):
-        return frame.sortWithinPartitions(F.monotonically_increasing_id())
+    batch = _batches.current()
+    is_hidden = batch is not None and batch.hides_sites and not frame.isStreaming
+    if is_hidden or any(use.may_stop_early for its in uses.values() for use in its):
+        return frame.sortWithinPartitions(functions.monotonically_increasing_id())
     return frame
 
 
@@ -92,7 +94,7 @@ def _to_local_iterator(original: Any, frame: Any, *args: Any, **kwargs: Any) -> 
     return rows()
 
 
-def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) -> Any:
+def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) -> Any:  # noqa: N803
     """A command runs at once, and a query only at its action."""
     call = functools.partial(original, spark, sqlQuery, *args, **kwargs)
     if _is_idle() or not isinstance(sqlQuery, str):
@@ -128,7 +130,7 @@ def _clear_cache(original: Any, catalog: Any) -> None:
     original(catalog)
 
 
-def _uncache_table(original: Any, catalog: Any, tableName: str) -> None:
+def _uncache_table(original: Any, catalog: Any, tableName: str) -> None:  # noqa: N803
     if _accumulator.any_shipped() and catalog.isCached(tableName):
         _forget_cache_of(_private.session_of_catalog(catalog).table(tableName))
     original(catalog, tableName)
@@ -158,12 +160,17 @@ def _collect_rdd(original: Any, rdd: Any) -> Any:
 
 
 def _classic_batches(original: Any, writer: Any, func: Any) -> Any:
-    spark = _private.session_of_stream_writer(writer)
+    stream = getattr(writer, "_parshall_frame", None)
+    if stream is None:  # The writer is older than attach.
+        return original(writer, func)
+    spark = stream.sparkSession
     session = _private.session_key(spark)
+    hides_sites = _accumulator.any_shipped() and bool(_uses_in(stream))
+    writer._parshall_has_actions = True
 
     def run(frame: Any, number: int) -> None:
         query = spark.sparkContext.getLocalProperty("sql.streaming.queryId")
-        batch = _batches.Batch(session, _private.session_key(frame.sparkSession))
+        batch = _batches.Batch(session, _private.session_key(frame.sparkSession), hides_sites)
         with _batches.running(query, number, batch):
             func(frame, number)
 
@@ -174,11 +181,23 @@ def _connect_batches(original: Any, writer: Any, func: Any) -> Any:
     if _sites.holds_accumulators(func):
         raise Error(
             "on Spark Connect the function of foreachBatch runs on the server, and cannot add to "
-            "the client's accumulator. Inside the function, call parshall.attach(batch.sparkSession), "
-            "make the accumulator with that session, and store its value under the batch's id",
+            "the client's accumulator. Inside the function, attach batch.sparkSession, make the "
+            "accumulator with that session, and store its value under the batch's id",
             "suite",
         )
     return original(writer, func)
+
+
+def _start_stream(original: Any, writer: Any, *args: Any, **kwargs: Any) -> Any:
+    stream = getattr(writer, "_parshall_frame", None)
+    is_unseen = stream is not None and not hasattr(writer, "_parshall_has_actions")
+    if is_unseen and _accumulator.any_shipped() and _uses_in(stream):
+        raise Error(
+            "this stream has a function that uses an accumulator, and Parshall cannot see its "
+            "micro-batches end; apply it to the batch inside the function of foreachBatch",
+            "suite",
+        )
+    return original(writer, *args, **kwargs)
 
 
 def install(spark: Any, patches: Patches) -> None:
@@ -201,14 +220,17 @@ def install(spark: Any, patches: Patches) -> None:
         (classes.writer, _OF_WRITERS, _of_writer),
         (classes.writer_v2, _OF_V2_WRITERS, _of_writer),
         (classes.merge_writer, "merge", _of_writer),
+        (classes.stream_writer, "start toTable", _start_stream),
         (classes.catalog, "clearCache", _clear_cache),
         (classes.catalog, "uncacheTable", _uncache_table),
         (type(spark), "sql", _sql),
     ]:
         for name in names.split():
             patches.wrap(owner, name, around)
-    write = functools.partial(_new_writer, frame.write.fget)
-    patches.set(frame, "write", property(write, doc=frame.write.__doc__))
+    for name in ("write", "writeStream"):
+        stock = getattr(frame, name)
+        getter = functools.partial(_new_writer, stock.fget)
+        patches.set(frame, name, property(getter, doc=stock.__doc__))
 
     if _private.is_connect(spark):
         _private.receive_on_connect(

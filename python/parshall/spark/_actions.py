@@ -1,4 +1,4 @@
-"""An action gathers its tasks' reports, and publishes the latest of each partition if it succeeds."""
+"""An action gathers its tasks' reports. If it succeeds, it publishes each partition's latest."""
 
 import pickle
 import threading

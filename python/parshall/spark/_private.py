@@ -97,7 +97,9 @@ def classes_of(spark: object) -> Classes:
 def udf_kind(udf: Any) -> str:
     """Such as "SQL_BATCHED_UDF"."""
     kinds = vars(_find("pyspark.util:PythonEvalType"))
-    return next(name for name, kind in kinds.items() if name.isupper() and kind == udf.evalType)
+    return next(
+        str(name) for name, kind in kinds.items() if name.isupper() and kind == udf.evalType
+    )
 
 
 def udf_name(udf: Any) -> str:
@@ -115,11 +117,6 @@ def session_key(spark: Any) -> str:
 
 def session_of_catalog(catalog: Any) -> Any:
     return catalog._sparkSession
-
-
-def session_of_stream_writer(writer: Any) -> Any:
-    """On classic."""
-    return writer._spark
 
 
 def active_session_key(spark: Any) -> str | None:

@@ -18,7 +18,7 @@ def _is_shared(item: object) -> bool:
     return issubclass(type(item), _accumulator.SparkAccumulator | PartitionKeyedAccumulator)
 
 
-class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.CloudPickler):
     def __init__(self, function: object, stand_in: Callable[[Any], Any]) -> None:
         self.file = io.BytesIO()
         super().__init__(self.file)

@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any
 
 from pyspark.sql import Column
-from pyspark.sql import functions as F
+from pyspark.sql import functions
 
 from .._errors import Error
 from . import _private, _sites
@@ -82,7 +82,7 @@ def _call_udf(original: Any, udf: Any, *args: Any, **kwargs: Any) -> Any:
     _calls[name] = _Call(udf, args, kwargs)
     if len(_calls) > _MOST_CALLS:
         _calls.popitem(last=False)
-    return F.col(name)
+    return functions.col(name)
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -109,15 +109,19 @@ def _with_partition(frame: Any) -> Any:
     # not look through a sample, which also stops a merge join from reading only some of the rows.
     if not frame.isStreaming:
         frame = frame.sample(fraction=1.0, seed=0)
-    return frame.withColumn(_PARTITION, F.spark_partition_id())
+    return frame.withColumn(_PARTITION, functions.spark_partition_id())
 
 
 def _with_call(frame: Any, name: str, call: _Call) -> Any:
     function, site = _sites.pack(call.udf.func, _SHAPES[_private.udf_kind(call.udf)])
-    frame = _with_partition(frame).withColumn(name, call.like(function, site, F.col(_PARTITION)))
+    frame = _with_partition(frame).withColumn(
+        name, call.like(function, site, functions.col(_PARTITION))
+    )
     # Always true, but the optimizer cannot tell. So it neither prunes the column, as it would for
     # count(), nor moves a later filter or limit before it.
-    return frame.filter((F.spark_partition_id() >= 0) | F.col(name).isNull()).drop(_PARTITION)
+    return frame.filter((functions.spark_partition_id() >= 0) | functions.col(name).isNull()).drop(
+        _PARTITION
+    )
 
 
 def _with_calls(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
@@ -151,7 +155,7 @@ def _select(original: Any, frame: Any, columns: Any, calls: dict[str, _Call]) ->
 
     if len(columns) == 1 and isinstance(columns[0], list | tuple):
         columns = columns[0]
-    bare = {str(F.col(name)): name for name in calls}
+    bare = {str(functions.col(name)): name for name in calls}
     named = [
         column.alias(usual(bare[str(column)])) if str(column) in bare else column
         for column in columns
@@ -174,7 +178,7 @@ def _operator(shape: str, original: Any, source: Any, func: Any, *args: Any, **k
 def _new_udf(original: Any, udf: Any, *args: Any, **kwargs: Any) -> None:
     original(udf, *args, **kwargs)
     function, shape = getattr(_thread, "operator", None) or (None, "")
-    if udf.func is function:
+    if function is not None and udf.func is function:
         _private.replace_udf_function(udf, *_sites.pack(udf.func, shape))
 
 
