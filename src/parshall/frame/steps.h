@@ -41,6 +41,9 @@ ArrowTypePtr WindowType(const Type& time);
 /// Gives a row once for each window that holds its time, with the window as one more column.
 StepPtr WindowStep(Bound time, WindowShape shape);
 
+// The steps that call a user's function are never left out of a plan, even if the result is not
+// used: it may add to an accumulator that was not seen.
+
 /// Adds the function's result as one more column.
 StepPtr CallStep(Bound args, const Udf& udf, const std::string& name,
                  std::vector<std::string> labels);

@@ -1,18 +1,12 @@
-// The steps that call a user's function. None is ever left out of a plan, even if its result is not
-// used: it may add to an accumulator that was not seen.
-
 #include <arrow/array/data.h>
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
-#include <thread>
-
 #include "parshall/aggregate/group_order.h"
 #include "parshall/aggregate/key_codec.h"
 #include "parshall/aggregate/key_index.h"
 #include "parshall/base/arrow_status.h"
-#include "parshall/base/strings.h"
 #include "parshall/base/user_code.h"
 #include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/to_arrow.h"
@@ -25,159 +19,6 @@ namespace parshall {
 namespace {
 
 using SchemaPtr = std::shared_ptr<arrow::Schema>;
-
-class Call final : public Step {
- public:
-  Call(Bound args, const Udf& udf, const std::string& name, std::vector<std::string> labels)
-      : args_(std::move(args)),
-        udf_(udf.parts()),
-        place_("in the UDF " + name),
-        labels_(std::move(labels)) {}
-
-  std::vector<std::string> Describe() const override { return {"Call " + args_.text}; }
-  std::optional<internal::Tallies> Accumulators() const override { return udf_->find_tallies(); }
-  Wanted Needs(const Wanted& wanted) const override {
-    Wanted inputs = wanted;
-    inputs.erase(static_cast<int>(args_.width));
-    AddInputs(args_.exprs, args_.width, &inputs);
-    return inputs;
-  }
-  Stage Start(Action& /*action*/, Stage input, const Wanted& /*wanted*/) const override {
-    input.shareable = false;
-    return input.Map([this](Chunk& chunk) { chunk.columns.push_back(Compute(chunk)); });
-  }
-
- private:
-  ArrayPtr Compute(const Chunk& chunk) const {
-    Evaluator evaluator(*args_.pool);
-    const ChunkRows rows(evaluator, chunk);
-    Arrays args;
-    for (const Expr* arg : args_.exprs) {
-      const ArrayPtr values = rows.Array(arg);
-      args.push_back(udf_->parameters ? Conform(values, (*udf_->parameters)[args.size()]) : values);
-    }
-    CallingThread::Checkpoint();
-    return InUserCode(place_, [&] {
-      const ArrayPtr result = udf_->call(args, labels_, chunk.rows);
-      if (result->length != chunk.rows) {
-        throw Error(ErrorKind::kData, Concat("it gave ", Counted(result->length, "value"), " for ",
-                                             Counted(chunk.rows, "row")));
-      }
-      return FitArray(result, udf_->result, "the result");
-    });
-  }
-
-  Bound args_;
-  std::shared_ptr<const internal::UserFunction> udf_;
-  std::string place_;
-  std::vector<std::string> labels_;
-};
-
-/// What a function over a partition reads from. The function may keep it, or swallow its errors.
-class PartitionInput {
- public:
-  PartitionInput(Pull pull, SchemaPtr schema)
-      : pull_(std::move(pull)), schema_(std::move(schema)) {}
-
-  BatchPtr Next() {
-    if (std::this_thread::get_id() != thread_ || closed_) {
-      throw Error(ErrorKind::kSuite,
-                  "a partition can be read only by its function, on that thread");
-    }
-    ThrowFailure();
-    try {
-      const std::optional<Chunk> chunk = pull_ ? pull_(kAnyRows) : std::nullopt;
-      if (chunk) return ToBatch(*chunk, schema_);
-    } catch (...) {
-      failure_ = std::current_exception();
-      throw;
-    }
-    pull_ = nullptr;
-    return nullptr;
-  }
-
-  void ThrowFailure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-  void Close() {
-    closed_ = true;
-    pull_ = nullptr;
-    failure_ = nullptr;
-  }
-
- private:
-  Pull pull_;
-  SchemaPtr schema_;
-  std::thread::id thread_ = std::this_thread::get_id();
-  std::exception_ptr failure_;
-  bool closed_ = false;
-};
-
-class Map final : public Step {
- public:
-  Map(PartitionFunction function, const arrow::FieldVector& input, arrow::FieldVector output)
-      : function_(std::move(function)),
-        place_("in the partition function " + function_.name),
-        input_(arrow::schema(input)),
-        output_(std::move(output)) {}
-
-  std::vector<std::string> Describe() const override { return {"MapPartitions " + function_.name}; }
-  std::optional<internal::Tallies> Accumulators() const override {
-    return function_.find_tallies();
-  }
-  Wanted Needs(const Wanted& /*wanted*/) const override { return AllOf(input_->num_fields()); }
-  Stage Start(Action& /*action*/, Stage input, const Wanted& /*wanted*/) const override {
-    return {input.partitions, [this, input](int64_t partition) -> Pull {
-              return [run = std::make_shared<Run>(*this, input.open(partition))](int64_t) {
-                return run->Next();
-              };
-            }};
-  }
-
- private:
-  class Run {
-   public:
-    Run(const Map& step, Pull pull)
-        : step_(step), input_(std::make_shared<PartitionInput>(std::move(pull), step.input_)) {}
-    ~Run() {
-      output_ = nullptr;
-      input_->Close();
-    }
-    Run(const Run&) = delete;
-    Run& operator=(const Run&) = delete;
-
-    std::optional<Chunk> Next() {
-      std::optional<Chunk> chunk;
-      try {
-        chunk = InUserCode(step_.place_, [&] { return Advance(); });
-      } catch (...) {
-        input_->ThrowFailure();
-        throw;
-      }
-      input_->ThrowFailure();
-      return chunk;
-    }
-
-   private:
-    std::optional<Chunk> Advance() {
-      if (!output_) output_ = step_.function_.call([input = input_] { return input->Next(); });
-      while (const BatchPtr batch = output_()) {
-        CallingThread::Checkpoint();
-        if (std::optional<Chunk> chunk = FitBatch(*batch, step_.output_)) return chunk;
-      }
-      return std::nullopt;
-    }
-
-    const Map& step_;
-    std::shared_ptr<PartitionInput> input_;
-    NextBatch output_;
-  };
-
-  PartitionFunction function_;
-  std::string place_;
-  SchemaPtr input_;
-  arrow::FieldVector output_;
-};
 
 class Apply final : public Step {
  public:
@@ -310,16 +151,6 @@ class Apply final : public Step {
 };
 
 }  // namespace
-
-StepPtr CallStep(Bound args, const Udf& udf, const std::string& name,
-                 std::vector<std::string> labels) {
-  return std::make_shared<Call>(std::move(args), udf, name, std::move(labels));
-}
-
-StepPtr MapStep(PartitionFunction function, const arrow::FieldVector& input,
-                const arrow::FieldVector& output) {
-  return std::make_shared<Map>(std::move(function), input, output);
-}
 
 StepPtr ApplyStep(Bound keys, const std::vector<std::string>& key_names, GroupFunction function,
                   const arrow::FieldVector& input, const arrow::FieldVector& output) {
