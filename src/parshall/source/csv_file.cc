@@ -159,10 +159,9 @@ class Csv final : public DataFile {
     while (const std::optional<Batch> batch = reader.Next()) {
       poll();
       for (size_t i = 0; i < guesses.size(); ++i) {
-        CellCounts& cells = guesses[i].cells;
-        if (cells[CellShape::kText] > 0) continue;
+        if (guesses[i].cells[CellShape::kText] > 0) continue;
         const VectorPtr text = DecodeFlat(batch->columns[i], Kind::kString);
-        text->valid.ForEach([&](int64_t row) { cells.Add(ShapeOf(text->at<Text>(row))); });
+        text->valid.ForEach([&](int64_t row) { guesses[i].AddCell(text->at<Text>(row)); });
       }
     }
   }

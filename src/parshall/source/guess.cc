@@ -2,6 +2,9 @@
 
 #include <arrow/type.h>
 
+#include <cmath>
+
+#include "parshall/base/number.h"
 #include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/to_arrow.h"
 
@@ -21,12 +24,19 @@ ArrowTypePtr ExactTypeOf(const Guess& guess) {
   if (all > 0 && guess.arrays == all) {
     return arrow::list(guess.elements.empty() ? arrow::utf8() : ExactTypeOf(guess.elements[0]));
   }
-  const bool would_round = cells[CellShape::kLongInteger] > 0 && cells[CellShape::kFraction] > 0;
+  const bool would_round = guess.wide_integers > 0 && cells[CellShape::kFraction] > 0;
   if (cells.total() < all || guess.strings > 0 || would_round) return arrow::utf8();
   return TypeToArrow(cells.Unanimous());
 }
 
 }  // namespace
+
+void Guess::AddCell(Text cell) {
+  cells.Add(ShapeOf(cell));
+  constexpr size_t kDigitsOfWide = 16;
+  if (cell.size() < kDigitsOfWide || cell.find_first_of(".eEiI") != Text::npos) return;
+  wide_integers += std::abs(ParseDouble(cell).value_or(0)) >= 0x1p53 ? 1 : 0;
+}
 
 Guess& Guess::Member(std::string_view member_name) {
   const auto [position, added] = positions_.emplace(member_name, members.size());
@@ -39,6 +49,7 @@ void Guess::Merge(const Guess& other) {
   objects += other.objects;
   arrays += other.arrays;
   strings += other.strings;
+  wide_integers += other.wide_integers;
   for (const Guess& element : other.elements) Element().Merge(element);
   for (const Guess& member : other.members) Member(member.name).Merge(member);
 }

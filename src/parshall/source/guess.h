@@ -19,10 +19,13 @@ struct Guess {
   int64_t arrays = 0;
   /// The cells that JSON had in quotes.
   int64_t strings = 0;
+  /// The integers from 2^53 up, which a double may round.
+  int64_t wide_integers = 0;
   std::vector<Guess> members;
   /// Of the arrays: none, or one for all.
   std::vector<Guess> elements;
 
+  void AddCell(Text cell);
   /// Adds the member if it is new.
   Guess& Member(std::string_view member_name);
   Guess& Element() { return elements.empty() ? elements.emplace_back() : elements[0]; }

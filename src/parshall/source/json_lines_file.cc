@@ -46,7 +46,7 @@ void Observe(Guess& guess, const JsonValue& value) {
         [&](std::string_view, const JsonValue& element) { Observe(guess.Element(), element); });
   } else if (value.kind != JsonKind::kNull) {
     guess.strings += value.kind == JsonKind::kString ? 1 : 0;
-    guess.cells.Add(ShapeOf(value.text));
+    guess.AddCell(value.text);
   }
 }
 
