@@ -88,8 +88,9 @@ def _restorer(like: Any, of: pa.DataType) -> Restore | None:
     """Gives a loaded value the classes of the zero's, so that merge gets a set if zero has one."""
     restore: Restore | None = None
     kind = type(like)
-    if pa.types.is_struct(of) and like is not None:
-        restore = _struct_restorer(like, of)
+    if pa.types.is_struct(of):
+        # A zero of None shows no class, and a Row can be read as most of them are.
+        restore = row_class(tuple(of.names)) if like is None else _struct_restorer(like, of)
     elif isinstance(like, defaultdict):
         restore = lambda value: kind(like.default_factory, value)  # noqa: E731
     elif isinstance(like, deque):

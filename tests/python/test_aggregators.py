@@ -144,7 +144,10 @@ def test_windows_agree_with_spark(spark):
         "'10 minutes', '4 minutes'",
         "'1 hour', '7 minutes', '-90 seconds'",
     ]:
-        query = "SELECT CAST(window.start AS long), CAST(window.end AS long), {}(v) FROM t GROUP BY window(t, {})"
+        query = (
+            "SELECT CAST(window.start AS long), CAST(window.end AS long), {}(v) "
+            "FROM t GROUP BY window(t, {})"
+        )
         ours = session.sql(query.format("mine", shape)).collect()
         assert sorted(ours) == sorted(map(tuple, spark.sql(query.format("avg", shape)).collect()))
     hours = session.from_arrow(table).groupBy(F.window("t", "1 hour")).count().collect()
@@ -250,8 +253,9 @@ def batches():
 if sys.argv[2] == "full":
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 stream = pa.RecordBatchReader.from_batches(pa.schema({"k": pa.int64()}), batches())
+session = parshall.Session(memory_limit="1MB", spill_directory=sys.argv[1])
 try:
-    parshall.Session(memory_limit="1MB", spill_directory=sys.argv[1]).from_arrow(stream).groupBy("k").count().count()
+    session.from_arrow(stream).groupBy("k").count().count()
 except (parshall.Error, KeyboardInterrupt) as error:
     print(repr(error), flush=True)
 sys.stdin.read()
@@ -315,3 +319,40 @@ def test_very_many_groups_take_another_loop_to_the_same_results():
     failing = changed(reduce=lambda self, buffer, values: (1 / (values[0] - 89_999), 1))
     with pytest.raises(ZeroDivisionError):
         frame.agg(udaf(failing)("v")).count()
+
+
+class Range(parshall.Aggregator):
+    bufferSchema = "low long, high long"
+    outputType = "long"
+
+    def zero(self):
+        return None
+
+    def reduce(self, buffer, values):
+        return self.merge(buffer, {"low": values[0], "high": values[0]})
+
+    def merge(self, a, b):
+        if a is None or b is None:
+            return a or b
+        return {"low": min(a["low"], b["low"]), "high": max(a["high"], b["high"])}
+
+    def finish(self, buffer):
+        return buffer and buffer["high"] - buffer["low"]
+
+
+def test_a_zero_may_be_none():
+    numbers = parshall.Session().from_arrow(pa.table({"x": [4, 9, 2]}), partitions=3)
+    spread = parshall.udaf(Range())
+    assert numbers.agg(spread("x"), spread.filter("x > 9")("x")).collect() == [(7, None)]
+
+
+def test_aggregators_of_like_names_stay_apart():
+    class Highest(Range):
+        def finish(self, buffer):
+            return buffer["high"]
+
+    session = parshall.Session()
+    session.udf.register("f", Range())
+    session.udf.register("fa", Highest())
+    numbers = session.from_arrow(pa.table({"x": [4, 9, 2]}))
+    assert numbers.selectExpr("f(a => x)", "fa(x)").collect() == [(7, 9)]

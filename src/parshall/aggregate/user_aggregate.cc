@@ -139,7 +139,7 @@ AggregateCall BindUserAggregate(ExprPool& pool, const AggregateUse& use, const U
   for (const Expr* arg : args) call->types.push_back(ArrowTypeOf(arg));
   if (parameters) call->types = *parameters;
   const Type type = TypeFromArrow(*udaf.parts()->result);
-  return {.measure = {.name = Concat(use.name, Join(use.labels, " ")),
+  return {.measure = {.name = Concat("user ", use.name, "(", Join(use.labels, ", "), ")"),
                       .aggregator = [call] { return std::make_unique<Adapter>(call); },
                       .args = args,
                       .filter = use.filter},

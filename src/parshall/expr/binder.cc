@@ -136,7 +136,7 @@ class Binder::Pass {
     if (node.distinct) {
       ErrorAt(source_, node.at, "DISTINCT is not supported in a check; approx_count_distinct is");
     }
-    if (node.args.empty()) ErrorAt(source_, node.at, node.name + " needs an argument");
+    if (node.args.empty()) ErrorAt(source_, node.at, "an aggregate needs an argument");
     inside_aggregate_ = true;
     const size_t start = node.at + (source_[node.at] == '`' ? 1 : 0);
     AggregateUse use{.name = node.name,
