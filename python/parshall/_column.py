@@ -13,6 +13,7 @@ from ._types import DataType, sql_name
 from ._values import plain
 
 _PATH_PART = re.compile(r"(?:`((?:[^`]|``)*)`|([^.`]+))(?:\.(?=.)|\Z)", re.DOTALL)
+_ALIAS = re.compile(r"\sAS\s+(?:\w+|`(?:[^`]|``)*`)\s*\Z", re.IGNORECASE)
 
 
 def quote_name(name: str) -> str:
@@ -69,6 +70,9 @@ class Column:
     def __pow__(self, other: Any) -> Column:
         return call("power", [self, lit(other)])
 
+    def __rpow__(self, other: Any) -> Column:
+        return lit(other) ** self
+
     def __neg__(self) -> Column:
         return _form("(- {})", self)
 
@@ -109,7 +113,7 @@ class Column:
     def _cast(self, how: str, to: DataType) -> Column:
         column = _form(f"{how}({{}} AS {sql_name(to)})", self)
         column._named = self._named
-        return column
+        return column if self._alias is None else column.alias(self._alias)
 
     def alias(self, name: str) -> Column:
         column = Column(self._sql, name, self._functions)
@@ -222,8 +226,9 @@ def col(name: str) -> Column:
 
 def expr(text: str) -> Column:
     """An expression in Spark SQL's syntax."""
-    # The line break ends a comment.
-    column = Column(f"({text}\n)" if "--" in text else f"({text})", text, {}, named=False)
+    # Inside another column a name means nothing, and the line break ends a comment.
+    value = _ALIAS.sub("", text)
+    column = Column(f"({value}\n)" if "--" in text else f"({value})", text, {}, named=False)
     column._text = text
     return column
 

@@ -139,6 +139,8 @@ class Frame:
 
     def show(self, n: int = 20, truncate: bool | int = True) -> None:
         """Prints the first rows. `truncate` is the width of a cell, which by default is 20."""
+        if n < 0:
+            raise ValueError(f"the number of rows cannot be negative, as {n} is")
         rows = self.limit(n + 1).collect()
         print(table_text(self.columns, rows[:n], 20 if truncate is True else int(truncate)))
         if len(rows) > n:

@@ -10,6 +10,8 @@ from ._from_python import array_of
 
 def to_series(array: pa.Array | pa.ChunkedArray) -> Any:
     """Integers with nulls become floats, as on Spark, unless that would round one."""
+    if pa.types.is_nested(array.type):
+        return array.to_pandas(integer_object_nulls=True, maps_as_pydicts="strict")
     if array.null_count and pa.types.is_integer(array.type) and array.type.bit_width == 64:
         try:
             array.cast(pa.float64())
@@ -24,7 +26,9 @@ def to_series(array: pa.Array | pa.ChunkedArray) -> Any:
 def to_frame(data: pa.Table | pa.RecordBatch) -> Any:
     frame = data.to_pandas()
     for index, column in enumerate(data.columns):
-        if column.null_count and pa.types.is_integer(column.type):
+        if pa.types.is_nested(column.type) or (
+            column.null_count and pa.types.is_integer(column.type)
+        ):
             frame.isetitem(index, to_series(column))
     return frame
 

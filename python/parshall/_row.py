@@ -1,5 +1,6 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, ClassVar
 
 
@@ -8,6 +9,9 @@ class Row(tuple[Any, ...]):
 
     __slots__ = ()
     __fields__: ClassVar[tuple[str, ...]] = ()
+
+    def __new__(cls, /, **fields: Any) -> "Row":
+        return row_class(tuple(fields))(fields.values())
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
@@ -33,13 +37,12 @@ class Row(tuple[Any, ...]):
 
 
 @lru_cache(maxsize=256)
-def row_class(names: tuple[str, ...]) -> type[Row]:
+def row_class(names: tuple[str, ...]) -> Callable[[Iterable[Any]], Row]:
     """The names are kept once, in a class, so that a row costs no more than a tuple."""
     # A field must win over tuple's own methods.
-    shadowing = {
-        name: property(lambda row, n=name: row[n]) for name in {"count", "index"} & {*names}
-    }  # type: ignore[misc]
-    return type("Row", (Row,), {"__slots__": (), "__fields__": names, **shadowing})
+    shadowing = {name: property(itemgetter(name)) for name in {"count", "index"} & {*names}}
+    members = {"__slots__": (), "__fields__": names, "__new__": tuple.__new__}
+    return type("Row", (Row,), members | shadowing)
 
 
 def _restore(names: tuple[str, ...], values: Iterable[Any]) -> Row:

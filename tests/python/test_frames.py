@@ -89,16 +89,20 @@ def test_names_stay_text(session):
 
 
 def test_columns_of_any_type_pass_through(session):
-    table = pa.table({
-        "id": [0, 1, 2],
-        "ns": pa.array([1, 2, None], pa.timestamp("ns", "Europe/Paris")),
-        "big": pa.array([2**64 - 1, 0, None], pa.uint64()),
-        "time": pa.array([1, 2, None], pa.time32("s")),
-        "kind": pa.array(["a", "b", None]).dictionary_encode(),
-        "view": pa.array([["a"], ["b" * 20], None], pa.list_(pa.string_view())),
-        "map": pa.array([{"a": 1}, {}, None], pa.map_(pa.string(), pa.int8())),
-        "s": pa.StructArray.from_arrays([pa.array([[1], [2], [3]])], ["x"], mask=pa.array([False, False, True])),
-    })  # fmt: skip
+    table = pa.table(
+        {
+            "id": [0, 1, 2],
+            "ns": pa.array([1, 2, None], pa.timestamp("ns", "Europe/Paris")),
+            "big": pa.array([2**64 - 1, 0, None], pa.uint64()),
+            "time": pa.array([1, 2, None], pa.time32("s")),
+            "kind": pa.array(["a", "b", None]).dictionary_encode(),
+            "view": pa.array([["a"], ["b" * 20], None], pa.list_(pa.string_view())),
+            "map": pa.array([{"a": 1}, {}, None], pa.map_(pa.string(), pa.int8())),
+            "s": pa.StructArray.from_arrays(
+                [pa.array([[1], [2], [3]])], ["x"], mask=pa.array([False, False, True])
+            ),
+        }
+    )
     frame = session.from_arrow(table, partitions=2).filter("id > 0")
     for passed in (frame, frame.groupBy().applyInArrow(lambda rows: rows, frame.schema)):
         assert (
@@ -132,6 +136,44 @@ def test_text_files_get_types_that_fit_every_cell(session, tmp_path):
         "late"
     ).toArrow().to_pylist() == [last]
     assert session.read(ROOT / "examples/birdstrikes.csv").count() == 10_000
+
+
+@pytest.mark.parametrize("wide", [str(2**53 + 1), "1" * 40])
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", "x\n%s\n0.5"), ("a.jsonl", '{"x":%s}\n{"x":0.5}')]
+)
+def test_an_integer_among_fractions_is_never_rounded(session, tmp_path, name, text, wide):
+    assert column(session.read(write(tmp_path / name, text % wide))) == [wide, "0.5"]
+    assert column(session.read(write(tmp_path / name, text % 2**52))) == [2**52, 0.5]
+
+
+def test_nested_values_go_through_pandas_unchanged(session):
+    values = [[2**53 + 1, None], None]
+    table = pa.table(
+        {
+            "list": values,
+            "struct": [{"x": value} for value in values[0]],
+            "map": pa.array([{"a": 2**53 + 1, "b": None}, None], pa.map_(pa.string(), pa.int64())),
+        }
+    )
+    same = session.from_arrow(table).mapInPandas(lambda frames: frames, table.schema)
+    assert same.toArrow().to_pylist() == table.to_pylist()
+
+
+def test_a_named_column_can_stand_inside_another(df):
+    twice = F.expr("id * 2 AS twice")
+    frame = df.select(twice, (2**twice).alias("power"), twice.alias("text").cast("string"))
+    assert frame.collect()[3].asDict() == {"twice": 6, "power": 64.0, "text": "6"}
+
+
+def test_a_udf_can_return_a_row(df):
+    pair = parshall.udf(lambda x: parshall.Row(b=x, a=-x), "a long, b long")
+    assert column(df.select(pair("id")))[2].asDict() == {"a": -2, "b": 2}
+
+
+def test_show_refuses_a_negative_number(df):
+    with pytest.raises(ValueError, match="negative"):
+        df.show(-1)
 
 
 def test_a_one_shot_stream_raises_on_a_second_action(session):
@@ -208,6 +250,7 @@ def test_udfs_of_each_kind(df, session):
         (parshall.arrow_udf(lambda x: x.cast("string"), "long"), "but it is string"),
         (parshall.arrow_udf(lambda x: x[:1], "long"), "gave 1 value for 2 rows"),
         (parshall.pandas_udf(lambda x: x.sum(), "long"), "returns a Series"),
+        (parshall.pandas_udf(lambda x: x * 1e300, "float"), "out of range"),
     ],
 )
 def test_a_udfs_result_is_never_cut(df, function, message):
@@ -325,7 +368,8 @@ def test_a_write_appears_whole_or_not_at_all(df, session, tmp_path):
 
 
 def python(script):
-    prelude = "import os, time, pyarrow as pa, parshall\ndf = parshall.Session().from_arrow(pa.table({'x': range(99)}), 9)\n"
+    prelude = "import os, time, pyarrow as pa, parshall\n"
+    prelude += "df = parshall.Session().from_arrow(pa.table({'x': range(99)}), 9)\n"
     return subprocess.Popen(
         [sys.executable, "-c", prelude + script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     )

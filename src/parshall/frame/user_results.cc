@@ -4,6 +4,8 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include <cmath>
+
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/arrow_vector.h"
@@ -29,6 +31,17 @@ bool Converts(const arrow::DataType& from, const arrow::DataType& to) {
          });
 }
 
+/// Arrow's safe cast makes infinity of a number that is too large for a narrower float.
+int64_t Infinities(const ArrayPtr& array) {
+  int64_t count = 0;
+  for (const ArrayPtr& child : array->child_data) count += Infinities(child);
+  const Type type = TypeFromArrow(*array->type);
+  if (!type.is_floating()) return count;
+  const VectorPtr values = DecodeFlat(array, type);
+  values->valid.ForEach([&](int64_t row) { count += std::isinf(values->at<double>(row)) ? 1 : 0; });
+  return count;
+}
+
 std::string NamesOf(const arrow::FieldVector& fields) {
   std::vector<std::string> names;
   for (const auto& field : fields) names.push_back(Quoted(field->name()));
@@ -43,7 +56,11 @@ ArrayPtr FitArray(const ArrayPtr& array, const ArrowTypePtr& type, const std::st
       Concat(what, " is declared as ", type->ToString(), ", but it is ", array->type->ToString());
   if (!Converts(*array->type, *type)) throw Error(ErrorKind::kData, misfit);
   try {
-    return Conform(array, type);
+    ArrayPtr fitted = Conform(array, type);
+    if (const int64_t now = Infinities(fitted); now > 0 && now > Infinities(array)) {
+      throw Error(ErrorKind::kData, "a value is out of range");
+    }
+    return fitted;
   } catch (const Error& error) {
     throw Error(error.kind(), Concat(misfit, ": ", error.what()));
   }
