@@ -18,7 +18,7 @@ std::span<PyObject*> ItemsOf(PyObject* tuple) {
 /// A list's slot leads to a tuple, and that to its values, so each is fetched some rows earlier.
 void Prefetch(PyObject** buffers, std::span<const uint32_t> ahead) {
   if (ahead.size() <= 6) return;
-  __builtin_prefetch(buffers + ahead[6]);
+  __builtin_prefetch(static_cast<const void*>(buffers + ahead[6]));
   __builtin_prefetch(buffers[ahead[4]]);
   for (const PyObject* item : ItemsOf(buffers[ahead[2]])) __builtin_prefetch(item);
 }

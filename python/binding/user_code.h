@@ -42,7 +42,7 @@ auto CallUser(Body body) {
 
 /// Runs `body` without the GIL, which the workers need.
 template <class Body>
-auto Unlocked(Body body) {
+auto Unlocked(const Body& body) {
   const nb::gil_scoped_release released;
   return body();
 }

@@ -39,7 +39,7 @@ class Aggregator(ABC):
         """The buffer of no rows."""
 
     def reduce(self, buffer: Any, values: tuple[Any, ...], /) -> Any:
-        """Returns the buffer with one more row, whose arguments are `values`, with None for null."""
+        """Returns the buffer with one more row. `values` are its arguments, with None for null."""
         raise NotImplementedError
 
     def reduce_batch(self, buffer: Any, arrays: tuple[pa.Array, ...], /) -> Any:

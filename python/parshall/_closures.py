@@ -110,7 +110,7 @@ class _Walk:
             return
         for container in (list, tuple, set, frozenset, deque):
             if issubclass(kind, container):
-                self._add(container.__iter__(item))  # type: ignore[arg-type]
+                self._add(container.__iter__(item))
                 return
         if issubclass(kind, dict):
             self._add(chain.from_iterable(dict.items(item)))

@@ -74,7 +74,7 @@ class Session:
     ) -> Accumulator:
         """A sum, or with `merge(value, added)` any type. `combine(a, b)` joins two such values.
 
-        Without `combine`, an action keeps all that is added, up to 256 MB, and merges it at its end.
+        Without `combine`, an action keeps all that is added, up to 256 MB, and merges it last.
         """
         return Accumulator(self._session.id(), name, zero, merge, combine)
 

@@ -50,6 +50,7 @@ TEST(PartitionKeyedTest, ThreadsAddMergeAndReadAtOnce) {
   const std::array<Keyed, 2> pair;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (int thread = 0; thread < 4; ++thread) {
       threads.emplace_back([&, thread] {
         for (int64_t partition = thread; partition < 200; partition += 4) {

@@ -184,12 +184,23 @@ POSITIONS = {
     "key": (lambda df, f: df.groupBy(f("id")).agg(F.count_distinct("k")), 12),
     "aggregate": (lambda df, f: df.agg(parshall.udaf(Mean()).distinct(f("id"))), 12),
     "result": (lambda df, f: df.groupBy("k").agg(f(F.sum("id"))), 3),
-    "sliding": (lambda df, f: df.groupBy(F.window(df.id.cast("timestamp"), "4 seconds", "1 second")).agg(F.sum(f("id"))), 12),
+    "sliding": (
+        lambda df, f: df.groupBy(F.window(df.id.cast("timestamp"), "4 seconds", "1 second")).agg(
+            F.sum(f("id"))
+        ),
+        12,
+    ),
     "case": (lambda df, f: df.select(F.when(df.id > 10, f("id"))), 12),
     "under a limit": (lambda df, f: df.select(f("id")).limit(5), 5),
-    "sql": (lambda df, f: df._session.sql("SELECT f(id) + 1 FROM t GROUP BY f(id) HAVING f(id) > 1"), 12),
-    "alias": (lambda df, f: df._session.sql("SELECT f(count(*)) AS n FROM t GROUP BY k HAVING n > 0"), 3),
-}  # fmt: skip
+    "sql": (
+        lambda df, f: df._session.sql("SELECT f(id) + 1 FROM t GROUP BY f(id) HAVING f(id) > 1"),
+        12,
+    ),
+    "alias": (
+        lambda df, f: df._session.sql("SELECT f(count(*)) AS n FROM t GROUP BY k HAVING n > 0"),
+        3,
+    ),
+}
 
 
 @pytest.mark.parametrize("position", POSITIONS)

@@ -72,18 +72,22 @@ def generated():
 
     odd = [0.0, -0.0, math.nan, -math.nan, math.inf, 1.5]
     pair = pa.struct([("x", pa.int8()), ("y", pa.struct([("z", pa.string())]))])
-    return pa.table({
-        "many": column(lambda: chance.randrange(-60, 60) << 40, pa.int64()),
-        "tag": column(lambda: chance.choice(["", "a", "é"]), pa.string()).dictionary_encode(),
-        "odd": column(lambda: chance.choice(odd), pa.float64()),
-        "pair": column(lambda: (chance.choice([1, None]), chance.choice([None, (None,), ("z",)])), pair),
-        "i": column(lambda: chance.randrange(-20, 20), pa.int32()),
-        "d": column(lambda: 1000 + chance.randrange(300) / 7, pa.float64()),
-        "m": column(lambda: Decimal(chance.randrange(-9999, 9999)) / 100, pa.decimal128(9, 2)),
-        "s": column(lambda: "w" * chance.randrange(20), pa.string()),
-        "b": column(lambda: chance.random() < 0.5, pa.bool_()),
-        "day": column(lambda: date(2020, 1, 1) + timedelta(chance.randrange(99)), pa.date32()),
-    })  # fmt: skip
+    return pa.table(
+        {
+            "many": column(lambda: chance.randrange(-60, 60) << 40, pa.int64()),
+            "tag": column(lambda: chance.choice(["", "a", "é"]), pa.string()).dictionary_encode(),
+            "odd": column(lambda: chance.choice(odd), pa.float64()),
+            "pair": column(
+                lambda: (chance.choice([1, None]), chance.choice([None, (None,), ("z",)])), pair
+            ),
+            "i": column(lambda: chance.randrange(-20, 20), pa.int32()),
+            "d": column(lambda: 1000 + chance.randrange(300) / 7, pa.float64()),
+            "m": column(lambda: Decimal(chance.randrange(-9999, 9999)) / 100, pa.decimal128(9, 2)),
+            "s": column(lambda: "w" * chance.randrange(20), pa.string()),
+            "b": column(lambda: chance.random() < 0.5, pa.bool_()),
+            "day": column(lambda: date(2020, 1, 1) + timedelta(chance.randrange(99)), pa.date32()),
+        }
+    )
 
 
 def query(keys, calls):

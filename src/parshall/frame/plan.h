@@ -43,7 +43,7 @@ struct Stage {
 
   /// The same partitions, with `change(chunk)` done to each chunk, which keeps its rows.
   template <class Change>
-  Stage Map(Change change) const {
+  Stage Map(const Change& change) const {
     return {partitions,
             [change, open = open](int64_t partition) -> Pull {
               return [change, pull = open(partition)](int64_t enough) {

@@ -76,8 +76,8 @@ class Udf {
         .find_tallies = [found = internal::CapturedBy(function)] { return found; }};
     parts.call = [function = std::move(function)](const Arrays& args, const auto&, int64_t rows) {
       internal::ColumnWriter results(kKind, rows);
-      internal::CallArguments<F>::ForEach(args, rows, [&](int64_t row, auto... values) {
-        results.Set(row, function(std::move(values)...));
+      internal::CallArguments<F>::ForEach(args, rows, [&](int64_t row, auto&&... values) {
+        results.Set(row, function(std::forward<decltype(values)>(values)...));
       });
       return results.Finish();
     };
