@@ -59,6 +59,8 @@ class Session:
             raise TypeError(
                 f"expected an object with __arrow_c_stream__, not {type(data).__name__}"
             )
+        if partitions is None and isinstance(data, Frame) and data._session is self:
+            return data  # As a stream it would be an action that succeeds or fails by itself.
         if partitions is None and not is_in_memory(data):
             return Frame(self, self._session.read(load_data(data)))
         count = 0 if partitions is None else count_of(partitions, "partitions", _MOST_PARTITIONS)

@@ -347,6 +347,12 @@ def test_an_action_that_fails_or_is_left_adds_nothing(session, df, tmp_path):
     assert (rows.value, picky.value, list(tmp_path.iterdir())) == (0, 0, [])
 
 
+def test_a_frame_given_to_its_own_session_stays_one_action(session, df):
+    seen = session.accumulator("seen")
+    counted = df.select(parshall.udf(lambda _: seen.add(), "int")("id"))
+    assert session.from_arrow(counted).limit(2).count() == seen.value == 2
+
+
 def test_concurrent_actions_stay_exact(session, df):
     rows = session.accumulator("rows")
     ids = session.accumulator("ids", 0, merge=lambda a, v: a + v)
