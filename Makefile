@@ -8,7 +8,7 @@ STRICT := $(if $(CI),ON,OFF)
 INSTALL := .venv/bin/pip install --quiet
 CXX_FILES = $(shell find src python/binding tests/cpp examples benchmarks -name '*.cc' -o -name '*.h')
 
-.PHONY: demo build build-tests test test-install lint format bench clean
+.PHONY: demo build build-tests test test-threads test-install lint format bench clean
 
 # The file has real faults, so the command's exit status 1 is the expected one.
 demo: build
@@ -27,6 +27,17 @@ build-tests: $(BUILD)/editable .venv/group-test
 test: build-tests
 	$(BUILD)/tests/cpp/parshall_tests --gtest_brief=1
 	.venv/bin/pytest -q
+
+# Arrow is not instrumented, so memory that its own allocator hands to another thread would look
+# like a race. GCC's sanitizer may not start under a recent kernel's address randomisation, so
+# that is turned off where setarch is able to.
+test-threads: .venv/group-build
+	tests/install-tools
+	cmake -B build/threads -G Ninja -DPARSHALL_TESTS=ON -DCMAKE_BUILD_TYPE=Threads \
+	  -DCMAKE_CXX_FLAGS='-fsanitize=thread -O1 -g1' >/dev/null
+	cmake --build build/threads --target parshall_tests
+	ARROW_DEFAULT_MEMORY_POOL=system $$(setarch -R echo setarch -R 2>/dev/null) \
+	  build/threads/tests/cpp/parshall_tests --gtest_brief=1
 
 test-install: .venv/group-build .venv/group-test
 	.venv/bin/pytest -q -m install
