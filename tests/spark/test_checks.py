@@ -156,7 +156,7 @@ def generated_table(chance):
         "ts": column([time.replace(tzinfo=UTC) for time in times], pa.timestamp("us", "UTC")),
         "local": column(times, pa.timestamp("us")),
         "r": column([(1, None), (None, None), (None, [])], pa.struct({"a b": pa.int8(), "x": pa.list_(pa.int8())})),
-    })  # fmt: skip
+    })
 
 
 def generated_suite(chance):
@@ -179,7 +179,7 @@ def generated_suite(chance):
             f"s {compare} " + chance.choice(["'it\\'s'", r"'é\\${x}'"]),
             chance.choice(["b", "s LIKE 'a%'", r"s RLIKE r'^\w+$'", "is_struct_empty(r)", "m < 5000"]),
             f"{chance.choice(['day', 'ts', 'local'])} {compare} DATE '2024-02-29'",
-        ])  # fmt: skip
+        ])
 
     def where():
         return {"where": condition(0)} if chance.random() < 0.4 else {}
@@ -190,7 +190,7 @@ def generated_suite(chance):
         *({"check": "between", "column": c, "max": date(2024, 2, 29), "min": date(1970, 1, 1)} for c in ["day", "ts", "local"]),
         {"check": "in_set", "column": "s", "values": ["", "it's", "😀"]},
         {"check": "not_null", "column": "r.x", **where()},
-    ]  # fmt: skip
+    ]
     names = ["sum", "avg", "min", "max", "stddev", "count", "approx_count_distinct"]
     metrics = [
         f"{chance.choice(names)}({number(1)}) FILTER (WHERE {condition(0)})" for _ in range(20)
@@ -292,7 +292,7 @@ def test_the_command_says_what_to_install(tmp_path):
     status, report = command(tmp_path, "local[1]", JAVA_HOME=str(tmp_path))
     assert status == 2
     assert "install Java 17 or 21 on this machine" in report["error"]["message"]
-    hidden = "import sys; sys.modules['pyspark'] = None; from parshall._cli import main; sys.exit(main())"
+    hidden = "import sys; sys.modules['pyspark'] = None; import parshall.__main__"
     status, report = command(tmp_path, "local[1]", [sys.executable, "-c", hidden])
     assert status == 2
     assert "pip install 'parshall[spark]'" in report["error"]["message"]

@@ -88,7 +88,8 @@ class ObservedFrame:
     def filtered(self, measure: Callable[..., pa.Array], columns: list[int]) -> Any:
         names = (self.schema.names[index].replace("`", "``") for index in columns)
         args = [functions.col(f"`{name}`") for name in names] or [functions.lit(0)]
-        return self._frame.filter(functions.arrow_udf(measure, "boolean")(*args))
+        passes = functions.arrow_udf(measure, "boolean")  # type: ignore[attr-defined]
+        return self._frame.filter(passes(*args))
 
 
 def schema_of(frame: Any) -> pa.Schema:
