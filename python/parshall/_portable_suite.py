@@ -50,7 +50,9 @@ class Tasks:
     def __init__(self, parts: SuiteParts, aggregators: Aggregators, plan: bytes) -> None:
         checks = [_Declared(item) if isinstance(item, Adapter) else item for item in parts.checks]
         self._parts = parts._replace(checks=checks)
-        self._origins: dict[str, Any] = {name: getattr(f, "_origin", f) for name, f in aggregators.items()}
+        self._origins: dict[str, Any] = {
+            name: getattr(f, "_origin", f) for name, f in aggregators.items()
+        }
         self._plan = plan
         self._idle: list[_core.RemoteTask] = []
 

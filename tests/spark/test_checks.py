@@ -142,21 +142,28 @@ def generated_table(chance):
         datetime(2024, 2, 29),
         datetime(2024, 2, 29, 23, 30),
     ]
-    return pa.table({
-        "t": column(range(-3, 4), pa.int8()),
-        "i": column(range(-9, 9), pa.int32()),
-        "l": column([0, 1, -5, 2**40], pa.int64()),
-        "f": column(reals, pa.float32()),
-        "d": column(reals, pa.float64()),
-        "odd": column([*reals, math.nan, math.inf, -math.inf], pa.float64()),
-        "m": column([Decimal("1.50"), Decimal("-0.01"), Decimal("999.99")], pa.decimal128(5, 2)),
-        "s": column(["", "a", "it's", "é\\${x}", "ab\n", "😀"], pa.string()),
-        "b": column([True, False], pa.bool_()),
-        "day": column([time.date() for time in times], pa.date32()),
-        "ts": column([time.replace(tzinfo=UTC) for time in times], pa.timestamp("us", "UTC")),
-        "local": column(times, pa.timestamp("us")),
-        "r": column([(1, None), (None, None), (None, [])], pa.struct({"a b": pa.int8(), "x": pa.list_(pa.int8())})),
-    })
+    return pa.table(
+        {
+            "t": column(range(-3, 4), pa.int8()),
+            "i": column(range(-9, 9), pa.int32()),
+            "l": column([0, 1, -5, 2**40], pa.int64()),
+            "f": column(reals, pa.float32()),
+            "d": column(reals, pa.float64()),
+            "odd": column([*reals, math.nan, math.inf, -math.inf], pa.float64()),
+            "m": column(
+                [Decimal("1.50"), Decimal("-0.01"), Decimal("999.99")], pa.decimal128(5, 2)
+            ),
+            "s": column(["", "a", "it's", "é\\${x}", "ab\n", "😀"], pa.string()),
+            "b": column([True, False], pa.bool_()),
+            "day": column([time.date() for time in times], pa.date32()),
+            "ts": column([time.replace(tzinfo=UTC) for time in times], pa.timestamp("us", "UTC")),
+            "local": column(times, pa.timestamp("us")),
+            "r": column(
+                [(1, None), (None, None), (None, [])],
+                pa.struct({"a b": pa.int8(), "x": pa.list_(pa.int8())}),
+            ),
+        }
+    )
 
 
 def generated_suite(chance):
@@ -173,21 +180,36 @@ def generated_suite(chance):
                 f"({condition(depth - 1)} {chance.choice(['AND', 'OR', 'AND NOT'])} {condition(0)})"
             )
         compare = chance.choice(["<", "<=", "=", "<>", ">", ">="])
-        return chance.choice([
-            *[f"{number(depth)} {compare} {number(0)}"] * 5,
-            f"{chance.choice('tilfdm')} {chance.choice(['IN (1, 1.5, 2.5)', 'BETWEEN -1 AND 1e3', 'IS NULL'])}",
-            f"s {compare} " + chance.choice(["'it\\'s'", r"'é\\${x}'"]),
-            chance.choice(["b", "s LIKE 'a%'", r"s RLIKE r'^\w+$'", "is_struct_empty(r)", "m < 5000"]),
-            f"{chance.choice(['day', 'ts', 'local'])} {compare} DATE '2024-02-29'",
-        ])
+        return chance.choice(
+            [
+                *[f"{number(depth)} {compare} {number(0)}"] * 5,
+                f"{chance.choice('tilfdm')} {chance.choice(['IN (1, 1.5, 2.5)', 'BETWEEN -1 AND 1e3', 'IS NULL'])}",
+                f"s {compare} " + chance.choice(["'it\\'s'", r"'é\\${x}'"]),
+                chance.choice(
+                    ["b", "s LIKE 'a%'", r"s RLIKE r'^\w+$'", "is_struct_empty(r)", "m < 5000"]
+                ),
+                f"{chance.choice(['day', 'ts', 'local'])} {compare} DATE '2024-02-29'",
+            ]
+        )
 
     def where():
         return {"where": condition(0)} if chance.random() < 0.4 else {}
 
     checks = [
-        *({"check": "satisfies", "expr": condition(2), "nulls": chance.choice(["skip", "fail"]), **where()} for _ in range(30)),
+        *(
+            {
+                "check": "satisfies",
+                "expr": condition(2),
+                "nulls": chance.choice(["skip", "fail"]),
+                **where(),
+            }
+            for _ in range(30)
+        ),
         *({"check": "between", "column": c, "min": -0.01, "max": 0.1} for c in [*"tilfdm", "odd"]),
-        *({"check": "between", "column": c, "max": date(2024, 2, 29), "min": date(1970, 1, 1)} for c in ["day", "ts", "local"]),
+        *(
+            {"check": "between", "column": c, "max": date(2024, 2, 29), "min": date(1970, 1, 1)}
+            for c in ["day", "ts", "local"]
+        ),
         {"check": "in_set", "column": "s", "values": ["", "it's", "😀"]},
         {"check": "not_null", "column": "r.x", **where()},
     ]

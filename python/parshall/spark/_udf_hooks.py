@@ -14,8 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from pyspark.sql import Column
-from pyspark.sql import functions
+from pyspark.sql import Column, functions
 
 from .._errors import Error
 from . import _private, _sites
