@@ -16,6 +16,7 @@ import pytest
 import parshall
 from aggregators import Mean
 from helpers import COMMAND, Measured, suite_file, write
+from sessions import free_port
 from test_cases import CASES, data_of, table_of
 
 ORDERS = pa.table({"id": range(100), "price": [None if i % 10 == 0 else i / 4 for i in range(100)]})
@@ -183,7 +184,8 @@ def generated_suite(chance):
         return chance.choice(
             [
                 *[f"{number(depth)} {compare} {number(0)}"] * 5,
-                f"{chance.choice('tilfdm')} {chance.choice(['IN (1, 1.5, 2.5)', 'BETWEEN -1 AND 1e3', 'IS NULL'])}",
+                chance.choice("tilfdm")
+                + chance.choice([" IN (1, 1.5, 2.5)", " BETWEEN -1 AND 1e3", " IS NULL"]),
                 f"s {compare} " + chance.choice(["'it\\'s'", r"'é\\${x}'"]),
                 chance.choice(
                     ["b", "s LIKE 'a%'", r"s RLIKE r'^\w+$'", "is_struct_empty(r)", "m < 5000"]
@@ -297,7 +299,7 @@ def command(tmp_path, master, program=COMMAND, **variables):
     ]
     env = {name: value for name, value in os.environ.items() if "SPARK" not in name} | variables
     done = subprocess.run(
-        [*program, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True
+        [*program, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120
     )
     return done.returncode, json.loads(done.stdout)
 
@@ -305,7 +307,7 @@ def command(tmp_path, master, program=COMMAND, **variables):
 def test_the_command_runs_on_spark(spark, engine, tmp_path):
     master, variables = "local[2]", {}
     if engine == "connect":
-        master = f"sc://127.0.0.1:{spark.conf.get('spark.connect.grpc.binding.port')}"
+        master = f"sc://localhost:{spark.conf.get('spark.connect.grpc.binding.port')}"
         variables = {k: v for k, v in os.environ.items() if k == "SPARK_CONNECT_AUTHENTICATE_TOKEN"}
     assert command(tmp_path, master, **variables) == (1, parshall.check(ORDERS, SUITE).to_dict())
 
@@ -318,3 +320,10 @@ def test_the_command_says_what_to_install(tmp_path):
     status, report = command(tmp_path, "local[1]", [sys.executable, "-c", hidden])
     assert status == 2
     assert "pip install 'parshall[spark]'" in report["error"]["message"]
+
+
+def test_the_command_does_not_wait_for_a_server_that_is_not_there(tmp_path):
+    address = f"sc://127.0.0.1:{free_port()}/"
+    status, report = command(tmp_path, f"{address};token=secret")
+    assert (status, report["error"]["kind"]) == (2, "io")
+    assert report["error"]["message"].startswith(f"there is no Spark Connect server at {address}: ")

@@ -23,8 +23,9 @@ def _make_loader() -> Callable[[str, bytes], Any]:
             problem = f"cannot import Parshall ({error})"
         if problem:
             raise RuntimeError(
-                f"the Spark worker's Python, {sys.executable} on {socket.gethostname()}, {problem}; "
-                f"install Parshall {wanted}, as on the driver, in that Python on every worker"
+                f"the Spark worker's Python, {sys.executable} on {socket.gethostname()}, "
+                f"{problem}; install Parshall {wanted}, as on the driver, in that Python on every "
+                "worker"
             )
         return pickle.loads(pickled)
 
@@ -32,7 +33,7 @@ def _make_loader() -> Callable[[str, bytes], Any]:
 
 
 class Shipped:
-    """Calls `function`. Unpickled, it first checks the worker's Parshall, and then is `function`."""
+    """Calls `function`. Unpickled, it checks the worker's Parshall, and then is `function`."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
