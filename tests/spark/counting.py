@@ -2,7 +2,10 @@
 
 from pyspark.sql import functions as F
 
+import parshall
+
 ROWS = 100
+IN_A_MODULE = parshall.PartitionKeyedAccumulator()
 
 
 def counter(accumulator):
@@ -22,3 +25,8 @@ def counted(spark, accumulator, frame=None):
 
 def write(frame):
     frame.write.format("noop").mode("overwrite").save()
+
+
+def add_in_a_module(batches):
+    IN_A_MODULE.add((0, 1))
+    yield from batches

@@ -1,3 +1,4 @@
+import gc
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -11,10 +12,9 @@ from pyspark.sql import Window
 from pyspark.sql import functions as F
 
 import parshall
-from counting import ROWS, counted, counter, write
+from counting import ROWS, add_in_a_module, counted, counter, write
 
 RAW = pa.table({"raw": ["1", "x", "2.5", "y", "x", "4"], "k": list("abcabc")})
-IN_A_MODULE = parshall.PartitionKeyedAccumulator()
 
 
 @pytest.fixture
@@ -328,7 +328,7 @@ def test_what_cannot_be_exact_is_refused(spark, rows):
     with pytest.raises(parshall.Error, match="cache the frame that is used twice"):
         shuffled.union(shuffled).count()
     with pytest.raises(parshall.Error, match="in a module"):
-        frame.mapInArrow(_add_in_a_module, "id long")
+        frame.mapInArrow(add_in_a_module, "id long")
 
     def mean(values: pd.Series) -> float:
         rows.add(1)
@@ -347,15 +347,28 @@ def test_what_cannot_be_exact_is_refused(spark, rows):
     assert rows.value == 0
 
 
-def _add_in_a_module(batches):
-    IN_A_MODULE.add((0, 1))
-    yield from batches
-
-
 def test_an_accumulator_in_a_helpers_module_is_refused_by_the_worker(spark):
-    frame = spark.range(0, 1, 1, 1).mapInArrow(lambda rows: _add_in_a_module(rows), "id long")
+    frame = spark.range(0, 1, 1, 1).mapInArrow(lambda rows: add_in_a_module(rows), "id long")
     with pytest.raises(PythonException, match="in a module"):
         frame.count()
+
+
+def test_a_frame_outlives_its_accumulator(spark):
+    def copying(rows):
+        return lambda batches: (rows.add(1) or batch for batch in batches)
+
+    frame = spark.range(0, 3, 1, 1).mapInArrow(copying(spark.accumulator("rows")), "id long")
+    gc.collect()
+    assert frame.count() == 3
+
+
+@pytest.mark.classic
+def test_the_rdd_of_a_frame(spark, rows):
+    assert counted(spark, rows).rdd.count() == rows.last == ROWS
+    assert counted(spark, rows).orderBy("v").rdd.count() == rows.last == ROWS
+    assert rows.value == 2 * ROWS
+    with pytest.raises(Exception, match="whose end Parshall cannot see"):
+        counted(spark, rows).rdd.take(1)
 
 
 def test_a_udf_cannot_read_the_value(spark, rows):

@@ -83,10 +83,12 @@ Shared = SparkAccumulator | PartitionKeyedAccumulator[Any]
 
 _keys: weakref.WeakKeyDictionary[Shared, str] = weakref.WeakKeyDictionary()
 _by_key: weakref.WeakValueDictionary[str, Shared] = weakref.WeakValueDictionary()
+_shipped = threading.Event()
 
 
 def any_shipped() -> bool:
-    return bool(_by_key)
+    """It stays true, as a frame may outlive its accumulators and still has to run."""
+    return _shipped.is_set()
 
 
 def ship(accumulator: Shared) -> tuple[str, Rules | str]:
@@ -94,6 +96,7 @@ def ship(accumulator: Shared) -> tuple[str, Rules | str]:
     with LOCK:
         key = _keys.setdefault(accumulator, uuid.uuid4().hex[:12])
         _by_key[key] = accumulator
+    _shipped.set()
     if isinstance(accumulator, PartitionKeyedAccumulator):
         return key, accumulator._name
     rules = copy.copy(accumulator._rules)

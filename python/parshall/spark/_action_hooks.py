@@ -16,9 +16,10 @@ from ._patches import Patches
 
 Uses = dict[str, list[_plans.Use]]
 
-# The rest, such as take, first and foreach, call these.
+# The rest, such as take and first, call these.
 _OF_FRAMES = (
-    "collect count toArrow toPandas tail checkpoint localCheckpoint approxQuantile corr cov"
+    "collect count toArrow toPandas tail foreach foreachPartition checkpoint localCheckpoint "
+    "approxQuantile corr cov"
 )
 _OF_WRITERS = "save saveAsTable insertInto csv jdbc json orc parquet text xml"
 _OF_V2_WRITERS = "append create createOrReplace overwrite overwritePartitions replace"

@@ -15,7 +15,8 @@ _LINE = re.compile(r"([ :|]*[+:]- )(?:\*\(\d+\) |[*!'])*(.*)")
 
 # These read all of their input, whatever is asked of them.
 _DRAINING = re.compile(
-    r"(Broadcast)?Exchange|Sort|(Object)?HashAggregate|Aggregate|TakeOrderedAndProject|InMemoryRelation"
+    r"(Broadcast)?Exchange|Sort|(Object)?HashAggregate|Aggregate|TakeOrderedAndProject"
+    r"|InMemoryRelation|Subquery"
 )
 _STOPPING = re.compile(r"(Collect|Local|Global)Limit")
 
