@@ -129,7 +129,7 @@ def cache_evicted(probe):
     context = jvm_context()
     context.listenerBus().waitUntilEmpty()
     for cached in context.getRDDStorageInfo():
-        context.env().blockManager().master().removeRdd(cached.id(), True)
+        context.unpersistRDD(cached.id(), True)  # The blocks go, and the frame stays cached.
     # The union gives the tasks other numbers than those that filled the cache.
     write(probe.spark.range(0, 2, 1, 2).select("id", "id").union(frame))
     frame.unpersist()
@@ -139,7 +139,7 @@ def shuffle_files_lost(probe):
     root = probe.folder.parent
 
     def lose():
-        for file in list(root.rglob("shuffle_*")):
+        for file in list(root.rglob("shuffle_[0-9]*")):
             file.unlink(missing_ok=True)
 
     probe.then_once(probe.counted().repartition(4, "id"), lose)
