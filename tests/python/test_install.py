@@ -13,7 +13,7 @@ from helpers import ROOT
 
 pytestmark = pytest.mark.install
 
-# The routes differ in packaging and not in code, so only the first spends time on optimising.
+# The routes differ in packaging and not in code, and `make build` is the optimised one.
 UNOPTIMISED = "-DCMAKE_CXX_FLAGS_RELEASE=-O0"
 
 
@@ -70,7 +70,7 @@ def assert_the_package_works(programs, examples):
 
 def test_pip_installs_a_folder(tmp_path, source, examples):
     programs = new_environment(tmp_path / "venv")
-    run(programs / "pip", "install", ".", cwd=source)
+    run(programs / "pip", "install", ".", cwd=source, CMAKE_ARGS=UNOPTIMISED)
     shutil.rmtree(source)
     assert_the_package_works(programs, examples)
 
