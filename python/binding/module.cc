@@ -6,6 +6,7 @@
 #include "accumulators.h"
 #include "arrays.h"
 #include "checks.h"
+#include "combiner.h"
 #include "convert.h"
 #include "frames.h"
 #include "functions.h"
@@ -70,6 +71,7 @@ void Define(nb::module_& module) {
   DefineAccumulators(module);
   DefineReports(module);
   DefineFunctions(module);
+  DefineCombiner(module);
   DefineFrames(module);
   DefineRemoteChecks(module);
   nb::class_<Suite>(module, "Suite")
