@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 import copy
+import operator
 import os
 from abc import ABC, abstractmethod
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,15 +82,20 @@ class UserDefinedAggregate:
     def __init__(self, name: str, origin: Aggregator | Plugin) -> None:
         self._name = name
         self._origin = origin
-        self._udaf = _wrap(origin)
+        self._udaf = wrap(origin)
         self._unique = unique_name(self._name)
         self._distinct = False
-        self._where: Column | None = None
+        self._conditions: tuple[Column | str, ...] = ()
 
     def __call__(self, *args: ColumnOrName, **named: ColumnOrName) -> Column:
-        function = (self._unique, self._udaf)
+        conditions = [to_condition(condition) for condition in self._conditions]
         return call(
-            self._name, args, named, distinct=self._distinct, where=self._where, function=function
+            self._name,
+            args,
+            named,
+            distinct=self._distinct,
+            where=reduce(operator.and_, conditions) if conditions else None,
+            function=(self._unique, self._udaf),
         )
 
     @property
@@ -102,12 +108,11 @@ class UserDefinedAggregate:
     def filter(self, condition: Column | str) -> UserDefinedAggregate:
         """The same over the rows in which the condition is true: `mean.filter("v > 0")("v")`."""
         changed = copy.copy(self)
-        where = to_condition(condition)
-        changed._where = where if self._where is None else self._where & where
+        changed._conditions += (condition,)
         return changed
 
 
-def _wrap(origin: Aggregator | Plugin) -> _core.Udaf:
+def wrap(origin: Aggregator | Plugin) -> _core.Udaf:
     if isinstance(origin, Plugin):
         return _core.Udaf.load(os.fsencode(origin.library), origin.name)
     form = form_of(origin)
@@ -128,6 +133,6 @@ def load_udaf(library: str | os.PathLike[str], name: str) -> UserDefinedAggregat
 
 def to_register(given: Aggregator | UserDefinedAggregate) -> _core.Udaf:
     function = given if isinstance(given, UserDefinedAggregate) else udaf(given)
-    if function._distinct or function._where is not None:
+    if function._distinct or function._conditions:
         raise TypeError("register the plain aggregator, and write DISTINCT or FILTER in the SQL")
     return function._udaf

@@ -9,6 +9,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, NoReturn
 
+from ._attach import is_spark
 from ._types import DataType, sql_name
 from ._values import plain
 
@@ -271,6 +272,11 @@ def to_column(given: ColumnOrName) -> Column:
     if isinstance(given, str):
         return col(given)
     if not isinstance(given, Column):
+        if is_spark(given):
+            raise TypeError(
+                f"{given!r} is Spark's, which only aggregators and the struct functions take, and "
+                "only after parshall.attach(spark)"
+            )
         raise TypeError(f"expected a column or its name, not {given!r}; lit() makes a constant")
     return given
 

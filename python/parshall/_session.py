@@ -37,7 +37,7 @@ class Session:
     ) -> None:
         self._session = _core.Session(
             threads_of(threads),
-            _bytes_of(memory_limit),
+            bytes_of(memory_limit),
             count_of(max_attempts, "max_attempts", 1_000_000),
             os.fsencode(spill_directory or ""),
         )
@@ -106,7 +106,7 @@ class Registration:
         return f
 
 
-def _bytes_of(limit: int | str | None) -> int:
+def bytes_of(limit: int | str | None) -> int:
     if limit is None:
         return 0
     if isinstance(limit, str):

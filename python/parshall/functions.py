@@ -75,12 +75,17 @@ def window(
 
 def is_struct_empty(col: ColumnOrName) -> Column:
     """Whether all of a struct's own fields are null. It is null for a null struct."""
-    return _column.call("is_struct_empty", [col])
+    return _struct_test("is_struct_empty", col)
 
 
 def is_struct_non_empty(col: ColumnOrName) -> Column:
     """Whether any of a struct's own fields is not null. It is null for a null struct."""
-    return _column.call("is_struct_non_empty", [col])
+    return _struct_test("is_struct_non_empty", col)
+
+
+def _struct_test(function: str, col: ColumnOrName) -> Column:
+    """`attach` wraps this, which reaches even those who have imported the two by name."""
+    return _column.call(function, [col])
 
 
 def count(col: ColumnOrName) -> Column:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._accumulator import Accumulator
 from .._accumulator_rules import Merge
-from . import _action_hooks, _batches, _private, _udf_hooks
+from . import _action_hooks, _batches, _expressions, _private, _struct_text, _udf_hooks
 from ._accumulator import SparkAccumulator
 from ._patches import Patches
 
@@ -29,11 +29,15 @@ def attach(spark: Any) -> None:
                 patches.undo()
                 raise
             _patches[type(spark)] = patches
-        _attached.setdefault(_key(spark), spark)
+        if _key(spark) not in _attached:
+            _struct_text.register(spark)
+            _attached[_key(spark)] = spark
 
 
 def _install(spark: Any, patches: Patches) -> None:
     patches.set(type(spark), "accumulator", property(_accumulator_of))
+    # First, and so innermost: a UDF's call is placed once, before a struct function repeats it.
+    _expressions.install(spark, patches)
     _action_hooks.install(spark, patches)
     _udf_hooks.install(spark, patches)
 
@@ -42,7 +46,8 @@ def detach(spark: Any) -> None:
     with _lock:
         # A session that has been stopped cannot be asked for its key.
         known = [key for key, session in _attached.items() if session is spark]
-        _attached.pop(known[0] if known else _key(spark), None)
+        if _attached.pop(known[0] if known else _key(spark), None) is not None:
+            _struct_text.unregister(spark)
         if not any(type(session) is type(spark) for session in _attached.values()):
             _patches.pop(type(spark), Patches()).undo()
 

@@ -1,0 +1,141 @@
+"""What an aggregator does in Spark's Python workers. The library finds the groups."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import _core
+from .._aggregator import Aggregator, wrap
+
+_ROWS_AT_ONCE = 10_000
+
+
+class Library(NamedTuple):
+    """A plug-in travels with the query, so that no worker needs the file."""
+
+    content: bytes
+
+
+class Call(NamedTuple):
+    origin: Aggregator | Library
+    name: str
+    # For each argument, its name or nothing.
+    labels: list[str]
+    has_filter: bool
+
+    def bound(self) -> tuple[_core.Udaf, str, list[str], bool]:
+        origin = self.origin
+        udaf = _load(origin, self.name) if isinstance(origin, Library) else wrap(origin)
+        return udaf, self.name, self.labels, self.has_filter
+
+
+@functools.cache
+def _load(library: Library, name: str) -> _core.Udaf:
+    with tempfile.NamedTemporaryFile(suffix=".so") as file:
+        file.write(library.content)
+        file.flush()
+        return _core.Udaf.load(os.fsencode(file.name), name)
+
+
+def combine(
+    calls: Sequence[Call], keys: int, memory: int, batches: Iterable[Any]
+) -> Iterator[pa.Array]:
+    """Gives a value for each row: its group's buffers if it is the group's first, and else null."""
+    bound = [call.bound() for call in calls]
+    combiner, rows = None, 0
+    for columns in batches:
+        batch = _batch(columns if isinstance(columns, tuple) else [columns], keys)
+        combiner = combiner or _core.Combiner(batch.schema, keys, bound)
+        combiner.reduce(batch)
+        rows += batch.num_rows
+        if combiner.bytes() > memory:
+            yield from _flush(combiner, rows)
+            combiner, rows = None, 0
+    if combiner:
+        yield from _flush(combiner, rows)
+
+
+def _flush(combiner: _core.Combiner, rows: int) -> Iterator[pa.Array]:
+    first_rows = combiner.first_rows()
+    first = 0
+    for start in range(0, rows, _ROWS_AT_ONCE):
+        stop = min(start + _ROWS_AT_ONCE, rows)
+        count = bisect.bisect_left(first_rows, stop, first, key=lambda row: row.as_py()) - first
+        # collect_list drops nulls, and a buffer may be one, so each has a struct around it.
+        buffers = _struct([_struct([saved]) for saved in combiner.save(first, count)])
+        yield buffers.take(pc.index_in(pa.arange(start, stop), first_rows.slice(first, count)))
+        first += count
+
+
+def finish(call: Call, lists: pa.ListArray) -> pa.Array:
+    """The result of each list of buffers."""
+    udaf = call.bound()[0]
+    (saved,) = lists.flatten().flatten()
+    saved = saved.cast(_core.no_buffers(udaf).type)
+    return _core.finish_buffers(udaf, call.name, saved, _groups_of(lists), len(lists))
+
+
+def finish_distinct(call: Call, lists: pa.ListArray) -> pa.Array:
+    """The result of each list of rows of arguments."""
+    # Spark's sets may hold NaN twice, or both 0.0 and -0.0.
+    columns = _different([_groups_of(lists), *lists.flatten().flatten()])
+    return _aggregate(call, columns, len(lists))
+
+
+def whole_group(call: Call, distinct: bool, /, *args: pa.Array, **named: pa.Array) -> pa.Scalar:
+    """A call without labels is from SQL text, where each use has its own."""
+    call = call._replace(labels=call.labels or [""] * len(args) + list(named))
+    columns = [*args, *named.values()]
+    columns.insert(0, pa.repeat(pa.scalar(0, pa.uint32()), len(columns[0])))
+    return _aggregate(call, _different(columns) if distinct else columns, 1)[0]
+
+
+def _aggregate(call: Call, columns: Sequence[pa.Array], groups: int) -> pa.Array:
+    """The first column numbers the groups."""
+    bound = call.bound()
+    batch = _batch(columns, 1)
+    combiner = _core.Combiner(batch.schema, 1, [bound])
+    combiner.reduce(batch)
+    seen = columns[0].take(combiner.first_rows())
+    return _core.finish_buffers(bound[0], call.name, combiner.save(0, len(seen))[0], seen, groups)
+
+
+def _different(columns: Sequence[pa.Array]) -> list[pa.Array]:
+    batch = _batch(columns, len(columns))
+    combiner = _core.Combiner(batch.schema, len(columns), [])
+    combiner.reduce(batch)
+    rows = combiner.first_rows()
+    return [column.take(rows) for column in columns]
+
+
+def _groups_of(lists: pa.ListArray) -> pa.Array:
+    return pc.list_parent_indices(lists).cast(pa.uint32())
+
+
+def _batch(columns: Sequence[pa.Array], keys: int) -> pa.RecordBatch:
+    return pa.RecordBatch.from_struct_array(_struct([*map(_key, columns[:keys]), *columns[keys:]]))
+
+
+def _struct(fields: Sequence[pa.Array]) -> pa.StructArray:
+    return pa.StructArray.from_arrays(fields, [f"_{i}" for i in range(len(fields))])
+
+
+def _key(values: pa.Array) -> pa.Array:
+    """Spark groups by more types than the library, and their text tells them apart as well."""
+    if _is_groupable(values.type):
+        return values
+    return pa.array(map(repr, values.to_pylist()), pa.large_string())
+
+
+def _is_groupable(of: pa.DataType) -> bool:
+    if pa.types.is_struct(of):
+        return all(_is_groupable(field.type) for field in of)
+    return not (pa.types.is_nested(of) or pa.types.is_time(of) or pa.types.is_null(of))

@@ -1,0 +1,62 @@
+"""Names of columns that a frame is given only when it is asked for them.
+
+PySpark cannot rewrite a Column, but a Column can name one that does not exist yet. Where no patched
+method supplies it, Spark refuses the query and quotes the name, which therefore says what to do.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from pyspark.sql import Column, DataFrame
+
+from .._errors import Error
+from ._either import text_of
+
+T = TypeVar("T")
+
+_NAME = r"parshall_\d+_\w+"
+_ALIASED = re.compile(rf"(?:finish\(collect_list\()?{_NAME}(?:[\w, ]*\)\))? AS `((?:[^`]|``)*)`")
+_INNER_STAR = re.compile(r"(?<!\bcount)(?:\(|, |distinct )(?:\*|unresolvedstar\(\))[,)]", re.I)
+
+_numbers = itertools.count(1)
+# Nothing tells when the last Column that has a name is gone, so these stay.
+_meanings: dict[str, object] = {}
+
+
+def stand_in(advice: str, meaning: object) -> str:
+    name = f"parshall_{next(_numbers)}_{advice.replace(' ', '_')}"
+    _meanings[name] = meaning
+    return name
+
+
+def find(kind: type[T], arguments: Any) -> dict[str, T]:
+    """The stand-ins of one kind in a method's arguments."""
+    if not _meanings:
+        return {}
+    texts = [text_of(column) for column in _columns_in(arguments)]
+    names = [name for text in texts for name in re.findall(_NAME, text)]
+    found = {name: meaning for name in names if isinstance(meaning := _meanings.get(name), kind)}
+    if found and any(_INNER_STAR.search(text) for text in texts):
+        raise Error(
+            "beside an aggregator or a struct function, * inside a call would take in a hidden "
+            "column; name the columns",
+            "suite",
+        )
+    return found
+
+
+def _columns_in(value: Any) -> Iterator[Column]:
+    if isinstance(value, Column):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _columns_in(item)
+
+
+def tidied(frame: DataFrame) -> DataFrame:
+    """Takes the stand-ins out of the names that Spark made up."""
+    names = [_ALIASED.sub(lambda found: found[1].replace("``", "`"), n) for n in frame.columns]
+    changed = {old: new for old, new in zip(frame.columns, names, strict=True) if old != new}
+    return frame.withColumnsRenamed(changed) if changed else frame
