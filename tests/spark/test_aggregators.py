@@ -64,6 +64,11 @@ def test_a_call_on_a_name_is_a_column_of_either_engine(sales):
     assert sales.agg(mean("v") + 1).columns == ["(Mean(v) + 1)"]
 
 
+def test_the_first_call_of_a_process_may_be_on_a_name(spark, sales, monkeypatch):
+    monkeypatch.setattr("parshall.spark._stand_ins._meanings", {})
+    assert by_key(sales.groupBy("k").agg(mean("v"))) == MEANS
+
+
 def test_without_keys_there_is_one_row_even_of_no_rows(sales):
     count = parshall.udaf(BufferCount())
     assert sales.select(mean("v")).collect() == [(3.6,)]
@@ -270,8 +275,22 @@ def test_what_cannot_be_right_is_refused(spark, sales, sf):
     with pytest.raises(parshall.Error, match="inside foreachBatch"):
         spark.readStream.format("rate").load().agg(mean("value"))
     with pytest.raises(parshall.Error, match="name the columns"):
-        sales.agg(mean("v"), sf.count_distinct("*"))
+        sales.agg(mean("v"), sf.count_distinct("*").alias("n"))
     with pytest.raises(Exception, match="an_aggregator_works_only_in_agg_and_select"):
         sales.groupingSets([["k"], []], "k").agg(mean("v")).collect()
     with pytest.raises(TypeError, match="register the plain aggregator"):
         spark.udf.register("some", mean.distinct)
+
+
+def test_a_udf_that_counts_runs_once_under_two_aggregators(spark, sf):
+    calls = spark.accumulator("calls")
+
+    @sf.udf("long")
+    def halve(number):
+        calls.add(1)
+        return number // 2
+
+    half = halve("id")
+    result = spark.range(0, 8, 1, 2).agg(mean(half), mean(half + 1))
+    assert result.collect() == [(1.5, 2.5)]
+    assert calls.value == 8

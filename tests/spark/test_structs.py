@@ -206,3 +206,39 @@ def test_an_array_of_structs_in_sql_text_is_an_error(spark):
 def test_a_position_that_is_not_supported_says_what_to_do(spark, messages):
     with pytest.raises(Exception, match="use_withColumn_first"):
         messages.join(spark.range(1), is_struct_empty("value")).collect()
+
+
+def test_in_a_stream(spark, messages, tmp_path):
+    messages.write.parquet(str(tmp_path / "in"))
+    stream = spark.readStream.schema(messages.schema).parquet(str(tmp_path / "in"))
+    writer = stream.filter(is_struct_non_empty("value")).writeStream.trigger(availableNow=True)
+    out, checkpoint = str(tmp_path / "out"), str(tmp_path / "checkpoint")
+    writer.start(out, "parquet", checkpointLocation=checkpoint).awaitTermination()
+    assert rows(spark.read.parquet(out).select("id")) == [(2,), (3,)]
+
+
+def test_a_udf_that_counts_runs_once_under_a_struct_function(spark):
+    from pyspark.sql import functions as sf
+
+    calls = spark.accumulator("calls")
+
+    @sf.udf("a long, b long")
+    def parse(number):
+        calls.add(1)
+        return (number or None, None)
+
+    parsed = parse("id")
+    result = spark.range(0, 2, 1, 1).select(parsed.a, is_struct_empty(parsed))
+    assert result.collect() == [(None, True), (1, False)]
+    assert calls.value == 2
+
+
+def test_detach_takes_the_functions_back(spark, messages):
+    parshall.detach(spark)
+    try:
+        assert not spark.catalog.functionExists("is_struct_empty")
+        with pytest.raises(TypeError, match=r"after parshall\.attach"):
+            is_struct_empty(messages.value)
+    finally:
+        parshall.attach(spark)
+    assert spark.catalog.functionExists("is_struct_empty")

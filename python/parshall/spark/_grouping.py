@@ -10,7 +10,7 @@ from pyspark.sql import Column, DataFrame
 from ._aggregators import Use, with_buffers
 from ._either import text_of, to_spark
 from ._patches import Patches
-from ._stand_ins import find, tidied
+from ._stand_ins import find, refuse_distinct_star, tidied
 from ._structs import with_struct_tests
 
 _REMEMBERED = "_parshall_grouping"
@@ -73,7 +73,9 @@ def _agg(method: Callable[..., DataFrame], grouped: Any, *columns: Any) -> DataF
     grouping = grouping._replace(frame=frame)
     if uses:
         grouping = _combined(grouping, uses, _needs_rows(columns, uses.values()))
-    return tidied(method(grouping.grouped(), *columns))
+    aggregate = functools.partial(method, grouping.grouped())
+    refuse_distinct_star(aggregate, columns)
+    return tidied(aggregate(*columns))
 
 
 def _combined(grouping: _Grouping, uses: Mapping[str, Use], needs_rows: bool) -> _Grouping:

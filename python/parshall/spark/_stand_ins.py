@@ -6,13 +6,13 @@ method supplies it, Spark refuses the query and quotes the name, which therefore
 
 import itertools
 import re
-from collections.abc import Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, TypeVar
 
 from pyspark.sql import Column, DataFrame
 
 from .._errors import Error
-from ._either import text_of
+from ._either import text_of, to_spark
 
 T = TypeVar("T")
 
@@ -33,18 +33,31 @@ def stand_in(advice: str, meaning: object) -> str:
 
 def find(kind: type[T], arguments: Any) -> dict[str, T]:
     """The stand-ins of one kind in a method's arguments."""
-    if not _meanings:
-        return {}
-    texts = [text_of(column) for column in _columns_in(arguments)]
+    # A column of either engine makes its stand-in only now.
+    columns = [to_spark(column) for column in _columns_in(arguments)]
+    texts = [text_of(column) for column in columns] if _meanings else []
     names = [name for text in texts for name in re.findall(_NAME, text)]
     found = {name: meaning for name in names if isinstance(meaning := _meanings.get(name), kind)}
     if found and any(_INNER_STAR.search(text) for text in texts):
-        raise Error(
-            "beside an aggregator or a struct function, * inside a call would take in a hidden "
-            "column; name the columns",
-            "suite",
-        )
+        _refuse_star()
     return found
+
+
+def refuse_distinct_star(select: Callable[..., DataFrame], arguments: Any) -> None:
+    """Classic prints count(DISTINCT *) as count(*), but names its result after all the columns."""
+    unnamed = [
+        c.isNull() for c in map(to_spark, _columns_in(arguments)) if "count(*)" in text_of(c)
+    ]
+    if unnamed and any("parshall_" in name for name in tidied(select(*unnamed)).columns):
+        _refuse_star()
+
+
+def _refuse_star() -> NoReturn:
+    raise Error(
+        "beside an aggregator or a struct function, * inside a call would take in a hidden "
+        "column; name the columns",
+        "suite",
+    )
 
 
 def _columns_in(value: Any) -> Iterator[Column]:

@@ -12,7 +12,7 @@ from .. import functions
 from .._errors import Error
 from ._either import either, text_of, to_spark
 from ._patches import Patches
-from ._stand_ins import find, stand_in, tidied
+from ._stand_ins import find, refuse_distinct_star, stand_in, tidied
 
 _VERBS = ("select", "withColumn", "withColumns", "filter", "where", "sort", "orderBy", "observe")
 
@@ -43,7 +43,10 @@ def _around(verb: Callable[..., DataFrame], frame: DataFrame, *args: Any, **kwar
     if not tests:
         return verb(frame, *args, **kwargs)
     added = set(tests).difference(frame.columns)
-    return tidied(verb(_with(frame, tests), *args, **kwargs).drop(*added))
+    prepared = functools.partial(verb, _with(frame, tests))
+    if verb.__name__ == "select":
+        refuse_distinct_star(prepared, args)
+    return tidied(prepared(*args, **kwargs).drop(*added))
 
 
 def with_struct_tests(frame: DataFrame, arguments: Any) -> DataFrame:
