@@ -1,5 +1,7 @@
 """What the tests of accumulators on Spark share."""
 
+import time
+
 from pyspark.sql import functions as F
 
 import parshall
@@ -30,3 +32,10 @@ def write(frame):
 def add_in_a_module(batches):
     IN_A_MODULE.add((0, 1))
     yield from batches
+
+
+def until(flag, seconds=150):
+    deadline = time.monotonic() + seconds
+    while not flag.exists():
+        assert time.monotonic() < deadline, f"{flag} never came"
+        time.sleep(0.01)

@@ -12,7 +12,7 @@ from pyspark.sql import Window
 from pyspark.sql import functions as F
 
 import parshall
-from counting import ROWS, add_in_a_module, counted, counter, write
+from counting import ROWS, add_in_a_module, counted, counter, until, write
 
 RAW = pa.table({"raw": ["1", "x", "2.5", "y", "x", "4"], "k": list("abcabc")})
 
@@ -191,6 +191,7 @@ ACTIONS = {
     "toLocalIterator": lambda df: list(df.toLocalIterator()),
     "foreach": lambda df: df.foreach(lambda row: None),
     "localCheckpoint": lambda df: df.localCheckpoint().count(),
+    "writeTo": lambda df: df.writeTo("written").using("parquet").create(),
     "SQL command": _sql_insert,
     "filter on another column": lambda df: write(df.filter("id < 10")),
     "filter on the result": lambda df: write(df.filter("v >= 0")),
@@ -299,6 +300,53 @@ def test_concurrent_queries_stay_apart(spark, rows):
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(run, [10, 20, 30])) == [10, 20, 30]
     assert rows.value == 3 * ROWS
+
+
+def test_reports_that_another_query_carries(spark, rows, tmp_path):
+    """Connect gives the reports that it has to whichever query ends next."""
+
+    def wait(x):
+        (tmp_path / "counted").touch()
+        until(tmp_path / "overtaken")
+        return x
+
+    frame = (
+        counted(spark, rows).repartition(1).select(F.udf(wait, "long").asNondeterministic()("v"))
+    )
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(write, frame)
+        until(tmp_path / "counted")
+        assert spark.range(1).count() == 1
+        assert rows.value == 0
+        (tmp_path / "overtaken").touch()
+        slow.result()
+    assert rows.value == ROWS
+
+
+def test_an_action_while_an_iterator_is_open(spark, rows):
+    iterator = counted(spark, rows, spark.range(0, 4, 1, 2)).toLocalIterator()
+    next(iterator)
+    assert counted(spark, rows).count() == rows.value == ROWS
+    assert len(list(iterator)) == 3
+    assert (rows.value, rows.last) == (ROWS + 4, 4)
+
+
+def test_a_cached_view(spark, rows):
+    def each(batches):
+        for batch in batches:
+            rows.add(len(batch))
+            yield batch
+
+    def by_sql(name):
+        spark.sql(f"uncache table {name}")
+
+    spark.range(0, ROWS, 1, 2).mapInArrow(each, "id long").createOrReplaceTempView("cached")
+    for times, uncache in enumerate([spark.catalog.uncacheTable, by_sql, by_sql], start=1):
+        spark.catalog.cacheTable("cached")
+        assert spark.sql("select max(id) from cached").first()[0] == ROWS - 1
+        assert len(spark.sql("select * from cached limit 1000").collect()) == ROWS
+        assert rows.value == times * ROWS
+        uncache("cached")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Makes each of PySpark's actions an Action, once a function has been given an accumulator."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Callable, Iterator
@@ -24,6 +25,7 @@ _OF_FRAMES = (
 _OF_WRITERS = "save saveAsTable insertInto csv jdbc json orc parquet text xml"
 _OF_V2_WRITERS = "append create createOrReplace overwrite overwritePartitions replace"
 
+_UNCACHE = re.compile(r"\s*uncache\s+table\s+(?:if\s+exists\s+)?(.*?)[;\s]*", re.IGNORECASE)
 _RUNS_A_QUERY = re.compile(r"\b(insert|merge|update|delete|table)\b", re.IGNORECASE)
 
 
@@ -102,6 +104,11 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
         return call()
     if re.match(r"\s*clear\s+cache\b", sqlQuery, re.IGNORECASE):
         _actions.forget_caches(None)
+    elif uncached := _UNCACHE.fullmatch(sqlQuery):
+        with contextlib.suppress(PySparkException):  # There may be no such table.
+            if spark.catalog.isCached(uncached[1]):
+                _forget_cache_of(spark.table(uncached[1]))
+        return call()
     uses: Uses = {}
     if _RUNS_A_QUERY.search(sqlQuery):
         explain = functools.partial(original, spark, f"EXPLAIN {sqlQuery}", *args, **kwargs)

@@ -21,10 +21,10 @@ def _is_shared(item: object) -> bool:
 class _Pickler(cloudpickle.CloudPickler):
     def __init__(self, function: object, stand_in: Callable[[Any], Any]) -> None:
         self.file = io.BytesIO()
-        super().__init__(self.file)
+        super().__init__(self.file)  # type: ignore[no-untyped-call]
         self._stand_in = stand_in
         self.found: dict[_accumulator.Shared, Any] = {}
-        self.dump(function)
+        self.dump(function)  # type: ignore[no-untyped-call]
 
     def persistent_id(self, item: Any) -> object:
         if not _is_shared(item):
