@@ -401,6 +401,13 @@ def test_an_accumulator_in_a_helpers_module_is_refused_by_the_worker(spark):
         frame.count()
 
 
+def test_a_function_that_holds_only_the_method(session, frame_of, udf):
+    total = session.accumulator("total")
+    add = total.add
+    assert frame_of(pa.table({"id": range(4)})).select(udf(lambda x: add(x))("id")).count() == 4
+    assert total.value == 6
+
+
 def test_a_frame_outlives_its_accumulator(spark):
     def copying(rows):
         return lambda batches: (rows.add(1) or batch for batch in batches)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any, NoReturn
 
 from pyspark import cloudpickle
@@ -25,6 +25,12 @@ class _Pickler(cloudpickle.CloudPickler):
         self._stand_in = stand_in
         self.found: dict[_accumulator.Shared, Any] = {}
         self.dump(function)  # type: ignore[no-untyped-call]
+
+    def reducer_override(self, item: Any) -> Any:
+        # Such as `bad.add`, which would otherwise take the driver's code with it.
+        if type(item) is MethodType and _is_shared(item.__self__):
+            return getattr, (item.__self__, item.__name__)
+        return super().reducer_override(item)  # type: ignore[no-untyped-call]
 
     def persistent_id(self, item: Any) -> object:
         if not _is_shared(item):
