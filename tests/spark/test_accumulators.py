@@ -12,7 +12,7 @@ from pyspark.sql import Window
 from pyspark.sql import functions as F
 
 import parshall
-from counting import ROWS, add_in_a_module, counted, counter, write
+from counting import ROWS, add_in_a_module, counted, counter, until, write
 
 RAW = pa.table({"raw": ["1", "x", "2.5", "y", "x", "4"], "k": list("abcabc")})
 
@@ -191,6 +191,7 @@ ACTIONS = {
     "toLocalIterator": lambda df: list(df.toLocalIterator()),
     "foreach": lambda df: df.foreach(lambda row: None),
     "localCheckpoint": lambda df: df.localCheckpoint().count(),
+    "writeTo": lambda df: df.writeTo("written").using("parquet").create(),
     "SQL command": _sql_insert,
     "filter on another column": lambda df: write(df.filter("id < 10")),
     "filter on the result": lambda df: write(df.filter("v >= 0")),
@@ -301,6 +302,53 @@ def test_concurrent_queries_stay_apart(spark, rows):
     assert rows.value == 3 * ROWS
 
 
+def test_reports_that_another_query_carries(spark, rows, tmp_path):
+    """Connect gives the reports that it has to whichever query ends next."""
+
+    def wait(x):
+        (tmp_path / "counted").touch()
+        until(tmp_path / "overtaken")
+        return x
+
+    frame = (
+        counted(spark, rows).repartition(1).select(F.udf(wait, "long").asNondeterministic()("v"))
+    )
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(write, frame)
+        until(tmp_path / "counted")
+        assert spark.range(1).count() == 1
+        assert rows.value == 0
+        (tmp_path / "overtaken").touch()
+        slow.result()
+    assert rows.value == ROWS
+
+
+def test_an_action_while_an_iterator_is_open(spark, rows):
+    iterator = counted(spark, rows, spark.range(0, 4, 1, 2)).toLocalIterator()
+    next(iterator)
+    assert counted(spark, rows).count() == rows.value == ROWS
+    assert len(list(iterator)) == 3
+    assert (rows.value, rows.last) == (ROWS + 4, 4)
+
+
+def test_a_cached_view(spark, rows):
+    def each(batches):
+        for batch in batches:
+            rows.add(len(batch))
+            yield batch
+
+    def by_sql(name):
+        spark.sql(f"uncache table {name}")
+
+    spark.range(0, ROWS, 1, 2).mapInArrow(each, "id long").createOrReplaceTempView("cached")
+    for times, uncache in enumerate([spark.catalog.uncacheTable, by_sql, by_sql], start=1):
+        spark.catalog.cacheTable("cached")
+        assert spark.sql("select max(id) from cached").first()[0] == ROWS - 1
+        assert len(spark.sql("select * from cached limit 1000").collect()) == ROWS
+        assert rows.value == times * ROWS
+        uncache("cached")
+
+
 @pytest.mark.parametrize(
     "position",
     [
@@ -351,6 +399,13 @@ def test_an_accumulator_in_a_helpers_module_is_refused_by_the_worker(spark):
     frame = spark.range(0, 1, 1, 1).mapInArrow(lambda rows: add_in_a_module(rows), "id long")
     with pytest.raises(PythonException, match="in a module"):
         frame.count()
+
+
+def test_a_function_that_holds_only_the_method(session, frame_of, udf):
+    total = session.accumulator("total")
+    add = total.add
+    assert frame_of(pa.table({"id": range(4)})).select(udf(lambda x: add(x))("id")).count() == 4
+    assert total.value == 6
 
 
 def test_a_frame_outlives_its_accumulator(spark):
