@@ -443,3 +443,19 @@ def test_a_value_that_cannot_be_sent_fails_the_action(spark, rows):
 def test_partition_id_needs_no_accumulator(spark):
     partition = F.udf(parshall.partition_id, "int")
     assert spark.range(0, 2, 1, 2).select(partition()).collect() == [(0,), (1,)]
+
+
+def test_a_later_function_that_stops_reading_loses_nothing(spark):
+    rows = spark.accumulator("rows")
+
+    def counting(batches):
+        for batch in batches:
+            rows.add(batch.num_rows)
+            yield batch
+
+    def first_row(batches):
+        yield next(batches).slice(0, 1)
+
+    counted = spark.range(0, 3_000_000, 1, 1).mapInArrow(counting, "id long")
+    assert (counted.mapInArrow(first_row, "id long").count(), rows.value) == (1, 3_000_000)
+    assert (counted.limit(0).count(), rows.last) == (0, 0)

@@ -34,7 +34,7 @@ def _is_idle() -> bool:
 
 
 def _uses_in(frame: Any) -> Uses:
-    return _plans.uses_in(_private.physical_plan(frame))
+    return _plans.uses_in_extended(_private.explained(frame, "extended"))
 
 
 def _run(spark: Any, uses: Uses, call: Callable[[], Any]) -> Any:

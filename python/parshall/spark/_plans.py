@@ -128,6 +128,12 @@ def uses_in(plan: str) -> dict[str, list[Use]]:
     return uses
 
 
+def uses_in_extended(plans: str) -> dict[str, list[Use]]:
+    """A site that the optimizer has dropped, as it does over no rows, is there with no uses."""
+    logical, heading, physical = plans.partition("\n== Physical Plan ==")
+    return {site: [] for site in _SITE.findall(logical)} | uses_in(heading.lstrip() + physical)
+
+
 def require_exact(uses: list[Use]) -> None:
     """Raises if the reports of a site that is used in these ways might be wrong."""
     if any(use.may_stop_early for use in uses):

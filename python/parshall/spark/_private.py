@@ -131,12 +131,16 @@ def active_session_key(spark: Any) -> str | None:
 
 
 def physical_plan(frame: Any) -> str:
+    return explained(frame, "simple")
+
+
+def explained(frame: Any, mode: str) -> str:
     """What `explain` prints, which cannot be caught without taking stdout from other threads."""
     if is_connect(frame):
-        return str(frame._explain_string())
+        return str(frame._explain_string(mode=mode))
     # A classic frame keeps the first plan that is made for it, and would miss a later cache().
     query = frame.alias("parshall")._jdf.queryExecution()
-    return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(query, "simple"))
+    return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(query, mode))
 
 
 # Reports travel as the updates of a PySpark accumulator with this number.

@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from pyspark.errors import PySparkException
 from pyspark.sql import Column, functions
 
 from .._errors import Error
-from . import _private, _sites
+from . import _accumulator, _plans, _private, _sites
 from ._patches import Patches
 
 _ADVICE = (
@@ -164,7 +165,23 @@ def _select(original: Any, frame: Any, columns: Any, calls: dict[str, _Call]) ->
     return result.withColumnsRenamed(renamed) if renamed else result
 
 
+def _reading_to_the_end(function: Any, batches: Iterator[Any]) -> Iterator[Any]:
+    yield from function(batches)
+    for _ in batches:
+        pass
+
+
+def _is_fed_by_a_site(frame: Any) -> bool:
+    try:
+        return _accumulator.any_shipped() and bool(_plans.uses_in(_private.physical_plan(frame)))
+    except PySparkException:  # Connect reports a wrong query only at its action.
+        return False
+
+
 def _operator(shape: str, original: Any, source: Any, func: Any, *args: Any, **kwargs: Any) -> Any:
+    # A function before this one reports only if all of its rows are read.
+    if shape == "map" and _is_fed_by_a_site(source):
+        func = partial(_reading_to_the_end, func)
     if not _sites.holds_accumulators(func):
         return original(source, func, *args, **kwargs)
     if shape == "map":
