@@ -140,6 +140,11 @@ def test_time_windows(sales, sf, lengths, expected):
     assert {(w["start"] - START) / timedelta(minutes=1): (m, n) for w, m, n in rows} == expected
 
 
+def test_a_time_window_is_still_one_afterwards(spark, sales, sf):
+    hours = sales.groupBy(sf.window("at", "1 hour")).agg(mean("v").alias("m"))
+    assert hours.select(sf.minute(sf.window_time("window")), "m").collect() == [(59, 3.6)]
+
+
 def test_a_plug_in_needs_no_file_on_the_workers(sales, tmp_path):
     library = tmp_path / "mean.so"
     shutil.copy(ROOT / "build/dev/examples/libmean_plugin.so", library)

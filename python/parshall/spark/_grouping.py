@@ -86,7 +86,8 @@ def _combined(grouping: _Grouping, uses: Mapping[str, Use], needs_rows: bool) ->
     hidden = {f"parshall_key_{i}": key for i, key in enumerate(keys + pivot)}
     for i, (name, key) in enumerate(zip(hidden, keys, strict=False)):
         if _is_computed(key):
-            keys[i] = to_spark(name).alias(frame.groupBy(key).count().columns[0])
+            usual = frame.groupBy(key).count().schema[0]
+            keys[i] = to_spark(name).alias(usual.name, metadata=usual.metadata)
     frame = with_buffers(frame.withColumns(hidden) if hidden else frame, list(hidden), uses)
     if not needs_rows and not pivot:
         frame = frame.filter(to_spark(next(iter(uses))).isNotNull())
