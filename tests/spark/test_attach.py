@@ -97,6 +97,8 @@ def test_two_sessions_stay_apart(spark, engine):
     finally:
         activate(spark)
         parshall.detach(other)
+        if engine == "connect":
+            other.client.close()  # Or at exit it would call the stopped server for ten minutes.
     assert mine.value == ROWS
 
 
