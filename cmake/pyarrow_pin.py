@@ -8,4 +8,5 @@ def dynamic_metadata(
     _settings: Mapping[str, object], _project: Mapping[str, object]
 ) -> dict[str, list[str]]:
     major, minor = version("pyarrow").split(".")[:2]
-    return {"dependencies": [f"pyarrow=={major}.{minor}.*", "rich>=13", "ruamel.yaml>=0.18"]}
+    others = ["jinja2>=3.1", "rich>=13", "ruamel.yaml>=0.18"]
+    return {"dependencies": [f"pyarrow=={major}.{minor}.*", *others]}

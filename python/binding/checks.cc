@@ -94,6 +94,15 @@ nb::dict ResultToPython(const CheckResult& result) {
     fields["failed_rows"] = result.rows->failed;
     fields["skipped_rows"] = result.rows->skipped;
   }
+  if (result.groups) {
+    fields["judged_groups"] = result.groups->judged;
+    fields["failed_groups"] = result.groups->failed;
+    nb::list worst;
+    for (const FailedGroup& group : result.groups->worst) {
+      worst.append(nb::make_tuple(ToPython(group.key), ToPython(group.message)));
+    }
+    fields["worst_groups"] = worst;
+  }
   nb::list samples;
   for (const Sample& sample : result.samples) {
     samples.append(nb::make_tuple(ToPython(sample.place), ToPython(sample.values)));

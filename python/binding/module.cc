@@ -5,34 +5,31 @@
 
 #include "accumulators.h"
 #include "arrays.h"
+#include "catalogue.h"
 #include "checks.h"
 #include "combiner.h"
 #include "convert.h"
 #include "frames.h"
 #include "functions.h"
+#include "profiles.h"
 #include "remote_checks.h"
 #include "reports.h"
+#include "run_options.h"
+#include "splits.h"
+#include "states.h"
 #include "streams.h"
 #include "user_code.h"
 
 namespace parshall::python {
 namespace {
 
-RunOptions OptionsOf(int threads, const nb::handle& on_progress) {
-  return {.threads = threads, .on_progress = [on_progress](const Progress& progress) {
-            CheckSignals();
-            const nb::gil_scoped_acquire gil;
-            if (!on_progress.is_none()) on_progress(progress.rows, progress.share);
-          }};
+nb::tuple RunSuite(const Suite& suite, const Data& data, nb::handle run) {
+  const RunOptions options = RunOptionsOf(run);
+  return ReportToPython(Unlocked([&] { return Run(suite, data, options); }));
 }
 
-nb::tuple RunSuite(const Suite& suite, const Data& data, int threads, nb::handle on_progress) {
-  return ReportToPython(
-      Unlocked([&] { return Run(suite, data, OptionsOf(threads, on_progress)); }));
-}
-
-nb::tuple ExplainSuite(const Suite& suite, const Data& data) {
-  const RunOptions options = OptionsOf(0, nb::none());
+nb::tuple ExplainSuite(const Suite& suite, const Data& data, nb::handle run) {
+  const RunOptions options = RunOptionsOf(run);
   const Explanation explanation = [&] {
     const nb::gil_scoped_release released;
     return Explain(suite, data, options);
@@ -46,6 +43,14 @@ std::string ErrorReport(const std::string& message, const std::string& kind_name
     if (ToString(known) == kind_name) kind = known;
   }
   return Report::OfError(Error(kind, message)).ToJson();
+}
+
+Suite SuiteFromJson(const std::string& json, const std::string& file, const nb::dict& given) {
+  Params params;
+  for (const auto [name, value] : given) {
+    params[nb::cast<std::string>(name)] = ValueFromPython(value);
+  }
+  return Suite::FromJson(json, file, params);
 }
 
 Data FromFiles(const std::vector<nb::bytes>& paths) {
@@ -75,8 +80,7 @@ void Define(nb::module_& module) {
   DefineFrames(module);
   DefineRemoteChecks(module);
   nb::class_<Suite>(module, "Suite")
-      .def_static("from_json", [](const std::string& json,
-                                  const std::string& file) { return Suite::FromJson(json, file); })
+      .def_static("from_json", SuiteFromJson)
       .def("register", [](Suite& suite, const std::string& name,
                           const Udaf& udaf) { suite.Register(name, udaf); })
       .def("add_json", [](Suite& suite, const std::string& json) { suite.AddJson(json); })
@@ -89,7 +93,11 @@ void Define(nb::module_& module) {
           "__arrow_c_stream__",
           [](const ClassicData& data, nb::handle) { return ExportStream(data.open()); },
           nb::arg("requested_schema") = nb::none());
-  module.def("run", RunSuite, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  DefineCatalogue(module);
+  DefineProfiles(module);
+  DefineSplits(module);
+  DefineStates(module);
+  module.def("run", RunSuite);
   module.def("explain", ExplainSuite);
   module.def("error_report", ErrorReport);
 }

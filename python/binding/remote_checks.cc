@@ -6,6 +6,7 @@
 #include "arrays.h"
 #include "checks.h"
 #include "parshall/check/remote.h"
+#include "run_options.h"
 #include "user_code.h"
 
 namespace parshall::python {
@@ -70,14 +71,19 @@ void DefineRemoteChecks(nb::module_& module) {
       .def_ro("columns", &RemoteScan::columns)
       .def_ro("spark_columns", &RemoteScan::spark_columns)
       .def_ro("spark_aggregates", &RemoteScan::spark_aggregates);
-  module.def("run_on_files", [](const Suite& suite, const Data& files, nb::handle run) {
-    const RunOptions options{.on_progress = [](const Progress&) { CheckSignals(); }};
-    return ReportToPython(Unlocked([&] { return RunOnFiles(suite, files, Runner(run), options); }));
-  });
-  module.def(
-      "run_on_frame", [](const Suite& suite, nb::handle schema, int64_t now, nb::handle run) {
-        return ReportToPython(RunOnFrame(suite, *SchemaFromPython(schema), now, Runner(run)));
-      });
+  module.def("run_on_files",
+             [](const Suite& suite, const Data& files, nb::handle scan, nb::handle run) {
+               const RunOptions options = RunOptionsOf(run);
+               return ReportToPython(
+                   Unlocked([&] { return RunOnFiles(suite, files, Runner(scan), options); }));
+             });
+  module.def("run_on_frame",
+             [](const Suite& suite, nb::handle schema, nb::handle scan, nb::handle run) {
+               const RunOptions options = RunOptionsOf(run);
+               const auto fields = SchemaFromPython(schema);
+               return ReportToPython(
+                   Unlocked([&] { return RunOnFrame(suite, *fields, Runner(scan), options); }));
+             });
   module.def("plan_frame", [](const Suite& suite, nb::handle schema, int64_t now) {
     return internal::PlanFrame(suite, *SchemaFromPython(schema), now);
   });

@@ -13,9 +13,12 @@ from ._contracts import ClassicCheck, ObservableCheck, RowCheck, Verdict
 from ._errors import Error
 from ._frame import Frame, Observation
 from ._observe import observe
-from ._report import CheckResult, Report, Sample
+from ._profile import Profile, profile, suggest
+from ._report import CheckResult, FailedGroup, Report, Sample
 from ._row import Row
 from ._session import Session
+from ._split import Split, split
+from ._state import drop_partition
 from ._udf import arrow_udf, pandas_udf, udf
 from .functions import is_struct_empty, is_struct_non_empty
 
@@ -26,20 +29,24 @@ __all__ = [
     "ClassicCheck",
     "Column",
     "Error",
+    "FailedGroup",
     "Frame",
     "ObservableCheck",
     "Observation",
     "PartitionKeyedAccumulator",
+    "Profile",
     "Report",
     "Row",
     "RowCheck",
     "Sample",
     "Session",
+    "Split",
     "Verdict",
     "arrow_udf",
     "attach",
     "check",
     "detach",
+    "drop_partition",
     "explain",
     "functions",
     "is_struct_empty",
@@ -48,6 +55,9 @@ __all__ = [
     "observe",
     "pandas_udf",
     "partition_id",
+    "profile",
+    "split",
+    "suggest",
     "testing",
     "udaf",
     "udf",

@@ -1,15 +1,14 @@
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Literal
 
-from . import _core
-from ._attach import is_spark, require_pyspark
-from ._data import Data, load_data
-from ._errors import Error
-from ._frame import Frame
-from ._portable_suite import Aggregators, build
+from ._data import Data, Path
+from ._history import check_with_history
+from ._portable_suite import Aggregators
 from ._report import Report
-from ._running import keeping_interrupts, threads_of
-from ._suite import Suite, read_suite
+from ._run import Run, Time, prepare
+from ._state import check_with_state
+from ._suite import Suite
 
 
 def check(
@@ -19,53 +18,60 @@ def check(
     threads: int | None = None,
     aggregators: Aggregators | None = None,
     spark: Any = None,
+    params: Mapping[str, object] | None = None,
+    refs: Mapping[str, Data] | None = None,
+    now: Time | None = None,
+    samples: int = 3,
+    memory_limit: int | str | None = None,
+    spill_directory: Path | None = None,
+    state: Path | None = None,
+    partition: object = None,
+    scope: Literal["partition", "all"] = "partition",
+    history: Path | None = None,
+    dataset: str | None = None,
 ) -> Report:
     """Runs a suite over the data, which is read once however many checks there are.
 
     `data` is a file, folder or glob, a list of them, a Frame, a Spark DataFrame, or anything with
     `__arrow_c_stream__`. With a SparkSession as `spark`, its workers read the files. `suite` is the
     path of a YAML file, a dict of the same form, or a list of checks. Its expressions may call
-    `aggregators`, and those of a Frame's session, by name.
+    `aggregators`, and those of a Frame's session, by name, and use `params` as `:name`. `refs` are
+    the tables that its foreign keys name.
+
+    `state` is a folder that keeps what was measured, for each file or under the name `partition`.
+    `history` is a SQLite file that keeps each run's figures, under the name `dataset`.
 
     Failed checks, and checks that could not be evaluated, are in the report. A suite that is wrong
     and data that cannot be read raise `parshall.Error`.
     """
-    if spark is None and not is_spark(data):
-        return run(data, suite, threads, None, aggregators)
-    require_pyspark()
-    from .spark._checks import check_files, check_frame
-
-    if threads is not None:
-        raise Error("threads is for a run without Spark, which has its own settings", "suite")
-    if is_spark(data):
-        return check_frame(data, read_suite(suite), aggregators or {})
-    if not is_spark(spark) or hasattr(data, "__arrow_c_stream__"):
-        raise TypeError("spark= takes a SparkSession, and then the data must be paths")
-    return check_files(spark, load_data(data), read_suite(suite), aggregators or {})
-
-
-def explain(data: Data, suite: Suite, *, aggregators: Aggregators | None = None) -> str:
-    """What `check` would read and compute, for people. It scans no rows."""
-    if is_spark(data):
-        from .spark._checks import explain_frame
-
-        return explain_frame(data, _load(suite, data, aggregators))
-    return _core.explain(_load(suite, data, aggregators), load_data(data))[0]
+    run = prepare(
+        data,
+        suite,
+        threads=threads,
+        aggregators=aggregators,
+        spark=spark,
+        params=params,
+        refs=refs,
+        now=now,
+        samples=samples,
+        memory_limit=memory_limit,
+        spill_directory=spill_directory,
+    )
+    evaluate: Callable[[Run], Report] = Run.check
+    if state is not None:
+        evaluate = partial(check_with_state, state=state, partition=partition, scope=scope)
+    elif partition is not None or scope != "partition":
+        raise ValueError("partition= and scope= need state=")
+    return check_with_history(run, evaluate, history, dataset)
 
 
-def run(
+def explain(
     data: Data,
     suite: Suite,
-    threads: int | None,
-    on_progress: Callable[[int, float | None], None] | None,
+    *,
     aggregators: Aggregators | None = None,
-) -> Report:
-    count = threads_of(threads)
-    with keeping_interrupts():
-        loaded = _load(suite, data, aggregators)
-        return Report(*_core.run(loaded, load_data(data), count, on_progress))
-
-
-def _load(suite: Suite, data: Data, aggregators: Aggregators | None) -> _core.Suite:
-    of_session = data._session.udf._aggregators if isinstance(data, Frame) else {}
-    return build(read_suite(suite), {**of_session, **(aggregators or {})})
+    params: Mapping[str, object] | None = None,
+    refs: Mapping[str, Data] | None = None,
+) -> str:
+    """What `check` would read and compute, for people. It scans no rows."""
+    return prepare(data, suite, aggregators=aggregators, params=params, refs=refs).explain()[0]

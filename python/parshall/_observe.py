@@ -1,6 +1,7 @@
 """A suite that rides on the user's own action."""
 
-import time
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -10,16 +11,17 @@ from ._attach import is_spark
 from ._contracts import Adapter
 from ._errors import Error
 from ._frame import Frame
-from ._portable_suite import Aggregators, Tasks, build
+from ._portable_suite import Aggregators, Tasks
 from ._report import Report
-from ._suite import Suite, read_suite
+from ._run import Run, Time, prepare
+from ._suite import Suite
 
 
 class ObservedReport:
     """What `parshall.observe` gives beside the frame."""
 
-    def __init__(self, suite: _core.Suite, schema: pa.Schema, now: int, partials: Any) -> None:
-        self._run = suite, schema, now
+    def __init__(self, suite: _core.Suite, schema: pa.Schema, run: Run, partials: Any) -> None:
+        self._suite, self._schema, self._run = suite, schema, run
         self._partials = partials
         # Each action that succeeds replaces this object, even if it saw no row.
         self._before_any = partials.last
@@ -32,33 +34,40 @@ class ObservedReport:
             raise Error(
                 "there is no report until an action on the observed frame succeeds", "suite"
             )
-        return Report(*_core.run_on_frame(*self._run, lambda _: (1, list(partials))))
+        answer = 1, list(partials)
+        return Report(*_core.run_on_frame(self._suite, self._schema, lambda _: answer, self._run))
 
 
 def observe(
-    frame: Any, suite: Suite, *, aggregators: Aggregators | None = None
+    frame: Any,
+    suite: Suite,
+    *,
+    aggregators: Aggregators | None = None,
+    params: Mapping[str, object] | None = None,
+    now: Time | None = None,
+    samples: int = 3,
 ) -> tuple[Any, ObservedReport]:
     """The same rows, and a handle whose `report` the next action on them fills, with no scan of
     its own. The frame is a Frame or an attached session's Spark DataFrame.
 
     The report comes after the action, so it cannot keep bad rows from being written.
     """
-    parts = read_suite(suite)
+    run = prepare(frame, suite, aggregators=aggregators, params=params, now=now, samples=samples)
+    parts = run.suite
     if any(isinstance(check, Adapter) and check.contract == "classic" for check in parts.checks):
         raise Error("a classic check reads the data itself, so it cannot be observed", "suite")
     engine: Any
     if isinstance(frame, Frame):
         engine = _Embedded(frame)
-        aggregators = {**frame._session.udf._aggregators, **(aggregators or {})}
     elif is_spark(frame):
         from .spark._checks import ObservedFrame
 
         engine = ObservedFrame(frame)
     else:
         raise TypeError(f"expected a Frame or a Spark DataFrame, not {type(frame).__name__}")
-    built, now = build(parts, aggregators or {}), time.time_ns() // 1000
-    scan = _core.plan_frame(built, engine.schema, now)
-    tasks = Tasks(parts, aggregators or {}, scan.plan)
+    built = run.build_suite()
+    scan = _core.plan_frame(built, engine.schema, run.now)
+    tasks = Tasks(parts, run.aggregators, scan.plan)
 
     def join(a: list[bytes], b: list[bytes]) -> list[bytes]:
         return [tasks.merged(a + b)] if a and b else a + b
@@ -70,7 +79,7 @@ def observe(
         return pa.repeat(True, len(columns[0]))
 
     return engine.filtered(measure, scan.columns), ObservedReport(
-        built, engine.schema, now, partials
+        built, engine.schema, replace(run, data=None), partials
     )
 
 

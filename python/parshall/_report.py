@@ -13,6 +13,13 @@ class Sample(NamedTuple):
     values: str
 
 
+class FailedGroup(NamedTuple):
+    """One of the worst groups of a check with `by`."""
+
+    key: str
+    message: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class CheckResult:
     """A row check that was evaluated has the three counts; any other check has `value`."""
@@ -27,6 +34,15 @@ class CheckResult:
     failed_rows: int | None = None
     skipped_rows: int | None = None
     samples: tuple[Sample, ...] = ()
+    judged_groups: int | None = None
+    failed_groups: int | None = None
+    worst_groups: tuple[FailedGroup, ...] = ()
+
+
+def _result(fields: dict[str, Any]) -> CheckResult:
+    fields["samples"] = tuple(map(Sample._make, fields["samples"]))
+    fields["worst_groups"] = tuple(map(FailedGroup._make, fields.get("worst_groups", ())))
+    return CheckResult(**fields)
 
 
 def _number(text: str) -> float | Decimal:
@@ -44,10 +60,7 @@ class Report:
         self.rows: int | None = fields["rows"]
         self.scans: int = fields["scans"]
         self.notes: tuple[str, ...] = tuple(fields["notes"])
-        self.checks: tuple[CheckResult, ...] = tuple(
-            CheckResult(**{**check, "samples": tuple(map(Sample._make, check["samples"]))})
-            for check in checks
-        )
+        self.checks: tuple[CheckResult, ...] = tuple(map(_result, checks))
 
     def to_json(self) -> str:
         return self._json

@@ -21,9 +21,10 @@ class SuiteParts(NamedTuple):
     json: str
     file: str
     checks: Sequence[object]
+    params: dict[str, Any] | None = None
 
     def build(self) -> _core.Suite:
-        suite = _core.Suite.from_json(self.json, self.file)
+        suite = _core.Suite.from_json(self.json, self.file, self.params or {})
         for check in self.checks:
             if isinstance(check, str):
                 suite.add_json(check)

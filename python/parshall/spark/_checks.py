@@ -1,6 +1,5 @@
 """Suites on Spark. Only partials and aggregates come to the driver, never rows."""
 
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -10,11 +9,13 @@ from pyspark import TaskContext
 from pyspark.sql import functions
 
 from .. import _core
+from .._attach import is_spark
 from .._contracts import Adapter
+from .._data import load_data
 from .._errors import Error
-from .._portable_suite import Aggregators, Tasks, build
+from .._portable_suite import Tasks
 from .._report import Report
-from .._suite import SuiteParts
+from .._run import Run
 from .._types import arrow_type
 from ._workers import Shipped
 
@@ -26,28 +27,31 @@ _OUTCOME_DDL = "task long, partial binary, kind string"
 _UNSUPPORTED = pa.time64("us")
 
 
-def check_files(
-    spark: Any, files: _core.Data, parts: SuiteParts, aggregators: Aggregators
-) -> Report:
-    def run(scan: _core.RemoteScan) -> tuple[int, list[bytes]]:
+def check_on_spark(run: Run) -> Report:
+    return _check_frame(run) if is_spark(run.data) else _check_files(run)
+
+
+def _check_files(run: Run) -> Report:
+    def compute(scan: _core.RemoteScan) -> tuple[int, list[bytes]]:
         shards = scan.shards
         if not shards:
             return 1, []
-        read = partial(_read_shards, Tasks(parts, aggregators, scan.plan), shards)
-        numbers = spark.range(0, len(shards), 1, len(shards))
+        read = partial(_read_shards, Tasks(run.suite, run.aggregators, scan.plan), shards)
+        numbers = run.spark.range(0, len(shards), 1, len(shards))
         return 1, _partials(numbers.mapInArrow(Shipped(read), _OUTCOME_DDL))
 
-    return Report(*_core.run_on_files(build(parts, aggregators), files, run))
+    return Report(*_core.run_on_files(run.build_suite(), load_data(run.data), compute, run))
 
 
-def check_frame(frame: Any, parts: SuiteParts, aggregators: Aggregators) -> Report:
+def _check_frame(run: Run) -> Report:
+    frame = run.data
     schema = schema_of(frame)
     numbered = frame.toDF(*(f"c{index}" for index in range(len(schema))))
-    for check in parts.checks:
+    for check in run.suite.checks:
         if isinstance(check, Adapter):
             check.read_instead(frame)
 
-    def run(scan: _core.RemoteScan) -> tuple[int, Any]:
+    def compute(scan: _core.RemoteScan) -> tuple[int, Any]:
         scans = 1
         if scan.spark_aggregates and _means_the_same(frame):
             try:
@@ -59,22 +63,22 @@ def check_frame(frame: Any, parts: SuiteParts, aggregators: Aggregators) -> Repo
                 if not _is_arithmetic(error):
                     raise
                 scans += 1
-        read = partial(_read_rows, Tasks(parts, aggregators, scan.plan))
+        read = partial(_read_rows, Tasks(run.suite, run.aggregators, scan.plan))
         needed = numbered.selectExpr(*[f"c{index}" for index in scan.columns] or ["true"])
         return scans, _partials(needed.mapInArrow(Shipped(read), _OUTCOME_DDL))
 
-    now = time.time_ns() // 1000
-    return Report(*_core.run_on_frame(build(parts, aggregators), schema, now, run))
+    return Report(*_core.run_on_frame(run.build_suite(), schema, compute, run))
 
 
-def explain_frame(frame: Any, suite: _core.Suite) -> str:
+def explain_frame(run: Run) -> tuple[str, bool]:
+    frame, suite = run.data, run.build_suite()
     schema = schema_of(frame)
-    scan = _core.plan_frame(suite, schema, time.time_ns() // 1000)
-    text = _core.explain(suite, _core.Data.from_stream(schema.empty_table(), True))[0]
+    scan = _core.plan_frame(suite, schema, run.now)
+    text, has_errors = _core.explain(suite, _core.Data.from_stream(schema.empty_table(), True), run)
     how = "computed by Spark itself"
     if not scan.spark_aggregates or not _means_the_same(frame):
         how = f"with {len(scan.columns)} of its columns moved to the Python workers"
-    return f"Data: a Spark DataFrame, {how}\n" + text.partition("\n")[2]
+    return f"Data: a Spark DataFrame, {how}\n" + text.partition("\n")[2], has_errors
 
 
 class ObservedFrame:

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "parshall/check/check.h"
+#include "parshall/check/report.h"
 #include "parshall/expr/binder.h"
+#include "parshall/run/options.h"
 
 namespace parshall {
 
@@ -24,6 +26,16 @@ class TypedObservableCheck : public ObservableCheck {
   using ObservableCheck::ObservableCheck;
   virtual std::map<std::string, const Expr*> Bind(Binder& binder,
                                                   const Aggregates& aggregates) const = 0;
+};
+
+/// An observable check whose Judge only gives the figure, which is then held against its past.
+class JudgedByPast {
+ public:
+  virtual ~JudgedByPast() = default;
+  /// Sets the status and the message. Gives why it could not judge, which becomes a note and warns
+  /// the run, or else nothing.
+  virtual std::string JudgeAgainst(const std::vector<PastValue>& past, Timestamp now,
+                                   CheckResult* result) const = 0;
 };
 
 /// The id that the options give or else name:subject:hash, without the hash if there is nothing

@@ -11,10 +11,13 @@
 
 namespace parshall {
 
-/// Inclusive. At least one must be set: a number, a date, a timestamp, or the text of one.
+/// At least one must be set: a number, a date, a timestamp, or the text of one.
 struct Bounds {
   Value min{};
   Value max{};
+  /// In place of min and max, where the bound itself is not allowed.
+  Value above{};
+  Value below{};
 };
 
 /// Top-level names or dotted paths. A row fails if any of them does.

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "parshall/base/export.h"
 #include "parshall/base/value.h"
@@ -29,6 +30,9 @@ struct CheckOptions {
   bool fail_nulls = false;
   /// Row checks only: judging no row is no cause for a warning.
   bool allow_empty = false;
+
+  /// Columns whose values form groups. The check fails if it does in any. Not for classic checks.
+  std::vector<std::string> by{};
 };
 
 struct Verdict {

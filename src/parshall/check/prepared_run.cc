@@ -1,6 +1,6 @@
 #include "parshall/check/prepared_run.h"
 
-#include "parshall/run/scheduler.h"
+#include "parshall/base/calendar.h"
 
 namespace parshall {
 
@@ -24,9 +24,8 @@ void RequireChecks(const Suite& suite) {
   if (suite.entries().empty()) TypeError("the suite is empty: it has no checks");
 }
 
-std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options) {
-  RequireChecks(suite);
-  return DataAccess::Open(data, PollFor(options));
+int64_t NowOf(const RunOptions& options) {
+  return options.now ? options.now->micros_since_epoch : Now();
 }
 
 }  // namespace parshall

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "parshall/check/open_source.h"
 #include "parshall/check/planner.h"
 #include "parshall/check/runner.h"
 #include "parshall/source/source.h"
@@ -31,8 +32,7 @@ struct PreparedRun {
 
 void RequireChecks(const Suite& suite);
 
-/// Refuses an empty suite first, as that is the cheaper mistake to find.
-std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options);
+int64_t NowOf(const RunOptions& options);
 
 struct ScanRequest {
   const ScanPlan& plan;

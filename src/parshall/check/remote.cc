@@ -5,7 +5,6 @@
 #include <set>
 
 #include "parshall/aggregate/buffer_bytes.h"
-#include "parshall/base/calendar.h"
 #include "parshall/check/prepared_run.h"
 #include "parshall/run/ledger.h"
 #include "parshall/run/spark_query.h"
@@ -87,7 +86,7 @@ std::shared_ptr<Source> SourceOf(const Suite& suite, const arrow::Schema& schema
 
 Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
                   const RunOptions& options) {
-  const PreparedRun prepared(suite, OpenFor(suite, files, options), Now());
+  const PreparedRun prepared(suite, OpenFor(suite, files, options), NowOf(options));
   return Run(suite, prepared, options, [&](const ScanRequest& request) {
     RemoteScan scan = ScanFor(prepared, request);
     for (const Shard& shard : ShardsOf(*prepared.source)) scan.shards.push_back(BytesOf(shard));
@@ -95,10 +94,10 @@ Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
   });
 }
 
-Report RunOnFrame(const Suite& suite, const arrow::Schema& schema, int64_t now,
-                  const RunRemotely& run) {
-  const PreparedRun prepared(suite, SourceOf(suite, schema), now);
-  Report report = Run(suite, prepared, {}, [&](const ScanRequest& request) {
+Report RunOnFrame(const Suite& suite, const arrow::Schema& schema, const RunRemotely& run,
+                  const RunOptions& options) {
+  const PreparedRun prepared(suite, SourceOf(suite, schema), NowOf(options));
+  Report report = Run(suite, prepared, options, [&](const ScanRequest& request) {
     const RemoteResult result = run(ScanFor(prepared, request));
     return ScanResult{TotalOf(request.plan, result, std::ssize(result.partials)), result.scans};
   });

@@ -42,8 +42,8 @@ using RunRemotely = std::function<RemoteResult(const RemoteScan&)>;
 PARSHALL_EXPORT Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
                                   const RunOptions& options);
 /// Each classic check is taken to read the frame once, and must do so by its own means.
-PARSHALL_EXPORT Report RunOnFrame(const Suite& suite, const arrow::Schema& schema, int64_t now,
-                                  const RunRemotely& run);
+PARSHALL_EXPORT Report RunOnFrame(const Suite& suite, const arrow::Schema& schema,
+                                  const RunRemotely& run, const RunOptions& options);
 /// The scan that RunOnFrame will ask for.
 PARSHALL_EXPORT RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema, int64_t now);
 

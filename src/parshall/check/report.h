@@ -34,6 +34,20 @@ struct Sample {
   std::string values;
 };
 
+struct FailedGroup {
+  /// "region = 'north'"; empty if the run shows no samples.
+  std::string key;
+  std::string message;
+};
+
+/// Of a check with `by`.
+struct GroupCounts {
+  int64_t judged = 0;
+  int64_t failed = 0;
+  /// The worst first.
+  std::vector<FailedGroup> worst;
+};
+
 struct CheckResult {
   std::string id;
   std::string check;
@@ -45,6 +59,7 @@ struct CheckResult {
   std::vector<Sample> samples;
   /// For the other checks.
   Value value;
+  std::optional<GroupCounts> groups;
 };
 
 struct Problem {

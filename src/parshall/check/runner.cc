@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
+#include "parshall/check/builtin.h"
 #include "parshall/check/cell_census.h"
 #include "parshall/check/prepared_run.h"
 #include "parshall/run/scan.h"
@@ -55,9 +55,21 @@ class Runner {
     if (variant.problem) return Fail(index, *variant.problem);
     try {
       variant.judge(totals, results, &report_.checks[index]);
+      JudgeByPast(index);
     } catch (const std::exception& error) {
       Fail(index, ProblemOf(error));
     }
+  }
+
+  void JudgeByPast(size_t index) {
+    const auto* check = dynamic_cast<const JudgedByPast*>(entries_[index].check.get());
+    if (check == nullptr) return;
+    if (!options_.past) TypeError("it needs a history of earlier runs; give one with --history");
+    CheckResult& result = report_.checks[index];
+    const std::string doubt = check->JudgeAgainst(options_.past(result.id), {run_.now}, &result);
+    if (doubt.empty()) return;
+    report_.notes.push_back(Concat("the check ", Quoted(result.id), " ", doubt));
+    report_.status = std::max(report_.status, Status::kWarned);
   }
 
   void RunSharedScan() {
@@ -154,7 +166,7 @@ Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options
 }
 
 Report Run(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options) {
-  const PreparedRun run(suite, std::move(source), Now());
+  const PreparedRun run(suite, std::move(source), NowOf(options));
   return Run(suite, run, options, [&](const ScanRequest& request) {
     return ScanResult{Scan(request.plan, *run.source, options)};
   });

@@ -28,6 +28,24 @@ void Settings::AllowOnly(const std::vector<std::string>& keys, const std::string
   }
 }
 
+std::vector<std::string> Settings::Keys() const {
+  std::vector<std::string> keys;
+  keys.reserve(members_.size());
+  for (const Member& member : members_) keys.emplace_back(member.first);
+  return keys;
+}
+
+bool Settings::Holds(std::string_view key, JsonKind kind) const {
+  const Member* member = Find(key);
+  return member != nullptr && member->second.kind == kind;
+}
+
+Settings Settings::Mapping(std::string_view key) {
+  const JsonValue& mapping = Required(key);
+  if (mapping.kind != JsonKind::kObject) Fail(key, Concat(key, " must be a mapping"));
+  return {mapping, locate_};
+}
+
 std::string Settings::Text(std::string_view key) { return TextOf(key, Required(key)); }
 
 std::vector<std::string> Settings::Texts(std::string_view key) {

@@ -23,12 +23,16 @@ class Settings {
   /// Throws for any other key.
   void AllowOnly(const std::vector<std::string>& keys, const std::string& owner) const;
 
+  /// In the order in which they are written.
+  std::vector<std::string> Keys() const;
   bool Has(std::string_view key) const { return Find(key) != nullptr; }
+  bool Holds(std::string_view key, JsonKind kind) const;
   /// These throw if the key is missing or holds something else.
   std::string Text(std::string_view key);
   std::vector<std::string> Texts(std::string_view key);
   std::vector<JsonValue> List(std::string_view key);
   std::vector<Value> Scalars(std::string_view key);
+  Settings Mapping(std::string_view key);
   /// NULL if the key is missing.
   Value Scalar(std::string_view key);
   /// Whether it is the second of two words. A missing key means the first.

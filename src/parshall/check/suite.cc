@@ -66,6 +66,16 @@ Suite& Suite::Register(const std::string& name, const Udaf& aggregator) {
   return *this;
 }
 
+Suite& Suite::Where(std::string condition) {
+  where_ = std::move(condition);
+  return *this;
+}
+
+Suite& Suite::Bind(const std::string& name, Value value) {
+  params_.insert_or_assign(name, std::move(value));
+  return *this;
+}
+
 Suite& Suite::Add(CheckPtr check) {
   CheckOptionsOf(*check);
   const CheckOptions& options = check->options();

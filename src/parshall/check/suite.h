@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -13,6 +14,11 @@
 
 namespace parshall {
 
+struct ReadOptions;
+
+/// The values of a suite's `:name` parameters.
+using Params = std::map<std::string, Value>;
+
 /// Checks in order, each with an id of its own. Mistakes throw an Error of kind kSuite.
 class PARSHALL_EXPORT Suite {
  public:
@@ -24,21 +30,33 @@ class PARSHALL_EXPORT Suite {
   Suite() = default;
 
   /// A suite file's structure, as JSON. If `file` is given, errors name it and the line.
-  static Suite FromJson(std::string_view json, const std::string& file = {});
+  static Suite FromJson(std::string_view json, const std::string& file = {},
+                        const Params& params = {});
 
   Suite& Add(CheckPtr check);
   /// One item of a suite file's `checks`, as JSON.
   Suite& AddJson(std::string_view json);
   /// Lets the checks' expressions call an aggregator by this name.
   Suite& Register(const std::string& name, const Udaf& aggregator);
+  /// A condition that selects the rows of every check. Partitions that it rules out are not read.
+  Suite& Where(std::string condition);
+  /// Gives `:name` its value, in expressions and in what AddJson reads from now on.
+  Suite& Bind(const std::string& name, Value value);
 
   const std::vector<Entry>& entries() const { return entries_; }
   const std::map<std::string, Udaf>& aggregators() const { return aggregators_; }
+  const std::string& where() const { return where_; }
+  const Params& params() const { return params_; }
+  /// From the `source:` block; null without one.
+  const std::shared_ptr<const ReadOptions>& read_options() const { return read_options_; }
 
  private:
   std::vector<Entry> entries_;
   std::set<std::string> ids_;
   std::map<std::string, Udaf> aggregators_;
+  std::string where_;
+  Params params_;
+  std::shared_ptr<const ReadOptions> read_options_;
 };
 
 }  // namespace parshall

@@ -7,6 +7,7 @@
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/catalogue.h"
+#include "parshall/check/open_source.h"
 #include "parshall/check/settings.h"
 #include "parshall/check/suite.h"
 
@@ -133,7 +134,7 @@ JsonValue Document(std::string_view json) {
 
 }  // namespace
 
-Suite Suite::FromJson(std::string_view json, const std::string& file) {
+Suite Suite::FromJson(std::string_view json, const std::string& file, const Params& params) {
   const FilePlace place = [&](std::string_view part) -> std::string {
     if (file.empty()) return {};
     // Text with escapes is a copy, and has no place in the document.
@@ -150,11 +151,18 @@ Suite Suite::FromJson(std::string_view json, const std::string& file) {
     settings.Fail("version",
                   Concat("this Parshall reads version 1, not ", Quoted(settings.Text("version"))));
   }
-  settings.AllowOnly({"version", "checks"}, "a suite");
+  settings.AllowOnly({"version", "params", "where", "source", "checks"}, "a suite");
   Suite suite;
+  suite.params_ = params;
+  if (settings.Has("where")) suite.Where(settings.Text("where"));
+  if (settings.Has("source")) {
+    Settings block = settings.Mapping("source");
+    suite.read_options_ = ReadSourceBlock(block);
+  }
   for (const JsonValue& item : settings.List("checks")) AddCheck(suite, item, place);
   if (suite.entries().empty() && !file.empty())
     settings.Fail("checks", "it is empty: it has no checks");
+  AddSourceChecks(suite);
   return suite;
 }
 

@@ -2,7 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
+#include <vector>
+
+#include "parshall/base/value.h"
+#include "parshall/source/data.h"
 
 namespace parshall {
 
@@ -12,11 +18,30 @@ struct Progress {
   std::optional<double> share;
 };
 
+/// A check's figure in an earlier run.
+struct PastValue {
+  Timestamp time;
+  double value = 0;
+};
+
 struct RunOptions {
   /// 0 takes the size of Arrow's thread pool, which is the number of cores.
   int threads = 0;
   /// Called on the calling thread about 20 times a second. To cancel the run, throw from it.
   std::function<void(const Progress&)> on_progress;
+  /// What `now()` and freshness take the time to be. By default, the start of the run.
+  std::optional<Timestamp> now{};
+  /// The most failing rows that a check shows. With 0, no value of the data is in the report.
+  int samples = 3;
+  /// Bytes for the keys of unique, foreign_key and DISTINCT, past which they go to disk. 0 takes
+  /// half of the machine's memory.
+  int64_t memory_limit = 0;
+  /// By default, the system's folder for temporary files.
+  std::string spill_directory{};
+  /// The tables that foreign_key checks name.
+  std::map<std::string, Data> references{};
+  /// For anomaly checks: the figures that make up the baseline of the check with this id.
+  std::function<std::vector<PastValue>(const std::string& id)> past{};
 };
 
 }  // namespace parshall

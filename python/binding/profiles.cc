@@ -1,0 +1,7 @@
+#include "profiles.h"
+
+namespace parshall::python {
+
+void DefineProfiles(nb::module_& /*module*/) {}
+
+}  // namespace parshall::python

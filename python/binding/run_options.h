@@ -1,0 +1,10 @@
+#pragma once
+
+#include "convert.h"
+
+namespace parshall::python {
+
+/// Of a `parshall._run.Run`, which must outlive them. They also let Ctrl-C through.
+RunOptions RunOptionsOf(nb::handle run);
+
+}  // namespace parshall::python

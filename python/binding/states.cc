@@ -1,0 +1,7 @@
+#include "states.h"
+
+namespace parshall::python {
+
+void DefineStates(nb::module_& /*module*/) {}
+
+}  // namespace parshall::python

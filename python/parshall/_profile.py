@@ -1,0 +1,10 @@
+class Profile:
+    pass
+
+
+def profile() -> Profile:
+    raise NotImplementedError
+
+
+def suggest() -> str:
+    raise NotImplementedError

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "parshall/check/settings.h"
+#include "parshall/check/suite.h"
+#include "parshall/run/options.h"
+#include "parshall/source/source.h"
+
+namespace parshall {
+
+/// A suite's `source:` block.
+std::shared_ptr<const ReadOptions> ReadSourceBlock(Settings& block);
+/// Adds the checks that the block asks for, after the suite's own.
+void AddSourceChecks(Suite& suite);
+
+/// Refuses an empty suite first, as that is the cheaper mistake to find.
+std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options);
+
+}  // namespace parshall
