@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 namespace parshall::python {
 namespace {
@@ -18,7 +19,8 @@ CheckOptions OptionsOf(const nb::object& adapter) {
       .where = Attribute<std::string>(adapter, "where"),
       .tolerance = Attribute<double>(adapter, "tolerance"),
       .fail_nulls = Attribute<bool>(adapter, "fail_nulls"),
-      .allow_empty = Attribute<bool>(adapter, "allow_empty")};
+      .allow_empty = Attribute<bool>(adapter, "allow_empty"),
+      .by = Attribute<std::vector<std::string>>(adapter, "by")};
 }
 
 Verdict VerdictOf(const nb::object& verdict) {

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -43,6 +43,7 @@ class RowCheck(Check, ABC):
     """Judges each row, in the shared scan."""
 
     where: str | None = None
+    by: Sequence[str] = ()
     tolerance: float = 0
     nulls: Literal["skip", "fail"] = "skip"
     allow_empty: bool = False
@@ -53,12 +54,13 @@ class RowCheck(Check, ABC):
         id: str | None = None,  # noqa: A002
         severity: Severity | None = None,
         where: str | None = None,
+        by: Sequence[str] | None = None,
         tolerance: float | None = None,
         nulls: Literal["skip", "fail"] | None = None,
         allow_empty: bool | None = None,
     ) -> None:
         super().__init__(id=id, severity=severity)
-        self._set(where=where, tolerance=tolerance, nulls=nulls, allow_empty=allow_empty)
+        self._set(where=where, by=by, tolerance=tolerance, nulls=nulls, allow_empty=allow_empty)
 
     @abstractmethod
     def predicate(self) -> str:
@@ -69,6 +71,7 @@ class ObservableCheck(Check, ABC):
     """Judges aggregates, which the shared scan computes."""
 
     where: str | None = None
+    by: Sequence[str] = ()
 
     def __init__(
         self,
@@ -76,9 +79,10 @@ class ObservableCheck(Check, ABC):
         id: str | None = None,  # noqa: A002
         severity: Severity | None = None,
         where: str | None = None,
+        by: Sequence[str] | None = None,
     ) -> None:
         super().__init__(id=id, severity=severity)
-        self._set(where=where)
+        self._set(where=where, by=by)
 
     @abstractmethod
     def aggregations(self) -> Mapping[str, str]:
@@ -101,16 +105,17 @@ class ClassicCheck(Check, ABC):
 class Adapter:
     """A user's check as the extension wants it, with what it returns checked for type."""
 
-    def __init__(self, check: Check) -> None:
+    def __init__(self, check: Check, name: str | None = None) -> None:
         self._check: Any = check
         self._data: object = None
         self.contract = "row" if isinstance(check, RowCheck) else "classic"
         if isinstance(check, ObservableCheck):
             self.contract = "observable"
-        self.name = type(check).__name__
+        self.name = name or type(check).__name__
         self.id = str(check.id or "")
         self.warning = self._choice("severity", "critical", "warning")
         self.where = self._option("where", None) or ""
+        self.by = self._group_columns()
         self.tolerance = float(self._option("tolerance", 0))
         self.fail_nulls = self._choice("nulls", "skip", "fail")
         self.allow_empty = bool(self._option("allow_empty", False))
@@ -120,6 +125,13 @@ class Adapter:
         contracts = (RowCheck, ObservableCheck, ClassicCheck)
         has_option = any(isinstance(self._check, c) and hasattr(c, name) for c in contracts)
         return getattr(self._check, name) if has_option else default
+
+    def _group_columns(self) -> list[str]:
+        by = self._option("by", None) or ()
+        names = [by] if isinstance(by, str) else by
+        if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
+            raise Error(f"{self.name}: by must be a list of column names, not {by!r}", "suite")
+        return list(names)
 
     def _choice(self, name: str, first: str, second: str) -> bool:
         word = self._option(name, first)

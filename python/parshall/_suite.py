@@ -37,7 +37,7 @@ def read_suite(suite: Suite) -> SuiteParts:
     if isinstance(suite, str | os.PathLike):
         from ._suite_file import read_as_json
 
-        return SuiteParts(read_as_json(suite), encodable(os.fspath(suite)), [])
+        return SuiteParts(read_as_json(suite).json, encodable(os.fspath(suite)), [])
     fields = suite if isinstance(suite, Mapping) else {"checks": suite}
     checks = fields.get("checks")
     if not isinstance(checks, list | tuple):

@@ -1,9 +1,11 @@
 """A YAML 1.2 suite file as JSON, with every key on its own line, so that errors can name it."""
 
+import io
 import json
 import os
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -15,23 +17,42 @@ _TAG = "tag:yaml.org,2002:"
 # Far above any real suite, and low enough that aliases of aliases cannot fill the memory.
 _MOST_NODES = 2_000_000
 # These keys hold names and text, so `column: 007` is the name 007, not the number 7.
-_TEXT_KEYS = {"id", "column", "columns", "pattern", "expr", "where"}
+_TEXT_KEYS = {
+    *("id", "column", "columns", "by", "ref", "ref_columns", "pattern", "expr", "where"),
+    *("format", "timezone", "null_values", "delimiter", "date_format"),
+    *("check_id", "required_columns", "subset_columns", "reference_dataset", "reference_column"),
+}
+
+# What a node is to the suite. In a mapping of the user's own names, `id` is no key of ours.
+_Role = Literal["suite", "checks", "settings", "text", "value"]
 
 
-def read_as_json(path: str | os.PathLike[str]) -> str:
+class Item(NamedTuple):
+    """One of the checks: where it is in the JSON, and the line on which it starts."""
+
+    span: slice
+    line: int
+
+
+class SuiteFile(NamedTuple):
+    json: str
+    items: list[Item]
+
+
+def read_as_json(path: str | os.PathLike[str]) -> SuiteFile:
     try:
         root = YAML(typ="safe", pure=True).compose(Path(path).read_bytes())
         if root is None:
             raise Error(f"{path}: the suite is empty", "suite")
         writer = _JsonWriter(path)
-        writer.write(root, as_text=False)
+        writer.write(root, "checks" if isinstance(root, SequenceNode) else "suite")
     except OSError as error:
         raise Error(f"{path}: cannot read the suite: {error.strerror}", "io") from None
     except RecursionError:
         raise Error(f"{path}: the suite is nested too deeply, or holds itself", "suite") from None
     except YAMLError as error:
         raise Error(_describe(path, error), "suite") from None
-    return "".join(writer.parts)
+    return SuiteFile(writer.json.getvalue(), writer.items)
 
 
 def _describe(path: object, error: YAMLError) -> str:
@@ -42,34 +63,56 @@ def _describe(path: object, error: YAMLError) -> str:
     return f"{path}, line {mark.line + 1}, column {mark.column + 1}: this is not YAML: {cause}"
 
 
+def _role_under(key: str, parent: _Role) -> _Role:
+    if parent == "suite" and key in ("checks", "source"):
+        return "checks" if key == "checks" else "settings"
+    if parent in ("suite", "settings") and key.replace("-", "_") in _TEXT_KEYS:
+        return "text"
+    return "value"
+
+
 class _JsonWriter:
     def __init__(self, path: object) -> None:
-        self.parts: list[str] = []
+        self.json = io.StringIO()
+        self.items: list[Item] = []
         self._path = path
         self._line = 0
         self._nodes = 0
 
-    def write(self, node: Node, as_text: bool) -> None:
+    def write(self, node: Node, role: _Role) -> None:
         self._visit(node)
-        if node.start_mark.line > self._line:
-            self.parts.append("\n" * (node.start_mark.line - self._line))
-            self._line = node.start_mark.line
+        self._reach(node)
+        put = self.json.write
         if isinstance(node, MappingNode):
-            self.parts.append("{")
+            put("{")
             for position, (key, value) in enumerate(self._members(node)):
-                self.parts.append("," if position else "")
-                self.write(key, as_text=True)
-                self.parts.append(":")
-                self.write(value, as_text=key.value in _TEXT_KEYS)
-            self.parts.append("}")
+                put("," if position else "")
+                self.write(key, "text")
+                put(":")
+                self.write(value, _role_under(key.value, role))
+            put("}")
         elif isinstance(node, SequenceNode):
-            self.parts.append("[")
+            put("[")
             for position, item in enumerate(node.value):
-                self.parts.append("," if position else "")
-                self.write(item, as_text)
-            self.parts.append("]")
+                put("," if position else "")
+                if role == "checks":
+                    self._write_check(item)
+                else:
+                    self.write(item, role)
+            put("]")
         else:
-            self.parts.append(self._scalar(node, as_text))
+            put(self._scalar(node, as_text=role == "text"))
+
+    def _write_check(self, node: Node) -> None:
+        self._reach(node)
+        start, line = self.json.tell(), self._line + 1
+        self.write(node, "settings")
+        self.items.append(Item(slice(start, self.json.tell()), line))
+
+    def _reach(self, node: Node) -> None:
+        if node.start_mark.line > self._line:
+            self.json.write("\n" * (node.start_mark.line - self._line))
+            self._line = node.start_mark.line
 
     def _visit(self, node: Node) -> None:
         self._nodes += 1
