@@ -11,6 +11,17 @@
 #include "parshall/source/stream_source.h"
 
 namespace parshall {
+namespace {
+
+struct FileOpener {
+  std::vector<std::string> paths;
+
+  std::shared_ptr<Source> operator()(const Poll& poll, Inspection inspection) const {
+    return OpenFiles(paths, poll, inspection);
+  }
+};
+
+}  // namespace
 
 std::string Batch::Place(const std::string& file, int64_t row) const {
   return Concat(file, file.empty() ? "" : ", ", lines.empty() ? "row " : "line ",
@@ -21,10 +32,11 @@ int64_t BatchRows(size_t columns) {
   return std::clamp<int64_t>((1 << 20) / static_cast<int64_t>(columns + 1), 1 << 10, 1 << 16);
 }
 
-Data Data::FromFiles(std::vector<std::string> paths) {
-  return Data([paths = std::move(paths)](const Poll& poll, Inspection inspection) {
-    return OpenFiles(paths, poll, inspection);
-  });
+Data Data::FromFiles(std::vector<std::string> paths) { return Data(FileOpener{std::move(paths)}); }
+
+const std::vector<std::string>* DataAccess::PathsOf(const Data& data) {
+  const auto* opener = data.open_.target<FileOpener>();
+  return opener == nullptr ? nullptr : &opener->paths;
 }
 
 Data Data::FromTable(std::shared_ptr<arrow::Table> table) {

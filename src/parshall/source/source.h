@@ -86,6 +86,8 @@ struct DataAccess {
                                       Inspection inspection = Inspection::kFirstRows) {
     return data.open_(poll, inspection);
   }
+  /// What Data::FromFiles was given; null for a stream.
+  static const std::vector<std::string>* PathsOf(const Data& data);
 };
 
 /// At eight bytes a value, the vectors that a few measures share stay in a core's own cache.
