@@ -109,7 +109,12 @@ def s3_server(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in environment.items():
             patch.setenv(name, value)
-        system = fs.S3FileSystem(endpoint_override=endpoint, allow_bucket_creation=True)
+        system = fs.S3FileSystem(
+            access_key=_KEY,
+            secret_key=_SECRET,
+            endpoint_override=endpoint,
+            allow_bucket_creation=True,
+        )
     with (
         (home / "log").open("w") as log,
         subprocess.Popen(_command(home, ports), cwd=home, stdout=log, stderr=log) as process,
