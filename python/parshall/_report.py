@@ -1,9 +1,17 @@
 import json
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from ._errors import Error, encodable
+from ._summary import outcome, run_error, tally, worst_first
+from ._text import one_line
 from ._values import Value
+
+if TYPE_CHECKING:
+    from ._history_file import Entry
+
+FailOn = Literal["critical", "warning"]
 
 
 class Sample(NamedTuple):
@@ -50,6 +58,12 @@ def _number(text: str) -> float | Decimal:
     return float(text) if Decimal(repr(float(text))) == Decimal(text) else Decimal(text)
 
 
+def _checked(fail_on: FailOn) -> FailOn:
+    if fail_on not in ("critical", "warning"):
+        raise ValueError(f'fail_on must be "critical" or "warning", not {fail_on!r}')
+    return fail_on
+
+
 class Report:
     """The outcome of `parshall.check`. `str(report)` is the table that the command prints."""
 
@@ -61,6 +75,9 @@ class Report:
         self.scans: int = fields["scans"]
         self.notes: tuple[str, ...] = tuple(fields["notes"])
         self.checks: tuple[CheckResult, ...] = tuple(map(_result, checks))
+        self._error: dict[str, Any] | None = fields.get("error")
+        # Each check's latest entries, if the run had a history.
+        self._history: dict[str, list[Entry]] = {}
 
     def to_json(self) -> str:
         return self._json
@@ -70,6 +87,44 @@ class Report:
         fields: dict[str, Any] = json.loads(self._json, parse_float=_number)
         return fields
 
+    def to_junit(self, *, name: str = "parshall", fail_on: FailOn = "critical") -> str:
+        """JUnit XML, with a test case for each check."""
+        from ._junit import report_as_junit
+
+        return report_as_junit(self, name, _checked(fail_on))
+
+    def to_markdown(self) -> str:
+        from ._markdown import report_as_markdown
+
+        return report_as_markdown(self)
+
+    def to_html(self, *, about: str = "") -> str:
+        """A page that needs no other file. `about` is a line that says what was checked."""
+        from ._report_page import report_as_html
+
+        return report_as_html(self, about)
+
+    def raise_for_failure(self, *, fail_on: FailOn = "critical") -> None:
+        """Raises `ChecksFailed` where the command's exit status would not be 0."""
+        if self._fails(_checked(fail_on)):
+            raise ChecksFailed(self)
+
+    def _fails(self, fail_on: FailOn) -> bool:
+        return self.status != "passed" and (self.status, fail_on) != ("warned", "critical")
+
+    def _add_note(self, note: str) -> None:
+        """The rest of the JSON stays as it is, with all its digits."""
+        self.notes += (encodable(note),)
+        start = self._json.index("[", self._json.index('"notes":'))
+        end = json.JSONDecoder().raw_decode(self._json, start)[1]
+        notes = json.dumps(self.notes, ensure_ascii=False, indent=2).replace("\n", "\n  ")
+        self._json = self._json[:start] + notes + self._json[end:]
+
+    def _repr_html_(self) -> str:
+        from ._report_page import report_as_html
+
+        return report_as_html(self, "", fragment=True)
+
     def __repr__(self) -> str:
         return f"<parshall.Report {self.status}: {len(self.checks)} checks, {self.rows} rows>"
 
@@ -77,3 +132,18 @@ class Report:
         from ._terminal import report_as_text
 
         return report_as_text(self)
+
+
+class ChecksFailed(Error):  # noqa: N818
+    """From `Report.raise_for_failure`. Its `kind` is "data", unless the report has an error."""
+
+    def __init__(self, report: Report) -> None:
+        broken = [result for result in worst_first(report) if result.status != "passed"]
+        lines = [f"{outcome(result)} {result.id}: {result.message}" for result in broken]
+        lines += filter(None, [run_error(report), *(f"Note: {note}" for note in report.notes)])
+        message = "\n  ".join([f"{report.status.upper()}: {tally(report)}", *map(one_line, lines)])
+        super().__init__(message, report._error["kind"] if report._error else "data")
+        self.report = report
+
+    def __reduce__(self) -> tuple[type["ChecksFailed"], tuple[Report]]:
+        return type(self), (self.report,)

@@ -1,54 +1,52 @@
 """The report as a table, and progress. Data is never read as markup or as a terminal's codes."""
 
-import re
 import sys
 import time
-from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from io import StringIO
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from ._report import CheckResult, Report
+from ._report import Report
+from ._summary import details, outcome, run_error, tally
+from ._text import counted, one_line
+from ._text import printable as printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_STYLES = {"passed": "green", "warned": "yellow", "failed": "bold red", "error": "bold magenta"}
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+STYLES = {"passed": "green", "warned": "yellow", "failed": "bold red", "error": "bold magenta"}
 # Without a terminal there is no edge to wrap at, and logs are easier to search unwrapped.
 _UNBOUNDED = 10_000
 
 
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-def print_report(report: Report) -> None:
+def show(draw: Callable[["Console"], None]) -> None:
     if not sys.stdout.isatty():
-        print(report_as_text(report))
+        print(as_text(draw))
         return
     from rich.console import Console
 
-    _render(report, Console())
+    draw(Console())
 
 
-def report_as_text(report: Report) -> str:
+def as_text(draw: Callable[["Console"], None]) -> str:
     from rich.console import Console
 
     text = StringIO()
-    _render(report, Console(file=text, width=_UNBOUNDED, color_system=None, force_jupyter=False))
+    draw(Console(file=text, width=_UNBOUNDED, color_system=None, force_jupyter=False))
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def _outcome(result: CheckResult) -> str:
-    return "warned" if (result.status, result.severity) == ("failed", "warning") else result.status
+def print_report(report: Report) -> None:
+    show(partial(_draw, report))
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def report_as_text(report: Report) -> str:
+    return as_text(partial(_draw, report))
 
 
-def _render(report: Report, console: "Console") -> None:
+def _draw(report: Report, console: "Console") -> None:
     from rich.table import Table
     from rich.text import Text
 
@@ -57,22 +55,21 @@ def _render(report: Report, console: "Console") -> None:
     table.add_column("Check", overflow="fold", max_width=max(16, console.width // 3))
     table.add_column("Finding", overflow="fold")
     for result in report.checks:
-        outcome = _outcome(result)
-        finding = Text(printable(result.message))
-        for place, values in result.samples if outcome != "passed" else ():
-            finding.append("\n  " + printable(f"{values} " if values else ""))
-            finding.append(printable(place and f"at {place}"), style="dim")
-        table.add_row(Text(outcome, _STYLES[outcome]), Text(printable(result.id)), finding)
-    console.print(table)
-    console.print()
+        status = outcome(result)
+        finding = Text(one_line(result.message))
+        for main, aside in details(result) if status != "passed" else ():
+            finding.append("\n  " + one_line(main and f"{main} "))
+            finding.append(one_line(aside), style="dim")
+        table.add_row(Text(status, STYLES[status]), Text(one_line(result.id)), finding)
+    if report.checks:
+        console.print(table)
+        console.print()
     for note in report.notes:
-        console.print(Text(printable(f"Note: {note}")))
-
-    outcomes = Counter(map(_outcome, report.checks))
-    tally = ", ".join(f"{outcomes[name]} {name}" for name in _STYLES if outcomes[name])
-    rows = "" if report.rows is None else f"{_counted(report.rows, 'row')} in "
-    summary = f": {tally}; {rows}{_counted(report.scans, 'scan')}"
-    console.print(Text.assemble((report.status.upper(), _STYLES[report.status]), summary))
+        console.print(Text(one_line(f"Note: {note}")))
+    if error := run_error(report):
+        console.print(Text(one_line(f"Error: {error}")))
+    verdict = report.status.upper(), STYLES[report.status]
+    console.print(Text.assemble(verdict, f": {tally(report)}"))
 
 
 class ProgressLine:
@@ -92,7 +89,7 @@ class ProgressLine:
         elapsed = time.monotonic() - self._start
         if self._enabled and elapsed > 0.5:
             bar = "" if share is None else f"[{'#' * int(share * 20):.<20}] {share:4.0%}  "
-            self._write(f"{self._ERASE}{bar}{_counted(rows, 'row')}, {elapsed:.0f} s")
+            self._write(f"{self._ERASE}{bar}{counted(rows, 'row')}, {elapsed:.0f} s")
             self._shown = True
 
     def __exit__(
