@@ -34,10 +34,11 @@ class SliceOrigin final : public RowOrigin {
 }  // namespace
 
 Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t partition,
-                       Partial* partial) {
+                       Partial* partial, const std::vector<size_t>* only) {
   Remainder remainder;
   std::set<int> columns;
   for (size_t i = 0; i < plan.measures().size(); ++i) {
+    if (only != nullptr && !std::ranges::binary_search(*only, i)) continue;
     const Measure& measure = plan.measures()[i];
     const std::optional<ColumnFacts> facts =
         measure.footer_column ? source.Facts(partition, *measure.footer_column) : std::nullopt;
@@ -96,7 +97,7 @@ void PartitionTask::Work(const OnBatch& on_batch) {
   {
     const std::scoped_lock lock(mutex_);
     if (started_++ == 0) {
-      remainder_ = ReduceFooter(plan_, source_, partition_, &partial_);
+      remainder_ = ReduceFooter(plan_, source_, partition_, &partial_, only_);
       reader_ = source_.Open(partition_, remainder_.columns);
     }
     if (!reader_) return;  // The thread that failed to open it reports why.

@@ -17,9 +17,9 @@ struct Remainder {
   std::vector<int> columns;
 };
 
-/// Folds into `partial` the measures that the footer answers exactly.
+/// Folds into `partial` the measures that the footer answers exactly: of `only`, or else of all.
 Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t partition,
-                       Partial* partial);
+                       Partial* partial, const std::vector<size_t>* only = nullptr);
 
 /// Where there is no footer.
 Remainder AllRemains(const ScanPlan& plan);
@@ -43,6 +43,9 @@ class PartitionTask {
   PartitionTask(const ScanPlan& plan, const Source& source, int64_t partition)
       : plan_(plan), source_(source), partition_(partition), partial_(plan) {}
 
+  /// Leaves all other measures at zero. `measures` must outlive the task.
+  void Restrict(const std::vector<size_t>& measures) { only_ = &measures; }
+
   int64_t partition() const { return partition_; }
 
   /// Reduces batches until none is left. Any number of threads may share the work.
@@ -56,6 +59,7 @@ class PartitionTask {
   const ScanPlan& plan_;
   const Source& source_;
   int64_t partition_;
+  const std::vector<size_t>* only_ = nullptr;
 
   std::mutex mutex_;
   Remainder remainder_;

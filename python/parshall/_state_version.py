@@ -1,0 +1,160 @@
+"""A text that changes whenever a user's aggregator may have, so that old buffers are not merged."""
+
+import dis
+import hashlib
+import re
+from collections.abc import Iterable
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from functools import partial
+from pathlib import PurePath
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import pyarrow as pa
+
+from ._aggregator import Aggregator, Plugin, UserDefinedAggregate
+from ._closures import _is_users
+
+_PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, slice)
+_VALUES = (Decimal, Fraction, date, time, timedelta, PurePath, pa.DataType, pa.Field, pa.Schema)
+# What Python puts in a class by itself, or what says only where it stands in its file.
+_INCIDENTAL = re.compile(
+    r"_abc_impl|__(dict|weakref|doc|module|annotat\w+|abstractmethods|firstlineno|slotnames"
+    r"|static_attributes|dataclass_\w+|orig_bases|parameters)__"
+)
+
+
+class _OpaqueError(Exception):
+    """Something whose meaning cannot be seen."""
+
+
+def version_of(given: Aggregator | UserDefinedAggregate) -> str | None:
+    """None if it cannot be told."""
+    origin: Any = given._origin if isinstance(given, UserDefinedAggregate) else given
+    try:
+        if isinstance(origin, Plugin):
+            text = f"{origin.name} {hashlib.sha256(origin.library.read_bytes()).hexdigest()}"
+        elif (declared := getattr(origin, "state_version", None)) is not None:
+            text = f"declared {declared}"
+        else:
+            text = _Description().of(origin)
+    except (_OpaqueError, RecursionError, OSError):
+        return None
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+class _Description:
+    """Follows users' code and data. A library's is known by its name."""
+
+    def __init__(self) -> None:
+        self._open: list[int] = []
+
+    def of(self, item: Any) -> str:
+        kind = type(item)
+        if kind in _PLAIN or (isinstance(item, _VALUES) and not _is_users(kind.__module__)):
+            return repr(item)
+        if id(item) in self._open:
+            return f"again {self._open[::-1].index(id(item))}"
+        self._open.append(id(item))
+        text = f"{kind.__name__}({self._inside(item)})"
+        self._open.pop()
+        return text
+
+    def _all(self, items: Iterable[Any]) -> str:
+        return ",".join(map(self.of, items))
+
+    def _inside(self, item: Any) -> str:
+        kind = type(item)
+        if kind in (tuple, list):
+            return self._all(item)
+        if kind in (set, frozenset):
+            return ",".join(sorted(map(self.of, item)))
+        if kind is dict:
+            return self._all(item.items())
+        if kind is re.Pattern:
+            return self._all([item.pattern, item.flags])
+        if kind is CodeType:
+            return self._all([item.co_code, item.co_consts, item.co_names, item.co_exceptiontable])
+        if kind is FunctionType and _is_users(item.__globals__.get("__name__")):
+            return self._function(item)
+        if kind in (staticmethod, classmethod):
+            return self.of(item.__func__)
+        if kind is MethodType:
+            return self._all([item.__func__, item.__self__])
+        if kind is property:
+            return self.of(item.fget)
+        if kind is partial:
+            return self._all([item.func, item.args, item.keywords])
+        if isinstance(item, type):
+            return self._class(item)
+        if isinstance(item, Enum):
+            return self._all([item.name, item.value])
+        if _is_users(kind.__module__):
+            return self._instance(item)
+        return self._of_library(item)
+
+    def _function(self, function: FunctionType) -> str:
+        codes = [function.__code__]
+        for code in codes:
+            codes += [constant for constant in code.co_consts if type(constant) is CodeType]
+        names = sorted({name for code in codes for name in code.co_names})
+        try:
+            cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        except ValueError:
+            raise _OpaqueError from None
+        steps = (step for code in codes for step in dis.get_instructions(code))
+        if any(step.opname == "IMPORT_NAME" and _is_users(step.argval) for step in steps):
+            raise _OpaqueError  # What it imports when it runs cannot be seen beforehand.
+        reached = [function.__globals__[name] for name in names if name in function.__globals__]
+        reached += cells
+        for value in reached:
+            if isinstance(value, ModuleType) and _is_users(value.__name__):
+                found = [vars(value)[name] for name in names if name in vars(value)]
+                reached += [new for new in found if not any(new is old for old in reached)]
+        defaults = [function.__defaults__, function.__kwdefaults__]
+        return self._all([function.__code__, *defaults, *reached])
+
+    def _class(self, kind: type) -> str:
+        if not _is_users(kind.__module__):
+            return f"{kind.__module__}.{kind.__qualname__}"
+        members = [pair for pair in vars(kind).items() if not _INCIDENTAL.fullmatch(pair[0])]
+        return self._all([*kind.__bases__, *sorted(members)])
+
+    def _instance(self, item: Any) -> str:
+        kind = type(item)
+        parts: list[Any] = [kind, sorted(getattr(item, "__dict__", {}).items())]
+        for base in kind.__mro__:
+            if _is_users(base.__module__):
+                slots = [
+                    n for n, m in vars(base).items() if type(m).__name__ == "member_descriptor"
+                ]
+                parts += [getattr(item, name, None) for name in slots]
+            elif base in (tuple, list, set, frozenset, dict, int, float, str, bytes):
+                parts.append(base(item))
+            elif base.__module__ not in ("abc", "typing") and base not in (object, Aggregator):
+                raise _OpaqueError
+        return self._all(parts)
+
+    def _of_library(self, item: Any) -> str:
+        kind = type(item)
+        if isinstance(item, ModuleType):
+            return item.__name__
+        if hasattr(item, "__wrapped__"):
+            return self.of(item.__wrapped__)
+        if kind.__name__ in ("member_descriptor", "_tuplegetter"):
+            return ""
+        if kind is BuiltinFunctionType:
+            owner = None if isinstance(item.__self__, ModuleType) else item.__self__
+            return self._all([item.__module__, item.__name__, owner])
+        if kind is FunctionType:
+            return self._all([item.__module__, item.__qualname__, item.__code__])
+        if kind.__name__ in ("ufunc", "method_descriptor", "cython_function_or_method"):
+            return str(item.__name__)
+        if kind.__module__ == "numpy" and hasattr(item, "tolist"):
+            return self._all([str(item.dtype), item.tolist()])
+        if kind.__module__.startswith("pyspark") and hasattr(item, "jsonValue"):
+            return str(item.json())
+        raise _OpaqueError

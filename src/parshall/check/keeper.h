@@ -1,0 +1,40 @@
+#pragma once
+
+// Where kept state joins a run, whichever scheduler does its scans.
+
+#include <functional>
+#include <vector>
+
+#include "parshall/check/prepared_run.h"
+#include "parshall/run/portion.h"
+
+namespace parshall {
+
+struct Engine {
+  Scanner scan;
+  /// Null unless the data's partitions can be read one by one.
+  std::function<void(const ScanRequest&, const std::vector<Portion>&, const OnPortion&)>
+      scan_portions;
+  /// Its samples and errors name a file by its absolute path.
+  bool has_absolute_paths = false;
+};
+
+/// This machine's cores.
+Engine LocalEngine(const PreparedRun& run, const RunOptions& options);
+
+/// Keeps what one run measures, and spares it what earlier ones did.
+class Keeper {
+ public:
+  virtual ~Keeper() = default;
+
+  /// In place of OpenFor.
+  virtual std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
+                                       const RunOptions& options) {
+    return OpenFor(suite, data, options);
+  }
+  /// In place of Run.
+  virtual Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
+                     const Engine& engine) = 0;
+};
+
+}  // namespace parshall

@@ -1,0 +1,334 @@
+// Runs over files, each of which is read only for what is not kept of it.
+
+#include <algorithm>
+#include <filesystem>
+
+#include "parshall/base/strings.h"
+#include "parshall/check/keeper.h"
+#include "parshall/monitor/state_buffers.h"
+#include "parshall/monitor/state_keepers.h"
+#include "parshall/monitor/state_keys.h"
+#include "parshall/monitor/state_segments.h"
+#include "parshall/monitor/state_stamp.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/source/file_source.h"
+#include "parshall/source/file_system.h"
+
+namespace parshall {
+namespace {
+
+struct SourceFile {
+  InputFile input;
+  int64_t first_partition = 0;
+  int64_t partitions = 0;
+  std::string reading;
+};
+
+std::vector<SourceFile> FilesOf(const Source& source) {
+  std::vector<SourceFile> files;
+  for (const Shard& shard : ShardsOf(source)) {
+    int64_t partition = shard.first_partition;
+    for (const Shard::File& part : shard.files) {
+      if (part.pieces[0] == 0) files.push_back({part.input, partition});
+      files.back().input.path = source.FileOf(partition);
+      files.back().partitions += std::ssize(part.pieces);
+      partition += std::ssize(part.pieces);
+    }
+  }
+  return files;
+}
+
+struct TrackedFile {
+  SourceFile source;
+  /// As this run would keep it.
+  KeptRow row;
+  /// Something was kept of it as it is now.
+  bool is_known = false;
+  bool was_read = false;
+
+  bool Matches(const KeptRow& kept) const {
+    return kept.stamp == row.stamp && kept.reading == row.reading;
+  }
+};
+
+[[noreturn]] void RefuseUnnamed() {
+  throw Error(ErrorKind::kSuite,
+              "a state keeps files by their paths, and this data is not files; from Python, give "
+              "it a name with partition=");
+}
+
+/// "the checks 'a' and 'b'".
+std::string TheChecks(const Suite& suite, const std::set<size_t>& checks) {
+  constexpr size_t kNamed = 5;
+  std::vector<std::string> ids;
+  for (const size_t check : checks) {
+    if (ids.size() < kNamed) ids.push_back(Quoted(suite.entries()[check].id));
+  }
+  if (checks.size() > kNamed) ids.push_back(Grouped(std::ssize(checks) - kNamed) + " more");
+  if (ids.size() == 1) return "the check " + ids[0];
+  const std::string last = std::move(ids.back());
+  ids.pop_back();
+  return Concat("the checks ", Join(ids, ", "), " and ", last);
+}
+
+/// The totals of one plan over all the files.
+class IncrementalScan {
+ public:
+  IncrementalScan(const ScanPlan& plan, std::vector<MeasureKey> keys, Segments& segments,
+                  std::vector<TrackedFile>& files)
+      : keys_(std::move(keys)), segments_(segments), files_(files), total_(plan) {
+    for (size_t file = 0; file < files_.size(); ++file) FindMissing(file);
+  }
+
+  const std::vector<Portion>& portions() const { return portions_; }
+  /// Those that files which were kept had to be read for.
+  const std::set<size_t>& new_measures() const { return new_measures_; }
+
+  void Record(size_t portion, Partial partial) {
+    const size_t index = portion_files_[portion];
+    TrackedFile& file = files_[index];
+    file.was_read = true;
+    file.row.rows = partial.rows;
+    std::vector<KeptColumn> columns;
+    for (const size_t measure : portions_[portion].measures) {
+      Partial::Slot& slot = partial.slots[measure];
+      if (keys_[measure].text.empty()) {
+        MergeUnkept(index, measure, slot);
+        continue;
+      }
+      KeptColumn column = SaveSlot(keys_[measure].text, slot);
+      // Data fails the same way each time, which a user's code need not.
+      if (column.holds_errors && keys_[measure].is_users) {
+        Fail(index, measure, TextAt(column, 0));
+      } else {
+        columns.push_back(std::move(column));
+      }
+    }
+    if (!columns.empty() || !file.is_known)
+      segments_.Add(OneRowBlock(file.row, std::move(columns)));
+  }
+
+  Partial Finish() && {
+    std::vector<std::vector<KeptCell>> cells(keys_.size());
+    for (size_t file = 0; file < files_.size(); ++file) {
+      total_.rows += std::max<int64_t>(files_[file].row.rows, 0);
+      const std::vector<KeptCell> own = CellsOf(file);
+      for (size_t measure = 0; measure < keys_.size(); ++measure) {
+        const auto failure = failures_.find(measure);
+        if (failure != failures_.end() && failure->second.first <= file) continue;
+        if (own[measure].column != nullptr) {
+          cells[measure].push_back(own[measure]);
+        } else if (!keys_[measure].text.empty() && files_[file].source.partitions > 0) {
+          throw Error(ErrorKind::kInternal, files_[file].row.label + " was never reported");
+        }
+      }
+    }
+    for (size_t measure = 0; measure < keys_.size(); ++measure) {
+      MergeCells(cells[measure], total_.slots[measure]);
+    }
+    for (const auto& [measure, failure] : failures_) {
+      if (!total_.slots[measure].error) total_.slots[measure].error = failure.second;
+    }
+    return std::move(total_);
+  }
+
+ private:
+  /// One for each measure, with no column if it is not kept.
+  std::vector<KeptCell> CellsOf(size_t index) {
+    const TrackedFile& file = files_[index];
+    std::vector<KeptCell> cells(keys_.size());
+    for (const Segments::Ref& ref : segments_.RowsOf(file.row.name)) {
+      if (!file.Matches(ref.row())) continue;
+      const auto [columns, is_new] = columns_.try_emplace(ref.block);
+      for (size_t i = 0; is_new && i < keys_.size(); ++i) {
+        columns->second.push_back(keys_[i].In(*ref.block));
+      }
+      const Whereabouts where{static_cast<int64_t>(index), ref.row().label, file.row.label};
+      for (size_t i = 0; i < keys_.size(); ++i) {
+        if (cells[i].column == nullptr) cells[i] = {columns->second[i], ref.index, where};
+      }
+    }
+    return cells;
+  }
+
+  void FindMissing(size_t index) {
+    const TrackedFile& file = files_[index];
+    if (file.source.partitions == 0) return;
+    Portion portion{file.source.first_partition, file.source.partitions, {}};
+    const std::vector<KeptCell> cells = CellsOf(index);
+    for (size_t measure = 0; measure < keys_.size(); ++measure) {
+      if (cells[measure].column != nullptr) continue;
+      portion.measures.push_back(measure);
+      if (file.is_known && !keys_[measure].text.empty()) new_measures_.insert(measure);
+    }
+    if (portion.measures.empty() && file.row.rows >= 0) return;
+    portions_.push_back(std::move(portion));
+    portion_files_.push_back(index);
+  }
+
+  void MergeUnkept(size_t file, size_t measure, Partial::Slot& slot) {
+    try {
+      if (!slot.error) return total_.slots[measure].buffer->MergeFirst(*slot.buffer);
+      Fail(file, measure, *slot.error);
+    } catch (const UserError& error) {
+      Fail(file, measure, error.what());
+    }
+  }
+
+  void Fail(size_t file, size_t measure, const std::string& message) {
+    auto& first = failures_.try_emplace(measure, file, message).first->second;
+    if (file < first.first) first = {file, message};
+  }
+
+  std::vector<MeasureKey> keys_;
+  Segments& segments_;
+  std::vector<TrackedFile>& files_;
+  Partial total_;
+  std::vector<Portion> portions_;
+  std::vector<size_t> portion_files_;
+  std::set<size_t> new_measures_;
+  /// For each block, the column of each measure.
+  std::unordered_map<const KeptBlock*, std::vector<const KeptColumn*>> columns_;
+  /// By measure: the first file with an error that is not kept, and the error.
+  std::map<size_t, std::pair<size_t, std::string>> failures_;
+};
+
+class FileKeeper final : public Keeper {
+ public:
+  explicit FileKeeper(StateOptions state) : state_(std::move(state)), folder_(state_.directory) {}
+
+  std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
+                               const RunOptions& options) override {
+    RequireChecks(suite);
+    const auto* paths = DataAccess::PathsOf(data);
+    if (paths == nullptr || std::ranges::count(*paths, "-") > 0) RefuseUnnamed();
+    segments_.emplace(folder_, PollFor(options));
+    return OpenFor(suite, data, options);
+  }
+
+  Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
+             const Engine& engine) override {
+    if (!engine.scan_portions) RefuseUnnamed();
+    for (const SourceFile& file : FilesOf(*run.source)) Track(file, engine);
+    Report report = parshall::Run(suite, run, options, [&](const ScanRequest& request) {
+      return Scan(suite, run, engine, request);
+    });
+    for (const size_t check : run.classic) unkept_["it reads the data itself"].insert(check);
+    const int64_t dropped = Commit();
+    AddNotes(suite, dropped, &report);
+    return report;
+  }
+
+ private:
+  void Track(const SourceFile& source, const Engine& engine) {
+    const InputFile& input = source.input;
+    TrackedFile file{.source = source,
+                     .row = {.name = KeptNameOf(input),
+                             .stamp = StampOf(input),
+                             .reading = source.reading,
+                             .label = input.path}};
+    if (engine.has_absolute_paths && !IsRemote(input.path)) {
+      file.row.label = std::filesystem::absolute(input.path);
+    }
+    for (const auto& [name, value] : input.partition_values) {
+      file.row.reading += Concat("/", KeyOf(name), "=", value ? KeyOf(*value) : "null");
+    }
+    for (const Segments::Ref& ref : segments_->RowsOf(file.row.name)) {
+      if (!file.Matches(ref.row()) || ref.row().rows < 0) continue;
+      file.is_known = true;
+      file.row.rows = ref.row().rows;
+    }
+    if (!file.is_known) AwaitSettled(input);
+    files_.push_back(std::move(file));
+  }
+
+  ScanResult Scan(const Suite& suite, const PreparedRun& run, const Engine& engine,
+                  const ScanRequest& request) {
+    const std::vector<MeasureKey> keys =
+        KeysOf(request.plan, run.source->schema(), suite, state_.aggregator_versions);
+    for (const MeasureKey& key : keys) used_.insert(key.text);
+    IncrementalScan scan(request.plan, keys, *segments_, files_);
+    if (request.again.empty()) Attribute(run, keys, scan.new_measures());
+    const bool reads = !scan.portions().empty();
+    if (reads) {
+      engine.scan_portions(request, scan.portions(), [&](size_t portion, Partial partial) {
+        scan.Record(portion, std::move(partial));
+      });
+    }
+    for (const TrackedFile& file : files_) {
+      if (!file.was_read || StampOf(file.source.input) == file.row.stamp) continue;
+      throw Error(ErrorKind::kIo,
+                  file.source.input.path + ": it was changed or removed during the run");
+    }
+    return {std::move(scan).Finish(), reads ? 1 : 0};
+  }
+
+  /// Finds the checks for which files are read although they have not changed.
+  void Attribute(const PreparedRun& run, const std::vector<MeasureKey>& keys,
+                 const std::set<size_t>& new_measures) {
+    for (const auto& [check, planned] : run.scanned) {
+      for (const size_t measure : planned.variants[0].measures) {
+        if (keys[measure].text.empty()) unkept_[keys[measure].obstacle].insert(check);
+        if (new_measures.contains(measure)) new_checks_.insert(check);
+      }
+    }
+  }
+
+  /// Returns the number of files that are gone.
+  int64_t Commit() {
+    std::set<std::string> names;
+    std::unordered_map<std::string, const TrackedFile*> listed;
+    for (const TrackedFile& file : files_) {
+      names.insert(file.row.name);
+      listed[file.row.name] = &file;
+    }
+    // One that is not listed may only be left out by this run's paths or its `where`.
+    std::set<std::string> dropped;
+    const auto is_current = [&](const KeptRow& row) {
+      const auto file = listed.find(row.name);
+      if (file != listed.end()) return file->second->Matches(row);
+      if (!IsOutdated(row.name, row.stamp)) return true;
+      dropped.insert(row.name);
+      return false;
+    };
+    segments_->Commit(is_current, names, used_);
+    return std::ssize(dropped);
+  }
+
+  void AddNotes(const Suite& suite, int64_t dropped, Report* report) const {
+    const auto note = [&](const auto&... parts) {
+      report->notes.push_back(Concat("state: ", parts...));
+    };
+    for (const std::string& path : segments_->damaged()) {
+      note(path, " was damaged, so it is removed and what it held is computed again");
+    }
+    const int64_t read = std::ranges::count(files_, true, &TrackedFile::was_read);
+    note("read ", Grouped(read), " of ", Counted(std::ssize(files_), "file"),
+         dropped > 0 ? Concat(", and dropped ", Grouped(dropped), " no longer there") : "");
+    if (!new_checks_.empty()) {
+      note("unchanged files were read for ", TheChecks(suite, new_checks_),
+           ": nothing was kept with the same settings, column types, parameters and current time");
+    }
+    for (const auto& [obstacle, checks] : unkept_) {
+      note(TheChecks(suite, checks), checks.size() == 1 ? " was" : " were", " run in full, as ",
+           checks.size() == 1 ? "" : "for each ", obstacle);
+    }
+  }
+
+  StateOptions state_;
+  StateFolder folder_;
+  std::optional<Segments> segments_;
+  std::vector<TrackedFile> files_;
+  std::set<std::string> used_;
+  /// By position in the suite.
+  std::set<size_t> new_checks_;
+  std::map<std::string, std::set<size_t>> unkept_;
+};
+
+}  // namespace
+
+std::shared_ptr<Keeper> internal::KeeperOfFiles(const StateOptions& state) {
+  return std::make_shared<FileKeeper>(state);
+}
+
+}  // namespace parshall

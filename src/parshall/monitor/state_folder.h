@@ -1,0 +1,57 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace parshall {
+
+/// A state's place on disk. All that it holds has a name that starts with _, so that a state
+/// inside a dataset is not taken for data.
+class StateFolder {
+ public:
+  enum class Shelf : uint8_t { kFiles, kPartitions };
+
+  /// Among all threads and processes. The system ends it if its holder is killed.
+  class Lock {
+   public:
+    Lock(int descriptor, int operation, const std::string& path, const std::function<void()>& poll);
+    ~Lock();
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+
+   private:
+    int descriptor_;
+  };
+
+  /// Throws for a remote one.
+  explicit StateFolder(std::string directory);
+
+  bool Exists() const;
+  void RequireExisting() const;
+  /// Fails now, and not after a long scan, if nothing can be kept there.
+  void Create(Shelf shelf) const;
+
+  /// `poll` is called while waiting, and may throw.
+  Lock LockToRead(const std::function<void()>& poll = {}) const;
+  Lock LockToWrite(const std::function<void()>& poll = {}) const;
+
+  std::string PathOf(Shelf shelf, const std::string& name) const;
+  /// Sorted.
+  std::vector<std::string> Names(Shelf shelf) const;
+  std::shared_ptr<arrow::Buffer> Read(Shelf shelf, const std::string& name) const;
+
+  /// These two need the lock to write. A file appears whole or not at all. Partitions, which
+  /// cannot be computed again, are on the disk when the call returns.
+  void Write(Shelf shelf, const std::string& name, const arrow::Buffer& bytes) const;
+  bool Remove(Shelf shelf, const std::string& name) const;
+
+ private:
+  std::string directory_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,120 @@
+#include "parshall/monitor/state_keys.h"
+
+#include <arrow/array/data.h>
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "parshall/aggregate/hash.h"
+#include "parshall/base/strings.h"
+
+namespace parshall {
+namespace {
+
+/// No two lists of parts give one text.
+void Append(std::string& text, std::string_view part) {
+  text += Concat(std::to_string(part.size()), ":", part);
+}
+
+/// Unlike Expr::fingerprint these go by names, as columns and fields may move between runs.
+class ExprDigests {
+ public:
+  explicit ExprDigests(const Schema& schema) : schema_(schema) {}
+
+  const std::string& Of(const Expr* expr) {
+    if (const auto known = digests_.find(expr); known != digests_.end()) return known->second;
+    std::string text = PathOf(expr);
+    if (text.empty()) {
+      Append(text, expr->op);
+      for (const Expr* arg : expr->args) Append(text, Of(arg));
+    }
+    // What the text is taken for is the type of the node that parses it.
+    Append(text, expr->input && expr->type.guessed ? "text" : expr->type.ToString());
+    return digests_[expr] = Digest(text);
+  }
+
+ private:
+  /// For a column or a field within one. It leaves out the types of the structs on the way.
+  std::string PathOf(const Expr* expr) const {
+    constexpr std::string_view kField = "field ";
+    std::string path;
+    if (expr->input) {
+      path = "column ";
+      AppendName(path, schema_, *expr->input);
+    } else if (expr->op.starts_with(kField)) {
+      path = PathOf(expr->args[0]);
+      if (path.empty()) return path;
+      AppendName(path, *expr->args[0]->type.fields, std::stoi(expr->op.substr(kField.size())));
+    }
+    return path;
+  }
+
+  static void AppendName(std::string& path, const Schema& fields, int index) {
+    const std::string& name = fields[index].name;
+    const auto namesakes =
+        std::ranges::count(fields.begin(), fields.begin() + index, name, &Field::name);
+    Append(path, name);
+    Append(path, std::to_string(namesakes));
+  }
+
+  const Schema& schema_;
+  std::unordered_map<const Expr*, std::string> digests_;
+};
+
+}  // namespace
+
+const KeptColumn* MeasureKey::In(const KeptBlock& block) const {
+  const KeptColumn* column = text.empty() ? nullptr : block.Find(text);
+  const bool fits =
+      column != nullptr && (column->holds_errors || column->values->type->Equals(*buffer_type));
+  return fits ? column : nullptr;
+}
+
+std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const Suite& suite,
+                               const std::map<std::string, std::string>& versions) {
+  std::map<std::string, std::string> version_of;
+  for (const auto& [name, version] : versions) version_of[Lower(name)] = version;
+  ExprDigests digests(schema);
+  const auto key_of = [&](const Measure& measure) -> MeasureKey {
+    std::string meaning;
+    bool is_users = false;
+    Append(meaning, SourceKeyOf(suite));
+    Append(meaning, measure.name);
+    for (const Expr* root : RootsOf(measure)) Append(meaning, root ? digests.Of(root) : "all");
+    for (const auto& [name, aggregator] : suite.aggregators()) {
+      if (measure.name.find(Concat("user ", name, "(")) == std::string::npos) continue;
+      const auto version = version_of.find(name);
+      if (version == version_of.end()) {
+        return {.obstacle = Concat("the aggregator ", Quoted(name), " has no state version")};
+      }
+      Append(meaning, version->second);
+      is_users = true;
+    }
+    try {
+      const std::unique_ptr<Buffers> zero = measure.aggregator();
+      zero->Resize(1);
+      return {.text = Digest(meaning), .buffer_type = zero->Save(0, 1)->type, .is_users = is_users};
+    } catch (const UserError& error) {
+      return {.obstacle = Concat("its buffer cannot be saved (", error.what(), ")")};
+    }
+  };
+  std::vector<MeasureKey> keys;
+  keys.reserve(plan.measures().size());
+  for (const Measure& measure : plan.measures()) keys.push_back(key_of(measure));
+  return keys;
+}
+
+std::string SourceKeyOf(const Suite& /*suite*/) { return {}; }
+
+std::string Digest(std::string_view text) {
+  XXH128_canonical_t hash;
+  XXH128_canonicalFromHash(&hash, XXH3_128bits(text.data(), text.size()));
+  std::string digits;
+  for (const unsigned char byte : hash.digest) {
+    for (const int half : {byte >> 4, byte & 15}) digits += "0123456789abcdef"[half];
+  }
+  return digits;
+}
+
+}  // namespace parshall
