@@ -1,0 +1,47 @@
+import argparse
+from functools import partial
+
+from .._destination import without_secrets, write_whole
+from .._engine_flags import add_engine_flags, chosen_spark
+from .._output import add_format_flags, destinations
+from .._profile import Profile, measure, run_over
+from .._terminal import ProgressLine, show
+from .._text import counted
+
+HELP = "describe each column of some data"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Gives each column's type, nulls, distinct count, range, quantiles, histogram and "
+        "frequent values, from one pass over the data."
+    )
+    parser.add_argument(
+        "data", metavar="DATA", nargs="+", help="files, folders, globs, or - for standard input"
+    )
+    add_engine_flags(parser)
+    add_format_flags(parser, ["text", "json", "html"])
+
+
+def _formatted(profile: Profile, form: str, paths: list[str]) -> str:
+    if form != "html":
+        return profile.to_json() if form == "json" else str(profile)
+    first, *others = paths
+    about = "standard input" if first == "-" else without_secrets(first)
+    about += f" and {counted(len(others), 'other path')}" if others else ""
+    return profile.to_html(about=about)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from .._profile_text import draw_profile
+
+    with chosen_spark(arguments) as spark, ProgressLine() as progress:
+        profile = Profile(measure(run_over(arguments.data, arguments.threads, spark, progress)))
+    for path, form in destinations(arguments):
+        if path is not None:
+            write_whole(path, _formatted(profile, form, arguments.data) + "\n", arguments.data)
+        elif form == "text":
+            show(partial(draw_profile, profile))
+        else:
+            print(_formatted(profile, form, arguments.data))
+    return 0

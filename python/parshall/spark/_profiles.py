@@ -1,0 +1,43 @@
+"""Profiles on Spark, by the tasks that checks use. Only partials come to the driver, never rows."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from .. import _core
+from .._attach import is_spark
+from .._data import load_data
+from .._run import Run
+from ._checks import _OUTCOME_DDL, _partials, _read_rows, _read_shards, schema_of
+from ._workers import Shipped
+
+
+@dataclass(frozen=True)
+class _Tasks:
+    plan: bytes
+
+    def new(self) -> _core.ProfileTask:
+        return _core.ProfileTask(self.plan)
+
+
+def profile_on_spark(run: Run) -> _core.Profile:
+    if is_spark(run.data):
+        return _core.profile_on_frame(schema_of(run.data), partial(_of_rows, run.data))
+    return _core.profile_on_files(load_data(run.data), partial(_of_shards, run.spark))
+
+
+def _of_shards(spark: Any, scan: _core.RemoteScan) -> list[bytes]:
+    shards = scan.shards
+    if not shards:
+        return []
+    tasks: Any = _Tasks(scan.plan)
+    numbers = spark.range(0, len(shards), 1, len(shards))
+    read = Shipped(partial(_read_shards, tasks, shards))
+    return _partials(numbers.mapInArrow(read, _OUTCOME_DDL))
+
+
+def _of_rows(frame: Any, scan: _core.RemoteScan) -> list[bytes]:
+    tasks: Any = _Tasks(scan.plan)
+    names = [f"c{index}" for index in range(len(frame.columns))]
+    numbered = frame.toDF(*names).selectExpr(*names or ["true"])
+    return _partials(numbered.mapInArrow(Shipped(partial(_read_rows, tasks)), _OUTCOME_DDL))
