@@ -48,6 +48,7 @@ target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
   src/parshall/base/export.h
   src/parshall/base/running_task.h
   src/parshall/base/value.h
+  src/parshall/check/anomaly.h
   src/parshall/check/catalogue.h
   src/parshall/check/check.h
   src/parshall/check/report.h
@@ -57,7 +58,9 @@ target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
   src/parshall/frame/column.h
   src/parshall/frame/frame.h
   src/parshall/frame/session.h
+  src/parshall/monitor/profile.h
   src/parshall/frame/udf.h
+  src/parshall/monitor/state.h
   src/parshall/parshall.h
   src/parshall/run/accumulator.h
   src/parshall/run/options.h

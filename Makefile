@@ -81,6 +81,7 @@ bench: build-tests
 
 bench-spark: build-tests
 	.venv/bin/python benchmarks/spark_checks.py
+	.venv/bin/python benchmarks/sparkdq_checks.py
 	.venv/bin/python benchmarks/spark_aggregators.py
 	.venv/bin/python benchmarks/spark_accumulators.py
 

@@ -4,7 +4,8 @@ import argparse
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +52,10 @@ def compare(title: str, names: list[str], spark: Any, path: str, rounds: int) ->
     take_turns(title, runs, rounds)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+@contextmanager
+def orders_on_spark(description: str) -> Iterator[tuple[Any, str, int]]:
+    """A session, the table's path and the number of rounds, as the command line asks."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
@@ -64,10 +67,15 @@ def main() -> None:
     quiet = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
     spark = SparkSession.builder.master("local[2]").config(map={**quiet}).getOrCreate()
     print(f"Spark {spark.version}, local[2]")
-    compare("All thirty checks", list(ITEMS), spark, path, arguments.rounds)
-    nulls = [name for name in ITEMS if name.startswith("null_")]
-    compare("The ten null checks", nulls, spark, path, 3 * arguments.rounds)
+    yield spark, path, arguments.rounds
     spark.stop()
+
+
+def main() -> None:
+    with orders_on_spark(__doc__) as (spark, path, rounds):
+        compare("All thirty checks", list(ITEMS), spark, path, rounds)
+        nulls = [name for name in ITEMS if name.startswith("null_")]
+        compare("The ten null checks", nulls, spark, path, 3 * rounds)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "remote_checks.h"
 
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -10,7 +11,6 @@
 #include "user_code.h"
 
 namespace parshall::python {
-namespace {
 
 using internal::RemoteScan;
 using internal::RemoteTask;
@@ -18,7 +18,6 @@ using internal::RemoteTask;
 nb::bytes BytesOf(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-/// `run(scan)` gives the number of scans, and a list of partials or a batch of aggregates.
 internal::RunRemotely Runner(nb::handle run) {
   return [run](const RemoteScan& scan) {
     return CallUser([&] {
@@ -32,9 +31,21 @@ internal::RunRemotely Runner(nb::handle run) {
       for (const nb::handle partial : totals) {
         result.partials.emplace_back(ViewOf(nb::cast<nb::bytes>(partial)));
       }
+      for (const nb::handle partial :
+           nb::len(answer) > 2 ? nb::object(answer[2]) : nb::object(nb::list())) {
+        result.key_partials.emplace_back(ViewOf(nb::cast<nb::bytes>(partial)));
+      }
       return result;
     });
   };
+}
+
+namespace {
+
+Arrays ArraysOf(const nb::list& arrays) {
+  Arrays columns;
+  for (const nb::handle array : arrays) columns.push_back(ArrayFromPython(array));
+  return columns;
 }
 
 void DefineTask(nb::module_& module) {
@@ -47,12 +58,25 @@ void DefineTask(nb::module_& module) {
            })
       .def("add_rows",
            [](RemoteTask& self, const nb::list& arrays, int64_t rows) {
-             Arrays columns;
-             for (const nb::handle array : arrays) columns.push_back(ArrayFromPython(array));
+             const Arrays columns = ArraysOf(arrays);
              Unlocked([&] { self.AddRows(columns, rows); });
            })
       .def("add_partial",
            [](RemoteTask& self, const nb::bytes& partial) { self.AddPartial(ViewOf(partial)); })
+      .def("add_reference",
+           [](RemoteTask& self, const std::string& table, const nb::list& arrays, int64_t rows) {
+             const Arrays columns = ArraysOf(arrays);
+             Unlocked([&] { self.AddReference(table, columns, rows); });
+           })
+      .def("next_parcel",
+           [](RemoteTask& self) -> nb::object {
+             const auto parcel = self.NextParcel();
+             if (!parcel) return nb::none();
+             return nb::make_tuple(parcel->first, BytesOf(parcel->second));
+           })
+      .def("add_parcel",
+           [](RemoteTask& self, const nb::bytes& parcel) { self.AddParcel(ViewOf(parcel)); })
+      .def("count_keys", [](RemoteTask& self) { Unlocked([&] { self.CountKeys(); }); })
       .def("take", [](RemoteTask& self) { return BytesOf(self.Take()); });
 }
 
@@ -68,6 +92,15 @@ void DefineRemoteChecks(nb::module_& module) {
                      for (const std::string& shard : scan.shards) shards.append(BytesOf(shard));
                      return shards;
                    })
+      .def_prop_ro("parcels",
+                   [](const RemoteScan& scan) {
+                     nb::list parcels;
+                     for (const auto& [bucket, parcel] : scan.parcels)
+                       parcels.append(nb::make_tuple(bucket, BytesOf(parcel)));
+                     return parcels;
+                   })
+      .def_ro("holds_keys", &RemoteScan::holds_keys)
+      .def_ro("reference_columns", &RemoteScan::reference_columns)
       .def_ro("columns", &RemoteScan::columns)
       .def_ro("spark_columns", &RemoteScan::spark_columns)
       .def_ro("spark_aggregates", &RemoteScan::spark_aggregates);
@@ -84,8 +117,8 @@ void DefineRemoteChecks(nb::module_& module) {
                return ReportToPython(
                    Unlocked([&] { return RunOnFrame(suite, *fields, Runner(scan), options); }));
              });
-  module.def("plan_frame", [](const Suite& suite, nb::handle schema, int64_t now) {
-    return internal::PlanFrame(suite, *SchemaFromPython(schema), now);
+  module.def("plan_frame", [](const Suite& suite, nb::handle schema, nb::handle run) {
+    return internal::PlanFrame(suite, *SchemaFromPython(schema), RunOptionsOf(run));
   });
 }
 

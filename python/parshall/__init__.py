@@ -13,12 +13,12 @@ from ._contracts import ClassicCheck, ObservableCheck, RowCheck, Verdict
 from ._errors import Error
 from ._frame import Frame, Observation
 from ._observe import observe
-from ._profile import Profile, profile, suggest
-from ._report import CheckResult, FailedGroup, Report, Sample
+from ._profile import ColumnProfile, Profile, profile, suggest
+from ._report import CheckResult, ChecksFailed, FailedGroup, Report, Sample
 from ._row import Row
 from ._session import Session
 from ._split import Split, split
-from ._state import drop_partition
+from ._state import drop_partition, kept_partitions
 from ._udf import arrow_udf, pandas_udf, udf
 from .functions import is_struct_empty, is_struct_non_empty
 
@@ -26,8 +26,10 @@ __all__ = [
     "Accumulator",
     "Aggregator",
     "CheckResult",
+    "ChecksFailed",
     "ClassicCheck",
     "Column",
+    "ColumnProfile",
     "Error",
     "FailedGroup",
     "Frame",
@@ -51,6 +53,7 @@ __all__ = [
     "functions",
     "is_struct_empty",
     "is_struct_non_empty",
+    "kept_partitions",
     "load_udaf",
     "observe",
     "pandas_udf",

@@ -12,7 +12,7 @@ from ._suite import Suite
 
 
 def check(
-    data: Data,
+    data: Data | None,
     suite: Suite,
     *,
     threads: int | None = None,
@@ -39,6 +39,7 @@ def check(
     the tables that its foreign keys name.
 
     `state` is a folder that keeps what was measured, for each file or under the name `partition`.
+    With `scope="all"` every kept partition is judged, and `data` may then be None.
     `history` is a SQLite file that keeps each run's figures, under the name `dataset`.
 
     Failed checks, and checks that could not be evaluated, are in the report. A suite that is wrong

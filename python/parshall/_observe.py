@@ -66,7 +66,11 @@ def observe(
     else:
         raise TypeError(f"expected a Frame or a Spark DataFrame, not {type(frame).__name__}")
     built = run.build_suite()
-    scan = _core.plan_frame(built, engine.schema, run.now)
+    scan = _core.plan_frame(built, engine.schema, run)
+    if scan.holds_keys:
+        raise Error(
+            "unique, foreign_key and DISTINCT need every key, so they cannot be observed", "suite"
+        )
     tasks = Tasks(parts, run.aggregators, scan.plan)
 
     def join(a: list[bytes], b: list[bytes]) -> list[bytes]:

@@ -59,9 +59,12 @@ class Tasks:
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_idle": []}
 
-    def new(self) -> _core.RemoteTask:
+    def suite(self) -> _core.Suite:
         aggregators = {name: UserDefinedAggregate(name, f) for name, f in self._origins.items()}
-        return _core.RemoteTask(build(self._parts, aggregators), self._plan)
+        return build(self._parts, aggregators)
+
+    def new(self) -> _core.RemoteTask:
+        return _core.RemoteTask(self.suite(), self._plan)
 
     def _reused(self) -> _core.RemoteTask:
         try:

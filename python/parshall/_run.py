@@ -47,7 +47,18 @@ class Run:
         return build(self.suite, self.aggregators)
 
     def local_references(self) -> dict[str, _core.Data]:
-        return {name: load_data(ref) for name, ref in self.references.items() if not is_spark(ref)}
+        return {name: self._load_reference(name, table) for name, table in self.references.items()}
+
+    def _load_reference(self, name: str, table: Any) -> _core.Data:
+        if not is_spark(table):
+            return load_data(table)
+        if not self.on_spark:
+            raise Error(
+                f"the table {name!r} is on Spark, and the data is not; pass spark=", "suite"
+            )
+        from .spark._checks import schema_of
+
+        return load_data(schema_of(table).empty_table())  # Spark's workers read its rows.
 
     def check(self) -> Report:
         if self.on_spark:
@@ -67,7 +78,7 @@ class Run:
 
 
 def prepare(
-    data: Data,
+    data: Data | None,
     suite: Suite,
     *,
     threads: int | None = None,

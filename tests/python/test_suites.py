@@ -137,7 +137,7 @@ def test_an_error_in_an_expression_points_at_its_place(expr, message, marked):
     [
         ("x", "must stand in an aggregate"),
         ("max(sum(x))", "inside another"),
-        ("count(DISTINCT x)", "DISTINCT is not supported"),
+        ("sum(DISTINCT x)", "DISTINCT stands only in count"),
         ("approx_percentile(x, 50)", "the percentage must be a constant from 0"),
         ("max(country)", "is not a number as the bounds are"),
         ("sum(x) / count_if(false)", "division by zero"),

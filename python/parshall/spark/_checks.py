@@ -1,6 +1,6 @@
 """Suites on Spark. Only partials and aggregates come to the driver, never rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,45 +17,47 @@ from .._portable_suite import Tasks
 from .._report import Report
 from .._run import Run
 from .._types import arrow_type
+from ._outcomes import OUTCOME_DDL, Batches, gather, numbered, outcomes_of
 from ._workers import Shipped
 
-Batches = Iterator[pa.RecordBatch]
-
-_OUTCOME = pa.schema({"task": pa.int64(), "partial": pa.binary(), "kind": pa.string()})
-_OUTCOME_DDL = "task long, partial binary, kind string"
 # The library can tell whether such a value is null, and nothing else.
 _UNSUPPORTED = pa.time64("us")
 
 
 def check_on_spark(run: Run) -> Report:
-    return _check_frame(run) if is_spark(run.data) else _check_files(run)
+    suite = run.build_suite()
+    if is_spark(run.data):
+        return Report(*_core.run_on_frame(suite, schema_of(run.data), frame_scan(run), run))
+    return Report(*_core.run_on_files(suite, load_data(run.data), file_scan(run), run))
 
 
-def _check_files(run: Run) -> Report:
-    def compute(scan: _core.RemoteScan) -> tuple[int, list[bytes]]:
+def file_scan(run: Run) -> Callable[[_core.RemoteScan], Any]:
+    def compute(scan: _core.RemoteScan) -> Any:
         shards = scan.shards
         if not shards:
             return 1, []
         read = partial(_read_shards, Tasks(run.suite, run.aggregators, scan.plan), shards)
         numbers = run.spark.range(0, len(shards), 1, len(shards))
-        return 1, _partials(numbers.mapInArrow(Shipped(read), _OUTCOME_DDL))
+        return 1, *gather(numbers.mapInArrow(Shipped(read), OUTCOME_DDL), scan, run)
 
-    return Report(*_core.run_on_files(run.build_suite(), load_data(run.data), compute, run))
+    return compute
 
 
-def _check_frame(run: Run) -> Report:
+def frame_scan(run: Run) -> Callable[[_core.RemoteScan], Any]:
     frame = run.data
-    schema = schema_of(frame)
-    numbered = frame.toDF(*(f"c{index}" for index in range(len(schema))))
     for check in run.suite.checks:
         if isinstance(check, Adapter):
             check.read_instead(frame)
 
-    def compute(scan: _core.RemoteScan) -> tuple[int, Any]:
+    def compute(scan: _core.RemoteScan) -> Any:
         scans = 1
         if scan.spark_aggregates and _means_the_same(frame):
             try:
-                query = numbered.selectExpr(*scan.spark_columns).selectExpr(*scan.spark_aggregates)
+                query = (
+                    numbered(frame)
+                    .selectExpr(*scan.spark_columns)
+                    .selectExpr(*scan.spark_aggregates)
+                )
                 names = (f"r{index}" for index in range(len(scan.spark_aggregates)))
                 return 1, query.toDF(*names).toArrow().combine_chunks().to_batches()[0]
             except Exception as error:
@@ -64,16 +66,16 @@ def _check_frame(run: Run) -> Report:
                     raise
                 scans += 1
         read = partial(_read_rows, Tasks(run.suite, run.aggregators, scan.plan))
-        needed = numbered.selectExpr(*[f"c{index}" for index in scan.columns] or ["true"])
-        return scans, _partials(needed.mapInArrow(Shipped(read), _OUTCOME_DDL))
+        needed = numbered(frame).selectExpr(*[f"c{index}" for index in scan.columns] or ["true"])
+        return scans, *gather(needed.mapInArrow(Shipped(read), OUTCOME_DDL), scan, run)
 
-    return Report(*_core.run_on_frame(run.build_suite(), schema, compute, run))
+    return compute
 
 
 def explain_frame(run: Run) -> tuple[str, bool]:
     frame, suite = run.data, run.build_suite()
     schema = schema_of(frame)
-    scan = _core.plan_frame(suite, schema, run.now)
+    scan = _core.plan_frame(suite, schema, run)
     text, has_errors = _core.explain(suite, _core.Data.from_stream(schema.empty_table(), True), run)
     how = "computed by Spark itself"
     if not scan.spark_aggregates or not _means_the_same(frame):
@@ -128,29 +130,11 @@ def _is_arithmetic(error: Exception) -> bool:
     return "ArithmeticException" in f"{type(error).__name__} {error}"
 
 
-def _partials(outcomes: Any) -> list[bytes]:
-    rows = sorted(outcomes.collect(), key=lambda row: row.task)
-    for row in rows:
-        if row.kind is not None:
-            raise Error(bytes(row.partial).decode(), row.kind)
-    return [bytes(row.partial) for row in rows]
-
-
-def _outcome(number: int, task: _core.RemoteTask, work: Callable[[], None]) -> pa.RecordBatch:
-    """Bad data is an answer: raised, it would be tried again, and arrive as a Java stack trace."""
-    try:
-        work()
-        row = [number, task.take(), None]
-    except Error as error:
-        row = [number, f"on a Spark worker: {error}".encode(), error.kind]
-    return pa.record_batch([[value] for value in row], schema=_OUTCOME)
-
-
 def _read_shards(tasks: Tasks, shards: list[bytes], batches: Batches) -> Batches:
     for batch in batches:
         for number in batch.column(0).to_pylist():
             task = tasks.new()
-            yield _outcome(number, task, partial(task.add_shard, shards[number]))
+            yield from outcomes_of(number, task, partial(task.add_shard, shards[number]))
 
 
 def _read_rows(tasks: Tasks, batches: Batches) -> Batches:
@@ -161,4 +145,4 @@ def _read_rows(tasks: Tasks, batches: Batches) -> Batches:
             task.add_rows(batch.columns, batch.num_rows)
 
     context = TaskContext.get()
-    yield _outcome(context.partitionId() if context else 0, task, work)
+    yield from outcomes_of(context.partitionId() if context else 0, task, work)

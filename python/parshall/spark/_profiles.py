@@ -8,7 +8,8 @@ from .. import _core
 from .._attach import is_spark
 from .._data import load_data
 from .._run import Run
-from ._checks import _OUTCOME_DDL, _partials, _read_rows, _read_shards, schema_of
+from ._checks import _read_rows, _read_shards, schema_of
+from ._outcomes import OUTCOME_DDL, partials_of
 from ._workers import Shipped
 
 
@@ -33,11 +34,11 @@ def _of_shards(spark: Any, scan: _core.RemoteScan) -> list[bytes]:
     tasks: Any = _Tasks(scan.plan)
     numbers = spark.range(0, len(shards), 1, len(shards))
     read = Shipped(partial(_read_shards, tasks, shards))
-    return _partials(numbers.mapInArrow(read, _OUTCOME_DDL))
+    return partials_of(numbers.mapInArrow(read, OUTCOME_DDL))
 
 
 def _of_rows(frame: Any, scan: _core.RemoteScan) -> list[bytes]:
     tasks: Any = _Tasks(scan.plan)
     names = [f"c{index}" for index in range(len(frame.columns))]
     numbered = frame.toDF(*names).selectExpr(*names or ["true"])
-    return _partials(numbered.mapInArrow(Shipped(partial(_read_rows, tasks)), _OUTCOME_DDL))
+    return partials_of(numbered.mapInArrow(Shipped(partial(_read_rows, tasks)), OUTCOME_DDL))

@@ -69,6 +69,8 @@ struct Measure {
   const Expr* guard = nullptr;
   /// The column whose facts may stand in for the rows.
   std::optional<int> footer_column;
+  /// Its buffer holds every key that it has seen, and so grows with the data.
+  bool holds_keys = false;
 };
 
 /// A call such as avg(x). The last step stands apart from the aggregator so that calls can share a

@@ -51,7 +51,7 @@ void Exchange::Add(const BatchPtr& batch, int64_t writer) {
 }
 
 void Exchange::Spill() {
-  if (!file_) file_ = std::make_unique<SpillFile>(budget_.spill_directory);
+  if (!file_) file_ = std::make_shared<SpillFile>(budget_.spill_directory);
   for (std::vector<Piece>& pieces : buckets_) {
     CallingThread::Checkpoint();
     for (Piece& piece : pieces) {
@@ -68,6 +68,17 @@ void Exchange::Discard(int64_t writer) {
   for (std::vector<Piece>& pieces : buckets_) {
     std::erase_if(pieces, [&](const Piece& piece) { return piece.writer == writer; });
   }
+}
+
+std::shared_ptr<const Exchange> Exchange::Only(const std::set<int64_t>& writers) {
+  const auto copy = std::make_shared<Exchange>(packed_type_, budget_, level_);
+  const std::scoped_lock lock(mutex_);
+  copy->file_ = file_;
+  for (int bucket = 0; bucket < kBuckets; ++bucket) {
+    std::ranges::copy_if(buckets_[bucket], std::back_inserter(copy->buckets_[bucket]),
+                         [&](const Piece& piece) { return writers.contains(piece.writer); });
+  }
+  return copy;
 }
 
 int64_t Exchange::partitions() const {

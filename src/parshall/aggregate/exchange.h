@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,11 +47,14 @@ class Exchange {
 
   /// When all is added: into how many partitions it is worth dividing the keys.
   int64_t partitions() const;
+  /// A copy that has what these writers have added so far.
+  std::shared_ptr<const Exchange> Only(const std::set<int64_t>& writers);
 
- private:
+  /// A key has the same bucket in every process.
   static constexpr int kBucketBits = 6;
   static constexpr int kBuckets = 1 << kBucketBits;
 
+ private:
   struct Piece {
     int64_t writer;
     int64_t rows;
@@ -71,7 +75,7 @@ class Exchange {
   std::mutex mutex_;
   std::array<std::vector<Piece>, kBuckets> buckets_;
   int64_t bytes_in_memory_ = 0;
-  std::unique_ptr<SpillFile> file_;
+  std::shared_ptr<SpillFile> file_;
 };
 
 class Exchange::Part {
@@ -97,8 +101,10 @@ class Exchange::Cursor {
 
   std::optional<Part> Next();
 
- private:
+  /// Some buckets, whatever their size.
   static Part PartOf(const std::shared_ptr<const Exchange>& exchange, int64_t first, int64_t end);
+
+ private:
   void Split(const Part& part);
 
   int64_t growth_;

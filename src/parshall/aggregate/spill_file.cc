@@ -1,9 +1,6 @@
 #include "parshall/aggregate/spill_file.h"
 
 #include <arrow/buffer.h>
-#include <arrow/io/memory.h>
-#include <arrow/ipc/reader.h>
-#include <arrow/ipc/writer.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -11,6 +8,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "parshall/aggregate/batch_bytes.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
 
@@ -52,10 +50,7 @@ void SpillFile::Fail(const std::string& what, int code) const {
 }
 
 SpillFile::Extent SpillFile::Write(const arrow::RecordBatch& batch) {
-  const auto sink = Unwrap(arrow::io::BufferOutputStream::Create());
-  const auto writer = Unwrap(arrow::ipc::MakeStreamWriter(sink, batch.schema()));
-  Require(writer->WriteRecordBatch(batch));
-  const std::shared_ptr<arrow::Buffer> bytes = Unwrap(sink->Finish());
+  const std::shared_ptr<arrow::Buffer> bytes = BatchToBytes(batch);
   const Extent extent{size_, bytes->size()};
   if (const int code = TransferAll(pwrite, descriptor_, bytes->data(), extent)) Fail("write", code);
   size_ += extent.bytes;
@@ -67,8 +62,7 @@ BatchPtr SpillFile::Read(const Extent& extent) const {
   if (const int code = TransferAll(pread, descriptor_, bytes->mutable_data(), extent)) {
     Fail("read", code);
   }
-  const auto input = std::make_shared<arrow::io::BufferReader>(bytes);
-  return Unwrap(Unwrap(arrow::ipc::RecordBatchStreamReader::Open(input))->Next());
+  return BatchFromBytes(bytes);
 }
 
 }  // namespace parshall

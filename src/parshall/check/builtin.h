@@ -26,6 +26,30 @@ class TypedObservableCheck : public ObservableCheck {
   using ObservableCheck::ObservableCheck;
   virtual std::map<std::string, const Expr*> Bind(Binder& binder,
                                                   const Aggregates& aggregates) const = 0;
+  /// Ranks the groups that failed with these values: the higher, the worse.
+  virtual double Badness(const Value& /*value*/) const { return 0; }
+};
+
+/// Judges each row by the other rows that have its key, here or in another table. Its Predicate()
+/// only describes it.
+class KeyCheck final : public RowCheck {
+ public:
+  struct Rule {
+    std::vector<std::string> columns;
+    bool nulls_equal = false;
+    /// The table that must have the key. Without one, no other row may have it.
+    std::string ref{};
+    std::vector<std::string> ref_columns{};
+  };
+
+  KeyCheck(std::string name, CheckOptions options, Rule rule)
+      : RowCheck(std::move(name), std::move(options)), rule_(std::move(rule)) {}
+
+  std::string Predicate() const override;
+  const Rule& rule() const { return rule_; }
+
+ private:
+  Rule rule_;
 };
 
 /// An observable check whose Judge only gives the figure, which is then held against its past.

@@ -28,7 +28,7 @@ struct CheckOptions {
   double tolerance = 0;
   /// Row checks only: a NULL verdict fails its row, which would otherwise be skipped.
   bool fail_nulls = false;
-  /// Row checks only: judging no row is no cause for a warning.
+  /// Judging no row is no cause for a warning, and a built-in check passes if its figure is NULL.
   bool allow_empty = false;
 
   /// Columns whose values form groups. The check fails if it does in any. Not for classic checks.

@@ -40,7 +40,8 @@ struct CheckKind {
   std::string doc;
   /// It counts judged, failed and skipped rows.
   bool judges_rows = false;
-  /// Beside CommonKeys. One of `column` and `columns` is required of a check that has both.
+  /// Beside CommonKeys. One of `column` and `columns` is required of a check that has both, but for
+  /// unique.
   std::vector<KeyInfo> keys;
   /// A check in YAML's flow style.
   std::string example;

@@ -80,9 +80,7 @@ const Expr* TextAmong(ExprPool& pool, const Expr* text, const std::vector<Value>
   return Apply(pool, "or", {as_written, by_value});
 }
 
-}  // namespace
-
-const Expr* WithinLimits(ExprPool& pool, const Expr* value, const Limits& limits) {
+const Expr* WithinClosed(ExprPool& pool, const Expr* value, const Limits& limits) {
   const bool numeric = limits.kind == Kind::kDecimal;
   value = Written(value);
   const Type& type = value->type;
@@ -98,8 +96,65 @@ const Expr* WithinLimits(ExprPool& pool, const Expr* value, const Limits& limits
   return NumberInRange(pool, AsCount(pool, value), limits.low, limits.high);
 }
 
-const Expr* AmongValues(ExprPool& pool, const Expr* value, const std::vector<Value>& members) {
+}  // namespace
+
+const Expr* WithinLimits(ExprPool& pool, const Expr* value, const Limits& limits) {
+  Limits closed = limits;
+  closed.low_open = closed.high_open = false;
+  Exprs tests = {WithinClosed(pool, value, closed)};
+  for (const auto& edge : {limits.low_open ? limits.low : std::nullopt,
+                           limits.high_open ? limits.high : std::nullopt}) {
+    if (!edge) continue;
+    closed.low = closed.high = edge;
+    tests.push_back(Apply(pool, "not", {WithinClosed(pool, value, closed)}));
+  }
+  return tests.size() == 1 ? tests[0] : Apply(pool, "and", tests);
+}
+
+const Expr* ReadsAs(ExprPool& pool, const Expr* value, const Type& type,
+                    const std::string& format) {
   value = Written(value);
+  if (value->type.is(Kind::kNull)) return pool.Literal({}, Kind::kBoolean);
+  const bool is_text = value->type.is(Kind::kString);
+  if (is_text && type.is_datetime() && format.empty()) {
+    const auto parse = type.is(Kind::kDate) ? ParseDate : ParseTimestamp;
+    return pool.Call("reads as " + type.ToString(), Kind::kBoolean, {value},
+                     RowKernel<bool, Text>([parse](Text cell) {
+                       return parse(cell, DateSyntax::kStrict).has_value();
+                     }));
+  }
+  const Expr* text = Cast(pool, value, Kind::kString);
+  const Expr* read = nullptr;
+  if (!format.empty()) {
+    read = Apply(pool, "try_to_timestamp",
+                 {value->type.is_datetime() ? value : text, pool.Literal(format, Kind::kString)});
+  } else if (value->type.is_number() && type.is_datetime()) {
+    return ReadsAs(pool, text, type, format);
+  } else if (value->type.is_number() && type.is_integer()) {
+    // CAST alone would cut 1.5 to 1.
+    read = Apply(pool, "nullif",
+                 {Apply(pool, "=", {TryCast(pool, value, type), value}),
+                  pool.Literal(false, Kind::kBoolean)});
+  } else {
+    read = TryCast(pool, value, type);
+  }
+  return Apply(pool, "if",
+               {Apply(pool, "isnull", {value}), pool.Literal({}, Kind::kBoolean),
+                Apply(pool, "isnotnull", {read})});
+}
+
+const Expr* AmongValues(ExprPool& pool, const Expr* value, std::vector<Value> members,
+                        bool ignore_case) {
+  value = Written(value);
+  if (ignore_case && value->type.is(Kind::kString)) {
+    value = Apply(pool, "lower", {value});
+    for (Value& member : members) {
+      const auto* text = std::get_if<std::string>(&member);
+      if (text == nullptr) continue;
+      member = std::get<std::string>(
+          *Apply(pool, "lower", {pool.Literal(*text, Kind::kString)})->literal);
+    }
+  }
   if (value->type.is(Kind::kNull)) return pool.Literal({}, Kind::kBoolean);
   if (value->type.layout() == Layout::kText) return TextAmong(pool, value, members);
   if (value->type.is_opaque() || value->type.is_interval()) {

@@ -54,7 +54,7 @@ std::string DescribeMeasure(const Measure& measure, const Schema& schema,
 }  // namespace
 
 Explanation Explain(const Suite& suite, const Data& data, const RunOptions& options) {
-  const PreparedRun run(suite, OpenFor(suite, data, options), Now());
+  const PreparedRun run(suite, OpenFor(suite, data, options), options);
   const ScanPlan& plan = run.planner.plan();
   const Source& source = *run.source;
 

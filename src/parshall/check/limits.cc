@@ -27,8 +27,11 @@ std::optional<Point> PointOf(const Value& value) {
 
 /// Empty if it is not set, or is the infinity on its own side.
 std::optional<Point> ReadBound(const Value& bound, const std::string& name) {
-  if (bound == Value() || ToDouble(bound) == (name == "min" ? -HUGE_VAL : HUGE_VAL))
+  if (bound == Value()) return std::nullopt;
+  if ((name == "min" && ToDouble(bound) == -HUGE_VAL) ||
+      (name == "max" && ToDouble(bound) == HUGE_VAL)) {
     return std::nullopt;
+  }
   Value typed = bound;
   if (const auto* text = std::get_if<std::string>(&bound)) {
     typed = Decimal{*text};
@@ -57,18 +60,26 @@ std::optional<ExactNumber> ExactNumberOf(const Value& value) {
 }
 
 Limits::Limits(const Bounds& bounds)
-    : low_text(ToString(bounds.min)), high_text(ToString(bounds.max)) {
-  const std::optional<Point> min = ReadBound(bounds.min, "min");
-  const std::optional<Point> max = ReadBound(bounds.max, "max");
-  if (!min && !max) TypeError("it needs min, max or both");
+    : low_open(bounds.above != Value()), high_open(bounds.below != Value()) {
+  if (low_open && bounds.min != Value()) TypeError("give min or above, not both");
+  if (high_open && bounds.max != Value()) TypeError("give max or below, not both");
+  const Value& lower = low_open ? bounds.above : bounds.min;
+  const Value& upper = high_open ? bounds.below : bounds.max;
+  low_text = ToString(lower);
+  high_text = ToString(upper);
+  const std::optional<Point> min = ReadBound(lower, low_open ? "above" : "min");
+  const std::optional<Point> max = ReadBound(upper, high_open ? "below" : "max");
+  if (!min && !max) TypeError("it needs min, max or both, or above or below in their place");
   if (min && max && (min->kind == Kind::kDecimal) != (max->kind == Kind::kDecimal)) {
     TypeError("min and max must both be numbers or both be dates");
   }
   if (min) kind = std::max(kind, min->kind);
   if (max) kind = std::max(kind, max->kind);
-  if (min) low = Convert(*min, kind);
-  if (max) high = Convert(*max, kind, kMicrosPerDay - 1);
-  if (low && high && *low > *high) TypeError(Concat("min ", low_text, " is above max ", high_text));
+  if (min) low = Convert(*min, kind, low_open ? kMicrosPerDay - 1 : 0);
+  if (max) high = Convert(*max, kind, high_open ? 0 : kMicrosPerDay - 1);
+  if (!low || !high) return;
+  if ((low_open || high_open) && *low >= *high) TypeError("nothing is " + Describe());
+  if (*low > *high) TypeError(Concat("min ", low_text, " is above max ", high_text));
 }
 
 Limits Limits::OfNumbers(const Bounds& bounds) {
@@ -77,39 +88,60 @@ Limits Limits::OfNumbers(const Bounds& bounds) {
   return limits;
 }
 
+Limits Limits::OfShares(const Bounds& bounds) {
+  Limits limits = OfNumbers(bounds);
+  for (const auto& bound : {limits.low, limits.high}) {
+    if (bound && !(bound->ToDouble() >= 0 && bound->ToDouble() <= 1)) {
+      TypeError("min and max are shares from 0 to 1; write 95% as 0.95");
+    }
+  }
+  return limits;
+}
+
 std::string Limits::Describe() const {
-  if (!high) return "at least " + low_text;
-  if (!low) return "at most " + high_text;
+  const std::string lower = (low_open ? "above " : "at least ") + low_text;
+  const std::string upper = (high_open ? "below " : "at most ") + high_text;
+  if (!high || !low) return high ? upper : lower;
+  if (low_open || high_open) return Concat(lower, " and ", upper);
   return low == high ? "exactly " + low_text : Concat("between ", low_text, " and ", high_text);
 }
 
 std::vector<std::string> Limits::Key() const {
-  return {Type(kind).ToString(), low ? low->ToString() : "", high ? high->ToString() : ""};
+  return {Type(kind).ToString(), low ? (low_open ? ">" : "") + low->ToString() : "",
+          high ? (high_open ? "<" : "") + high->ToString() : ""};
+}
+
+double Limits::Distance(const Value& value) const {
+  const std::optional<Point> point = PointOf(value);
+  if (!point) return HUGE_VAL;
+  const double at = Convert(*point, kind).ToDouble();
+  return std::max(low ? low->ToDouble() - at : 0, high ? at - high->ToDouble() : 0);
 }
 
 std::optional<std::string> Limits::Violation(const Value& value) const {
   const std::optional<double> real = ToDouble(value);
   if (value == Value() || (real && std::isnan(*real))) return "which is not " + Describe();
-  bool below = false;
-  bool above = false;
+  auto to_low = std::partial_ordering::greater;
+  auto to_high = std::partial_ordering::less;
   const std::optional<Point> point = PointOf(value);
   const bool is_float = std::holds_alternative<float>(value);
   if (real && kind == Kind::kDecimal && (is_float || std::holds_alternative<double>(value))) {
     const auto rounded = [&](const ExactNumber& bound) -> double {
       return is_float ? static_cast<float>(bound.ToDouble()) : bound.ToDouble();
     };
-    below = low && *real < rounded(*low);
-    above = high && *real > rounded(*high);
+    if (low) to_low = *real <=> rounded(*low);
+    if (high) to_high = *real <=> rounded(*high);
   } else if (point && (point->kind == Kind::kDecimal) == (kind == Kind::kDecimal)) {
-    below = low && Convert(*point, kind) < *low;
-    above = high && Convert(*point, kind) > *high;
+    if (low) to_low = Convert(*point, kind) <=> *low;
+    if (high) to_high = Convert(*point, kind) <=> *high;
   } else {
-    TypeError(Concat("type error: the value ", Quoted(ToString(value)), " is not a ",
-                     kind == Kind::kDecimal ? "number" : "date",
+    TypeError(Concat("type error: the value is not a ", kind == Kind::kDecimal ? "number" : "date",
                      " as the bounds are; CAST the column inside the aggregate"));
   }
-  if (below) return "below the minimum " + low_text;
-  if (above) return "above the maximum " + high_text;
+  if (low_open && to_low <= 0) return "which is not above " + low_text;
+  if (high_open && to_high >= 0) return "which is not below " + high_text;
+  if (to_low < 0) return "below the minimum " + low_text;
+  if (to_high > 0) return "above the maximum " + high_text;
   return std::nullopt;
 }
 

@@ -30,12 +30,16 @@ class FigureCheck final : public TypedObservableCheck {
 
   Verdict Judge(const std::map<std::string, Value>& values) const override {
     const Value& value = values.at(kName);
+    if (value == Value() && options().allow_empty)
+      return {.passed = true, .message = label_ + " has no value"};
     const std::optional<std::string> violation = limits_.Violation(value);
     return {.passed = !violation,
             .value = value,
             .message = Concat(label_, " is ", ToString(value), ", ",
                               violation.value_or("which is " + limits_.Describe()))};
   }
+
+  double Badness(const Value& value) const override { return limits_.Distance(value); }
 
  private:
   static constexpr const char* kName = "value";
@@ -55,6 +59,22 @@ const Expr* AllRows(Binder& /*binder*/, const Aggregates& aggregates) {
   return aggregates.bind({.name = "count"});
 }
 
+CheckPtr Ratio(bool of_all_rows, const Columns& columns, const Bounds& bounds,
+               CheckOptions options) {
+  if (columns.empty()) TypeError("it needs a column");
+  return Make(
+      of_all_rows ? "unique_ratio" : "distinct_ratio", Join(columns, ","),
+      Concat(of_all_rows ? "the unique" : "the distinct", " ratio of ", Join(columns, ", ")),
+      Limits::OfShares(bounds), std::move(options),
+      [=](Binder& binder, const Aggregates& aggregates) {
+        Exprs key;
+        for (const std::string& column : columns) key.push_back(binder.BindColumn(column));
+        const Expr* distinct = aggregates.bind({.name = "count", .args = key, .distinct = true});
+        const Expr* rows = aggregates.bind({.name = "count", .args = of_all_rows ? Exprs() : key});
+        return Apply(binder.pool(), "try_divide", {distinct, rows});
+      });
+}
+
 }  // namespace
 
 CheckPtr RowCount(const Bounds& bounds, CheckOptions options) {
@@ -63,18 +83,21 @@ CheckPtr RowCount(const Bounds& bounds, CheckOptions options) {
 }
 
 CheckPtr Completeness(const std::string& column, const Bounds& bounds, CheckOptions options) {
-  const Limits limits = Limits::OfNumbers(bounds);
-  for (const auto& bound : {limits.low, limits.high}) {
-    if (bound && !(bound->ToDouble() >= 0 && bound->ToDouble() <= 1)) {
-      TypeError("min and max are shares from 0 to 1; write 95% as 0.95");
-    }
-  }
+  const Limits limits = Limits::OfShares(bounds);
   return Make("completeness", column, "the completeness of " + column, limits, std::move(options),
               [column](Binder& binder, const Aggregates& aggregates) {
                 const Expr* present =
                     aggregates.bind({.name = "count", .args = {binder.BindColumn(column)}});
                 return Apply(binder.pool(), "try_divide", {present, AllRows(binder, aggregates)});
               });
+}
+
+CheckPtr DistinctRatio(const Columns& columns, const Bounds& bounds, CheckOptions options) {
+  return Ratio(false, columns, bounds, std::move(options));
+}
+
+CheckPtr UniqueRatio(const Columns& columns, const Bounds& bounds, CheckOptions options) {
+  return Ratio(true, columns, bounds, std::move(options));
 }
 
 CheckPtr Metric(const std::string& expr, const Bounds& bounds, CheckOptions options) {

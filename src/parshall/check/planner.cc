@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "parshall/base/calendar.h"
+#include "parshall/base/memory.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/builtin.h"
 #include "parshall/check/cell_census.h"
-#include "parshall/check/row_verdicts.h"
+#include "parshall/check/group_measure.h"
+#include "parshall/check/group_verdicts.h"
 #include "parshall/expr/registry.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/source/source.h"
 
 namespace parshall {
 namespace {
@@ -14,31 +19,37 @@ namespace {
 /// Past this a second scan, which is seldom needed, is cheaper than computing every outcome.
 constexpr size_t kMostVariants = 16;
 
-std::vector<Widenings> Outcomes(const std::vector<PlannedCheck::Undecided>& columns) {
+/// Each outcome of a check on keys would hold them all again.
+constexpr size_t kMostKeyVariants = 2;
+
+std::vector<Widenings> Outcomes(const std::vector<PlannedCheck::Undecided>& columns, size_t most) {
   std::vector<Widenings> outcomes(1);
   size_t count = 1;
   for (const auto& column : columns) {
-    count = std::min(count * LikelyWidenings(column.guess).size(), kMostVariants + 1);
+    count = std::min(count * LikelyWidenings(column.guess).size(), most + 1);
   }
   for (const auto& column : columns) {
     std::vector<Widenings> longer;
     for (const Type& type : LikelyWidenings(column.guess)) {
       for (const Widenings& outcome : outcomes) longer.emplace_back(outcome)[column.text] = type;
-      if (count > kMostVariants) break;
+      if (count > most) break;
     }
     outcomes = std::move(longer);
   }
   return outcomes;
 }
 
-Value ResultOf(Evaluator& results, const Expr* expr) {
-  if (expr->type.is_opaque()) {
-    TypeError(
-        Concat("a check judges plain values, and ", expr->text, " is ", expr->type.ToString()));
-  }
-  const Vector& value = results.Flat(expr);
-  if (!value.faults.empty()) throw Error(ErrorKind::kData, results.Describe(value.faults[0], 0));
-  return ToValue(ScalarAt(value, expr->type, 0), expr->type);
+KeyMemory MemoryOf(const RunOptions& options) {
+  return {.limit = options.memory_limit > 0 ? options.memory_limit : DefaultMemoryLimit(),
+          .threads = ThreadsFor(options.threads),
+          .spill_directory = options.spill_directory};
+}
+
+KeyColumns KeyNamed(Binder& binder, const std::vector<std::string>& names) {
+  Exprs values;
+  for (const std::string& name : names)
+    values.push_back(AsKey(binder.pool(), binder.BindColumn(name)));
+  return {values, names};
 }
 
 }  // namespace
@@ -61,6 +72,26 @@ const Variant* PlannedCheck::VariantFor(const Widenings& settled) const {
   return found == variants.end() ? nullptr : &*found;
 }
 
+PlanSettings::PlanSettings(const RunOptions& given)
+    : options(given),
+      now(options.now ? options.now->micros_since_epoch : Now()),
+      samples(std::max(options.samples, 0)),
+      open_reference(
+          [tables = options.references, poll = PollFor(options)](const std::string& name) {
+            const auto table = tables.find(name);
+            if (table != tables.end()) return DataAccess::Open(table->second, poll);
+            TypeError(Concat("there is no table ", Quoted(name), "; give it with --ref ", name,
+                             "=PATH or refs="));
+          }) {}
+
+Planner::Planner(const Schema& schema, const Suite& suite, PlanSettings settings)
+    : schema_(schema),
+      suite_(suite),
+      settings_(std::move(settings)),
+      memory_(std::make_shared<KeyMemory>(MemoryOf(settings_.options))),
+      aggregates_{.names = AggregateNames(suite.aggregators())},
+      plan_(settings_.now) {}
+
 PlannedCheck Planner::Plan(const Check& check) {
   PlannedCheck planned{.variants = {Plan(check, {})}};
   if (planned.variants[0].problem) return planned;
@@ -75,7 +106,10 @@ PlannedCheck Planner::Plan(const Check& check) {
     }
     return true;
   });
-  const std::vector<Widenings> outcomes = Outcomes(planned.undecided);
+  const bool on_keys = std::ranges::any_of(planned.variants[0].measures,
+                                           [&](size_t index) { return keys_.contains(index); });
+  const std::vector<Widenings> outcomes =
+      Outcomes(planned.undecided, on_keys ? kMostKeyVariants : kMostVariants);
   planned.variants[0].widenings = outcomes[0];
   for (size_t i = 1; i < outcomes.size(); ++i) planned.variants.push_back(Plan(check, outcomes[i]));
   return planned;
@@ -85,12 +119,18 @@ Variant Planner::Plan(const Check& check, const Widenings& widenings) {
   Variant variant{.widenings = widenings};
   try {
     Binder binder(plan_.pool(), schema_, widenings);
-    const std::string& condition = check.options().where;
-    const Expr* where = condition.empty() ? nullptr : binder.BindCondition(condition, aggregates_);
-    if (const auto* row = dynamic_cast<const RowCheck*>(&check)) {
-      PlanRows(*row, binder, where, &variant);
+    binder.WithParams(suite_.params());
+    const Expr* where = nullptr;
+    for (const std::string& condition : {suite_.where(), check.options().where}) {
+      if (!condition.empty()) where = Both(where, binder.BindCondition(condition, aggregates_));
+    }
+    const Scope scope{binder, where, KeyNamed(binder, check.options().by)};
+    if (const auto* keyed = dynamic_cast<const KeyCheck*>(&check)) {
+      PlanKeys(*keyed, scope, &variant);
+    } else if (const auto* row = dynamic_cast<const RowCheck*>(&check)) {
+      PlanRows(*row, scope, &variant);
     } else {
-      PlanAggregates(dynamic_cast<const ObservableCheck&>(check), binder, where, &variant);
+      PlanAggregates(dynamic_cast<const ObservableCheck&>(check), scope, &variant);
     }
   } catch (const std::exception& error) {
     variant.problem = ProblemOf(error);
@@ -98,47 +138,43 @@ Variant Planner::Plan(const Check& check, const Widenings& widenings) {
   return variant;
 }
 
-void Planner::PlanRows(const RowCheck& check, Binder& binder, const Expr* where, Variant* variant) {
-  const std::string demand = check.Predicate();
-  const auto* typed = dynamic_cast<const TypedRowCheck*>(&check);
-  const Expr* predicate =
-      typed != nullptr ? typed->Bind(binder) : binder.BindCondition(demand, aggregates_);
-  const size_t measure = plan_.Add(MeasureVerdicts(predicate, where, check.options().fail_nulls));
-  variant->measures = {measure};
-  variant->judge = [&check, demand, measure](const Partial& totals, Evaluator&,
-                                             CheckResult* result) {
-    JudgeVerdicts(totals.BufferOf(measure), demand, check.options(), result);
-  };
+const Expr* Planner::Both(const Expr* first, const Expr* then) {
+  if (first == nullptr || then == nullptr) return first != nullptr ? first : then;
+  // Not AND, which goes on to its right side where its left is NULL.
+  return Apply(plan_.pool(), "if", {first, then, plan_.pool().Literal(false, Kind::kBoolean)});
 }
 
-void Planner::PlanAggregates(const ObservableCheck& check, Binder& binder, const Expr* where,
-                             Variant* variant) {
-  ExprPool& pool = plan_.pool();
-  Aggregates aggregates = aggregates_;
-  aggregates.bind = [&](AggregateUse use) {
-    if (where != nullptr) {
-      // Not AND, which goes on to its right side where its left is NULL.
-      use.filter =
-          use.filter == nullptr
-              ? where
-              : Apply(pool, "if", {where, use.filter, pool.Literal(false, Kind::kBoolean)});
-    }
-    const AggregateCall call = BindAggregate(pool, use, udafs_, /*grouped=*/false);
-    variant->measures.push_back(plan_.Add(call.measure));
-    results_.push_back({.measure = variant->measures.back(), .call = call});
-    return pool.Input(-static_cast<int>(results_.size()), call.type);
-  };
-  std::map<std::string, const Expr*> figures;
-  if (const auto* typed = dynamic_cast<const TypedObservableCheck*>(&check)) {
-    figures = typed->Bind(binder, aggregates);
-  } else {
-    for (const auto& [name, text] : check.Aggregations())
-      figures[name] = binder.Bind(text, aggregates);
-  }
-  variant->judge = [&check, figures](const Partial&, Evaluator& results, CheckResult* result) {
-    std::map<std::string, Value> values;
-    for (const auto& [name, expr] : figures) values[name] = ResultOf(results, expr);
-    ApplyVerdict(check.Judge(values), result);
+size_t Planner::AddGroups(const Scope& scope, std::vector<Measure> measures) {
+  const size_t known = plan_.measures().size();
+  const size_t index = plan_.Add(MeasureGroups(scope.by, std::move(measures), memory_));
+  if (index == known) ++memory_->stores;
+  return index;
+}
+
+void Planner::PlanRows(const RowCheck& check, const Scope& scope, Variant* variant) {
+  const std::string demand = check.Predicate();
+  const auto* typed = dynamic_cast<const TypedRowCheck*>(&check);
+  const RowTest test{.predicate = typed != nullptr
+                                      ? typed->Bind(scope.binder)
+                                      : scope.binder.BindCondition(demand, aggregates_),
+                     .where = scope.where,
+                     .fail_nulls = check.options().fail_nulls};
+  variant->test = test;
+  variant->measures = {plan_.Add(MeasureVerdicts(test, settings_.samples))};
+  if (!scope.by.empty()) variant->measures.push_back(AddGroups(scope, {MeasureCounts(test)}));
+  variant->judge = [this, &check, demand, by = scope.by, measures = variant->measures](
+                       const Partial& totals, Evaluator&, CheckResult* result) {
+    JudgeVerdicts(totals.BufferOf(measures[0]), demand, check.options(), result);
+    if (by.empty()) return;
+    GroupVerdicts verdicts(by, settings_.samples > 0);
+    VisitGroups(totals.BufferOf(measures[1]), [&](GroupTable& table) {
+      const Vector keys = table.Keys(0, table.groups());
+      for (int64_t group = 0; group < keys.size(); ++group) {
+        verdicts.Add(KeyBytes(keys, by.packed_type(), group), CountsOf(table.buffers(0), group),
+                     check.options().tolerance);
+      }
+    });
+    verdicts.Conclude(result);
   };
 }
 
@@ -164,10 +200,7 @@ Evaluator Planner::Results(const Partial& totals) const {
 void ApplyVerdict(const Verdict& verdict, CheckResult* result) {
   result->status = verdict.passed ? Status::kPassed : Status::kFailed;
   result->value = verdict.value;
-  result->message = verdict.message;
-  if (verdict.message.empty() && verdict.value != Value()) {
-    result->message = "the value is " + ToString(verdict.value);
-  }
+  result->message = MessageOf(verdict);
 }
 
 }  // namespace parshall

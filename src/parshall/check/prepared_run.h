@@ -13,13 +13,16 @@ namespace parshall {
 
 /// A suite planned over an opened source. No row has been read yet.
 struct PreparedRun {
-  PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened, int64_t start_time);
+  PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened,
+              const PlanSettings& settings);
 
   std::shared_ptr<const Source> source;
   int64_t now;
   Planner planner;
   /// By position in the suite.
   std::map<size_t, PlannedCheck> scanned;
+  /// Counts the rows that the suite's `where` selects, if it has one.
+  std::optional<PlannedCheck> selection;
   std::vector<size_t> classic;
   /// Classic checks get each text column in a type that fits all its cells, which these find.
   std::map<int, size_t> census;
@@ -32,17 +35,19 @@ struct PreparedRun {
 
 void RequireChecks(const Suite& suite);
 
-int64_t NowOf(const RunOptions& options);
-
 struct ScanRequest {
   const ScanPlan& plan;
   /// For a second scan: the checks that it is for, by position, and their columns' types.
   std::map<size_t, Widenings> again;
+  /// The plan's.
+  const Planner* planner = nullptr;
 };
 
 struct ScanResult {
   Partial totals;
   int64_t scans = 1;
+  /// Whether the references have been read and the keys counted.
+  bool settled = false;
 };
 
 using Scanner = std::function<ScanResult(const ScanRequest&)>;

@@ -5,7 +5,8 @@
 #include <set>
 
 #include "parshall/aggregate/buffer_bytes.h"
-#include "parshall/check/prepared_run.h"
+#include "parshall/check/key_shuffle.h"
+#include "parshall/check/remote_scanners.h"
 #include "parshall/run/ledger.h"
 #include "parshall/run/spark_query.h"
 #include "parshall/run/task.h"
@@ -22,8 +23,17 @@ struct PlanRecipe {
     int scale;
   };
 
-  int64_t now = 0;
+  struct Settings {
+    int64_t now = 0;
+    int samples = 0;
+    int64_t memory_limit = 0;
+    std::string spill_directory;
+    bool keep_failing_keys = false;
+  };
+
+  Settings settings;
   std::string schema;
+  std::map<std::string, std::string> reference_schemas;
   /// If there are any, it is a second scan, of these checks alone.
   std::map<size_t, std::map<uint64_t, Number>> widenings;
 };
@@ -36,13 +46,24 @@ std::string BytesOf(const T& value) {
 }
 
 RemoteScan ScanFor(const PreparedRun& run, const ScanRequest& request) {
-  PlanRecipe recipe{.now = run.now, .schema = SchemaToBytes(run.source->schema())};
+  const PlanSettings& settings = run.planner.settings();
+  PlanRecipe recipe{.settings = {run.now, settings.samples, settings.options.memory_limit,
+                                 settings.options.spill_directory, settings.keep_failing_keys},
+                    .schema = SchemaToBytes(run.source->schema())};
+  for (const auto& [name, reference] : run.planner.references()) {
+    recipe.reference_schemas[name] = SchemaToBytes(reference.source->schema());
+  }
   for (const auto& [check, widenings] : request.again) {
     for (const auto& [text, type] : widenings) {
       recipe.widenings[check][text] = {type.kind, type.precision, type.scale};
     }
   }
   RemoteScan scan{.plan = BytesOf(recipe), .columns = AllRemains(request.plan).columns};
+  scan.holds_keys = request.planner->holds_keys();
+  for (const auto& [name, reference] : request.planner->references()) {
+    if (!reference.targets.empty())
+      scan.reference_columns[name] = AllRemains(reference.plan).columns;
+  }
   if (const auto query = SparkQuery::Of(request.plan)) {
     scan.spark_columns = query->columns();
     scan.spark_aggregates = query->aggregates();
@@ -58,6 +79,21 @@ Partial TotalOf(const ScanPlan& plan, const RemoteResult& result, int64_t tasks)
     ledger.Settle();
   }
   return std::move(ledger).Finish();
+}
+
+/// Each shard must give a partial.
+ScanResult ScanRemotely(const ScanRequest& request, RemoteScan scan, const RunRemotely& run) {
+  Partial references(request.plan);
+  request.planner->ReadReferences(references);
+  KeyParcels parcels(request.plan, references);
+  while (auto parcel = parcels.Next()) scan.parcels.push_back(std::move(*parcel));
+  const RemoteResult result = run(scan);
+  Partial total = TotalOf(request.plan, result,
+                          std::ssize(scan.shards.empty() ? result.partials : scan.shards));
+  total.Merge(references);  // For their errors.
+  for (const std::string& partial : result.key_partials)
+    total.Merge(Partial::Deserialize(request.plan, partial));
+  return {.totals = std::move(total), .scans = result.scans, .settled = true};
 }
 
 /// A frame that lies elsewhere.
@@ -77,45 +113,76 @@ class SchemaSource final : public Source {
   Schema schema_;
 };
 
-std::shared_ptr<Source> SourceOf(const Suite& suite, const arrow::Schema& schema) {
-  RequireChecks(suite);
-  return std::make_shared<SchemaSource>(SchemaFromArrow(schema.fields()));
+PlanSettings SettingsOf(const PlanRecipe& recipe) {
+  // Many workers share a machine.
+  constexpr int64_t kUsualMemory = 512 << 20;
+  const PlanRecipe::Settings& given = recipe.settings;
+  PlanSettings settings(
+      RunOptions{.threads = 1,
+                 .now = Timestamp{given.now},
+                 .samples = given.samples,
+                 .memory_limit = given.memory_limit > 0 ? given.memory_limit : kUsualMemory,
+                 .spill_directory = given.spill_directory});
+  settings.keep_failing_keys = given.keep_failing_keys;
+  settings.open_reference = [schemas = recipe.reference_schemas](const std::string& name) {
+    if (!schemas.contains(name)) TypeError("the driver could not open the table");
+    return std::make_shared<SchemaSource>(SchemaFromBytes(schemas.at(name)));
+  };
+  return settings;
 }
 
 }  // namespace
 
-Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
-                  const RunOptions& options) {
-  const PreparedRun prepared(suite, OpenFor(suite, files, options), NowOf(options));
-  return Run(suite, prepared, options, [&](const ScanRequest& request) {
+std::shared_ptr<Source> UnreadSource(Schema schema) {
+  return std::make_shared<SchemaSource>(std::move(schema));
+}
+
+std::shared_ptr<Source> FrameSource(const Suite& suite, const arrow::Schema& schema) {
+  RequireChecks(suite);
+  return std::make_shared<SchemaSource>(SchemaFromArrow(schema.fields()));
+}
+
+Scanner FileScanner(const PreparedRun& prepared, RunRemotely run) {
+  return [&prepared, run = std::move(run)](const ScanRequest& request) {
     RemoteScan scan = ScanFor(prepared, request);
     for (const Shard& shard : ShardsOf(*prepared.source)) scan.shards.push_back(BytesOf(shard));
-    return ScanResult{TotalOf(request.plan, run(scan), std::ssize(scan.shards))};
-  });
+    return ScanRemotely(request, std::move(scan), run);
+  };
+}
+
+Scanner FrameScanner(const PreparedRun& prepared, RunRemotely run) {
+  return [&prepared, run = std::move(run)](const ScanRequest& request) {
+    return ScanRemotely(request, ScanFor(prepared, request), run);
+  };
+}
+
+Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
+                  const RunOptions& options) {
+  const PreparedRun prepared(suite, OpenFor(suite, files, options), options);
+  return Run(suite, prepared, options, FileScanner(prepared, run));
 }
 
 Report RunOnFrame(const Suite& suite, const arrow::Schema& schema, const RunRemotely& run,
                   const RunOptions& options) {
-  const PreparedRun prepared(suite, SourceOf(suite, schema), NowOf(options));
-  Report report = Run(suite, prepared, options, [&](const ScanRequest& request) {
-    const RemoteResult result = run(ScanFor(prepared, request));
-    return ScanResult{TotalOf(request.plan, result, std::ssize(result.partials)), result.scans};
-  });
+  const PreparedRun prepared(suite, FrameSource(suite, schema), options);
+  Report report = Run(suite, prepared, options, FrameScanner(prepared, run));
   report.scans += std::ssize(prepared.classic);
   return report;
 }
 
-RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema, int64_t now) {
-  const PreparedRun prepared(suite, SourceOf(suite, schema), now);
-  return ScanFor(prepared, {prepared.planner.plan(), {}});
+RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema, const RunOptions& options) {
+  const PreparedRun prepared(suite, FrameSource(suite, schema), options);
+  return ScanFor(prepared, {prepared.planner.plan(), {}, &prepared.planner});
 }
 
 struct RemoteTask::State {
   State(Suite checks, const PlanRecipe& recipe)
       : suite(std::move(checks)),
-        run(suite, std::make_shared<SchemaSource>(SchemaFromBytes(recipe.schema)), recipe.now),
-        second(run.source->schema(), suite.aggregators(), recipe.now),
-        plan(recipe.widenings.empty() ? run.planner.plan() : second.plan()) {
+        run(suite, std::make_shared<SchemaSource>(SchemaFromBytes(recipe.schema)),
+            SettingsOf(recipe)),
+        second(run.source->schema(), suite, run.planner.settings()),
+        planner(recipe.widenings.empty() ? run.planner : second),
+        plan(planner.plan()) {
     for (const auto& [check, numbers] : recipe.widenings) {
       Widenings widenings;
       for (const auto& [text, number] : numbers) {
@@ -132,10 +199,12 @@ struct RemoteTask::State {
   Suite suite;
   PreparedRun run;
   Planner second;
+  const Planner& planner;
   const ScanPlan& plan;
   Remainder everything;
   std::optional<Evaluator> evaluator;
   std::optional<Partial> total;
+  std::optional<KeyParcels> parcels;
 };
 
 RemoteTask::RemoteTask(Suite suite, std::string_view plan)
@@ -145,9 +214,13 @@ RemoteTask::~RemoteTask() = default;
 
 void RemoteTask::AddShard(std::string_view bytes) {
   const auto shard = Read<Shard>(bytes);
-  const std::shared_ptr<Source> source = OpenShard(shard, state_->run.source->schema());
-  for (int64_t i = 0; i < shard.partitions; ++i) {
-    PartitionTask task(state_->plan, *source, shard.first_partition + i);
+  AddPartitions(*OpenShard(shard, state_->run.source->schema()), shard.first_partition,
+                shard.partitions);
+}
+
+void RemoteTask::AddPartitions(const Source& source, int64_t first, int64_t count) {
+  for (int64_t partition = first; partition < first + count; ++partition) {
+    PartitionTask task(state_->plan, source, partition);
     task.Work([](const Batch&) { return true; });
     state_->total->Merge(task.Finish());
   }
@@ -165,7 +238,26 @@ void RemoteTask::AddPartial(std::string_view partial) {
   state_->total->Merge(Partial::Deserialize(state_->plan, partial));
 }
 
+void RemoteTask::AddReference(const std::string& table, const Arrays& columns, int64_t rows) {
+  const ReferencePlan& reference = state_->planner.references().at(table);
+  Evaluator evaluator(reference.plan.pool());
+  Partial scanned(reference.plan);
+  ReduceBatch(reference.plan, AllRemains(reference.plan), {.rows = rows, .columns = columns}, {},
+              evaluator, scanned);
+  reference.Deliver(scanned, *state_->total);
+}
+
+std::optional<std::pair<int, std::string>> RemoteTask::NextParcel() {
+  if (!state_->parcels) state_->parcels.emplace(state_->plan, *state_->total);
+  return state_->parcels->Next();
+}
+
+void RemoteTask::AddParcel(std::string_view parcel) { parshall::AddParcel(parcel, *state_->total); }
+
+void RemoteTask::CountKeys() { state_->planner.CountKeys(*state_->total); }
+
 std::string RemoteTask::Take() {
+  state_->parcels.reset();
   std::string bytes = state_->total->Serialize();
   state_->total.emplace(state_->plan);
   return bytes;

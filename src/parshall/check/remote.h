@@ -6,9 +6,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "parshall/base/export.h"
@@ -26,6 +29,13 @@ struct RemoteScan {
   /// Of a frame, if Spark can compute it all by itself: see SparkQuery.
   std::vector<std::string> spark_columns;
   std::vector<std::string> spark_aggregates;
+
+  /// Tasks give parcels of keys, and those of one bucket must then meet in one task.
+  bool holds_keys = false;
+  /// Those of the tables that foreign keys name, as far as they can be read here.
+  std::vector<std::pair<int, std::string>> parcels;
+  /// The columns that AddReference takes of each of those tables.
+  std::map<std::string, std::vector<int>> reference_columns;
 };
 
 struct RemoteResult {
@@ -35,6 +45,8 @@ struct RemoteResult {
   std::vector<std::string> partials;
   /// In place of those: the row of the Spark aggregates.
   BatchPtr aggregates;
+  /// Of the tasks that read other tables or counted keys.
+  std::vector<std::string> key_partials;
 };
 
 using RunRemotely = std::function<RemoteResult(const RemoteScan&)>;
@@ -45,7 +57,8 @@ PARSHALL_EXPORT Report RunOnFiles(const Suite& suite, const Data& files, const R
 PARSHALL_EXPORT Report RunOnFrame(const Suite& suite, const arrow::Schema& schema,
                                   const RunRemotely& run, const RunOptions& options);
 /// The scan that RunOnFrame will ask for.
-PARSHALL_EXPORT RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema, int64_t now);
+PARSHALL_EXPORT RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema,
+                                     const RunOptions& options);
 
 /// A worker's side. One thread uses it at a time.
 class PARSHALL_EXPORT RemoteTask {
@@ -56,9 +69,18 @@ class PARSHALL_EXPORT RemoteTask {
   RemoteTask& operator=(const RemoteTask&) = delete;
 
   void AddShard(std::string_view shard);
+  void AddPartitions(const Source& source, int64_t first, int64_t count);
   /// The scan's columns of some rows.
   void AddRows(const Arrays& columns, int64_t rows);
   void AddPartial(std::string_view partial);
+
+  void AddReference(const std::string& table, const Arrays& columns, int64_t rows);
+  /// Takes out the keys that have been added: see KeyParcels.
+  std::optional<std::pair<int, std::string>> NextParcel();
+  void AddParcel(std::string_view parcel);
+  /// When all the parcels of its buckets have been added.
+  void CountKeys();
+
   /// The partial of all that has been added, after which it starts again.
   std::string Take();
 

@@ -3,47 +3,29 @@
 #include <array>
 #include <cmath>
 
-#include "parshall/base/number.h"
+#include "parshall/base/json_text.h"
 #include "parshall/base/strings.h"
-#include "parshall/base/utf8.h"
 
 namespace parshall {
 namespace {
 
-/// Bytes that are not UTF-8, as a file's name may have, become U+FFFD.
-std::string JsonString(std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  std::string json = "\"";
-  while (true) {
-    const size_t invalid = FindInvalidUtf8(text);
-    for (const char c : text.substr(0, invalid)) {
-      if (c == '"' || c == '\\' || c == '\n') {
-        json += {'\\', c == '\n' ? 'n' : c};
-      } else if (static_cast<unsigned char>(c) < ' ' || c == 0x7F) {
-        json += {'\\', 'u', '0', '0', kHex[c >> 4], kHex[c & 15]};
-      } else {
-        json += c;
-      }
-    }
-    if (invalid == std::string_view::npos) return json + '"';
-    json += "\uFFFD";
-    text.remove_prefix(invalid + 1);
-  }
-}
-
-std::string JsonOf(const Value& value) {
-  if (value == Value()) return "null";
-  if (const auto* single = std::get_if<float>(&value)) return JsonOf(double{*single});
-  const std::string text = ToString(value);
-  const bool finite_number = ToDouble(value) && ExactNumber::Parse(text);
-  return finite_number || std::holds_alternative<bool>(value) ? text : JsonString(text);
-}
+using parshall::JsonOf;
 
 std::string JsonOf(const CheckResult& result) {
   std::string json =
       Concat(R"({"id": )", JsonString(result.id), R"(, "check": )", JsonString(result.check),
              R"(, "severity": )", JsonString(ToString(result.severity)), R"(, "status": )",
              JsonString(ToString(result.status)), R"(, "message": )", JsonString(result.message));
+  if (result.groups) {
+    std::vector<std::string> worst;
+    for (const FailedGroup& group : result.groups->worst) {
+      worst.push_back(Concat(R"({"key": )", JsonString(group.key), R"(, "message": )",
+                             JsonString(group.message), "}"));
+    }
+    json += Concat(R"(, "judged_groups": )", std::to_string(result.groups->judged),
+                   R"(, "failed_groups": )", std::to_string(result.groups->failed),
+                   R"(, "worst_groups": [)", Join(worst, ", "), "]");
+  }
   if (!result.rows) return Concat(json, R"(, "value": )", JsonOf(result.value), "}");
   return Concat(json, R"(, "judged_rows": )", std::to_string(result.rows->judged),
                 R"(, "failed_rows": )", std::to_string(result.rows->failed),

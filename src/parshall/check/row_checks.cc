@@ -5,6 +5,8 @@
 #include "parshall/check/builtin.h"
 #include "parshall/check/catalogue.h"
 #include "parshall/check/column_tests.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/params.h"
 #include "parshall/expr/pattern/matcher.h"
 #include "parshall/expr/registry.h"
 
@@ -58,22 +60,8 @@ class SatisfiesCheck final : public RowCheck {
   std::string expr_;
 };
 
-}  // namespace
-
-CheckPtr NotNull(Columns columns, CheckOptions options) {
-  return Make(
-      "not_null", std::move(columns), {}, std::move(options), "is not null",
-      [](ExprPool& pool, const Expr* column) { return Apply(pool, "isnotnull", {column}); });
-}
-
-CheckPtr Between(Columns columns, const Bounds& bounds, CheckOptions options) {
-  const Limits limits(bounds);
-  return Make(
-      "between", std::move(columns), limits.Key(), std::move(options), "is " + limits.Describe(),
-      [limits](ExprPool& pool, const Expr* column) { return WithinLimits(pool, column, limits); });
-}
-
-CheckPtr InSet(Columns columns, const std::vector<Value>& values, CheckOptions options) {
+CheckPtr SetCheck(bool inside, Columns columns, const std::vector<Value>& values,
+                  CheckOptions options, Case letters) {
   constexpr size_t kListed = 6;
   if (values.empty()) TypeError("values must not be empty");
   std::vector<std::string> shown;
@@ -88,12 +76,92 @@ CheckPtr InSet(Columns columns, const std::vector<Value>& values, CheckOptions o
     key[i] = number ? number->ToString() : "'" + key[i];
   }
   std::ranges::sort(key);
-  const std::string demand = shown.size() > kListed
-                                 ? Concat("is one of ", Counted(std::ssize(shown), "value"))
-                                 : Concat("is one of ", Join(shown, ", "));
+  const bool ignore_case = letters == Case::kIgnored;
+  if (ignore_case) key.emplace_back("ignore_case");
+  const std::string demand =
+      Concat(inside ? "is one of " : "is none of ",
+             shown.size() > kListed ? Counted(std::ssize(shown), "value") : Join(shown, ", "),
+             ignore_case ? ", in any case" : "");
+  return Make(inside ? "in_set" : "not_in_set", std::move(columns), key, std::move(options), demand,
+              [=](ExprPool& pool, const Expr* column) {
+                const Expr* among = AmongValues(pool, column, values, ignore_case);
+                return inside ? among : Apply(pool, "not", {among});
+              });
+}
+
+class ExactlyOneCheck final : public TypedRowCheck {
+ public:
+  ExactlyOneCheck(Columns columns, CheckOptions options)
+      : TypedRowCheck("exactly_one_not_null", std::move(options)), columns_(std::move(columns)) {}
+
+  std::string Predicate() const override {
+    return Concat("exactly one of ", Join(columns_, ", "), " is not null");
+  }
+
+  const Expr* Bind(Binder& binder) const override {
+    ExprPool& pool = binder.pool();
+    const Expr* count = nullptr;
+    for (const std::string& column : columns_) {
+      const Expr* one =
+          Cast(pool, Apply(pool, "isnotnull", {binder.BindColumn(column)}), Kind::kInt);
+      count = count == nullptr ? one : Apply(pool, "+", {count, one});
+    }
+    return Apply(pool, "=", {count, pool.Literal(int64_t{1}, Kind::kInt)});
+  }
+
+ private:
+  Columns columns_;
+};
+
+}  // namespace
+
+CheckPtr NotNull(Columns columns, CheckOptions options) {
   return Make(
-      "in_set", std::move(columns), key, std::move(options), demand,
-      [values](ExprPool& pool, const Expr* column) { return AmongValues(pool, column, values); });
+      "not_null", std::move(columns), {}, std::move(options), "is not null",
+      [](ExprPool& pool, const Expr* column) { return Apply(pool, "isnotnull", {column}); });
+}
+
+CheckPtr AlwaysNull(Columns columns, CheckOptions options) {
+  return Make("is_null", std::move(columns), {}, std::move(options), "is null",
+              [](ExprPool& pool, const Expr* column) { return Apply(pool, "isnull", {column}); });
+}
+
+CheckPtr ExactlyOneNotNull(Columns columns, CheckOptions options) {
+  if (columns.size() < 2) TypeError("it needs at least two columns");
+  options.id = IdOf("exactly_one_not_null", Join(columns, ","), columns, options);
+  return std::make_shared<ExactlyOneCheck>(std::move(columns), std::move(options));
+}
+
+CheckPtr Between(Columns columns, const Bounds& bounds, CheckOptions options) {
+  const Limits limits(bounds);
+  return Make(
+      "between", std::move(columns), limits.Key(), std::move(options), "is " + limits.Describe(),
+      [limits](ExprPool& pool, const Expr* column) { return WithinLimits(pool, column, limits); });
+}
+
+CheckPtr InSet(Columns columns, const std::vector<Value>& values, CheckOptions options,
+               Case letters) {
+  return SetCheck(true, std::move(columns), values, std::move(options), letters);
+}
+
+CheckPtr NotInSet(Columns columns, const std::vector<Value>& values, CheckOptions options,
+                  Case letters) {
+  return SetCheck(false, std::move(columns), values, std::move(options), letters);
+}
+
+CheckPtr ParsesAs(Columns columns, const std::string& type, CheckOptions options,
+                  const std::string& format) {
+  const Type target = ParseType(type);
+  if (!format.empty()) {
+    if (!target.is_datetime()) TypeError("format is for the types date and timestamp");
+    ExprPool trial;  // A pattern that cannot work is refused before any run.
+    ReadsAs(trial, trial.Input(0, Kind::kString), target, format);
+  }
+  return Make("parses_as", std::move(columns), {target.ToString(), format}, std::move(options),
+              Concat("reads as ", target.ToString(), format.empty() ? "" : " in the form ", format),
+              [target, format](ExprPool& pool, const Expr* column) {
+                return ReadsAs(pool, column, target, format);
+              });
 }
 
 CheckPtr Length(Columns columns, const Bounds& bounds, CheckOptions options) {
@@ -104,7 +172,9 @@ CheckPtr Length(Columns columns, const Bounds& bounds, CheckOptions options) {
               });
 }
 
-CheckPtr Matches(Columns columns, const std::string& pattern, CheckOptions options) {
+CheckPtr Matches(Columns columns, const std::string& pattern, CheckOptions options, Case letters) {
+  if (letters == Case::kIgnored)
+    return Matches(std::move(columns), "(?i)" + pattern, std::move(options));
   static_cast<void>(Matcher(pattern));  // A pattern that cannot work is refused before any run.
   return Make("matches", std::move(columns), {pattern}, std::move(options), "matches " + pattern,
               [pattern](ExprPool& pool, const Expr* column) {

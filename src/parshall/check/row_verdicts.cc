@@ -12,24 +12,87 @@
 namespace parshall {
 namespace {
 
-constexpr size_t kSamples = 3;
+/// Fewer are cut from the report, so that such runs share their measures.
+constexpr int kUsualSamples = 3;
 /// Bounds the search for different values when very many rows fail with the same one.
-constexpr int kLookedAtPerBatch = 16;
+constexpr size_t kSpareLooks = 13;
+
+struct Outcomes {
+  Bits passed;
+  Bits failed;
+  Bits skipped;
+};
+
+Outcomes OutcomesOf(const RowTest& test, Evaluator& evaluator) {
+  Bits selected(evaluator.rows(), true);
+  // A cell that `where` cannot read leaves its row in doubt, so the row fails.
+  Bits failed(selected.size(), false);
+  if (test.where != nullptr) {
+    const Vector& where = evaluator.Flat(test.where);
+    selected = where.True();
+    failed = where.Faulted();
+  }
+  const Vector& verdict = evaluator.Flat(test.predicate);
+  Bits passed = selected & verdict.True();
+  Bits skipped = test.fail_nulls ? Bits(selected.size(), false) : selected & verdict.Null();
+  failed |= selected - passed - skipped;
+  return {std::move(passed), std::move(failed), std::move(skipped)};
+}
+
+/// Throws for a fault other than a misfit.
+Outcomes OutcomesOf(const RowTest& test, const Rows& rows) {
+  Bits selected = rows.selected();
+  if (test.where != nullptr) {
+    const Vector& where = rows.evaluator().Flat(test.where);
+    rows.Raise(where, selected, /*misfits_too=*/false);
+    selected = where.True();
+  }
+  rows.Raise(rows.evaluator().Flat(test.predicate), selected, /*misfits_too=*/false);
+  return OutcomesOf(test, rows.evaluator());
+}
+
+struct VerdictCounts {
+  struct State {
+    RowCounts counts;
+
+    void Fields(auto visit) {
+      visit("judged", counts.judged);
+      visit("failed", counts.failed);
+      visit("skipped", counts.skipped);
+    }
+    void Add(const RowCounts& more) {
+      counts.judged += more.judged;
+      counts.failed += more.failed;
+      counts.skipped += more.skipped;
+    }
+  };
+
+  RowTest test;
+
+  void ReduceEach(auto state_of, Rows& rows) const {
+    const Outcomes outcomes = OutcomesOf(test, rows);
+    outcomes.passed.ForEach([&](int64_t row) { ++state_of(row).counts.judged; });
+    outcomes.failed.ForEach([&](int64_t row) { state_of(row).Add({.judged = 1, .failed = 1}); });
+    outcomes.skipped.ForEach([&](int64_t row) { ++state_of(row).counts.skipped; });
+  }
+  static void Merge(State& state, const State& other) { state.Add(other.counts); }
+};
+
+Exprs ArgsOf(const RowTest& test) {
+  return test.where != nullptr ? Exprs{test.predicate, test.where} : Exprs{test.predicate};
+}
 
 struct RowVerdicts {
   using Position = std::array<int64_t, 2>;
 
-  struct State {
-    RowCounts counts;
+  struct State : VerdictCounts::State {
     /// The first failing rows with different values, in order.
     std::vector<Position> positions;
     std::vector<std::string> places;
     std::vector<std::string> values;
 
     void Fields(auto visit) {
-      visit("judged", counts.judged);
-      visit("failed", counts.failed);
-      visit("skipped", counts.skipped);
+      VerdictCounts::State::Fields(visit);
       visit("sample_positions", positions);
       visit("sample_places", places);
       visit("sample_values", values);
@@ -41,7 +104,8 @@ struct RowVerdicts {
       values.erase(values.begin() + at);
     }
 
-    void Offer(const Position& position, const std::string& place, const std::string& shown) {
+    void Offer(const Position& position, const std::string& place, const std::string& shown,
+               size_t most) {
       const auto same = std::ranges::find(values, shown) - values.begin();
       if (!shown.empty() && same < std::ssize(values)) {
         if (positions[same] < position) return;
@@ -51,40 +115,27 @@ struct RowVerdicts {
       positions.insert(positions.begin() + at, position);
       places.insert(places.begin() + at, place);
       values.insert(values.begin() + at, shown);
-      if (positions.size() > kSamples) Erase(kSamples);
+      if (positions.size() > most) Erase(static_cast<int64_t>(most));
     }
   };
 
-  bool fail_nulls = false;
+  RowTest test;
+  size_t samples = 0;
   bool never_null = false;
   /// The columns whose values a sample shows.
   Exprs shown;
 
   void Reduce(State& state, Rows& rows) const {
-    Evaluator& evaluator = rows.evaluator();
-    Bits selected = rows.selected();
-    // A cell that `where` cannot read leaves its row in doubt, so the row fails.
-    Bits failed(selected.size(), false);
-    if (rows.args().size() > 1) {
-      const Vector& where = evaluator.Flat(rows.args()[1]);
-      rows.Raise(where, selected, /*misfits_too=*/false);
-      selected = where.True();
-      failed = where.Faulted();
-    }
-    const Vector& verdict = evaluator.Flat(rows.args()[0]);
-    rows.Raise(verdict, selected, /*misfits_too=*/false);
-    const Bits passed = selected & verdict.True();
-    const Bits skipped = fail_nulls ? Bits(selected.size(), false) : selected & verdict.Null();
-    failed |= selected - passed - skipped;
+    const auto [passed, failed, skipped] = OutcomesOf(test, rows);
     const int64_t failures = failed.Count();
-    Add(state,
+    state.Add(
         {.judged = passed.Count() + failures, .failed = failures, .skipped = skipped.Count()});
     if (failures > 0) KeepSamples(state, rows, failed);
   }
 
   /// Only for a test of not being null.
   static bool ReduceFacts(State& state, const ColumnFacts& facts) {
-    Add(state, {.judged = facts.rows, .failed = facts.nulls});
+    state.Add({.judged = facts.rows, .failed = facts.nulls});
     return true;
   }
 
@@ -96,28 +147,23 @@ struct RowVerdicts {
   }
   State FromSpark(const std::vector<Scalar>& results) const {
     const auto count = [&](size_t i) { return std::get<int64_t>(results[i]); };
-    const int64_t judged = count(fail_nulls ? 0 : 1);
-    return {
-        .counts = {.judged = judged, .failed = judged - count(2), .skipped = count(0) - judged}};
+    const int64_t judged = count(test.fail_nulls ? 0 : 1);
+    State state;
+    state.Add({.judged = judged, .failed = judged - count(2), .skipped = count(0) - judged});
+    return state;
   }
 
-  static void Merge(State& state, const State& other) {
-    Add(state, other.counts);
+  void Merge(State& state, const State& other) const {
+    state.Add(other.counts);
     for (size_t i = 0; i < other.positions.size(); ++i) {
-      state.Offer(other.positions[i], other.places[i], other.values[i]);
+      state.Offer(other.positions[i], other.places[i], other.values[i], samples);
     }
-  }
-
-  static void Add(State& state, const RowCounts& counts) {
-    state.counts.judged += counts.judged;
-    state.counts.failed += counts.failed;
-    state.counts.skipped += counts.skipped;
   }
 
   void KeepSamples(State& state, const Rows& rows, const Bits& failed) const {
     int64_t row = failed.Next(0);
-    for (int looked = 0;
-         looked < kLookedAtPerBatch && row < failed.size() && state.positions.size() < kSamples;
+    for (size_t looked = 0;
+         looked < samples + kSpareLooks && row < failed.size() && state.positions.size() < samples;
          ++looked, row = failed.Next(row + 1)) {
       std::vector<std::string> values;
       for (const Expr* column : shown) {
@@ -126,7 +172,7 @@ struct RowVerdicts {
             Concat(shown.size() > 1 ? column->text + " = " : "", Display(value, column->type)));
       }
       const auto [partition, at] = rows.origin().Position(row);
-      state.Offer({partition, at}, rows.origin().Place(row), Join(values, ", "));
+      state.Offer({partition, at}, rows.origin().Place(row), Join(values, ", "), samples);
     }
   }
 };
@@ -148,6 +194,8 @@ std::string Percent(double share) {
   return digits + "%";
 }
 
+}  // namespace
+
 /// In whole numbers: as doubles, 4 of 1,000 could exceed a tolerance of 0.004.
 bool Tolerates(double tolerance, const RowCounts& counts) {
   constexpr int kDigits = 19;
@@ -155,10 +203,25 @@ bool Tolerates(double tolerance, const RowCounts& counts) {
   return counts.failed * PowerOfTen(kDigits) <= allowed * counts.judged;
 }
 
-}  // namespace
+Measure MeasureCounts(const RowTest& test) {
+  return MakeMeasure(test.fail_nulls ? "verdict counts, failing nulls" : "verdict counts",
+                     VerdictCounts{test}, ArgsOf(test));
+}
 
-Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_nulls) {
-  RowVerdicts fold{.fail_nulls = fail_nulls, .never_null = predicate->op == "isnotnull"};
+const RowCounts& CountsOf(const Buffers& buffer, int64_t group) {
+  return FoldBuffers<VerdictCounts>::StateOf(buffer, group).counts;
+}
+
+Bits FailingRows(const RowTest& test, Evaluator& evaluator) {
+  return OutcomesOf(test, evaluator).failed;
+}
+
+Measure MeasureVerdicts(const RowTest& test, int samples) {
+  const auto [predicate, where, fail_nulls] = test;
+  samples = std::max(samples, kUsualSamples);
+  RowVerdicts fold{.test = test,
+                   .samples = static_cast<size_t>(samples),
+                   .never_null = predicate->op == "isnotnull"};
   Walk({predicate}, [&](const Expr* expr) {
     const bool is_value = IsCells(expr) || expr->op == kDecodeOp || expr->op.starts_with("member ");
     if (is_value && std::ranges::count(fold.shown, Written(expr)) == 0)
@@ -166,8 +229,9 @@ Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_null
     return !is_value;
   });
   Measure measure =
-      MakeMeasure(fail_nulls ? "row verdicts, failing nulls" : "row verdicts", fold, {predicate});
-  if (where != nullptr) measure.args.push_back(where);
+      MakeMeasure(Concat("row verdicts", fail_nulls ? ", failing nulls" : "",
+                         samples > kUsualSamples ? ", " + Counted(samples, "sample") : ""),
+                  fold, ArgsOf(test));
   measure.guard = where;
   if (where == nullptr && predicate->op == "isnotnull")
     measure.footer_column = predicate->args[0]->input;
@@ -177,24 +241,32 @@ Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_null
 void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
                    CheckResult* result) {
   const RowVerdicts::State& state = FoldBuffers<RowVerdicts>::StateOf(buffer);
-  const RowCounts& counts = state.counts;
-  result->rows = counts;
   for (size_t i = 0; i < state.places.size(); ++i) {
     result->samples.push_back({.place = state.places[i], .values = state.values[i]});
   }
+  JudgeCounts(state.counts, demand, options, result);
+}
+
+void JudgeCounts(const RowCounts& counts, const std::string& demand, const CheckOptions& options,
+                 CheckResult* result) {
+  result->rows = counts;
   result->status = Tolerates(options.tolerance, counts) ? Status::kPassed : Status::kFailed;
-  const std::string rule =
-      options.where.empty() ? demand : Concat(demand, " where ", options.where);
-  if (counts.failed == 0) {
-    result->message =
-        Concat(rule, counts.judged == 0 ? ": no row was judged"
-                                        : ": true in " + Counted(counts.judged, "row"));
-    return;
-  }
-  result->message = Concat(
-      rule, ": not true in ", Grouped(counts.failed), " of ", Counted(counts.judged, "row"), " (",
-      Percent(static_cast<double>(counts.failed) / static_cast<double>(counts.judged)),
-      options.tolerance > 0 ? Concat("; the tolerance is ", Percent(options.tolerance)) : "", ")");
+  std::string outcome = "no row was judged";
+  if (counts.judged > 0) outcome = "true in " + Counted(counts.judged, "row");
+  if (counts.failed > 0) outcome = DescribeFailures(counts, options.tolerance);
+  result->message =
+      Concat(demand, options.where.empty() ? "" : " where ", options.where, ": ", outcome);
+}
+
+std::string DescribeFailures(const RowCounts& counts, double tolerance) {
+  return Concat("not true in ", Grouped(counts.failed), " of ", Counted(counts.judged, "row"), " (",
+                Percent(static_cast<double>(counts.failed) / static_cast<double>(counts.judged)),
+                tolerance > 0 ? Concat("; the tolerance is ", Percent(tolerance)) : "", ")");
+}
+
+std::string MessageOf(const Verdict& verdict) {
+  if (!verdict.message.empty() || verdict.value == Value()) return verdict.message;
+  return "the value is " + ToString(verdict.value);
 }
 
 }  // namespace parshall

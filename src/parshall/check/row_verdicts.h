@@ -7,11 +7,33 @@
 
 namespace parshall {
 
-/// Counts a row check's verdicts and keeps its first few failures. `where` may be null.
-Measure MeasureVerdicts(const Expr* predicate, const Expr* where, bool fail_nulls);
+struct RowTest {
+  const Expr* predicate = nullptr;
+  /// May be null.
+  const Expr* where = nullptr;
+  bool fail_nulls = false;
+};
 
+/// Counts a row check's verdicts and keeps its first few failures, at least `samples` of them.
+Measure MeasureVerdicts(const RowTest& test, int samples);
 /// Fills in the counts, samples, status and message from that measure's buffer.
 void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
                    CheckResult* result);
+
+/// The counts alone, which can be grouped.
+Measure MeasureCounts(const RowTest& test);
+const RowCounts& CountsOf(const Buffers& buffer, int64_t group);
+
+/// Those that the measures count as failed, and those for which they would raise an error.
+Bits FailingRows(const RowTest& test, Evaluator& evaluator);
+
+/// Fills in the counts, status and message.
+void JudgeCounts(const RowCounts& counts, const std::string& demand, const CheckOptions& options,
+                 CheckResult* result);
+bool Tolerates(double tolerance, const RowCounts& counts);
+/// "not true in 5 of 100 rows (5%)".
+std::string DescribeFailures(const RowCounts& counts, double tolerance);
+/// Its own, or else its value.
+std::string MessageOf(const Verdict& verdict);
 
 }  // namespace parshall

@@ -13,11 +13,23 @@
 namespace parshall {
 namespace {
 
+/// Keeps the place that a message about the data starts with.
+std::string WithoutValues(const std::string& message) {
+  const size_t end = message.find(": ");
+  const size_t number = message.find_last_not_of("0123456789", end - 1) + 1;
+  const std::string_view before = std::string_view(message).substr(0, number);
+  const bool has_place =
+      end != std::string::npos && number < end &&
+      (before.ends_with(", line ") || before.ends_with(", row ") || before == "row ");
+  return Concat(has_place ? message.substr(0, end + 2) : "",
+                "a value could not be used; a run with samples shows it");
+}
+
 class Runner {
  public:
   Runner(const Suite& suite, const PreparedRun& run, const RunOptions& options, const Scanner& scan)
       : entries_(suite.entries()),
-        udafs_(suite.aggregators()),
+        suite_(suite),
         options_(options),
         run_(run),
         scan_(scan),
@@ -33,6 +45,7 @@ class Runner {
   Report Run() && {
     if (run_.needs_shared_scan()) RunSharedScan();
     RunClassicChecks();
+    if (run_.selection) report_.rows = selected_rows_;
     Conclude();
     return std::move(report_);
   }
@@ -41,13 +54,20 @@ class Runner {
   Partial ScanFor(const ScanRequest& request) {
     ScanResult result = scan_(request);
     report_.scans += result.scans;
-    report_.rows = result.totals.rows;
+    if (!report_.rows) report_.rows = result.totals.rows;
+    if (!result.settled) request.planner->SettleKeys(result.totals);
     return std::move(result.totals);
   }
 
-  void Fail(size_t index, const Problem& problem) {
-    report_.checks[index].status = Status::kError;
-    report_.checks[index].message = problem.message;
+  void Fail(size_t index, Problem problem) {
+    if (options_.samples == 0 && problem.kind == ErrorKind::kData)
+      problem.message = WithoutValues(problem.message);
+    CheckResult& result = report_.checks[index];
+    result = {.id = result.id,
+              .check = result.check,
+              .severity = result.severity,
+              .status = Status::kError,
+              .message = problem.message};
     problems_.emplace(index, problem);
   }
 
@@ -55,6 +75,8 @@ class Runner {
     if (variant.problem) return Fail(index, *variant.problem);
     try {
       variant.judge(totals, results, &report_.checks[index]);
+      std::vector<Sample>& samples = report_.checks[index].samples;
+      samples.resize(std::min<size_t>(samples.size(), run_.planner.settings().samples));
       JudgeByPast(index);
     } catch (const std::exception& error) {
       Fail(index, ProblemOf(error));
@@ -72,12 +94,22 @@ class Runner {
     report_.status = std::max(report_.status, Status::kWarned);
   }
 
+  /// Empty if the suite's `where` could not be evaluated, which its checks report.
+  std::optional<int64_t> SelectedRows(const Partial& totals, Evaluator& results) const {
+    const Variant* variant = run_.selection->VariantFor(run_.selection->Settled(totals));
+    if (variant == nullptr || variant->problem || totals.slots[variant->measures[0]].error)
+      return std::nullopt;
+    CheckResult counted;
+    variant->judge(totals, results, &counted);
+    return std::get<int64_t>(counted.value);
+  }
+
   void RunSharedScan() {
-    const Partial totals = ScanFor({run_.planner.plan(), {}});
+    const Partial totals = ScanFor({run_.planner.plan(), {}, &run_.planner});
     Evaluator results = run_.planner.Results(totals);
-    Planner second(run_.source->schema(), udafs_, run_.now);
+    Planner second(run_.source->schema(), suite_, run_.planner.settings());
     std::map<size_t, Variant> unforeseen;
-    ScanRequest request{second.plan(), {}};
+    ScanRequest request{second.plan(), {}, &second};
     for (const auto& [index, planned] : run_.scanned) {
       const Widenings settled = planned.Settled(totals);
       if (const Variant* variant = planned.VariantFor(settled)) {
@@ -90,6 +122,7 @@ class Runner {
     for (const auto& [column, measure] : run_.census) {
       cell_types_[column] = CellsOf(totals.BufferOf(measure)).Unanimous();
     }
+    if (run_.selection) selected_rows_ = SelectedRows(totals, results);
     if (unforeseen.empty()) return;
     report_.notes.push_back(
         Concat("later rows changed the type of a column, so the data was read again for ",
@@ -114,6 +147,8 @@ class Runner {
     for (const size_t index : run_.classic) {
       if (options_.on_progress) options_.on_progress({.rows = report_.rows.value_or(0)});
       try {
+        if (run_.selection)
+          TypeError("a classic check gets all the data, so its suite takes no where");
         const auto& check = dynamic_cast<const ClassicCheck&>(*entries_[index].check);
         ApplyVerdict(check.Evaluate(open), &report_.checks[index]);
       } catch (const std::exception& error) {
@@ -130,7 +165,9 @@ class Runner {
       Status status = result.status;
       if (status == Status::kFailed && result.severity == Severity::kWarning)
         status = Status::kWarned;
-      if (result.rows && result.rows->judged == 0 && !entries_[i].check->options().allow_empty) {
+      const bool judged_none =
+          result.groups ? result.groups->judged == 0 : result.rows && result.rows->judged == 0;
+      if (judged_none && !entries_[i].check->options().allow_empty) {
         report_.notes.push_back(
             Concat("the check ", Quoted(result.id),
                    " judged no row; if that is expected, say allow_empty: true"));
@@ -149,12 +186,13 @@ class Runner {
   }
 
   const std::vector<Suite::Entry>& entries_;
-  const Udafs& udafs_;
+  const Suite& suite_;
   const RunOptions& options_;
   const PreparedRun& run_;
   const Scanner& scan_;
   std::vector<Type> cell_types_;
   std::map<size_t, Problem> problems_;
+  std::optional<int64_t> selected_rows_;
   Report report_;
 };
 
@@ -166,7 +204,7 @@ Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options
 }
 
 Report Run(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options) {
-  const PreparedRun run(suite, std::move(source), NowOf(options));
+  const PreparedRun run(suite, std::move(source), options);
   return Run(suite, run, options, [&](const ScanRequest& request) {
     return ScanResult{Scan(request.plan, *run.source, options)};
   });

@@ -4,6 +4,7 @@
 
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/params.h"
 
 namespace parshall {
 
@@ -11,9 +12,7 @@ Settings::Settings(const JsonValue& mapping, Locate locate)
     : text_(mapping.text), locate_(std::move(locate)) {
   if (mapping.kind != JsonKind::kObject) Fail("", "expected a mapping of keys to values");
   const auto add = [&](std::string_view key, const JsonValue& value) {
-    if (Has(key))
-      throw Error(ErrorKind::kSuite,
-                  Concat(locate_(key), "the key ", Quoted(key), " is given twice"));
+    if (Has(key)) throw Mistake(Concat(locate_(key), "the key ", Quoted(key), " is given twice"));
     members_.emplace_back(key, value);
   };
   if (!scanner_.Scan(text_, JsonKind::kObject, add)) Fail("", scanner_.problem());
@@ -74,6 +73,17 @@ Value Settings::Scalar(std::string_view key) {
   return ScalarOf(key, Required(key));
 }
 
+bool Settings::NamesParam(std::string_view key) const {
+  return params_ != nullptr && Holds(key, JsonKind::kString) && Required(key).text.starts_with(':');
+}
+
+Value Settings::Bound(std::string_view key) {
+  if (!NamesParam(key)) return Scalar(key);
+  const Value& value = ParamNamed(*params_, Text(key).substr(1));
+  if (value == Value()) Fail(key, Concat(key, " is a parameter that is null"));
+  return value;
+}
+
 bool Settings::Choice(std::string_view key, std::string_view first, std::string_view second) {
   const std::string word = Has(key) ? Text(key) : std::string(first);
   if (word != first && word != second) {
@@ -84,7 +94,7 @@ bool Settings::Choice(std::string_view key, std::string_view first, std::string_
 
 void Settings::Fail(std::string_view key, const std::string& message) const {
   const Member* member = Find(key);
-  throw Error(ErrorKind::kSuite, locate_(member != nullptr ? member->first : text_) + message);
+  throw Mistake(locate_(member != nullptr ? member->first : text_) + message);
 }
 
 const Settings::Member* Settings::Find(std::string_view key) const {

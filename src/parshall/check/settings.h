@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "parshall/base/error.h"
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/value.h"
 
@@ -17,6 +19,11 @@ class Settings {
  public:
   /// Gives the start of a message about a part of the JSON text.
   using Locate = std::function<std::string(std::string_view part)>;
+
+  /// An error that already names its place.
+  struct Mistake : Error {
+    explicit Mistake(const std::string& message) : Error(ErrorKind::kSuite, message) {}
+  };
 
   Settings(const JsonValue& mapping, Locate locate);
 
@@ -35,6 +42,11 @@ class Settings {
   Settings Mapping(std::string_view key);
   /// NULL if the key is missing.
   Value Scalar(std::string_view key);
+  /// The same, where ":name" stands for a parameter's value.
+  Value Bound(std::string_view key);
+  /// `params` must outlive this.
+  void Use(const std::map<std::string, Value>& params) { params_ = &params; }
+  bool NamesParam(std::string_view key) const;
   /// Whether it is the second of two words. A missing key means the first.
   bool Choice(std::string_view key, std::string_view first, std::string_view second);
 
@@ -51,6 +63,7 @@ class Settings {
 
   std::string_view text_;
   Locate locate_;
+  const std::map<std::string, Value>* params_ = nullptr;
   JsonScanner scanner_;
   std::vector<Member> members_;
 };

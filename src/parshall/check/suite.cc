@@ -31,12 +31,13 @@ void CheckOptionsOf(const Check& check) {
   if (!(options.tolerance >= 0 && options.tolerance <= 1)) {
     TypeError("tolerance is a share from 0 to 1; write 5% as 0.05");
   }
-  const bool for_rows = options.tolerance != 0 || options.fail_nulls || options.allow_empty;
+  const bool for_rows = options.tolerance != 0 || options.fail_nulls;
   if (for_rows && dynamic_cast<const RowCheck*>(&check) == nullptr) {
-    TypeError("tolerance, nulls and allow_empty are for row checks");
+    TypeError("tolerance and nulls are for row checks");
   }
-  if (!options.where.empty() && dynamic_cast<const ClassicCheck*>(&check) != nullptr) {
-    TypeError("a classic check gets all the data, so it takes no where");
+  if ((!options.where.empty() || !options.by.empty()) &&
+      dynamic_cast<const ClassicCheck*>(&check) != nullptr) {
+    TypeError("a classic check gets all the data, so it takes no where and no by");
   }
 }
 
@@ -52,6 +53,7 @@ std::string IdOf(const std::string& name, const std::string& subject,
   if (options.tolerance != 0) content.push_back("tolerance=" + FormatDouble(options.tolerance));
   if (options.fail_nulls) content.emplace_back("nulls=fail");
   if (options.allow_empty) content.emplace_back("allow_empty");
+  for (const std::string& column : options.by) content.push_back("by=" + column);
   std::ostringstream id;
   id << name << (subject.empty() ? "" : ":") << subject;
   if (content.empty()) return id.str();
@@ -59,6 +61,14 @@ std::string IdOf(const std::string& name, const std::string& subject,
   id << ":" << std::hex << std::setw(8) << std::setfill('0')
      << static_cast<uint32_t>(hash ^ (hash >> 32));
   return id.str();
+}
+
+Suite& Suite::Replace(size_t position, CheckPtr check) {
+  ids_.erase(entries_.at(position).id);
+  Add(std::move(check));
+  std::swap(entries_[position], entries_.back());
+  entries_.pop_back();
+  return *this;
 }
 
 Suite& Suite::Register(const std::string& name, const Udaf& aggregator) {

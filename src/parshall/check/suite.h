@@ -36,6 +36,8 @@ class PARSHALL_EXPORT Suite {
   Suite& Add(CheckPtr check);
   /// One item of a suite file's `checks`, as JSON.
   Suite& AddJson(std::string_view json);
+  /// Puts another check in the place of an entry.
+  Suite& Replace(size_t position, CheckPtr check);
   /// Lets the checks' expressions call an aggregator by this name.
   Suite& Register(const std::string& name, const Udaf& aggregator);
   /// A condition that selects the rows of every check. Partitions that it rules out are not read.

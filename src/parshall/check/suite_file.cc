@@ -1,110 +1,116 @@
 // The suite file format, version 1.
 
 #include <algorithm>
-#include <map>
 
 #include "parshall/base/error.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
-#include "parshall/check/catalogue.h"
+#include "parshall/check/builtin.h"
+#include "parshall/check/check_kind.h"
 #include "parshall/check/open_source.h"
 #include "parshall/check/settings.h"
 #include "parshall/check/suite.h"
+#include "parshall/expr/params.h"
 
 namespace parshall {
 namespace {
 
-/// Every key that any check takes. Those that a check does not have stay empty.
-struct Arguments {
-  Columns columns;
-  Bounds bounds;
-  std::vector<Value> values;
-  std::string pattern;
-  std::string expr;
-  CheckOptions options;
-};
-
-struct Kind {
-  bool judges_rows;
-  std::vector<std::string> keys;
-  CheckPtr (*make)(const Arguments&);
-};
-
-const std::map<std::string, Kind>& Catalogue() {
-  using A = const Arguments&;
-  static const std::map<std::string, Kind> kCatalogue = {
-      {"not_null",
-       {true, {"column", "columns"}, [](A a) { return NotNull(a.columns, a.options); }}},
-      {"between",
-       {true,
-        {"column", "columns", "min", "max"},
-        [](A a) { return Between(a.columns, a.bounds, a.options); }}},
-      {"in_set",
-       {true,
-        {"column", "columns", "values"},
-        [](A a) { return InSet(a.columns, a.values, a.options); }}},
-      {"length",
-       {true,
-        {"column", "columns", "min", "max"},
-        [](A a) { return Length(a.columns, a.bounds, a.options); }}},
-      {"matches",
-       {true,
-        {"column", "columns", "pattern"},
-        [](A a) { return Matches(a.columns, a.pattern, a.options); }}},
-      {"struct_non_empty",
-       {true, {"column", "columns"}, [](A a) { return StructNonEmpty(a.columns, a.options); }}},
-      {"satisfies", {true, {"expr"}, [](A a) { return Satisfies(a.expr, a.options); }}},
-      {"row_count", {false, {"min", "max"}, [](A a) { return RowCount(a.bounds, a.options); }}},
-      {"completeness",
-       {false,
-        {"column", "min", "max"},
-        [](A a) { return Completeness(a.columns[0], a.bounds, a.options); }}},
-      {"metric",
-       {false, {"expr", "min", "max"}, [](A a) { return Metric(a.expr, a.bounds, a.options); }}}};
-  return kCatalogue;
-}
-
-CheckOptions ReadOptions(Settings& settings) {
-  CheckOptions options;
-  for (const auto& [key, text] :
-       {std::pair("id", &options.id), std::pair("where", &options.where)}) {
-    if (!settings.Has(key)) continue;
-    *text = settings.Text(key);
-    if (Trim(*text).empty()) settings.Fail(key, Concat(key, " is empty"));
-  }
-  if (settings.Choice("severity", "critical", "warning")) options.severity = Severity::kWarning;
-  if (settings.Has("tolerance"))
-    options.tolerance = ParseDouble(settings.Text("tolerance")).value_or(-1);
-  options.fail_nulls = settings.Choice("nulls", "skip", "fail");
-  options.allow_empty = settings.Choice("allow_empty", "false", "true");
-  return options;
-}
-
-Arguments ReadArguments(Settings& settings, const Kind& kind) {
-  const auto takes = [&](const char* key) { return std::ranges::count(kind.keys, key) > 0; };
-  Arguments arguments{.bounds = {.min = settings.Scalar("min"), .max = settings.Scalar("max")},
-                      .options = ReadOptions(settings)};
-  if (settings.Has("columns")) {
-    if (settings.Has("column")) settings.Fail("columns", "give column or columns, not both");
-    arguments.columns = settings.Texts("columns");
-  } else if (takes("column")) {
-    arguments.columns = {settings.Text("column")};
-  }
-  if (takes("values")) arguments.values = settings.Scalars("values");
-  if (takes("pattern")) arguments.pattern = settings.Text("pattern");
-  if (takes("expr")) arguments.expr = settings.Text("expr");
-  return arguments;
-}
-
-const Kind& KindOf(Settings& settings) {
+const CheckKind& KindOf(Settings& settings) {
   const std::string name = settings.Text("check");
-  const auto found = Catalogue().find(name);
-  if (found != Catalogue().end()) return found->second;
   std::vector<std::string> names;
-  for (const auto& entry : Catalogue()) names.push_back(entry.first);
+  for (const CheckKind& kind : CheckKinds()) {
+    if (kind.name == name) return kind;
+    names.push_back(kind.name);
+  }
   const std::string hint = Suggestion(name, names);
   settings.Fail("check", Concat("there is no check ", Quoted(name),
                                 hint.empty() ? "; there are " + Join(names, ", ") : hint));
+}
+
+void RequireKnownKeys(Settings& settings, const CheckKind& kind) {
+  std::vector<std::string> names = {"check"};
+  for (const auto& keys : {kind.keys, CommonKeys(kind.judges_rows)}) {
+    for (const KeyInfo& key : keys) {
+      if (std::ranges::count(names, key.name) > 0) continue;
+      names.push_back(key.name);
+      if (key.choices.empty() || !settings.Has(key.name)) continue;
+      const std::string word = settings.Text(key.name);
+      if (std::ranges::count(key.choices, word) > 0) continue;
+      settings.Fail(key.name, Concat(key.name, " must be ", Join(key.choices, " or "), ", not ",
+                                     Quoted(word)));
+    }
+  }
+  settings.AllowOnly(names, kind.name);
+}
+
+std::string FilledText(Settings& settings, const char* key) {
+  if (!settings.Has(key)) return {};
+  std::string text = settings.Text(key);
+  if (Trim(text).empty()) settings.Fail(key, Concat(key, " is empty"));
+  return text;
+}
+
+CheckOptions ReadCommonKeys(Settings& settings) {
+  CheckOptions options{.id = FilledText(settings, "id"), .where = FilledText(settings, "where")};
+  if (FilledText(settings, "severity") == "warning") options.severity = Severity::kWarning;
+  if (settings.Has("tolerance")) {
+    options.tolerance = ParseDouble(settings.Text("tolerance")).value_or(-1);
+  }
+  options.fail_nulls = FilledText(settings, "nulls") == "fail";
+  options.allow_empty = settings.Choice("allow_empty", "false", "true");
+  if (settings.Has("by")) {
+    options.by = settings.Holds("by", JsonKind::kArray) ? settings.Texts("by")
+                                                        : std::vector{settings.Text("by")};
+    if (options.by.empty()) settings.Fail("by", "by is empty");
+  }
+  return options;
+}
+
+/// With a parameter for a bound, the id comes from its name, so that it is the same every day.
+std::string IdWithParams(Settings& settings, const CheckKind& kind, const CheckOptions& options) {
+  if (std::ranges::none_of(kind.keys, [&](const KeyInfo& key) {
+        return (key.form == KeyInfo::Form::kBound || key.name == "max_age") &&
+               settings.NamesParam(key.name);
+      })) {
+    return options.id;
+  }
+  std::string subject;
+  std::vector<std::string> written;
+  for (const KeyInfo& key : kind.keys) {
+    if (!settings.Has(key.name)) continue;
+    const std::string text = key.form == KeyInfo::Form::kTexts ? Join(settings.Texts(key.name), ",")
+                                                               : settings.Text(key.name);
+    if (key.name.starts_with("column") || key.name == "expr") subject = text;
+    written.push_back(Concat(key.name, "=", text));
+  }
+  return IdOf(kind.name, subject, written, options);
+}
+
+/// The values that were given, or else the defaults, in the types that are declared.
+Params ReadParams(Settings& block, Params params) {
+  const std::vector<std::string> names = block.Keys();
+  for (const auto& [name, value] : params) {
+    if (block.Has(name)) continue;
+    block.Fail("", Concat("params does not declare ", Quoted(name), Suggestion(name, names)));
+  }
+  for (const std::string& name : names) {
+    std::string type;
+    if (block.Holds(name, JsonKind::kObject)) {
+      Settings declared = block.Mapping(name);
+      declared.AllowOnly({"type", "default"}, "a parameter");
+      type = declared.Text("type");
+      if (declared.Has("default")) params.emplace(name, declared.Scalar("default"));
+    } else {
+      type = block.Text(name);
+    }
+    try {
+      const Type declared = ParseType(type);
+      params[name] = AsType(Value(ParamNamed(params, name)), declared);
+    } catch (const Error& error) {
+      block.Fail(name, Concat(name, ": ", error.what()));
+    }
+  }
+  return params;
 }
 
 /// "suite.yaml, line 7, ", or nothing for a suite that is not from a file.
@@ -112,16 +118,19 @@ using FilePlace = std::function<std::string(std::string_view part)>;
 
 void AddCheck(Suite& suite, const JsonValue& item, const FilePlace& place) {
   const std::string number = std::to_string(suite.entries().size() + 1);
-  Settings settings(
-      item, [&](std::string_view part) { return Concat(place(part), "check ", number, ": "); });
-  const Kind& kind = KindOf(settings);
-  std::vector<std::string> keys = kind.keys;
-  keys.insert(keys.end(), {"check", "id", "severity", "where"});
-  if (kind.judges_rows) keys.insert(keys.end(), {"tolerance", "nulls", "allow_empty"});
-  settings.AllowOnly(keys, settings.Text("check"));
-  const Arguments arguments = ReadArguments(settings, kind);
+  const auto locate = [&](std::string_view part) {
+    return Concat(place(part), "check ", number, ": ");
+  };
+  Settings settings(item, locate);
+  settings.Use(suite.params());
+  const CheckKind& kind = KindOf(settings);
+  RequireKnownKeys(settings, kind);
+  CheckOptions options = ReadCommonKeys(settings);
+  options.id = IdWithParams(settings, kind, options);
   try {
-    suite.Add(kind.make(arguments));
+    suite.Add(kind.make(settings, options));
+  } catch (const Settings::Mistake&) {
+    throw;
   } catch (const Error& error) {
     settings.Fail("", error.what());
   }
@@ -154,7 +163,11 @@ Suite Suite::FromJson(std::string_view json, const std::string& file, const Para
   settings.AllowOnly({"version", "params", "where", "source", "checks"}, "a suite");
   Suite suite;
   suite.params_ = params;
-  if (settings.Has("where")) suite.Where(settings.Text("where"));
+  if (settings.Has("params")) {
+    Settings block = settings.Mapping("params");
+    suite.params_ = ReadParams(block, params);
+  }
+  suite.Where(FilledText(settings, "where"));
   if (settings.Has("source")) {
     Settings block = settings.Mapping("source");
     suite.read_options_ = ReadSourceBlock(block);

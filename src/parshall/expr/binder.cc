@@ -7,6 +7,7 @@
 #include "parshall/expr/cast.h"
 #include "parshall/expr/functions/nested.h"
 #include "parshall/expr/lexer.h"
+#include "parshall/expr/params.h"
 #include "parshall/expr/registry.h"
 
 namespace parshall {
@@ -116,6 +117,8 @@ class Binder::Pass {
       }
       case Syntax::kInput:
         return binder_.BindColumn(static_cast<int>(std::get<int64_t>(node.value)));
+      case Syntax::kParameter:
+        return binder_.Parameter(node.name);
       case Syntax::kField:
         return binder_.FieldNamed(args[0], node.name);
       case Syntax::kCast:
@@ -133,14 +136,15 @@ class Binder::Pass {
               inside_aggregate_ ? "an aggregate cannot stand inside another"
                                 : "this is judged row by row, so it cannot hold an aggregate");
     }
-    if (node.distinct) {
-      ErrorAt(source_, node.at, "DISTINCT is not supported in a check; approx_count_distinct is");
+    if (node.distinct && node.name != "count") {
+      ErrorAt(source_, node.at, "in a check, DISTINCT stands only in count");
     }
     if (node.args.empty()) ErrorAt(source_, node.at, "an aggregate needs an argument");
     inside_aggregate_ = true;
     const size_t start = node.at + (source_[node.at] == '`' ? 1 : 0);
     AggregateUse use{.name = node.name,
-                     .written = std::string(source_.substr(start, node.name.size()))};
+                     .written = std::string(source_.substr(start, node.name.size())),
+                     .distinct = node.distinct};
     if (node.name != "count" || node.args[0].form != Syntax::kStar) {
       for (const Syntax& arg : node.args) {
         use.args.push_back(Bind(arg));
@@ -189,6 +193,12 @@ const Expr* Binder::BindColumn(int index) {
   const Field& field = schema_[index];
   pool_.set_text(QuoteName(field.name));
   return Usable(pool_.Input(index, field.type), field.type);
+}
+
+const Expr* Binder::Parameter(const std::string& name) {
+  if (params_ == nullptr) TypeError("parameters stand only in a suite");
+  const Constant constant = ConstantOf(ParamNamed(*params_, name));
+  return pool_.Literal(constant.value, constant.type);
 }
 
 const Expr* Binder::ColumnNamed(const std::string& name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ struct AggregateUse {
   /// For each argument, its name or nothing. It may be empty if none has a name.
   std::vector<std::string> labels;
   const Expr* filter = nullptr;
+  bool distinct = false;
 };
 
 /// The aggregate functions that an expression may call. A later layer supplies them.
@@ -37,6 +39,12 @@ class Binder {
       : pool_(pool), schema_(schema), widenings_(std::move(widenings)) {}
 
   ExprPool& pool() const { return pool_; }
+  const Schema& schema() const { return schema_; }
+  /// The values of `:name`, which must outlive this.
+  Binder& WithParams(const std::map<std::string, Value>& params) {
+    params_ = &params;
+    return *this;
+  }
 
   /// Columns may stand only inside aggregates if `aggregates` can bind them, else only outside.
   const Expr* Bind(std::string_view source, const Aggregates& aggregates = {});
@@ -53,6 +61,7 @@ class Binder {
  private:
   class Pass;
 
+  const Expr* Parameter(const std::string& name);
   const Expr* ColumnNamed(const std::string& name);
   const Expr* FieldNamed(const Expr* parent, const std::string& name);
   /// The values of a column or field as it is stored.
@@ -61,6 +70,7 @@ class Binder {
   ExprPool& pool_;
   const Schema& schema_;
   Widenings widenings_;
+  const std::map<std::string, Value>* params_ = nullptr;
 };
 
 /// Splits at the dots outside backticks. Unlike in an expression, a part may hold spaces.

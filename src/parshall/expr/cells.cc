@@ -135,12 +135,14 @@ Kernel CellKernel(const Type& type) {
 
 const Expr* ParseCells(ExprPool& pool, const Expr* text, const Type& guess,
                        const Widenings& widenings) {
+  // A type that the suite declares has its Arrow type, and does not widen.
   const bool provisional =
-      guess.is(Kind::kNull) || guess.is_exact_number() || guess.is(Kind::kDate);
+      !guess.stored && (guess.is(Kind::kNull) || guess.is_exact_number() || guess.is(Kind::kDate));
   const auto settled = widenings.find(text->fingerprint);
   Type type = guess.is(Kind::kNull) ? Kind::kString : guess;
   if (settled != widenings.end()) type = settled->second;
   type.guessed = false;
+  type.stored = nullptr;
   return pool.Add({.op = Concat(kCellsOp, " as guessed"),
                    .type = type,
                    .args = {text},

@@ -219,6 +219,10 @@ class Parser {
       inner.end = tokens_[next_ - 1].end;
       return inner;
     }
+    if (Sees({":"}) && Peek(1).kind == Token::kWord && Peek(1).begin == token.end) {
+      Take();
+      return Node(Syntax::kParameter, token, Take().text);
+    }
     if (token.kind == Token::kQuotedName) {
       Take();
       return Skip("(") ? Function(token, Lower(token.text))

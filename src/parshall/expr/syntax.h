@@ -14,9 +14,9 @@ namespace parshall {
 
 /// An expression as parsed, before names and types are known. Operators are calls.
 struct Syntax {
-  enum Form : uint8_t { kLiteral, kColumn, kField, kCall, kCast, kStar, kInput };
+  enum Form : uint8_t { kLiteral, kColumn, kField, kCall, kCast, kStar, kInput, kParameter };
   Form form = kLiteral;
-  /// Of the column, field or function; "cast" or "try_cast".
+  /// Of the column, field, function or parameter; "cast" or "try_cast".
   std::string name;
   /// Of the literal, or the cast's target.
   Type type;

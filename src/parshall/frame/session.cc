@@ -1,11 +1,9 @@
 #include "parshall/frame/session.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <fstream>
 
+#include "parshall/base/memory.h"
 #include "parshall/base/strings.h"
 #include "parshall/frame/select.h"
 #include "parshall/frame/session_state.h"
@@ -16,17 +14,6 @@
 
 namespace parshall {
 namespace {
-
-/// The machine's, or the container's if that is less.
-int64_t AvailableMemory() {
-  int64_t bytes = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    int64_t limit = 0;
-    if (std::ifstream(path) >> limit && limit > 0) bytes = std::min(bytes, limit);
-  }
-  return bytes;
-}
 
 std::shared_ptr<const Source> Open(const Data& data, const SessionOptions& options) {
   const Poll poll = PollFor({.on_progress = options.on_progress});
@@ -56,7 +43,7 @@ Session::Session(SessionOptions options) : state_(std::make_shared<SessionState>
     TypeError("threads and memory_limit cannot be negative, and max_attempts is at least 1");
   }
   options.threads = ThreadsFor(options.threads);
-  if (options.memory_limit == 0) options.memory_limit = AvailableMemory() / 2;
+  if (options.memory_limit == 0) options.memory_limit = DefaultMemoryLimit();
   state_->options = std::move(options);
   state_->id = ++last_id;
 }

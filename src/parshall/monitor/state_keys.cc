@@ -77,6 +77,7 @@ std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const
   for (const auto& [name, version] : versions) version_of[Lower(name)] = version;
   ExprDigests digests(schema);
   const auto key_of = [&](const Measure& measure) -> MeasureKey {
+    if (measure.holds_keys) return {.obstacle = "it needs every key"};
     std::string meaning;
     bool is_users = false;
     Append(meaning, SourceKeyOf(suite));

@@ -169,7 +169,7 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const RunOptions&
   const StateFolder folder(state.directory);
   const Poll poll = PollFor(options);
   const PreparedRun run(suite, std::make_shared<KeptSource>(SchemaOfAll(folder, poll, given)),
-                        NowOf(options));
+                        options);
   // These only choose among a check's variants. A partition that lacks one lacks those too, and
   // that is then the error of the check and not of the run.
   std::set<size_t> censuses;

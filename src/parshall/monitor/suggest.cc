@@ -118,7 +118,7 @@ std::string SuggestSuite(const Data& data, const RunOptions& options) {
     }
     return failures;
   };
-  return internal::SuggestSuite(profile, Timestamp{NowOf(options)}, try_suite);
+  return internal::SuggestSuite(profile, Timestamp{PlanSettings(options).now}, try_suite);
 }
 
 }  // namespace parshall

@@ -1,0 +1,163 @@
+#include "parshall/check/key_columns.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/scalar.h>
+
+#include <algorithm>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/cells.h"
+
+namespace parshall {
+namespace {
+
+constexpr std::string_view kRespellOp = "one spelling";
+constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+/// These give nothing for a cell that stays as it is.
+using Respell = std::optional<std::string> (*)(Text);
+
+template <bool kKeepZeros>
+std::optional<std::string> RespellNumber(Text cell) {
+  const Text digits = cell.substr(cell.starts_with('-') ? 1 : 0);
+  if (!digits.starts_with('0') && std::ranges::all_of(digits, IsDigit)) return std::nullopt;
+  if (kKeepZeros && ShapeOf(cell) == CellShape::kPaddedInteger) return std::nullopt;
+  const std::optional<ExactNumber> number = ExactNumber::Parse(cell);
+  if (!number) return std::nullopt;
+  for (int scale = 0; scale <= kMaxDigits; ++scale) {
+    const Int128 unscaled = number->Scaled(scale, Rounding::kFloor);
+    if (ExactNumber::OfDecimal(unscaled, scale) == *number) return FormatDecimal(unscaled, scale);
+  }
+  return number->ToString();
+}
+
+std::optional<std::string> RespellTime(Text cell) {
+  const std::optional<int64_t> time = ParseTimestamp(cell, DateSyntax::kStrict);
+  if (!time) return std::nullopt;
+  return *time % kMicrosPerDay == 0 ? FormatDate(*time / kMicrosPerDay) : FormatTimestamp(*time);
+}
+
+std::optional<std::string> RespellTruth(Text cell) {
+  if (ShapeOf(cell) != CellShape::kBoolean) return std::nullopt;
+  return Lower(Trim(cell));
+}
+
+/// Text as it is compared with values of `type`.
+const Expr* OneSpelling(ExprPool& pool, const Expr* text, const Type& type, bool keep_zeros) {
+  std::pair<const char*, Respell> how = {" of truth", RespellTruth};
+  if (type.is_datetime()) {
+    how = {" of times", RespellTime};
+  } else if (type.is_number()) {
+    how = {keep_zeros ? " of codes" : " of numbers",
+           keep_zeros ? RespellNumber<true> : RespellNumber<false>};
+  } else if (!type.is(Kind::kBoolean)) {
+    return text;
+  }
+  return pool.Call(Concat(kRespellOp, how.first), Kind::kString, {text},
+                   [respell = how.second](const Inputs& in) {
+                     Vector out(in[0]->valid);
+                     Text* cells = out.Allocate<Text>();
+                     std::copy_n(in[0]->data<Text>(), out.size(), cells);
+                     out.valid.ForEach([&](int64_t row) {
+                       if (const auto spelt = respell(cells[row])) cells[row] = out.Keep(*spelt);
+                     });
+                     return out;
+                   });
+}
+
+/// Not those that a CAST reads.
+bool IsGuessed(const Expr* column) { return IsCells(column) && column->op.ends_with("as guessed"); }
+
+std::string Show(const ArrayPtr& one, const Expr* column) {
+  if (column->type.is_opaque())
+    return Quoted(Unwrap(arrow::MakeArray(one)->GetScalar(0))->ToString());
+  const Scalar value = ScalarAt(*DecodeFlat(one, column->type), column->type, 0);
+  const auto* text = std::get_if<std::string>(&value);
+  // As a typed file would show it.
+  const bool bare = text != nullptr && column->op.starts_with(kRespellOp) && Trim(*text) == *text &&
+                    ShapeOf(*text) < CellShape::kPlaceholder;
+  return bare ? *text : Display(value, column->type);
+}
+
+}  // namespace
+
+const Expr* AsKey(ExprPool& pool, const Expr* column) {
+  return IsGuessed(column) ? OneSpelling(pool, Written(column), column->type, true) : column;
+}
+
+std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* column,
+                                                   ExprPool& other_pool, const Expr* other) {
+  const auto is_text = [](const Expr* side) { return Written(side)->type.is(Kind::kString); };
+  const auto refuse = [&] {
+    TypeError(Concat("type error: ", column->text, " is ", column->type.ToString(), ", and ",
+                     other->text, " in the other table is ", other->type.ToString()));
+  };
+  if (!is_text(column) && !is_text(other)) {
+    const std::optional<Type> common = CommonType(column->type, other->type);
+    if (!common) refuse();
+    return {Cast(pool, column, *common), Cast(other_pool, other, *common)};
+  }
+  if (Written(column)->type.is_opaque() || Written(other)->type.is_opaque()) refuse();
+  // A side with a type says what the text means. Between two texts, so does a guess on both.
+  const bool typed = !is_text(column) || !is_text(other);
+  Type meaning = is_text(column) ? other->type : column->type;
+  if (!typed && column->type.is(Kind::kString)) meaning = Kind::kString;
+  const auto key = [&](ExprPool& own, const Expr* side) {
+    return OneSpelling(own, Cast(own, Written(side), Kind::kString), meaning, !typed);
+  };
+  return {key(pool, column), key(other_pool, other)};
+}
+
+std::string KeyBytes(const Vector& packed, const Type& packed_type, int64_t row) {
+  if (!packed.valid[row]) return {};
+  if (packed_type.is(Kind::kBinary)) return Concat("=", packed.at<Text>(row));
+  const uint64_t bits = packed.at<int64_t>(row) ^ kSignBit;
+  std::string bytes = "=";
+  for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(bits >> shift);
+  return bytes;
+}
+
+VectorPtr KeyColumns::Pack(Evaluator& evaluator) const {
+  std::vector<VectorPtr> keys;
+  keys.reserve(values_.size());
+  for (const Expr* value : values_) keys.push_back(evaluator.Encoded(value));
+  return codec_.Pack(keys, evaluator.rows());
+}
+
+VectorPtr KeyColumns::PackFlat(Evaluator& evaluator) const {
+  const VectorPtr packed = Pack(evaluator);
+  return packed->dictionary
+             ? std::make_shared<const Vector>(Flatten(packed, packed_type().layout()))
+             : packed;
+}
+
+Bits KeyColumns::Present(Evaluator& evaluator) const {
+  Bits present(evaluator.rows(), true);
+  for (const Expr* value : values_) present &= evaluator.Encoded(value)->valid;
+  return present;
+}
+
+std::string KeyColumns::Describe(std::string_view bytes) const {
+  Scalar packed;
+  if (!bytes.empty() && packed_type().is(Kind::kBinary)) {
+    packed = std::string(bytes.substr(1));
+  } else if (!bytes.empty()) {
+    uint64_t bits = 0;
+    for (const char byte : bytes.substr(1)) bits = bits << 8 | static_cast<unsigned char>(byte);
+    packed = static_cast<int64_t>(bits ^ kSignBit);
+  }
+  const Vector one = Repeat(packed, packed_type(), 1);
+  const Arrays columns = codec_.Unpack(one);
+  std::vector<std::string> parts;
+  parts.reserve(columns.size());
+  for (size_t i = 0; i < columns.size(); ++i)
+    parts.push_back(Concat(names_[i], " = ", Show(columns[i], values_[i])));
+  return Join(parts, ", ");
+}
+
+}  // namespace parshall

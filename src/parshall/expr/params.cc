@@ -1,0 +1,63 @@
+#include "parshall/expr/params.h"
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/error.h"
+#include "parshall/base/overloaded.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/syntax.h"
+
+namespace parshall {
+
+const Value& ParamNamed(const std::map<std::string, Value>& params, const std::string& name) {
+  const auto found = params.find(name);
+  if (found != params.end()) return found->second;
+  TypeError(Concat("the parameter :", name, " has no value; give it one with --param ", name,
+                   "=... or params="));
+}
+
+Constant ConstantOf(const Value& value) {
+  return std::visit(
+      Overloaded{[](std::monostate) { return Constant{}; },
+                 [](bool truth) { return Constant{truth, Kind::kBoolean}; },
+                 [](int64_t number) { return NumberLiteral(std::to_string(number)); },
+                 [](float number) { return Constant{double{number}, Kind::kFloat}; },
+                 [](double number) { return Constant{number, Kind::kDouble}; },
+                 [](const Decimal& number) { return NumberLiteral(number.text); },
+                 [](const std::string& text) { return Constant{text, Kind::kString}; },
+                 [](Date date) { return Constant{date.days_since_epoch, Kind::kDate}; },
+                 [](Timestamp time) { return Constant{time.micros_since_epoch, Kind::kTimestamp}; },
+                 [](Duration span) { return Constant{span.micros, Kind::kTimeInterval}; }},
+      value);
+}
+
+Type ParseType(std::string_view text) {
+  try {
+    const Syntax cast = ParseExpression(Concat("NULL::", text));
+    if (cast.form == Syntax::kCast && cast.args[0].form == Syntax::kLiteral) return cast.type;
+  } catch (
+      const Error&) {  // NOLINT(bugprone-empty-catch): it would show text that is not the user's.
+  }
+  TypeError(Concat(Quoted(text),
+                   " is not a type such as string, int, bigint, double, decimal(10,2), boolean, "
+                   "date or timestamp"));
+}
+
+Value AsType(const Value& value, const Type& type) {
+  if (value == Value()) return value;
+  // From its text, as CAST would cut a number or a time without a word.
+  const std::string text = ToString(value);
+  ExprPool pool;
+  const Expr* cast = Cast(pool, pool.Literal(text, Kind::kString), type);
+  bool exact = cast->literal.has_value();
+  if (type.is(Kind::kDate)) exact = exact && ParseDate(text, DateSyntax::kStrict);
+  if (type.is(Kind::kTimestamp)) exact = exact && ParseTimestamp(text, DateSyntax::kStrict);
+  Value typed = exact ? ToValue(*cast->literal, type) : Value();
+  if (type.is(Kind::kDecimal)) {
+    exact = exact && ExactNumber::Parse(text) == ExactNumber::Parse(ToString(typed));
+  }
+  if (!exact) TypeError(Concat(Quoted(text), " is not of the type ", type.ToString()));
+  return typed;
+}
+
+}  // namespace parshall

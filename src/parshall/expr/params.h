@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "parshall/expr/literals.h"
+
+namespace parshall {
+
+/// Throws if it has no value.
+const Value& ParamNamed(const std::map<std::string, Value>& params, const std::string& name);
+
+/// A value as the literal that would be written for it.
+Constant ConstantOf(const Value& value);
+
+/// A type as CAST names it, such as "decimal(10,2)". Throws for any other text.
+Type ParseType(std::string_view text);
+
+/// Throws unless the type holds it exactly.
+Value AsType(const Value& value, const Type& type);
+
+}  // namespace parshall

@@ -1,0 +1,68 @@
+"""Keys and groups give the same report on Spark as they do embedded."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import parshall
+
+ROWS = 90_000
+ORDERS = pa.table(
+    {
+        "id": [None if i % 1000 == 0 else i % 80_000 for i in range(ROWS)],
+        "who": [f"c{i % 977}" for i in range(ROWS)],
+        "g": [i % 3 for i in range(ROWS)],
+    }
+)
+CUSTOMERS = pa.table({"who": [f"c{i}" for i in range(900)], "g": [i % 3 for i in range(900)]})
+SUITE = {
+    "where": "g < :groups",
+    "checks": [
+        {"check": "unique", "column": "id"},
+        {"check": "unique", "columns": ["id", "who"], "nulls": "equal", "by": ["g"]},
+        {"check": "foreign_key", "column": "who", "ref": "far"},
+        {"check": "foreign_key", "columns": ["who", "g"], "ref": "near", "by": ["g"]},
+        {"check": "foreign_key", "column": "who", "ref": "missing"},
+        {"check": "distinct_ratio", "column": "who", "min": 0.5, "by": ["g"]},
+        {"check": "metric", "expr": "count(DISTINCT id)", "min": 1},
+        {"check": "completeness", "column": "id", "min": 1, "by": ["who"]},
+    ],
+}
+
+
+@pytest.mark.parametrize("form", ["files", "frame"])
+def test_keys_and_groups(spark, form, tmp_path):
+    for first in range(0, ROWS, 30_000):
+        pq.write_table(ORDERS.slice(first, 30_000), tmp_path / f"{first}.parquet")
+    refs = {"near": CUSTOMERS, "far": CUSTOMERS}
+    embedded = parshall.check(tmp_path, SUITE, params={"groups": 2}, refs=refs)
+    refs["far"] = spark.createDataFrame(CUSTOMERS)
+    data = tmp_path if form == "files" else spark.read.parquet(str(tmp_path))
+    ours = parshall.check(
+        data, SUITE, spark=spark, params={"groups": 2}, refs=refs, memory_limit="1MB"
+    )
+    assert (ours.checks, ours.rows, ours.scans) == (embedded.checks, 60_000, 1)
+    assert [result.status for result in ours.checks].count("failed") == 6
+    with pytest.raises(parshall.Error, match="is on Spark"):
+        parshall.check(tmp_path, SUITE, params={"groups": 2}, refs=refs)
+
+
+def test_the_newer_checks_on_a_frame(spark):
+    frame = spark.sql(
+        "SELECT id, CAST(id AS STRING) AS text, array(id) AS ids, "
+        "TIMESTAMP_NTZ'2025-03-02 09:00:00' AS t FROM range(5)"
+    )
+    for check in [
+        {"check": "between", "column": "id", "above": 0, "below": 4},
+        {"check": "is_null", "column": "id"},
+        {"check": "exactly_one_not_null", "columns": ["id", "text"]},
+        {"check": "not_in_set", "column": "text", "values": ["1"], "ignore_case": True},
+        {"check": "parses_as", "column": "text", "type": "boolean"},
+        {"check": "freshness", "column": "t", "max_age": "6h", "timezone": "Asia/Tokyo"},
+        {"check": "schema", "columns": {"id": "int", "ids": "array<bigint>"}},
+    ]:
+        ours, embedded = (
+            parshall.check(data, [check], now="2025-03-02T10:00Z")
+            for data in (frame, frame.toArrow())
+        )
+        assert (ours.to_dict(), ours.status) == (embedded.to_dict(), "failed")
