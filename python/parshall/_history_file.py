@@ -77,6 +77,13 @@ class Entry(NamedTuple):
 _COLUMNS = ", ".join(Entry._fields)
 
 
+def _verify(db: sqlite3.Connection) -> None:
+    """SQLite itself would read a file that was cut short as if zeros followed."""
+    problem = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    if problem != "ok":
+        raise sqlite3.DatabaseError(problem.splitlines()[-1])
+
+
 class HistoryFile:
     """Each method is one transaction, so no lock is held while the data is read."""
 
@@ -91,6 +98,11 @@ class HistoryFile:
             raise self._error(f"cannot be made: {error.strerror}", "io") from None
         with self._transaction(writes=True) as db:
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            _verify(db)
+
+    def verify(self) -> None:
+        with self._transaction() as db:
+            _verify(db)
 
     def record(self, entries: Iterable[Entry]) -> None:
         marks = ", ".join("?" * len(Entry._fields))

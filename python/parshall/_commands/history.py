@@ -77,6 +77,7 @@ def main(arguments: argparse.Namespace) -> int:
     from .._history_view import Series, draw_history, history_as_html, history_as_json
 
     file = HistoryFile(local_path(arguments.history, "the history"))
+    file.verify()
     chosen = _choose(file, arguments.dataset, arguments.check)
     if arguments.accept is not None:
         _accept(file, chosen, arguments.accept)

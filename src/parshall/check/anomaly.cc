@@ -77,6 +77,7 @@ class AnomalyCheck final : public TypedObservableCheck, public JudgedByPast {
   std::string JudgeAgainst(const std::vector<PastValue>& past, Timestamp now,
                            CheckResult* result) const override {
     result->message = Concat(expr_, " is ", ToString(result->value));
+    if (result->value == Value() && options().allow_empty) return {};
     const double figure = ToDouble(result->value).value_or(NAN);
     if (!std::isfinite(figure)) {
       result->status = Status::kFailed;
