@@ -44,7 +44,7 @@ def assert_exact(column, values):
     counts = Counter(present)
     assert (column.count, column.nulls) == (len(present), len(values) - len(present))
     assert (column.distinct, column.estimated) == (len(counts), False)
-    assert list(column.frequent) == sorted(counts.items(), key=lambda item: -item[1])[:20]
+    assert list(column.frequent) == sorted(counts.items(), key=lambda item: -item[1])[:60]
     assert (column.min, column.max) == (min(present, default=None), max(present, default=None))
     if not present or isinstance(present[0], str | bool):
         assert (column.quantiles, column.histogram) == ({}, ())

@@ -60,3 +60,10 @@ def test_a_bad_file_is_named_by_the_worker(spark, tmp_path):
     with pytest.raises(parshall.Error, match=r"Spark worker.*a\.csv, line 400002") as raised:
         parshall.profile(tmp_path / "a.csv", spark=spark)
     assert raised.value.kind == "data"
+
+
+def test_suggest_tries_a_key_on_the_same_engine(session, frame_of):
+    table = orders()
+    suite = parshall.suggest(frame_of(table))
+    assert suite == parshall.suggest(table)
+    assert '\n  - {check: unique, column: "order_id"}' in suite

@@ -48,7 +48,7 @@ std::vector<double> EdgesOfReals(double least, double most) {
     // Through text, so that an edge is 0.3 and not 0.30000000000000004.
     const double edge =
         *ParseDouble(Concat(std::to_string(i * digit), "e", std::to_string(exponent)));
-    if (edge > (edges.empty() ? least : edges.back()) && edge < most) edges.push_back(edge);
+    if (edge > (edges.empty() ? least : edges.back()) && edge <= most) edges.push_back(edge);
   }
   return edges;
 }

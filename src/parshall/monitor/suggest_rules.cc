@@ -78,8 +78,9 @@ std::optional<int64_t> YearOf(const Value& value) {
 class ColumnRules {
  public:
   /// `parent` is the struct that it is a field of, or null.
-  ColumnRules(const ColumnProfile& column, const ColumnProfile* parent, Timestamp now)
-      : column_(column), parent_(parent), now_(now) {}
+  ColumnRules(const ColumnProfile& column, const ColumnProfile* parent, bool is_first,
+              Timestamp now)
+      : column_(column), parent_(parent), is_first_(is_first), now_(now) {}
 
   Section Suggest() && {
     if (column_.count > 0) {
@@ -88,7 +89,7 @@ class ColumnRules {
       if (column_.guessed) Parses();
       if (column_.mean) NumberRange();
       if (YearOf(column_.min)) DateRange();
-      if (column_.type == "string" && !Set()) Shape();
+      if (column_.type == "string") Strings();
     }
     return {Heading(), std::move(checks_)};
   }
@@ -154,6 +155,9 @@ class ColumnRules {
     if (!named && !((codes || serial) && SeemsUnique() && column_.nulls == 0)) return;
     SuggestedCheck& check = Add("unique");
     if (column_.estimated) check.confidence = Confidence::kPossible;
+    if (column_.estimated || serial || is_first_) return;
+    check.settings.emplace_back("severity", JsonString("warning"));
+    check.remark = "Only a warning, as so few values may all differ by chance.";
   }
 
   void Parses() {
@@ -174,7 +178,8 @@ class ColumnRules {
     const double most = *ToDouble(column_.max);
     // The next extreme of a long tail may be many times the last.
     const auto room = [&](double extreme) {
-      const bool tail = std::abs(extreme - *column_.mean) > 5 * column_.stddev.value_or(0);
+      const bool tail = std::abs(extreme - *column_.mean) >
+                        5 * std::max(std::abs(*column_.mean), column_.stddev.value_or(0));
       return tail || column_.count < kEnoughValues ? 10 : 2;
     };
     std::optional<std::string> min = least >= 0 ? "0" : RoundedOut(least * room(least));
@@ -190,9 +195,11 @@ class ColumnRules {
     if (max) check.settings.emplace_back("max", *max);
     if (column_.misfits + column_.nans + column_.infinities == 0) return;
     // With a tolerance in its place, a few values out of range would go unseen.
-    check.settings.emplace_back("where",
-                                JsonString(Concat("abs(TRY_CAST(", InSql(column_.path),
-                                                  " AS DOUBLE)) < CAST('Inf' AS DOUBLE)")));
+    const std::string name = InSql(column_.path);
+    const std::string where = column_.guessed
+                                  ? name + " RLIKE '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]{1,2})?$'"
+                                  : Concat("abs(", name, ") < CAST('Infinity' AS DOUBLE)");
+    check.settings.emplace_back("where", JsonString(where));
     check.remark = "It looks at finite numbers only, as the data has other values too.";
   }
 
@@ -211,32 +218,47 @@ class ColumnRules {
     Add("between", std::move(settings));
   }
 
-  /// Whether the values are few enough to list.
-  bool Set() {
+  /// All the values as JSON, if they are few and seem to come from a fixed list.
+  std::optional<std::string> Categories() const {
     constexpr int64_t kLongest = 100;
     constexpr int64_t kRowsForEach = 5;
-    const auto& frequent = column_.frequent;
-    if (column_.estimated || column_.distinct != std::ssize(frequent) || IsId() ||
+    if (column_.estimated || column_.distinct != std::ssize(column_.frequent) || IsId() ||
         column_.count < kRowsForEach * *column_.distinct || column_.lengths->max > kLongest) {
-      return false;
+      return std::nullopt;
     }
-    std::vector<std::string> values;
-    for (const auto& [value, count] : frequent) {
-      const auto& text = std::get<std::string>(value);
+    std::vector<std::string> texts;
+    for (const auto& [value, count] : column_.frequent) {
+      const std::string& text = texts.emplace_back(ToString(value));
       // With a year in it, it may name a period or a batch, and tomorrow's will be another.
-      if (!IsWritable(text) || text.ends_with("…") || HasYear(text)) return false;
-      values.push_back(JsonString(text));
+      if (!IsWritable(text) || text.ends_with("…") || HasYear(text)) return std::nullopt;
     }
-    std::ranges::sort(values);
-    SuggestedCheck& check = Add("in_set", {{"values", JsonList(values)}});
-    const auto& [rarest, times] = frequent.back();
-    if (frequent.size() > 1 && times > 2) return true;
-    check.settings.emplace_back("severity", JsonString("warning"));
-    check.remark = frequent.size() == 1 ? "Only a warning, as other data may have another value."
-                                        : Concat("Only a warning: ", Quoted(ToString(rarest)),
-                                                 " is in just ", Counted(times, "row"),
-                                                 ", so it is a fault or there are more like it.");
-    return true;
+    std::ranges::sort(texts);
+    std::ranges::transform(texts, texts.begin(), JsonString);
+    return JsonList(texts);
+  }
+
+  void Strings() {
+    constexpr int64_t kLongestFixedList = 20;
+    const std::optional<std::string> values = Categories();
+    if (!values) return Shape();
+    const Settings set = {{"values", *values}};
+    const Settings warning = {set[0], {"severity", JsonString("warning")}};
+    const auto& [rarest, times] = column_.frequent.back();
+    if (column_.distinct == 1 || column_.distinct > kLongestFixedList) {
+      if (times > 2) Add("in_set", warning, "Only a warning, as other data may have more values.");
+      return Shape();
+    }
+    if (times > 2) {
+      const std::string doubt = Concat(Quoted(ToString(rarest)), " is in just ",
+                                       Counted(times, "row"), ". Take it out if it is a fault.");
+      return static_cast<void>(
+          Add("in_set", set, Share(times, column_.count) < 0.001 ? doubt : ""));
+    }
+    const double unseen = std::min(0.5, Share(*column_.distinct, column_.count) + 0.01);
+    Add("in_set", warning,
+        Concat(Quoted(ToString(rarest)), " is in just ", Counted(times, "row"),
+               ", so there may be more values: a few are a warning, and many a failure."));
+    Add("in_set", {set[0], {"tolerance", *RoundedOut(unseen)}});
   }
 
   void Shape() {
@@ -246,9 +268,10 @@ class ColumnRules {
     if (enough && lengths.min == lengths.max && (!IsId() || lengths.max >= 16)) {
       Add("length", {{"min", std::to_string(lengths.min)}, {"max", std::to_string(lengths.max)}});
     } else {
-      const double most = static_cast<double>(lengths.max) * (enough ? 3 : 10);
-      Add("length",
-          {{"min", lengths.min > 0 ? "1" : "0"}, {"max", *RoundedOut(std::max(most, 20.0))}});
+      const double most =
+          static_cast<double>(lengths.max) * (column_.count < kEnoughValues ? 10 : 3);
+      Add("length", {{"min", lengths.min > 0 ? "1" : "0"},
+                     {"max", *RoundedOut(std::max(most, enough ? 20.0 : 50.0))}});
     }
     if (enough && !column_.pattern.empty())
       Add("matches", {{"pattern", JsonString(column_.pattern)}});
@@ -256,6 +279,7 @@ class ColumnRules {
 
   const ColumnProfile& column_;
   const ColumnProfile* parent_;
+  bool is_first_;
   Timestamp now_;
   std::vector<SuggestedCheck> checks_;
 };
@@ -304,7 +328,7 @@ std::vector<Section> SuggestChecks(const Profile& profile, Timestamp now) {
       continue;
     }
     const ColumnProfile* inside = parent == by_path.end() ? nullptr : parent->second;
-    sections.push_back(ColumnRules(column, inside, now).Suggest());
+    sections.push_back(ColumnRules(column, inside, columns.empty(), now).Suggest());
     columns.push_back(&column);
     // A cell that is no object would fail the checks of every field.
     if (column.misfits == 0) by_path[column.path] = &column;
