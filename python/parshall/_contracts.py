@@ -72,6 +72,7 @@ class ObservableCheck(Check, ABC):
 
     where: str | None = None
     by: Sequence[str] = ()
+    allow_empty: bool = False
 
     def __init__(
         self,
@@ -80,9 +81,10 @@ class ObservableCheck(Check, ABC):
         severity: Severity | None = None,
         where: str | None = None,
         by: Sequence[str] | None = None,
+        allow_empty: bool | None = None,
     ) -> None:
         super().__init__(id=id, severity=severity)
-        self._set(where=where, by=by)
+        self._set(where=where, by=by, allow_empty=allow_empty)
 
     @abstractmethod
     def aggregations(self) -> Mapping[str, str]:

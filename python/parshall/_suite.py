@@ -5,11 +5,14 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from enum import Enum
 from typing import Any, NamedTuple
 
 from . import _core
+from ._catalogue import built_in_kinds
 from ._contracts import Adapter, Check
 from ._errors import Error, encodable
+from ._suite_item import Place, fields_of, nearest
 from ._values import plain
 
 Suite = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any] | Check]
@@ -22,11 +25,16 @@ class SuiteParts(NamedTuple):
     file: str
     checks: Sequence[object]
     params: dict[str, Any] | None = None
+    # If there are any, `checks` are not added: each replaces the stand-in at its place in the file.
+    places: Sequence[Place] = ()
 
     def build(self) -> _core.Suite:
         suite = _core.Suite.from_json(self.json, self.file, self.params or {})
-        for check in self.checks:
-            if isinstance(check, str):
+        for position, check in enumerate(self.checks):
+            if self.places:
+                with self.places[position].in_errors():
+                    _core.replace_check(suite, self.places[position].number - 1, check)
+            elif isinstance(check, str):
                 suite.add_json(check)
             else:
                 suite.add(check)
@@ -35,15 +43,81 @@ class SuiteParts(NamedTuple):
 
 def read_suite(suite: Suite) -> SuiteParts:
     if isinstance(suite, str | os.PathLike):
-        from ._suite_file import read_as_json
-
-        return SuiteParts(read_as_json(suite).json, encodable(os.fspath(suite)), [])
+        return _read_file(suite)
     fields = suite if isinstance(suite, Mapping) else {"checks": suite}
     checks = fields.get("checks")
     if not isinstance(checks, list | tuple):
         return SuiteParts(_to_json(fields), "", [])
-    parts = [Adapter(check) if isinstance(check, Check) else _to_json(check) for check in checks]
+    others = _OtherChecks()
+    parts: list[object] = []
+    for number, check in enumerate(checks, 1):
+        if isinstance(check, Check):
+            parts.append(Adapter(check))
+        else:
+            parts.append(others.resolve(check, Place(number)) or _to_json(check))
     return SuiteParts(_to_json({**fields, "checks": []}), "", parts)
+
+
+def _read_file(path: str | os.PathLike[str]) -> SuiteParts:
+    from ._suite_file import read_as_json
+
+    file, (text, items) = encodable(os.fspath(path)), read_as_json(path)
+    others = _OtherChecks()
+    adapters: dict[Place, Adapter] = {}
+    pieces, end = [], 0
+    for number, (span, line) in enumerate(items, 1):
+        place = Place(number, file, line)
+        check = others.resolve(json.loads(text[span]), place, text[span])
+        if isinstance(check, Adapter):
+            adapters[place] = check
+            check = _to_json({"id": f"\0{number}", "check": "row_count", "min": 0})
+        if check is not None:
+            # Later checks stay on their lines.
+            pieces += [text[end : span.start], check, "\n" * text[span].count("\n")]
+            end = span.stop
+    text = "".join([*pieces, text[end:]])
+    if others.has_sparkdq_names and text.lstrip().startswith("["):
+        text = f'{{"checks":{text}}}'
+    return SuiteParts(text, file, list(adapters.values()), places=list(adapters))
+
+
+class _OtherChecks:
+    """Reads the checks that are not built in: SparkDQ's, and those of installed packages."""
+
+    def __init__(self) -> None:
+        self.has_sparkdq_names = False
+        self._sparkdq_ids: set[str] = set()
+        self._installed: dict[str, Any] | None = None
+
+    def resolve(self, item: object, place: Place, text: str | None = None) -> str | Adapter | None:
+        """JSON for the library, or a user's check; None leaves the item to the library as it is."""
+        if not isinstance(item, Mapping):
+            return None
+        name = item.get("check")
+        self.has_sparkdq_names |= "check-id" in item or str(name).endswith("-check")
+        if not isinstance(name, str) or name in built_in_kinds():
+            return None
+        from . import _sparkdq
+
+        if name in _sparkdq.CONVERTERS:
+            fields = fields_of(text or _to_json(item), place, Decimal)
+            return _to_json(_sparkdq.convert(fields, place, self._sparkdq_ids))
+        from . import _plugins
+
+        if self._installed is None:
+            self._installed = _plugins.installed()
+        if name in self._installed:
+            fields = dict(item) if text is None else fields_of(text, place, float)
+            with place.in_errors():
+                return _plugins.Plugin(self._installed[name]).make(fields)
+        meant = nearest(name, [*built_in_kinds(), *_sparkdq.CONVERTERS, *self._installed])
+        if meant is not None and meant not in built_in_kinds():
+            raise place.error(f"there is no check {name!r}; did you mean {meant!r}?")
+        if name.endswith("-check"):
+            raise place.error(
+                f"there is no check {name!r}, in SparkDQ or as an entry point of {_plugins.GROUP}"
+            )
+        return None
 
 
 def _to_json(value: object) -> str:
@@ -54,6 +128,8 @@ def _to_json(value: object) -> str:
         items = [_to_json(item) for item in value]
         return "[" + ",".join(sorted(items) if isinstance(value, set | frozenset) else items) + "]"
     match value if isinstance(value, type) else plain(value):
+        case Enum() as member:
+            return _to_json(member.value)
         case Decimal() as number:
             return str(number)
         case date() as day:

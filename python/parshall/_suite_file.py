@@ -19,7 +19,7 @@ _MOST_NODES = 2_000_000
 # These keys hold names and text, so `column: 007` is the name 007, not the number 7.
 _TEXT_KEYS = {
     *("id", "column", "columns", "by", "ref", "ref_columns", "pattern", "expr", "where"),
-    *("format", "timezone", "null_values", "delimiter", "date_format"),
+    *("format", "timezone", "null_values", "delimiter", "date_format", "sheet"),
     *("check_id", "required_columns", "subset_columns", "reference_dataset", "reference_column"),
 }
 
