@@ -19,7 +19,7 @@ SUITE = {
     "where": "g < :groups",
     "checks": [
         {"check": "unique", "column": "id"},
-        {"check": "unique", "columns": ["id", "who"], "nulls": "equal", "by": ["g"]},
+        {"check": "unique", "columns": ["id", "g"], "nulls": "equal", "by": ["g"]},
         {"check": "foreign_key", "column": "who", "ref": "far"},
         {"check": "foreign_key", "columns": ["who", "g"], "ref": "near", "by": ["g"]},
         {"check": "foreign_key", "column": "who", "ref": "missing"},
