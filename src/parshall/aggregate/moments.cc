@@ -22,7 +22,7 @@ PARSHALL_INLINE void OverLanes(size_t size, Add add) {
   for (; at < size; ++at) add(0, at);
 }
 
-double Total(const Lanes& lanes) { return std::accumulate(lanes.begin(), lanes.end(), 0.0); }
+double SumOfLanes(const Lanes& lanes) { return std::accumulate(lanes.begin(), lanes.end(), 0.0); }
 
 /// Measured from the first value, so that equal values have exactly that mean and no variance.
 PARSHALL_VECTORIZED double Mean(std::span<const double> values, double* sum) {
@@ -33,8 +33,8 @@ PARSHALL_VECTORIZED double Mean(std::span<const double> values, double* sum) {
     sums[lane] += values[at];
     distances[lane] += values[at] - first;
   });
-  *sum = Total(sums);
-  return first + Total(distances) / static_cast<double>(values.size());
+  *sum = SumOfLanes(sums);
+  return first + SumOfLanes(distances) / static_cast<double>(values.size());
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ PARSHALL_VECTORIZED double CentredProducts(std::span<const double> x, double x_m
   Lanes products{};
   OverLanes(x.size(),
             [&](size_t lane, size_t at) { products[lane] += (x[at] - x_mean) * (y[at] - y_mean); });
-  return Total(products);
+  return SumOfLanes(products);
 }
 
 Moments Moments::Of(std::span<const double> values, double* sum) {

@@ -25,7 +25,7 @@ struct Grouping {
   }
 };
 
-struct Saved {
+struct SavedGroups {
   std::vector<std::string> batches;
   void Fields(auto visit) { visit("batches", batches); }
 };
@@ -43,14 +43,14 @@ class GroupBuffers final : public Buffers {
   }
 
   ArrayPtr Save(int64_t /*first*/, int64_t /*count*/) override {
-    Saved saved{flushed_.Save()};
+    SavedGroups saved{flushed_.Save()};
     if (table_->groups() > 0)
       saved.batches.push_back(BatchToBytes(*table_->Save(0, table_->groups()))->ToString());
     return internal::SaveBuffers(std::span(&saved, 1));
   }
 
   void Merge(const ArrayPtr& saved, GroupIds /*groups*/) override {
-    internal::LoadBuffers<Saved>(*saved, 1, [&](int64_t, Saved& other) {
+    internal::LoadBuffers<SavedGroups>(*saved, 1, [&](int64_t, SavedGroups& other) {
       for (std::string& bytes : other.batches) {
         table_->Merge(*BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));
         FlushIfLarge();

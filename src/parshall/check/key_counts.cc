@@ -22,7 +22,7 @@ namespace {
 constexpr int64_t kMostCombined = 1 << 15;
 constexpr int64_t kMostWaitingBytes = 1 << 19;
 
-struct Saved {
+struct SavedKeys {
   KeySummary summary;
   std::vector<std::string> batches;
 
@@ -157,12 +157,12 @@ void KeyCounts::MergeFirst(Buffers& other) {
 
 ArrayPtr KeyCounts::Save(int64_t /*first*/, int64_t /*count*/) {
   SendAll();
-  Saved saved{summary_, share_.Save()};
+  SavedKeys saved{summary_, share_.Save()};
   return internal::SaveBuffers(std::span(&saved, 1));
 }
 
 void KeyCounts::Merge(const ArrayPtr& saved, GroupIds /*groups*/) {
-  internal::LoadBuffers<Saved>(*saved, 1, [&](int64_t, Saved& other) {
+  internal::LoadBuffers<SavedKeys>(*saved, 1, [&](int64_t, SavedKeys& other) {
     summary_.Merge(other.summary, spec());
     for (std::string& bytes : other.batches)
       Add(BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));

@@ -22,7 +22,8 @@ constexpr size_t kMostVariants = 16;
 /// Each outcome of a check on keys would hold them all again.
 constexpr size_t kMostKeyVariants = 2;
 
-std::vector<Widenings> Outcomes(const std::vector<PlannedCheck::Undecided>& columns, size_t most) {
+std::vector<Widenings> LikelyOutcomes(const std::vector<PlannedCheck::Undecided>& columns,
+                                      size_t most) {
   std::vector<Widenings> outcomes(1);
   size_t count = 1;
   for (const auto& column : columns) {
@@ -109,7 +110,7 @@ PlannedCheck Planner::Plan(const Check& check) {
   const bool on_keys = std::ranges::any_of(planned.variants[0].measures,
                                            [&](size_t index) { return keys_.contains(index); });
   const std::vector<Widenings> outcomes =
-      Outcomes(planned.undecided, on_keys ? kMostKeyVariants : kMostVariants);
+      LikelyOutcomes(planned.undecided, on_keys ? kMostKeyVariants : kMostVariants);
   planned.variants[0].widenings = outcomes[0];
   for (size_t i = 1; i < outcomes.size(); ++i) planned.variants.push_back(Plan(check, outcomes[i]));
   return planned;

@@ -14,7 +14,6 @@ namespace {
 
 constexpr Kind kDate = Kind::kDate;
 constexpr Kind kTimestamp = Kind::kTimestamp;
-constexpr Kind kInt = Kind::kInt;
 
 int64_t DayOfYear(int64_t days) { return days - ToDays({.year = ToCivil(days).year}) + 1; }
 
@@ -85,7 +84,7 @@ const Expr* Extract(ExprPool& pool, const Exprs& args) {
 }
 
 void AddPart(FunctionRegistry& registry, std::initializer_list<std::string_view> names, Kind from,
-             int64_t (*part)(int64_t), Kind result = kInt) {
+             int64_t (*part)(int64_t), Kind result = Kind::kInt) {
   registry.Add(names, {from}, result, RowKernel<int64_t, int64_t>(part));
 }
 
@@ -128,15 +127,15 @@ void AddStep(FunctionRegistry& registry, std::initializer_list<std::string_view>
 
 void AddDates(FunctionRegistry& registry) {
   AddParts(registry);
-  AddStep(registry, {"date_add", "dateadd"}, kInt, kDate,
+  AddStep(registry, {"date_add", "dateadd"}, Kind::kInt, kDate,
           [](int64_t d, int64_t n) { return d + n; });
-  AddStep(registry, {"date_sub"}, kInt, kDate, [](int64_t d, int64_t n) { return d - n; });
-  AddStep(registry, {"datediff", "date_diff"}, kDate, kInt,
+  AddStep(registry, {"date_sub"}, Kind::kInt, kDate, [](int64_t d, int64_t n) { return d - n; });
+  AddStep(registry, {"datediff", "date_diff"}, kDate, Kind::kInt,
           [](int64_t a, int64_t b) { return a - b; });
-  AddStep(registry, {"add_months"}, kInt, kDate, AddMonths);
+  AddStep(registry, {"add_months"}, Kind::kInt, kDate, AddMonths);
   registry.Add({"months_between"}, {kTimestamp, kTimestamp}, Kind::kDouble,
                RowKernel<double, int64_t, int64_t>(MonthsBetween));
-  registry.Add({"make_date"}, {kInt, kInt, kInt}, kDate,
+  registry.Add({"make_date"}, {Kind::kInt, Kind::kInt, Kind::kInt}, kDate,
                RowKernel<int64_t, int64_t, int64_t, int64_t>([](int64_t y, int64_t m, int64_t d) {
                  const CivilDate date{.year = y, .month = m, .day = d};
                  return IsValid(date) ? Outcome<int64_t>(ToDays(date)) : Failure{"no such date"};

@@ -12,10 +12,8 @@
 namespace parshall {
 namespace {
 
-constexpr Kind kString = Kind::kString;
-
 const Expr* Match(ExprPool& pool, const Expr* text, const std::string& pattern) {
-  return CallWith(pool, "rlike " + pattern, {kString}, Kind::kBoolean, {text},
+  return CallWith(pool, "rlike " + pattern, {Kind::kString}, Kind::kBoolean, {text},
                   [matcher = std::make_shared<const Matcher>(pattern)](const Inputs& in) {
                     return Booleans(in[0]->valid, matcher->Search(*in[0]));
                   });
@@ -52,7 +50,7 @@ const Expr* Like(ExprPool& pool, const Exprs& args) {
 /// which RE2 cannot say, so such a row is an error and not a wrong answer.
 const Expr* Rewrite(ExprPool& pool, const std::string& op, const Expr* text, const Pattern& pattern,
                     std::function<Vector(const Vector&)> rewrite) {
-  return CallWith(pool, op, {kString}, kString, {text},
+  return CallWith(pool, op, {Kind::kString}, Kind::kString, {text},
                   [rewrite = std::move(rewrite), dollar = pattern.has_dollar](const Inputs& in) {
                     Vector out = rewrite(*in[0]);
                     in[0]->valid.ForEach([&](int64_t row) {
@@ -66,7 +64,7 @@ const Expr* Rewrite(ExprPool& pool, const std::string& op, const Expr* text, con
 
 const Expr* RegexpExtract(ExprPool& pool, const Exprs& args) {
   const std::optional<std::string> source = ConstantText(args[1], "the pattern");
-  if (!source) return pool.Literal({}, kString);
+  if (!source) return pool.Literal({}, Kind::kString);
   const Pattern pattern = ParseJavaPattern(*source);
   const Expr* index = args.size() > 2 ? args[2] : pool.Literal(int64_t{1}, Kind::kInt);
   const auto* group = index->literal ? std::get_if<int64_t>(&*index->literal) : nullptr;
@@ -79,7 +77,7 @@ const Expr* RegexpExtract(ExprPool& pool, const Exprs& args) {
                    const ArrayPtr groups = CallArrow("extract_regex", texts, &options);
                    Vector found = Wrap(groups->child_data[group]);
                    found.valid &= Wrap(groups).valid;
-                   found = Decode(found, kString);
+                   found = Decode(found, Kind::kString);
                    return Produce<std::string>(texts.valid, [&](int64_t row) {
                      return std::string(found.valid[row] ? found.at<Text>(row) : "");
                    });
@@ -107,7 +105,7 @@ std::string ReplacementToRe2(Text java, int groups) {
 const Expr* RegexpReplace(ExprPool& pool, const Exprs& args) {
   const std::optional<std::string> source = ConstantText(args[1], "the pattern");
   const std::optional<std::string> replacement = ConstantText(args[2], "the replacement");
-  if (!source || !replacement) return pool.Literal({}, kString);
+  if (!source || !replacement) return pool.Literal({}, Kind::kString);
   const Pattern pattern = ParseJavaPattern(*source);
   // Java and RE2 disagree about an empty match right after another match.
   if (MatchesEmpty(pattern.root)) {
@@ -118,7 +116,7 @@ const Expr* RegexpReplace(ExprPool& pool, const Exprs& args) {
   return Rewrite(pool, Concat("regexp_replace ", KeyOf(*source), *replacement), args[0], pattern,
                  [options](const Vector& texts) {
                    return Decode(Wrap(CallArrow("replace_substring_regex", texts, &options)),
-                                 kString);
+                                 Kind::kString);
                  });
 }
 
