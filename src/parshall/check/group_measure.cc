@@ -49,13 +49,14 @@ class GroupBuffers final : public Buffers {
     return internal::SaveBuffers(std::span(&saved, 1));
   }
 
-  void Merge(const ArrayPtr& saved, GroupIds /*groups*/) override {
-    internal::LoadBuffers<SavedGroups>(*saved, 1, [&](int64_t, SavedGroups& other) {
-      for (std::string& bytes : other.batches) {
-        table_->Merge(*BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));
-        FlushIfLarge();
-      }
-    });
+  void Merge(const ArrayPtr& saved, GroupIds groups) override {
+    internal::LoadBuffers<SavedGroups>(
+        *saved, std::ssize(groups), [&](int64_t, SavedGroups& other) {
+          for (std::string& bytes : other.batches) {
+            table_->Merge(*BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));
+            FlushIfLarge();
+          }
+        });
   }
 
   void MergeFirst(Buffers& other) override {

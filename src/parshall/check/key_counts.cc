@@ -161,8 +161,8 @@ ArrayPtr KeyCounts::Save(int64_t /*first*/, int64_t /*count*/) {
   return internal::SaveBuffers(std::span(&saved, 1));
 }
 
-void KeyCounts::Merge(const ArrayPtr& saved, GroupIds /*groups*/) {
-  internal::LoadBuffers<SavedKeys>(*saved, 1, [&](int64_t, SavedKeys& other) {
+void KeyCounts::Merge(const ArrayPtr& saved, GroupIds groups) {
+  internal::LoadBuffers<SavedKeys>(*saved, std::ssize(groups), [&](int64_t, SavedKeys& other) {
     summary_.Merge(other.summary, spec());
     for (std::string& bytes : other.batches)
       Add(BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));
