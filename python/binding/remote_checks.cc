@@ -8,6 +8,7 @@
 #include "checks.h"
 #include "parshall/check/remote.h"
 #include "run_options.h"
+#include "states.h"
 #include "user_code.h"
 
 namespace parshall::python {
@@ -101,22 +102,25 @@ void DefineRemoteChecks(nb::module_& module) {
                    })
       .def_ro("holds_keys", &RemoteScan::holds_keys)
       .def_ro("reference_columns", &RemoteScan::reference_columns)
+      .def_ro("tasks", &RemoteScan::tasks)
       .def_ro("columns", &RemoteScan::columns)
       .def_ro("spark_columns", &RemoteScan::spark_columns)
       .def_ro("spark_aggregates", &RemoteScan::spark_aggregates);
   module.def("run_on_files",
              [](const Suite& suite, const Data& files, nb::handle scan, nb::handle run) {
                const RunOptions options = RunOptionsOf(run);
-               return ReportToPython(
-                   Unlocked([&] { return RunOnFiles(suite, files, Runner(scan), options); }));
+               const auto keeper = KeeperOf(run);
+               return ReportToPython(Unlocked(
+                   [&] { return RunOnFiles(suite, files, Runner(scan), options, keeper.get()); }));
              });
-  module.def("run_on_frame",
-             [](const Suite& suite, nb::handle schema, nb::handle scan, nb::handle run) {
-               const RunOptions options = RunOptionsOf(run);
-               const auto fields = SchemaFromPython(schema);
-               return ReportToPython(
-                   Unlocked([&] { return RunOnFrame(suite, *fields, Runner(scan), options); }));
-             });
+  module.def(
+      "run_on_frame", [](const Suite& suite, nb::handle schema, nb::handle scan, nb::handle run) {
+        const RunOptions options = RunOptionsOf(run);
+        const auto fields = SchemaFromPython(schema);
+        const auto keeper = KeeperOf(run);
+        return ReportToPython(Unlocked(
+            [&] { return RunOnFrame(suite, *fields, Runner(scan), options, keeper.get()); }));
+      });
   module.def("plan_frame", [](const Suite& suite, nb::handle schema, nb::handle run) {
     return internal::PlanFrame(suite, *SchemaFromPython(schema), RunOptionsOf(run));
   });

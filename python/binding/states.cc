@@ -15,6 +15,13 @@ std::string TextOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()
 
 }  // namespace
 
+std::shared_ptr<Keeper> KeeperOf(nb::handle run) {
+  const nb::object state = run.attr("state");
+  if (state.is_none()) return nullptr;
+  return Unlocked(
+      [options = nb::cast<StateOptions>(state)] { return internal::KeeperFor(options); });
+}
+
 void DefineStates(nb::module_& module) {
   nb::class_<StateOptions>(module, "State")
       .def(

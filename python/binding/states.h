@@ -1,8 +1,14 @@
 #pragma once
 
+#include <memory>
+
 #include "convert.h"
+#include "parshall/monitor/state_keepers.h"
 
 namespace parshall::python {
+
+/// For the `state` of a `parshall._run.Run`; null if it has none.
+std::shared_ptr<Keeper> KeeperOf(nb::handle run);
 
 void DefineStates(nb::module_& module);
 

@@ -105,6 +105,7 @@ _RunRemotely = Callable[[RemoteScan], tuple[int, Any] | tuple[int, Any, list[byt
 class RemoteScan:
     plan: bytes
     shards: list[bytes]
+    tasks: int
     columns: list[int]
     spark_columns: list[str]
     spark_aggregates: list[str]

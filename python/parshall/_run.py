@@ -38,6 +38,8 @@ class Run:
     on_progress: Callable[[int, float | None], None] | None = None
     # From a check's id to the times and figures of its baseline.
     past: Callable[[str], Sequence[tuple[int, float]]] | None = None
+    # For a run on Spark.
+    state: _core.State | None = None
 
     @property
     def on_spark(self) -> bool:

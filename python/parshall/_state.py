@@ -1,6 +1,7 @@
 """Runs that keep what they measure."""
 
 import os
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from numbers import Integral
 
@@ -23,7 +24,7 @@ def check_with_state(
     if run.data is None:
         return Report(*_core.judge_kept(run.build_suite(), options, run))
     if run.on_spark:
-        raise ValueError("state= is for runs without Spark")
+        return replace(run, state=options).check()
     with keeping_interrupts():
         return Report(*_core.run_with_state(run.build_suite(), load_data(run.data), options, run))
 

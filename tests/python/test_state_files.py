@@ -177,6 +177,20 @@ def test_a_classic_check_is_run_in_full(data, state):
     assert "the check 'rows' was run in full" in state_notes(report)
 
 
+def test_checks_on_keys_are_run_in_full(data, state):
+    foreign = {"id": "known", "check": "foreign_key", "column": "n", "ref": "r"}
+    suite = [*SUITE, {"id": "once", "check": "unique", "column": "n"}, foreign]
+    for known in ([1, 2], [5, 6]):
+        report = as_full_run(data, suite, state, refs={"r": pa.table({"n": known})})
+    assert [check.failed_rows for check in report.checks[-2:]] == [6, 9]
+    assert "the checks 'once' and 'known' were run in full" in state_notes(report)
+
+
+def test_the_number_of_samples_is_the_runs(data, state):
+    for samples in (3, 0, 5):
+        assert len(as_full_run(data, SUITE, state, samples=samples).checks[0].samples) == samples
+
+
 def scaled_sum(step, **attributes):
     scope = {"parshall": parshall, "__name__": "users_module"}
     exec(

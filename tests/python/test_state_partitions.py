@@ -51,7 +51,7 @@ def test_names_stay_apart_and_inside_the_folder(keep, tmp_path):
         keep(name, [1])
     assert total(keep(None, None, scope="all")) == 11
     assert {path.parent for path in stored(tmp_path)} == {tmp_path / "state/_partitions"}
-    for name in parshall._state.kept_partitions(tmp_path / "state"):
+    for name in parshall.kept_partitions(tmp_path / "state"):
         assert parshall.drop_partition(tmp_path / "state", name)
     assert stored(tmp_path) == []
 
@@ -141,6 +141,33 @@ def test_a_classic_check_cannot_judge_all(keep):
     report = keep("b", [2], [*SUITE, Rows()], scope="all")
     assert (report.checks[0].value, report.checks[2].status) == (3, "error")
     assert "cannot be judged over the kept partitions" in report.checks[2].message
+
+
+def test_checks_on_keys_cannot_judge_all(keep):
+    foreign = {"check": "foreign_key", "column": "n", "ref": "r"}
+    suite = [*SUITE, {"check": "unique", "column": "n"}, metric("count(DISTINCT n)"), foreign]
+    refs = {"r": pa.table({"n": [1]})}
+    assert keep("a", [1], suite, refs=refs).status == "passed"
+    report = keep("b", [1], suite, scope="all", refs=refs)
+    assert [check.status for check in report.checks] == ["passed"] * 2 + ["error"] * 3
+    assert all("it needs every key" in check.message for check in report.checks[2:])
+
+
+def test_groups_span_partitions(keep):
+    suite = [{**metric("sum(n)"), "max": 10, "by": "k"}]
+    assert keep("a", pa.table({"k": ["x", "y"], "n": [6, 6]}), suite).status == "passed"
+    [check] = keep("b", pa.table({"k": ["y", "z"], "n": [6, 6]}), suite, scope="all").checks
+    assert (check.judged_groups, [group.key for group in check.worst_groups]) == (3, ["k = 'y'"])
+
+
+@pytest.mark.parametrize("as_files", [False, True])
+def test_a_partition_in_which_where_selects_nothing_is_not_empty(keep, tmp_path, as_files):
+    save(tmp_path / "data/zone=1/a.parquet", n=[1])
+    data = tmp_path / "data" if as_files else pa.table({"n": [1], "zone": [1]})
+    narrow = {"version": 1, "where": "zone = 2", "checks": SUITE}
+    keep("a", data, narrow)
+    assert keep(None, None, narrow, scope="all").rows == 0
+    assert "'a' was not measured" in keep("b", data, scope="all").checks[0].message
 
 
 def test_a_run_that_fails_leaves_the_old_partition(keep):

@@ -23,6 +23,10 @@ CHECKS = [
     lambda k: metric(f"approx_count_distinct({'abs'[k % 3]})", where=f"zone <> {k}"),
     lambda k: metric(f"approx_percentile(a, 0.{k})"),
     lambda k: metric("count(s) + length(max(s))"),
+    lambda k: {"check": "between", "column": "a", "max": k, "by": ["zone", "s"][: k % 2 + 1]},
+    lambda k: {**metric("sum(a) + approx_count_distinct(b)"), "max": 5 * k, "by": "s"},
+    lambda k: {"check": "satisfies", "expr": "a < :limit"},
+    lambda k: {"check": "unique", "columns": ["a", "s"]} if k < 3 else metric("max(zone)"),
 ]
 
 
@@ -32,6 +36,7 @@ class World:
         self.files = []
         self.checks = [self.new_check() for _ in range(6)]
         self.now = "2025-03-02"
+        self.where, self.limit = {}, 5
         self.add()
 
     def new_check(self):
@@ -85,13 +90,20 @@ class World:
     def wait(self):
         self.now = f"2025-03-0{self.random.randrange(1, 5)}"
 
+    def select(self):
+        self.limit = self.random.randrange(3, 6)
+        self.where = self.random.choice(
+            [{}, {}, {"where": "zone < :limit - 3"}, {"where": "a > 1"}]
+        )
+
     def change(self):
         changes = [self.add] * 3 + [self.rewrite, self.delete, self.edit_suite] * 2
-        self.random.choice([*changes, self.move, self.wait])()
+        self.random.choice([*changes, self.move, self.wait, self.select])()
 
     @property
     def suite(self):
-        return [{**check, "id": str(i)} for i, check in enumerate(self.checks)]
+        checks = [{**check, "id": str(i)} for i, check in enumerate(self.checks)]
+        return {"version": 1, "checks": checks, **self.where}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -102,6 +114,7 @@ def test_every_run_equals_the_full_run(tmp_path, extension, seed):
     for _ in range(STEPS):
         for _ in range(world.random.randrange(1, 3)):
             world.change()
-        report = as_full_run(world.folder, world.suite, tmp_path / "state", now=world.now)
+        options = {"now": world.now, "params": {"limit": world.limit}}
+        report = as_full_run(world.folder, world.suite, tmp_path / "state", **options)
         spared += len(world.files) - files_read(report)
     assert spared > STEPS / 4

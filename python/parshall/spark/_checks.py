@@ -37,7 +37,7 @@ def file_scan(run: Run) -> Callable[[_core.RemoteScan], Any]:
         if not shards:
             return 1, []
         read = partial(_read_shards, Tasks(run.suite, run.aggregators, scan.plan), shards)
-        numbers = run.spark.range(0, len(shards), 1, len(shards))
+        numbers = run.spark.range(0, len(shards), 1, scan.tasks)
         return 1, *gather(numbers.mapInArrow(Shipped(read), OUTCOME_DDL), scan, run)
 
     return compute

@@ -13,6 +13,7 @@ Engine LocalEngine(const PreparedRun& run, const RunOptions& options) {
               [&](const ScanRequest& request, const std::vector<Portion>& portions,
                   const OnPortion& on_portion) {
                 ScanPortions(request.plan, *run.source, options, portions, on_portion);
+                return std::optional<Partial>();
               }};
 }
 

@@ -3,6 +3,7 @@
 // Where kept state joins a run, whichever scheduler does its scans.
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "parshall/check/prepared_run.h"
@@ -12,8 +13,10 @@ namespace parshall {
 
 struct Engine {
   Scanner scan;
-  /// Null unless the data's partitions can be read one by one.
-  std::function<void(const ScanRequest&, const std::vector<Portion>&, const OnPortion&)>
+  /// Null unless the data's partitions can be read one by one. If it has also read the references
+  /// and counted the keys, it returns what that adds to the portions' totals.
+  std::function<std::optional<Partial>(const ScanRequest&, const std::vector<Portion>&,
+                                       const OnPortion&)>
       scan_portions;
   /// Its samples and errors name a file by its absolute path.
   bool has_absolute_paths = false;
@@ -29,9 +32,7 @@ class Keeper {
 
   /// In place of OpenFor.
   virtual std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
-                                       const RunOptions& options) {
-    return OpenFor(suite, data, options);
-  }
+                                       const RunOptions& options) = 0;
   /// In place of Run.
   virtual Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
                      const Engine& engine) = 0;

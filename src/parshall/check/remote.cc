@@ -5,7 +5,9 @@
 #include <set>
 
 #include "parshall/aggregate/buffer_bytes.h"
+#include "parshall/check/keeper.h"
 #include "parshall/check/key_shuffle.h"
+#include "parshall/check/remote_portions.h"
 #include "parshall/check/remote_scanners.h"
 #include "parshall/run/ledger.h"
 #include "parshall/run/spark_query.h"
@@ -81,19 +83,44 @@ Partial TotalOf(const ScanPlan& plan, const RemoteResult& result, int64_t tasks)
   return std::move(ledger).Finish();
 }
 
-/// Each shard must give a partial.
-ScanResult ScanRemotely(const ScanRequest& request, RemoteScan scan, const RunRemotely& run) {
-  Partial references(request.plan);
-  request.planner->ReadReferences(references);
-  KeyParcels parcels(request.plan, references);
+/// Adds to `keys` what comes of reading the references and counting the keys.
+RemoteResult RunTasks(const ScanRequest& request, RemoteScan scan, const RunRemotely& run,
+                      Partial& keys) {
+  request.planner->ReadReferences(keys);
+  KeyParcels parcels(request.plan, keys);
   while (auto parcel = parcels.Next()) scan.parcels.push_back(std::move(*parcel));
-  const RemoteResult result = run(scan);
+  RemoteResult result = run(scan);
+  for (const std::string& partial : result.key_partials)
+    keys.Merge(Partial::Deserialize(request.plan, partial));
+  return result;
+}
+
+/// Each shard must give a partial.
+ScanResult ScanRemotely(const ScanRequest& request, const RemoteScan& scan,
+                        const RunRemotely& run) {
+  Partial keys(request.plan);
+  const RemoteResult result = RunTasks(request, scan, run, keys);
   Partial total = TotalOf(request.plan, result,
                           std::ssize(scan.shards.empty() ? result.partials : scan.shards));
-  total.Merge(references);  // For their errors.
-  for (const std::string& partial : result.key_partials)
-    total.Merge(Partial::Deserialize(request.plan, partial));
+  total.Merge(keys);
   return {.totals = std::move(total), .scans = result.scans, .settled = true};
+}
+
+Engine FileEngine(const PreparedRun& prepared, const RunRemotely& run) {
+  const auto scan_portions = [&](const ScanRequest& request, const std::vector<Portion>& portions,
+                                 const OnPortion& on_portion) {
+    const RemotePortions parts(*prepared.source, portions);
+    RemoteScan scan = ScanFor(prepared, request);
+    for (const RemoteShard& shard : parts.shards()) scan.shards.push_back(BytesOf(shard));
+    scan.tasks = parts.tasks();
+    std::optional<Partial> keys(request.plan);
+    parts.Deliver(request.plan, RunTasks(request, std::move(scan), run, *keys).partials,
+                  on_portion);
+    return keys;
+  };
+  return {.scan = FileScanner(prepared, run),
+          .scan_portions = scan_portions,
+          .has_absolute_paths = true};
 }
 
 /// A frame that lies elsewhere.
@@ -145,8 +172,10 @@ std::shared_ptr<Source> FrameSource(const Suite& suite, const arrow::Schema& sch
 Scanner FileScanner(const PreparedRun& prepared, RunRemotely run) {
   return [&prepared, run = std::move(run)](const ScanRequest& request) {
     RemoteScan scan = ScanFor(prepared, request);
-    for (const Shard& shard : ShardsOf(*prepared.source)) scan.shards.push_back(BytesOf(shard));
-    return ScanRemotely(request, std::move(scan), run);
+    for (Shard& shard : ShardsOf(*prepared.source))
+      scan.shards.push_back(BytesOf(RemoteShard{std::move(shard)}));
+    scan.tasks = std::ssize(scan.shards);
+    return ScanRemotely(request, scan, run);
   };
 }
 
@@ -157,15 +186,25 @@ Scanner FrameScanner(const PreparedRun& prepared, RunRemotely run) {
 }
 
 Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
-                  const RunOptions& options) {
-  const PreparedRun prepared(suite, OpenFor(suite, files, options), options);
-  return Run(suite, prepared, options, FileScanner(prepared, run));
+                  const RunOptions& options, Keeper* keeper) {
+  const PreparedRun prepared(
+      suite, keeper ? keeper->Open(suite, files, options) : OpenFor(suite, files, options),
+      options);
+  return keeper ? keeper->Run(suite, prepared, options, FileEngine(prepared, run))
+                : Run(suite, prepared, options, FileScanner(prepared, run));
 }
 
 Report RunOnFrame(const Suite& suite, const arrow::Schema& schema, const RunRemotely& run,
-                  const RunOptions& options) {
+                  const RunOptions& options, Keeper* keeper) {
   const PreparedRun prepared(suite, FrameSource(suite, schema), options);
-  Report report = Run(suite, prepared, options, FrameScanner(prepared, run));
+  // Spark's own aggregates give a distinct estimate that cannot be merged later.
+  const auto by_tasks = [&](RemoteScan scan) {
+    scan.spark_aggregates.clear();
+    return run(scan);
+  };
+  Report report =
+      keeper ? keeper->Run(suite, prepared, options, {.scan = FrameScanner(prepared, by_tasks)})
+             : Run(suite, prepared, options, FrameScanner(prepared, run));
   report.scans += std::ssize(prepared.classic);
   return report;
 }
@@ -205,6 +244,8 @@ struct RemoteTask::State {
   std::optional<Evaluator> evaluator;
   std::optional<Partial> total;
   std::optional<KeyParcels> parcels;
+  /// The measures that the latest shard is read for, unless that is all.
+  std::optional<std::vector<size_t>> only;
 };
 
 RemoteTask::RemoteTask(Suite suite, std::string_view plan)
@@ -213,7 +254,8 @@ RemoteTask::RemoteTask(Suite suite, std::string_view plan)
 RemoteTask::~RemoteTask() = default;
 
 void RemoteTask::AddShard(std::string_view bytes) {
-  const auto shard = Read<Shard>(bytes);
+  auto [shard, measures] = Read<RemoteShard>(bytes);
+  state_->only = std::move(measures);
   AddPartitions(*OpenShard(shard, state_->run.source->schema()), shard.first_partition,
                 shard.partitions);
 }
@@ -221,6 +263,7 @@ void RemoteTask::AddShard(std::string_view bytes) {
 void RemoteTask::AddPartitions(const Source& source, int64_t first, int64_t count) {
   for (int64_t partition = first; partition < first + count; ++partition) {
     PartitionTask task(state_->plan, source, partition);
+    if (state_->only) task.Restrict(*state_->only);
     task.Work([](const Batch&) { return true; });
     state_->total->Merge(task.Finish());
   }

@@ -17,13 +17,18 @@
 #include "parshall/base/export.h"
 #include "parshall/check/runner.h"
 
+namespace parshall {
+class Keeper;
+}  // namespace parshall
+
 namespace parshall::internal {
 
 struct RemoteScan {
   /// For RemoteTask.
   std::string plan;
-  /// Of files: one for each task.
+  /// Of files: one for each partial, and the number of tasks to share them among.
   std::vector<std::string> shards;
+  int64_t tasks = 0;
   /// Of a frame: those that a task must be given, in this order.
   std::vector<int> columns;
   /// Of a frame, if Spark can compute it all by itself: see SparkQuery.
@@ -52,10 +57,11 @@ struct RemoteResult {
 using RunRemotely = std::function<RemoteResult(const RemoteScan&)>;
 
 PARSHALL_EXPORT Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
-                                  const RunOptions& options);
+                                  const RunOptions& options, Keeper* keeper);
 /// Each classic check is taken to read the frame once, and must do so by its own means.
 PARSHALL_EXPORT Report RunOnFrame(const Suite& suite, const arrow::Schema& schema,
-                                  const RunRemotely& run, const RunOptions& options);
+                                  const RunRemotely& run, const RunOptions& options,
+                                  Keeper* keeper);
 /// The scan that RunOnFrame will ask for.
 PARSHALL_EXPORT RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema,
                                      const RunOptions& options);

@@ -250,17 +250,20 @@ class FileKeeper final : public Keeper {
     IncrementalScan scan(request.plan, keys, *segments_, files_);
     if (request.again.empty()) Attribute(run, keys, scan.new_measures());
     const bool reads = !scan.portions().empty();
-    if (reads) {
-      engine.scan_portions(request, scan.portions(), [&](size_t portion, Partial partial) {
-        scan.Record(portion, std::move(partial));
-      });
+    std::optional<Partial> settled;
+    if (reads || request.planner->holds_keys()) {
+      settled = engine.scan_portions(
+          request, scan.portions(),
+          [&](size_t portion, Partial partial) { scan.Record(portion, std::move(partial)); });
     }
     for (const TrackedFile& file : files_) {
       if (!file.was_read || StampOf(file.source.input) == file.row.stamp) continue;
       throw Error(ErrorKind::kIo,
                   file.source.input.path + ": it was changed or removed during the run");
     }
-    return {std::move(scan).Finish(), reads ? 1 : 0};
+    Partial totals = std::move(scan).Finish();
+    if (settled) totals.Merge(*settled);
+    return {.totals = std::move(totals), .scans = reads ? 1 : 0, .settled = settled.has_value()};
   }
 
   /// Finds the checks for which files are read although they have not changed.

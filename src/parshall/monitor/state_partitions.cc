@@ -177,15 +177,19 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const RunOptions&
   for (const auto& entry : run.scanned) {
     for (const auto& column : entry.second.undecided) censuses.insert(column.census);
   }
+  if (run.selection) {
+    for (const auto& column : run.selection->undecided) censuses.insert(column.census);
+  }
   Gathering gathering{folder, poll};
   const Schema& schema = run.source->schema();
   Report report = Run(suite, run, options, [&](const ScanRequest& request) {
     const auto keys = KeysOf(request.plan, schema, suite, state.aggregator_versions);
-    return ScanResult{gathering.Gather(request.plan, schema, keys,
-                                       request.again.empty() ? censuses : std::set<size_t>())};
+    if (!request.again.empty()) censuses.clear();
+    return ScanResult{.totals = gathering.Gather(request.plan, schema, keys, censuses),
+                      .settled = true};
   });
   report.scans = 0;
-  if (!gathering.are_counted) report.rows.reset();
+  if (!gathering.are_counted && !run.selection) report.rows.reset();
   if (run.needs_shared_scan()) {
     report.notes.push_back("state: judged " + Counted(gathering.partitions, "kept partition"));
   }
@@ -199,12 +203,21 @@ class PartitionKeeper final : public Keeper {
     folder_.Create(kShelf);
   }
 
+  std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
+                               const RunOptions& options) override {
+    is_files_ = DataAccess::PathsOf(data) != nullptr;
+    return OpenFor(suite, data, options);
+  }
+
   Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
              const Engine& engine) override {
     const Schema& schema = run.source->schema();
     std::vector<KeptColumn> columns;
+    int64_t rows = -1;
     Report report = parshall::Run(suite, run, options, [&](const ScanRequest& request) {
       ScanResult result = engine.scan(request);
+      // Files that the suite's `where` rules out are not known to be empty.
+      if (!run.selection || result.totals.rows > 0 || !is_files_) rows = result.totals.rows;
       const auto keys = KeysOf(request.plan, schema, suite, state_.aggregator_versions);
       for (size_t i = 0; i < keys.size(); ++i) {
         if (!keys[i].text.empty())
@@ -212,17 +225,18 @@ class PartitionKeeper final : public Keeper {
       }
       return result;
     });
+    if (!run.needs_shared_scan()) rows = report.rows.value_or(-1);
     Keep(OneRowBlock({.name = *state_.partition,
                       .stamp = std::to_string(Now()),
                       .reading = SchemaToBytes(schema),
-                      .rows = report.rows.value_or(-1)},
+                      .rows = rows},
                      std::move(columns)),
          PollFor(options));
     if (state_.scope == Scope::kPartition) return report;
 
     RunOptions at_that_time = options;
     at_that_time.now = Timestamp{run.now};
-    Report all = JudgeAll(suite, state_, at_that_time, report.rows == 0 ? nullptr : &schema);
+    Report all = JudgeAll(suite, state_, at_that_time, rows == 0 ? nullptr : &schema);
     all.scans = report.scans;
     const std::vector<std::string> assumed = run.source->notes();
     all.notes.insert(all.notes.begin(), assumed.begin(), assumed.end());
@@ -239,6 +253,7 @@ class PartitionKeeper final : public Keeper {
   StateOptions state_;
   StateFolder folder_;
   std::string file_;
+  bool is_files_ = false;
 };
 
 }  // namespace
