@@ -55,7 +55,7 @@ def test_guesses_are_noted(tmp_path):
 
 def test_a_title_above_the_header_is_noted_and_an_unnamed_index_is_not(tmp_path):
     (note,) = parshall.check(write(tmp_path / "a.csv", "Sales,,\na,b,c\n1,2,3\n"), ROW_COUNT).notes
-    assert note.endswith("2 columns have no name; is it a title?")
+    assert note.endswith("line 2 is taken as the header, and what is above it as a title")
     assert parshall.check(write(tmp_path / "b.csv", ",a\n0,1\n"), ROW_COUNT).notes == ()
 
 
@@ -72,11 +72,11 @@ def test_quoting_holds_across_blocks(tmp_path, rows, quoting):
     text = io.StringIO()
     csv.writer(text, quoting=quoting).writerows(rows)
     times = 3_000_000 // len(text.getvalue())
-    path = write(tmp_path / "a.csv", "a,b\r\n" + text.getvalue() * times)
+    path = write(tmp_path / "a.csv", "a,b\r\n" + text.getvalue() * times + ",\x01")
     assert values(path, "count(*)", "nvl(sum(length(a)), 0)", "max(CAST(b AS STRING))") == [
-        len(rows) * times,
+        len(rows) * times + 1,
         sum(len(a) for a, _ in rows) * times,
-        max(b for _, b in rows) or None,
+        max("\x01", *(b for _, b in rows)),
     ]
 
 
@@ -141,16 +141,6 @@ def test_nested_json(tmp_path):
     assert counts(one(path, check="struct_non_empty", column="v")) == (50_003, 1, 1)
 
 
-def test_a_json_field_that_comes_too_late_is_explained(tmp_path):
-    late = [{"check": "not_null", "column": "late"}]
-    path = write(tmp_path / "a.jsonl", '{"a": 1}\n' * MANY + '{"late": 1}\n')
-    report = parshall.check(path, late)
-    assert report.status == "error"
-    assert "first 1 MB" in report.notes[0]
-    assert parshall.check(path, ROW_COUNT).notes == ()
-    assert parshall.check(write(tmp_path / "b.jsonl", '{"a": 1}\n'), late).notes == ()
-
-
 def test_json_that_changes_type_fails_its_row(tmp_path):
     path = write(tmp_path / "a.jsonl", '{"n": 1, "v": {"a": 1}}\n' * MANY + '{"n": "x7", "v": 3}')
     for expr in ["n > 0", "v.a > 0", "is_struct_non_empty(v)"]:
@@ -165,10 +155,8 @@ def test_json_that_changes_type_fails_its_row(tmp_path):
         ("a.csv", "a,b\n" + "1,2\n" * MANY + "1", f"line {MANY + 2}: this line has 1 cell,"),
         ("a.csv", 'a,b\n1,2\n3,"cut', "line 3: a quote is never closed"),
         ("a.csv", 'a,b\n1,"x"y\n', "line 2: text follows a closing quote"),
-        ("a.csv", "a\nok\nKöln\n".encode("cp1252"), "line 3: the text is not UTF-8"),
-        ("a.csv", "a,b\n".encode("utf-16"), "UTF-16"),
+        ("a.csv", b"a\nok\n\x81\n", "line 3: the text is not WINDOWS-1252 or UTF-8"),
         ("a.jsonl", '{"a": 1}\n' * MANY + '{"a": ', f"line {MANY + 1}: expected a value"),
-        ("a.json", '[{"a": 1}]', "line 1: expected an object"),
         ("a.csv.bz2", bz2.compress(b"a\n1\n"), "compressed with bzip2; only gzip and zstd"),
         ("a.csv.xz", lzma.compress(b"a\n1\n"), "compressed with xz"),
         ("a.csv.lz4", compressed("a\n1\n", "lz4"), "compressed with LZ4"),

@@ -1,20 +1,135 @@
 #include "parshall/check/open_source.h"
 
+#include <arrow/array/data.h>
+
+#include <algorithm>
+#include <set>
+
+#include "parshall/base/strings.h"
 #include "parshall/check/prepared_run.h"
 #include "parshall/run/scheduler.h"
+#include "parshall/source/file_source.h"
 
 namespace parshall {
+namespace {
 
-std::shared_ptr<const ReadOptions> ReadSourceBlock(Settings& block) {
-  block.AllowOnly({}, "source");
-  return nullptr;
+/// Finds the files in which a condition may hold, from their folders' values alone.
+class Pruner {
+ public:
+  Pruner(const Suite& suite, int64_t now, const Schema& schema, const Arrays& columns)
+      : suite_(suite), now_(now), schema_(schema), columns_(columns) {}
+
+  Bits MayHold(const Syntax& condition) const {
+    const bool both = condition.name == "and";
+    if (condition.form != Syntax::kCall || (!both && condition.name != "or"))
+      return Evaluate(condition);
+    Bits files = MayHold(condition.args[0]);
+    for (const Syntax& part : std::span(condition.args).subspan(1)) {
+      files = both ? files & MayHold(part) : files | MayHold(part);
+    }
+    return files;
+  }
+
+ private:
+  Bits Evaluate(const Syntax& condition) const {
+    const int64_t files = columns_[0]->length;
+    try {
+      ExprPool pool(now_);
+      const Expr* holds = Binder(pool, schema_)
+                              .WithParams(suite_.params())
+                              .BindCondition(condition, suite_.where(), {});
+      Evaluator evaluator(pool);
+      evaluator.StartBatch(files, [&](int column) { return Wrap(columns_[column]); });
+      const Vector& verdicts = evaluator.Flat(holds);
+      return verdicts.True() | verdicts.Faulted();
+    } catch (const Error&) {
+      // It needs stored columns, or has a mistake that the run will report.
+      return {files, true};
+    }
+  }
+
+  const Suite& suite_;
+  int64_t now_;
+  const Schema& schema_;
+  const Arrays& columns_;
+};
+
+ChooseFiles ChooserFor(const Suite& suite, const RunOptions& options) {
+  if (suite.where().empty()) return {};
+  return [&suite, now = PlanSettings(options).now](const Schema& schema, const Arrays& columns) {
+    return Pruner(suite, now, schema, columns).MayHold(ParseExpression(suite.where()));
+  };
 }
 
-void AddSourceChecks(Suite& /*suite*/) {}
+/// A column that the `source:` block names and the data lacks.
+std::optional<std::string> UnknownColumn(const CellOptions& cells, const Schema& schema) {
+  std::set<std::string> named;
+  for (const auto& entry : cells.types) named.insert(entry.first);
+  for (const auto& entry : cells.date_formats) named.insert(entry.first);
+  for (const std::string& name : named) {
+    if (!FindField(schema, name)) return name;
+  }
+  return std::nullopt;
+}
 
-std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options) {
+/// Whether some check may fare otherwise with fields that the schema lacks.
+bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
+  return std::ranges::any_of(run.scanned, [&](const auto& entry) {
+    const std::string& kind = suite.entries()[entry.first].check->name();
+    return entry.second.variants[0].problem || kind == "schema" || kind == "has_columns";
+  });
+}
+
+/// The columns whose text some check reads with a date pattern of its own.
+std::set<int> ReadByPatterns(const PreparedRun& run) {
+  std::set<int> columns;
+  const auto collect = [&](const Expr* expr) {
+    if (expr->input) columns.insert(*expr->input);
+    return true;
+  };
+  for (const Measure& measure : run.planner.plan().measures()) {
+    Walk(RootsOf(measure), [&](const Expr* expr) {
+      if (expr->op.starts_with("to_timestamp ")) Walk(expr->args, collect);
+      return true;
+    });
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options,
+                                JsonFields fields) {
   RequireChecks(suite);
-  return DataAccess::Open(data, PollFor(options));
+  const Poll poll = PollFor(options);
+  const std::vector<std::string>* paths = DataAccess::PathsOf(data);
+  if (paths == nullptr) return DataAccess::Open(data, poll);
+  FileRequest request{.options = suite.read_options() ? *suite.read_options() : ReadOptions(),
+                      .all_fields = fields == JsonFields::kAll,
+                      .choose = ChooserFor(suite, options)};
+  CellOptions& cells = request.options.cells;
+  std::shared_ptr<Source> source = OpenFiles(*paths, poll, request);
+  if (!source->SchemaCaveat().empty() &&
+      (UnknownColumn(cells, source->schema()) ||
+       MayNeedMoreFields(suite, PreparedRun(suite, source, options)))) {
+    request.all_fields = true;
+    source = OpenFiles(*paths, poll, request);
+  }
+  if (const std::optional<std::string> name = UnknownColumn(cells, source->schema());
+      name && source->partitions() > 0) {
+    TypeError(Concat("the suite's source names the column ", Quoted(*name),
+                     ", which the data lacks", Suggestion(*name, Names(source->schema()))));
+  }
+  const std::vector<int> dates = GuessedDates(*source);
+  if (dates.empty()) return source;
+  // Such a check expects the dates as they are written, so the guess is taken back.
+  const std::set<int> patterned = ReadByPatterns(PreparedRun(suite, source, options));
+  bool again = false;
+  for (const int column : dates) {
+    if (patterned.contains(column))
+      again = cells.types.try_emplace(source->schema()[column].name).second || again;
+  }
+  return again ? OpenFiles(*paths, poll, request) : source;
 }
 
 }  // namespace parshall

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "parshall/check/settings.h"
@@ -13,8 +14,14 @@ namespace parshall {
 std::shared_ptr<const ReadOptions> ReadSourceBlock(Settings& block);
 /// Adds the checks that the block asks for, after the suite's own.
 void AddSourceChecks(Suite& suite);
+/// Whether it is one of those. They judge every line, whatever the suite's `where` selects.
+bool IsSourceCheck(const Check& check);
+
+/// Beside those of the first rows: the fields that the suite names, or all.
+enum class JsonFields : uint8_t { kNamed, kAll };
 
 /// Refuses an empty suite first, as that is the cheaper mistake to find.
-std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options);
+std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options,
+                                JsonFields fields = JsonFields::kNamed);
 
 }  // namespace parshall

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,8 @@ struct CsvDialect {
   char newline = '\n';
   /// Inside quotes, \" and \\ stand for one character, as Spark writes them.
   bool backslashes = false;
+  /// Spaces at the start of a cell are not part of it.
+  bool padded = false;
 
   /// The length of the whole records at the start of a text.
   size_t FindEnd(std::string_view text) const;
@@ -25,30 +28,46 @@ struct CsvDialect {
 
 class CsvRecords {
  public:
-  CsvRecords(std::string_view text, int64_t first_line, const CsvDialect& dialect)
-      : text_(text), dialect_(dialect), next_line_(first_line) {}
+  CsvRecords(std::string_view text, int64_t first_line, const CsvDialect& dialect);
 
-  /// False at the end, and at a malformed record, for which problem() is set.
+  /// False at the end.
   bool Next();
 
-  /// Valid until the next call.
-  const std::vector<std::string_view>& cells() const { return cells_; }
+  /// Valid as long as the text and this object.
+  std::span<const std::string_view> cells() const { return {cells_.data(), count_}; }
+  /// Without its line end.
+  std::string_view written() const;
   bool is_blank() const { return blank_; }
   int64_t line() const { return line_; }
+  /// Why the record is malformed, or null.
   const char* problem() const { return problem_; }
+  /// Whether the problem is that the text ends inside quotes.
+  bool is_cut() const { return cut_; }
 
  private:
-  bool ReadQuoted();
-  void ReadBare();
+  /// Visits the delimiters, line ends and quotes of the text, which it finds 64 bytes at a time.
+  struct Cursor {
+    size_t base = 0;
+    uint64_t marks = 0;
+  };
+
+  Cursor CursorAt(size_t at) const;
+  size_t Advance(Cursor& cursor) const;
+  /// Reads a cell that has escapes, line breaks or faults, and gives where it ends.
+  size_t ReadQuoted(size_t quote, std::string_view* cell);
 
   std::string_view text_;
   CsvDialect dialect_;
+  Cursor cursor_;
+  size_t start_ = 0;
   size_t at_ = 0;
   int64_t line_ = 0;
   int64_t next_line_;
   std::vector<std::string_view> cells_;
+  size_t count_ = 0;
   std::deque<std::string> unescaped_;
   bool blank_ = false;
+  bool cut_ = false;
   const char* problem_ = nullptr;
 };
 

@@ -17,7 +17,7 @@ struct FileOpener {
   std::vector<std::string> paths;
 
   std::shared_ptr<Source> operator()(const Poll& poll, Inspection inspection) const {
-    return OpenFiles(paths, poll, inspection);
+    return OpenFiles(paths, poll, {.inspection = inspection});
   }
 };
 

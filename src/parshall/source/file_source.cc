@@ -1,32 +1,27 @@
 #include "parshall/source/file_source.h"
 
-#include <arrow/array/array_dict.h>
-#include <arrow/array/util.h>
-#include <arrow/scalar.h>
+#include <arrow/buffer.h>
+#include <arrow/type.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/lower_name.h"
+#include "parshall/source/arranging_reader.h"
+#include "parshall/source/dataset_spellings.h"
+#include "parshall/source/encoding.h"
 #include "parshall/source/file_format.h"
+#include "parshall/source/file_system.h"
+#include "parshall/source/standard_input.h"
+#include "parshall/source/text_blocks.h"
 
 namespace parshall {
 namespace {
-
-/// A column that a file does not store: a folder's value, or null.
-using Filler = std::optional<std::string>;
-
-ArrayPtr Fill(const Filler& value, int64_t rows) {
-  if (!value) return std::make_shared<arrow::NullArray>(rows)->data();
-  // As a dictionary of one entry, it is parsed and tested once.
-  return arrow::DictionaryArray(arrow::dictionary(arrow::int8(), arrow::utf8()),
-                                Unwrap(arrow::MakeArrayFromScalar(arrow::Int8Scalar(0), rows)),
-                                Unwrap(arrow::MakeArrayFromScalar(arrow::StringScalar(*value), 1)))
-      .data();
-}
 
 /// An Arrow type that holds the values of both.
 std::shared_ptr<arrow::DataType> Promote(const std::shared_ptr<arrow::DataType>& a,
@@ -40,74 +35,68 @@ std::shared_ptr<arrow::DataType> Promote(const std::shared_ptr<arrow::DataType>&
   return merged.ValueOr(plain(a))->type();
 }
 
-class FillingReader final : public PartitionReader {
- public:
-  FillingReader(std::unique_ptr<PartitionReader> stored, std::map<int64_t, Filler> fillers)
-      : stored_(std::move(stored)), fillers_(std::move(fillers)) {}
-
-  std::optional<Batch> Next() override {
-    std::optional<Batch> batch = stored_->Next();
-    if (!batch) return batch;
-    for (const auto& [position, value] : fillers_) {
-      batch->columns.insert(batch->columns.begin() + position, Fill(value, batch->rows));
+Shard::File ForWorkers(const InputFile& input, const FileReading& reading) {
+  Shard::File file{.input = input, .reading = reading};
+  if (input.path == kStandardInput) {
+    constexpr int64_t kMostBytes = 128 << 20;
+    if (input.size > kMostBytes) {
+      throw Error(ErrorKind::kData,
+                  "standard input is over 128 MB, too much to send to Spark's "
+                  "workers; save it where they can read it");
     }
-    return batch;
+    file.bytes = StandardInput()->ToString();
+  } else if (!IsRemote(input.path)) {
+    file.input.path = std::filesystem::absolute(input.path);
   }
-
- private:
-  std::unique_ptr<PartitionReader> stored_;
-  std::map<int64_t, Filler> fillers_;
-};
+  return file;
+}
 
 class FileSource final : public Source {
  public:
-  FileSource(const std::vector<std::string>& paths, const Poll& poll, Inspection inspection) {
-    std::vector<InputFile> inputs = ListFiles(paths, poll, &notes_);
-    const auto footers = MakeFooterCache();
-    const bool only_empty =
-        std::ranges::all_of(inputs, [](auto& input) { return input.size == 0; });
-    for (InputFile& input : inputs) {
+  FileSource(const std::vector<std::string>& paths, const Poll& poll, const FileRequest& request)
+      : options_(request.options) {
+    const std::vector<InputFile> inputs = WithoutEmptyFiles(ListFiles(paths, poll, &notes_));
+    const Schema folders = PartitionSchema(inputs, options_);
+    const Bits chosen = ChosenFiles(inputs, folders, request.choose);
+    int64_t left_out = std::ssize(inputs);
+    chosen.ForEach([&](int64_t index) {
       poll();
-      const Format format = DetectFormat(input);
-      // Spark writes an empty text file for a partition with no rows.
-      if (input.size == 0 && !only_empty && format >= Format::kCsv && !IsNamedAsCompressed(input)) {
-        Note(input, "this file has no bytes, and is taken to have no rows");
-        continue;
-      }
-      if (files_.empty()) format_ = format;
-      if (format != format_) {
-        throw Error(ErrorKind::kData,
-                    Concat(input.path, " is ", FormatName(format), ", but ", files_[0].input.path,
-                           " is ", FormatName(format_), "; one run reads one format"));
-      }
-      File& file = files_.emplace_back(File{.input = std::move(input)});
-      file.data = MakeFile(file.input, footers);
-      FileContents contents = file.data->Inspect();
-      if (inspection == Inspection::kAllRows) file.data->InspectAllRows(&contents, poll);
-      Add(file, contents);
-    }
-    for (size_t i = 0; i < schema_.size(); ++i) {
-      if (columns_[i].arrow_type) continue;
-      const Guess& guess = columns_[i].guess;
-      schema_[i].type = inspection == Inspection::kAllRows ? guess.ToExactType() : guess.ToType();
-    }
+      AddFile(inputs[index], poll, request);
+      --left_out;
+    });
+    if (files_.empty()) BorrowColumns(inputs, poll, request);
+    SettleTextColumns(poll, request.inspection);
     NoteMissingColumns();
-    AddPartitionColumns();
+    // As in Spark, a folder's value takes the place of a stored column of that name.
+    for (const Field& field : folders) {
+      const int column = ColumnFor(field.name, {}, {}, /*any_case=*/true);
+      columns_[column] = {.from_folders = true};
+      schema_[column].type = field.type;
+    }
+    if (counts_ragged()) AddRaggedColumn();
+    if (left_out == std::ssize(inputs)) {
+      files_.clear();
+      partitions_.clear();
+      work_ = 0;
+      notes_ = {"the suite's where rules out every file, so no row was read"};
+    }
+    left_out_ = left_out;
   }
 
-  FileSource(const Shard& shard, const Schema& schema) : first_partition_(shard.first_partition) {
-    std::map<std::string, int> uses;
-    for (const Field& field : schema) ColumnFor(field.name, uses[field.name]++);
-    schema_ = schema;
+  FileSource(const Shard& shard, Schema schema)
+      : options_(shard.options),
+        first_partition_(shard.first_partition),
+        schema_(std::move(schema)),
+        columns_(schema_.size()) {
     for (const auto& folder : shard.files[0].input.partition_values) {
-      columns_[ColumnFor(folder.first, 0)].from_folders = true;
+      columns_[FindField(schema_, folder.first).value_or(0)].from_folders = true;
     }
-    const auto footers = MakeFooterCache();
     for (const Shard::File& part : shard.files) {
-      format_ = DetectFormat(part.input);
-      File& file =
-          files_.emplace_back(File{.input = part.input, .data = MakeFile(part.input, footers)});
-      Place(file, file.data->Inspect());
+      if (part.input.path == kStandardInput) AdoptStandardInput(part.bytes);
+      format_ = DetectFormat(part.input, options_);
+      File& file = files_.emplace_back(File{.input = part.input, .reading = part.reading});
+      file.data = MakeFile(file);
+      file.data->Inspect();
       for (const int piece : part.pieces) partitions_.push_back({files_.size() - 1, piece});
     }
   }
@@ -116,7 +105,7 @@ class FileSource final : public Source {
     // A task costs about a tenth of a second, and the driver gets a partial from each.
     constexpr int64_t kMostShards = 2000;
     const int64_t enough_work =
-        std::max<int64_t>(format_ == Format::kParquet ? 1'000'000 : 32 << 20, work_ / kMostShards);
+        std::max<int64_t>(format_ <= Format::kOrc ? 1'000'000 : 32 << 20, work_ / kMostShards);
     const size_t enough_files = std::max<size_t>(32, files_.size() / kMostShards);
     std::vector<Shard> shards;
     int64_t work = 0;
@@ -125,12 +114,9 @@ class FileSource final : public Source {
       const File& file = files_[index];
       const bool is_new = shards.empty() || work >= enough_work ||
                           (piece == 0 && shards.back().files.size() >= enough_files);
-      if (is_new) shards.push_back({.first_partition = partition});
+      if (is_new) shards.push_back({.first_partition = partition, .options = options_});
       Shard& shard = shards.back();
-      if (is_new || piece == 0) {
-        shard.files.push_back({file.input, {}});
-        shard.files.back().input.path = std::filesystem::absolute(file.input.path);
-      }
+      if (is_new || piece == 0) shard.files.push_back(ForWorkers(file.input, file.reading));
       shard.files.back().pieces.push_back(piece);
       ++shard.partitions;
       work = (is_new ? 0 : work) + file.work_per_piece;
@@ -152,7 +138,8 @@ class FileSource final : public Source {
            "is not known";
   }
   std::string Describe() const override {
-    return Counted(std::ssize(files_), Concat(FormatName(format_), " file"));
+    return Concat(Counted(std::ssize(files_), Concat(FormatName(format_), " file")),
+                  left_out_ == 0 ? "" : Concat(" (where rules out ", Grouped(left_out_), " more)"));
   }
 
   std::optional<ColumnFacts> Facts(int64_t partition, int column) const override {
@@ -166,32 +153,46 @@ class FileSource final : public Source {
                                         const std::vector<int>& columns) const override {
     const File& file = FileAt(partition);
     std::vector<DataFile::Column> stored;
-    std::map<int64_t, Filler> fillers;
-    for (int64_t position = 0; position < std::ssize(columns); ++position) {
-      const int column = columns[position];
-      const std::string& name = schema_[column].name;
-      if (columns_[column].from_folders) {
-        const auto& values = file.input.partition_values;
-        fillers[position] =
-            std::ranges::find(values, name, [](auto& entry) { return entry.first; })->second;
-      } else if (file.IndexOf(column) < 0 && !file.data->has_open_schema()) {
-        fillers[position] = std::nullopt;
-      } else {
-        stored.push_back({.name = name, .index = file.IndexOf(column)});
+    std::map<int, int> positions;
+    std::vector<ColumnOrigin> origins;
+    for (const int asked : columns) {
+      const bool as_written = asked > RecordColumn(schema_);
+      const int column = as_written ? asked - WrittenColumn(schema_, 0) : asked;
+      ColumnOrigin& origin = origins.emplace_back();
+      const std::optional<DataFile::Column> source = StoredAs(file, column);
+      if (!source) {
+        if (column < std::ssize(schema_)) origin.filler = FolderValue(file, column);
+        continue;
+      }
+      const auto [position, added] = positions.try_emplace(column, std::ssize(stored));
+      if (added) stored.push_back(*source);
+      origin.stored = position->second;
+      if (!as_written && source->index >= -1) origin.respeller = RespellerOf(file, column);
+    }
+    return Arrange(file.data->Open(PartitionAt(partition).piece, stored), std::move(origins));
+  }
+
+  bool has_records() const { return format_ == Format::kJson; }
+
+  std::vector<int> GuessedDates() const {
+    std::set<int> columns;
+    for (const File& file : files_) {
+      for (const auto& [column, spelling] : file.reading.spellings) {
+        if (spelling.guessed && spelling.reads_dates()) columns.insert(column);
       }
     }
-    return std::make_unique<FillingReader>(file.data->Open(PartitionAt(partition).piece, stored),
-                                           std::move(fillers));
+    return {columns.begin(), columns.end()};
   }
 
  private:
   struct File {
     InputFile input;
+    FileReading reading;
     std::unique_ptr<DataFile> data;
-    /// For each column of the source, its index in this file or -1.
-    std::vector<int> indices;
     int64_t work_per_piece = 0;
-    int IndexOf(int column) const { return column < std::ssize(indices) ? indices[column] : -1; }
+    int IndexOf(int column) const {
+      return column < std::ssize(reading.indices) ? reading.indices[column] : -1;
+    }
   };
   struct Column {
     std::shared_ptr<arrow::DataType> arrow_type;
@@ -210,34 +211,150 @@ class FileSource final : public Source {
   }
   const File& FileAt(int64_t partition) const { return files_[PartitionAt(partition).file]; }
 
-  std::unique_ptr<DataFile> MakeFile(const InputFile& input,
-                                     const std::shared_ptr<FooterCache>& footers) const {
-    if (format_ == Format::kParquet) return ParquetFile(input, footers);
-    if (format_ == Format::kIpc) return IpcFile(input);
-    return format_ == Format::kCsv ? CsvFile(input) : JsonLinesFile(input);
+  bool holds_text() const { return format_ >= Format::kWorkbook; }
+  bool counts_ragged() const { return options_.text.count_ragged && holds_text(); }
+
+  std::optional<DataFile::Column> StoredAs(const File& file, int column) const {
+    if (column == RecordColumn(schema_)) {
+      return has_records() ? std::optional(DataFile::Column{.index = DataFile::kRecord})
+                           : std::nullopt;
+    }
+    if (counts_ragged() && column + 1 == std::ssize(schema_)) {
+      return DataFile::Column{.index = DataFile::kRaggedLine};
+    }
+    const int index = file.IndexOf(column);
+    if (columns_[column].from_folders || (index < 0 && !file.data->has_open_schema()))
+      return std::nullopt;
+    return DataFile::Column{.name = schema_[column].name, .index = index};
   }
 
-  /// A file may use a name twice; its second use is another column.
-  int ColumnFor(const std::string& name, int occurrence) {
-    const auto [found, added] = positions_.try_emplace({name, occurrence}, std::ssize(schema_));
-    if (added) {
-      schema_.push_back({.name = name});
-      columns_.emplace_back();
+  std::optional<std::string> FolderValue(const File& file, int column) const {
+    for (const auto& [key, value] : file.input.partition_values) {
+      if (columns_[column].from_folders && FindField(schema_, key) == column) return value;
     }
-    return found->second;
+    return std::nullopt;
+  }
+
+  std::optional<Respeller> RespellerOf(const File& file, int column) const {
+    const auto found = file.reading.spellings.find(column);
+    const Spelling spelling = found == file.reading.spellings.end() ? Spelling() : found->second;
+    const std::vector<std::string>& nulls = options_.cells.null_values;
+    if (!holds_text() || (!spelling.changes_cells() && nulls.empty())) return std::nullopt;
+    return Respeller(spelling, nulls);
+  }
+
+  std::unique_ptr<DataFile> MakeFile(const File& file) const {
+    ReadOptions options = options_;
+    if (!file.reading.encoding.empty()) options.text.encoding = file.reading.encoding;
+    switch (format_) {
+      case Format::kParquet:
+        return ParquetFile(file.input, footers_);
+      case Format::kOrc:
+        return OrcFile(file.input);
+      case Format::kIpc:
+        return IpcFile(file.input);
+      case Format::kWorkbook:
+        return WorkbookFile(file.input, options);
+      case Format::kCsv:
+        return CsvFile(file.input, options);
+      default:
+        return JsonFile(file.input, options);
+    }
+  }
+
+  /// Spark writes an empty text file for a partition with no rows.
+  std::vector<InputFile> WithoutEmptyFiles(std::vector<InputFile> inputs) {
+    if (std::ranges::all_of(inputs, [](auto& input) { return input.size == 0; })) return inputs;
+    std::erase_if(inputs, [&](const InputFile& input) {
+      const bool empty = input.size == 0 && !IsNamedAsCompressed(input) &&
+                         DetectFormat(input, options_) >= Format::kCsv;
+      if (empty) Note(input, "this file has no bytes, and is taken to have no rows");
+      return empty;
+    });
+    return inputs;
+  }
+
+  void AddFile(const InputFile& input, const Poll& poll, const FileRequest& request) {
+    const Format format = DetectFormat(input, options_);
+    if (files_.empty()) format_ = format;
+    if (format != format_) {
+      throw Error(ErrorKind::kData,
+                  Concat(input.path, " is ", FormatName(format), ", but ", files_[0].input.path,
+                         " is ", FormatName(format_), "; one run reads one format"));
+    }
+    File file{.input = input};
+    file.data = MakeFile(file);
+    FileContents contents = file.data->Inspect();
+    std::string encoding = contents.text.guessed_encoding;
+    if (contents.text.is_encoding_open && HasLateLegacyText(input, poll)) {
+      file.reading.encoding = encoding = kWindows1252;
+      file.data = MakeFile(file);
+      contents = file.data->Inspect();
+    }
+    if (!encoding.empty()) Note(input, "the encoding is taken to be " + Lower(encoding));
+    if (request.inspection == Inspection::kAllRows) file.data->InspectAllRows(&contents, poll);
+    if (request.all_fields) file.data->InspectAllFields(&contents, poll);
+    Add(files_.emplace_back(std::move(file)), contents);
+  }
+
+  /// It reads a file through, so it is done only as long as that costs little in all.
+  bool HasLateLegacyText(const InputFile& input, const Poll& poll) {
+    const bool slow = IsRemote(input.path) || IsNamedAsCompressed(input);
+    const int64_t cost = input.size * (slow ? 8 : 1);
+    if (cost > bytes_to_spare_) return false;
+    bytes_to_spare_ -= cost;
+    return TextBlocks(input, options_).SettleEncoding(poll) == kWindows1252;
+  }
+
+  /// With no file to read, checks still need columns. These come from the first that opens.
+  void BorrowColumns(const std::vector<InputFile>& inputs, const Poll& poll,
+                     const FileRequest& request) {
+    constexpr size_t kTries = 10;
+    for (size_t i = 0; files_.empty() && i < std::min(inputs.size(), kTries); ++i) {
+      try {
+        AddFile(inputs[i], poll, request);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the file is no part of this run.
+      }
+    }
+  }
+
+  /// The first column of this name that is not `taken`, or else a new one. One whose name differs
+  /// in case will do, unless the file has that name too.
+  int ColumnFor(const std::string& name, const std::set<int>& taken,
+                const std::set<std::string>& of_file, bool any_case) {
+    std::vector<int>& alike = by_lower_name_[LowerName(name)];
+    for (const bool exactly : {true, false}) {
+      for (const int column : alike) {
+        const std::string& known = schema_[column].name;
+        const bool fits = exactly ? known == name : any_case && !of_file.contains(known);
+        if (fits && !taken.contains(column)) return column;
+      }
+    }
+    alike.push_back(static_cast<int>(schema_.size()));
+    schema_.push_back({.name = name});
+    columns_.emplace_back();
+    return alike.back();
   }
 
   /// Gives the source's column for each of the file's, which are all typed or all text.
   std::vector<int> Place(File& file, const FileContents& contents) {
-    std::map<std::string, int> uses;
+    std::vector<std::string> names;
+    names.reserve(contents.fields.size() + contents.guess.members.size());
+    for (const auto& field : contents.fields) names.push_back(field->name());
+    for (const Guess& member : contents.guess.members) names.push_back(member.name);
+    const std::set<std::string> of_file(names.begin(), names.end());
+    const bool any_case = !options_.strict && !file.data->has_open_schema();
+    std::set<int> taken;
     std::vector<int> columns;
-    const auto place = [&](const std::string& name) {
-      columns.push_back(ColumnFor(name, uses[name]++));
-    };
-    for (const auto& field : contents.fields) place(field->name());
-    for (const Guess& member : contents.guess.members) place(member.name);
-    file.indices.assign(schema_.size(), -1);
-    for (int index = 0; index < std::ssize(columns); ++index) file.indices[columns[index]] = index;
+    for (const std::string& name : names) {
+      taken.insert(columns.emplace_back(ColumnFor(name, taken, of_file, any_case)));
+      if (schema_[columns.back()].name != name) {
+        Note(file.input, "column names that differ only in case are taken to be the same");
+      }
+    }
+    file.reading.indices.assign(schema_.size(), -1);
+    for (int index = 0; index < std::ssize(columns); ++index)
+      file.reading.indices[columns[index]] = index;
     return columns;
   }
 
@@ -248,6 +365,11 @@ class FileSource final : public Source {
     }
     for (size_t i = 0; i < contents.guess.members.size(); ++i) {
       columns_[columns[i]].guess.Merge(contents.guess.members[i]);
+    }
+    for (size_t i = 0; i < contents.spellings.size(); ++i) {
+      const Spelling& spelling = contents.spellings[i];
+      if (spelling.changes_cells() || spelling.guessed)
+        file.reading.spellings[columns[i]] = spelling;
     }
     file.work_per_piece = (contents.work + contents.pieces - 1) / std::max(contents.pieces, 1);
     for (int piece = 0; piece < contents.pieces; ++piece)
@@ -296,44 +418,72 @@ class FileSource final : public Source {
     }
   }
 
-  /// As in Spark, a folder's value takes the place of a stored column of that name.
-  void AddPartitionColumns() {
-    const auto keys = [](const File& file) {
-      std::vector<std::string> names;
-      names.reserve(file.input.partition_values.size());
-      for (const auto& entry : file.input.partition_values) names.push_back(entry.first);
-      return names;
-    };
-    const std::vector<std::string> names = keys(files_[0]);
-    std::vector<CellCounts> cells(names.size());
-    for (const File& file : files_) {
-      if (keys(file) != names) {
-        throw Error(ErrorKind::kData, Concat(files_[0].input.path, " and ", file.input.path,
-                                             " do not lie in the same kinds of key=value folders"));
+  void SettleTextColumns(const Poll& poll, Inspection inspection) {
+    std::vector<Spellings*> spellings;
+    spellings.reserve(files_.size());
+    for (File& file : files_) spellings.push_back(&file.reading.spellings);
+    SettleDates(spellings);
+    const bool exact = inspection == Inspection::kAllRows;
+    if (exact && holds_text() && !has_records()) CountAllCells(poll);
+    for (int i = 0; i < std::ssize(schema_); ++i) {
+      if (columns_[i].arrow_type) continue;
+      Type& type = schema_[i].type;
+      type = exact ? columns_[i].guess.ToExactType() : columns_[i].guess.ToType();
+      for (Spellings* file : spellings) {
+        const auto found = file->find(i);
+        if (found == file->end()) continue;
+        if (found->second.doubt != DateDoubt::kNone) {
+          type.kind = Kind::kString;
+        } else if (exact && type.is(Kind::kString)) {
+          file->erase(found);  // A frame's string is the text as it was written.
+        }
       }
-      for (size_t i = 0; i < names.size(); ++i) {
-        const Filler& value = file.input.partition_values[i].second;
-        if (!value) continue;
-        const CellShape shape = ShapeOf(*value);
-        cells[i].Add(shape == CellShape::kPaddedInteger ? CellShape::kInteger : shape);  // month=01
-      }
+      if (const auto* declared = EntryFor(options_.cells.types, schema_[i].name))
+        type = TypeOf(*declared);
     }
-    for (size_t i = 0; i < names.size(); ++i) {
-      const int column = ColumnFor(names[i], 0);
-      columns_[column] = {.from_folders = true};
-      schema_[column].type = cells[i].Unanimous();
-      schema_[column].type.guessed = true;
+    std::ranges::move(NotesOn(spellings, schema_), std::back_inserter(notes_));
+  }
+
+  void CountAllCells(const Poll& poll) {
+    std::vector<int> all(schema_.size());
+    std::iota(all.begin(), all.end(), 0);
+    for (Column& column : columns_) column.guess.cells = {};
+    for (int64_t partition = 0; partition < partitions(); ++partition) {
+      const std::unique_ptr<PartitionReader> reader = Open(partition, all);
+      while (const std::optional<Batch> batch = reader->Next()) {
+        poll();
+        for (const int i : all) {
+          Guess& guess = columns_[i].guess;
+          if (guess.cells[CellShape::kText] > 0 || FileAt(partition).IndexOf(i) < 0) continue;
+          const VectorPtr text = DecodeFlat(batch->columns[i], Kind::kString);
+          text->valid.ForEach([&](int64_t row) { guess.AddCell(text->at<Text>(row)); });
+        }
+      }
     }
   }
 
+  void AddRaggedColumn() {
+    if (std::ranges::count(schema_, kRaggedColumn, &Field::name) > 0) {
+      throw Error(ErrorKind::kData,
+                  Concat("ragged lines cannot be counted, as the data has a column ",
+                         Quoted(kRaggedColumn), " of its own"));
+    }
+    schema_.push_back({std::string(kRaggedColumn), TypeFromArrow(*arrow::utf8())});
+    columns_.push_back({.arrow_type = arrow::utf8()});
+  }
+
+  ReadOptions options_;
   Format format_ = Format::kParquet;
+  std::shared_ptr<FooterCache> footers_ = MakeFooterCache();
   std::vector<File> files_;
   std::vector<Partition> partitions_;
   int64_t first_partition_ = 0;
   Schema schema_;
   std::vector<Column> columns_;
-  std::map<std::pair<std::string, int>, int> positions_;
+  std::map<std::string, std::vector<int>> by_lower_name_;
   int64_t work_ = 0;
+  int64_t left_out_ = 0;
+  int64_t bytes_to_spare_ = 256 << 20;
   bool partial_ = false;
   std::vector<std::string> notes_;
   std::set<std::string> noted_;
@@ -342,8 +492,18 @@ class FileSource final : public Source {
 }  // namespace
 
 std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll,
-                                  Inspection inspection) {
-  return std::make_shared<FileSource>(paths, poll, inspection);
+                                  const FileRequest& request) {
+  return std::make_shared<FileSource>(paths, poll, request);
+}
+
+bool IsFiles(const Source& source) { return dynamic_cast<const FileSource*>(&source) != nullptr; }
+
+bool HasRecords(const Source& source) {
+  return IsFiles(source) && dynamic_cast<const FileSource&>(source).has_records();
+}
+
+std::vector<int> GuessedDates(const Source& files) {
+  return dynamic_cast<const FileSource&>(files).GuessedDates();
 }
 
 std::vector<Shard> ShardsOf(const Source& files) {

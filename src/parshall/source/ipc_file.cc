@@ -53,14 +53,9 @@ class Ipc final : public DataFile {
     std::vector<int> included;
     included.reserve(columns.size());
     for (const Column& column : columns) included.push_back(column.index);
+    const std::vector<int> positions = RanksOf(included);
     if (included.empty() && has_columns_) included.push_back(0);
     std::ranges::sort(included);
-    std::vector<int> positions;
-    positions.reserve(columns.size());
-    for (const Column& column : columns) {
-      positions.push_back(
-          static_cast<int>(std::ranges::lower_bound(included, column.index) - included.begin()));
-    }
     std::shared_ptr<arrow::Schema> schema;
     const auto pull = [next = Start(included, &schema), place = place_] {
       auto batch = next();

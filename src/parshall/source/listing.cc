@@ -1,14 +1,19 @@
 #include "parshall/source/listing.h"
 
+#include <arrow/buffer.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
+#include "parshall/base/calendar.h"
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/base/utf8.h"
+#include "parshall/source/file_system.h"
+#include "parshall/source/file_tree.h"
+#include "parshall/source/standard_input.h"
 
 namespace parshall {
 namespace {
@@ -17,38 +22,22 @@ namespace fs = std::filesystem;
 
 bool IsHidden(const std::string& name) {
   const bool partition = name.find('=') != std::string::npos;
-  return name.starts_with('.') || (name.starts_with('_') && !partition) ||
-         name.ends_with("._COPYING_");
+  // ~$ starts the lock file of a workbook that is open.
+  return name.starts_with('.') || name.starts_with("~$") || (name.starts_with('_') && !partition) ||
+         name.ends_with("._COPYING_") || name.ends_with("_$folder$");
 }
 
 bool IsGlob(const std::string& text) { return text.find_first_of("*?[") != std::string::npos; }
 
-bool Exists(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
-int64_t Ticks(fs::file_time_type time) {
-  return static_cast<int64_t>(time.time_since_epoch().count());
-}
-
-std::vector<fs::path> Entries(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder)) {
-    entries.push_back(folder / entry.path().filename());
-  }
-  std::ranges::sort(entries);
-  return entries;
-}
-
 /// The kind of table whose root this is, or null.
-const char* TableRootedAt(const fs::path& folder) {
-  if (Exists(folder / "_delta_log")) return "a Delta table";
-  if (Exists(folder / ".hoodie")) return "a Hudi table";
-  if (Exists(folder / "_spark_metadata")) return "the output of a Spark stream";
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder / "metadata", ignored)) {
-    if (entry.path().filename().string().find(".metadata.json") != std::string::npos) {
+const char* TableRootedAt(FileTree& tree, const fs::path& folder) {
+  if (tree.Has(folder / "_delta_log")) return "a Delta table";
+  if (tree.Has(folder / ".hoodie")) return "a Hudi table";
+  if (tree.Has(folder / "_spark_metadata")) return "the output of a Spark stream";
+  const fs::path metadata = folder / "metadata";
+  if (!tree.Has(metadata) || tree.Find(metadata).kind != FileTree::kFolder) return nullptr;
+  for (const fs::path& entry : tree.Entries(metadata)) {
+    if (entry.filename().string().find(".metadata.json") != std::string::npos) {
       return "an Iceberg table";
     }
   }
@@ -71,21 +60,28 @@ class Lister {
   explicit Lister(const Poll& poll) : poll_(poll) {}
 
   void Add(const std::string& text) {
-    if (text.find("://") != std::string::npos) {
-      throw Error(ErrorKind::kData,
-                  text + ": only local paths are read; for a remote one, pass an Arrow stream");
+    if (text == "-" || text == "/dev/stdin") {
+      if (!seen_.emplace(kStandardInput).second) return;
+      files_.push_back({.path = std::string(kStandardInput),
+                        .size = StandardInput()->size(),
+                        .modified = Now(),
+                        .named = true});
+      return;
     }
-    const fs::path path(text);
+    fs::path path;
+    tree_ = TreeOf(text, &path);
     matched_ = 0;
-    if (Exists(path)) {
-      Visit(path, fs::is_directory(path) ? path : fs::path(), !fs::is_directory(path));
-    } else if (IsGlob(text)) {
+    const bool glob = IsGlob(path);
+    // Find throws if the reason is another than absence, such as permission.
+    if (glob ? tree_->Has(path) : tree_->Find(path).kind != FileTree::kMissing) {
+      const bool folder = IsFolder(path);
+      Visit(path, folder ? path : fs::path(), !folder);
+    } else if (glob) {
       fs::path base;
       auto part = path.begin();
-      for (; !IsGlob(*part) || Exists(base / *part); ++part) base /= *part;
+      for (; !IsGlob(*part) || tree_->Has(base / *part); ++part) base /= *part;
       Expand(base, {part, path.end()}, base.empty() ? "." : base);
     } else {
-      static_cast<void>(fs::status(path));  // Throws if the reason is another, such as permission.
       throw Error(ErrorKind::kIo, text + ": there is no such file or folder");
     }
     if (matched_ == 0) throw Error(ErrorKind::kIo, text + ": there is no data file there");
@@ -94,17 +90,19 @@ class Lister {
   std::vector<InputFile> Finish() { return std::move(files_); }
 
  private:
+  bool IsFolder(const fs::path& path) { return tree_->Find(path).kind == FileTree::kFolder; }
+
   void Expand(const fs::path& at, const std::vector<fs::path>& parts, const fs::path& base) {
     if (parts.empty() || parts[0].empty()) return Visit(at, base, false);
-    if (!fs::is_directory(at.empty() ? "." : at)) return;
+    if (!IsFolder(at.empty() ? "." : at)) return;
     const std::string pattern = parts[0].string();
     const std::vector<fs::path> rest(parts.begin() + 1, parts.end());
     if (!IsGlob(pattern)) {
-      if (Exists(at / pattern)) Expand(at / pattern, rest, base);
+      if (tree_->Has(at / pattern)) Expand(at / pattern, rest, base);
       return;
     }
     if (pattern == "**") Expand(at.empty() && rest.empty() ? "." : at, rest, base);
-    for (const fs::path& entry : Entries(at)) {
+    for (const fs::path& entry : tree_->Entries(at)) {
       poll_();
       const std::string name = entry.filename().string();
       if (IsHidden(name) || fnmatch(pattern.c_str(), name.c_str(), 0) != 0) continue;
@@ -115,29 +113,30 @@ class Lister {
   /// Folders below `base` may be partitions.
   void Visit(const fs::path& path, const fs::path& base, bool named) {
     poll_();
-    if (!fs::is_directory(path) && !fs::is_regular_file(path)) {
-      throw Error(ErrorKind::kIo,
-                  path.string() + ": this is a pipe, a device or a broken link, not a file");
+    const FileTree::Entry found = tree_->Find(path);
+    const bool folder = found.kind == FileTree::kFolder;
+    if (!folder && found.kind != FileTree::kFile) {
+      throw Error(ErrorKind::kIo, tree_->Name(path) +
+                                      ": this is a pipe, a device or a broken link, " +
+                                      "not a file; to read a pipe, give - and redirect it");
     }
-    const fs::path real = fs::canonical(path);
-    const bool folder = fs::is_directory(real);
+    const fs::path real = tree_->Real(path);
+    if (folder) tree_->WillWalk(path);
     RefuseTables(folder ? real : real.parent_path(), path);
     if (folder) {
       // A link may lead back to a folder that is being listed.
       if (!open_folders_.insert(real).second) return;
-      for (const fs::path& entry : Entries(path)) {
+      for (const fs::path& entry : tree_->Entries(path)) {
         if (!IsHidden(entry.filename().string())) Visit(entry, base, false);
       }
       open_folders_.erase(real);
       return;
     }
     ++matched_;
-    if (!seen_.insert(real).second) return;
+    if (!seen_.insert(tree_->Name(real)).second) return;
     InputFile& file = files_.emplace_back();
-    file = {.path = path.string(),
-            .size = static_cast<int64_t>(fs::file_size(real)),
-            .modified = Ticks(fs::last_write_time(real)),
-            .named = named};
+    file = {
+        .path = tree_->Name(path), .size = found.size, .modified = found.modified, .named = named};
     if (named) return;
     for (const fs::path& part :
          fs::absolute(path).parent_path().lexically_normal().lexically_relative(
@@ -151,11 +150,11 @@ class Lister {
   }
 
   void RefuseTables(fs::path folder, const fs::path& path) {
-    for (; cleared_.insert(folder).second; folder = folder.parent_path()) {
-      if (const char* table = TableRootedAt(folder)) {
+    for (; cleared_.insert(tree_->Name(folder)).second; folder = folder.parent_path()) {
+      if (const char* table = TableRootedAt(*tree_, folder)) {
         throw Error(
             ErrorKind::kData,
-            Concat(path.string(), ": ", folder.string(), " is ", table,
+            Concat(tree_->Name(path), ": ", tree_->Name(folder), " is ", table,
                    ", which may hold dead files that would be counted. Read it with its own "
                    "reader, and pass that DataFrame or Arrow stream to parshall.check"));
       }
@@ -163,11 +162,12 @@ class Lister {
   }
 
   const Poll& poll_;
+  std::unique_ptr<FileTree> tree_;
   std::vector<InputFile> files_;
   int64_t matched_ = 0;
-  std::set<fs::path> seen_;
+  std::set<std::string> seen_;
   std::set<fs::path> open_folders_;
-  std::set<fs::path> cleared_;
+  std::set<std::string> cleared_;
 };
 
 }  // namespace
@@ -181,7 +181,8 @@ std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Po
     const fs::path normal = fs::path(path).lexically_normal();
     const std::string name =
         (normal.has_filename() ? normal : normal.parent_path()).filename().string();
-    return name != "." && name != ".." && IsHidden(name) && Exists(path);
+    std::error_code ignored;
+    return name != "." && name != ".." && IsHidden(name) && fs::exists(path, ignored);
   };
   const bool all_hidden = std::ranges::all_of(paths, hidden);
   try {
@@ -199,9 +200,12 @@ std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Po
 }
 
 void RequireUnchanged(const InputFile& file) {
-  std::error_code gone;
-  if (!std::cmp_equal(fs::file_size(file.path, gone), file.size) ||
-      Ticks(fs::last_write_time(file.path, gone)) != file.modified) {
+  if (file.path == kStandardInput) return;
+  fs::path path;
+  const std::unique_ptr<FileTree> tree = TreeOf(file.path, &path);
+  const FileTree::Entry now =
+      IsRemote(file.path) || tree->Has(path) ? tree->Find(path) : FileTree::Entry();
+  if (now.kind != FileTree::kFile || now.size != file.size || now.modified != file.modified) {
     throw Error(ErrorKind::kIo, file.path + ": it was changed or removed during the run");
   }
 }

@@ -13,7 +13,7 @@ namespace parshall {
 struct InputFile {
   std::string path;
   int64_t size = 0;
-  /// In the file system's own ticks.
+  /// In the file system's own ticks, which on an object store are seconds.
   int64_t modified = 0;
   /// Named outright, not found in a folder.
   bool named = false;
@@ -21,9 +21,9 @@ struct InputFile {
   std::vector<std::pair<std::string, std::optional<std::string>>> partition_values;
 };
 
-/// The files that paths, folders and globs stand for, each once and in a fixed order. As in Spark,
-/// entries whose names start with _ or . are skipped. Throws for a path that has no file, and for
-/// one inside a table whose log says which files are alive.
+/// The files that paths, URIs, folders, globs and - stand for, each once and in a fixed order. As
+/// in Spark, entries whose names start with _ or . are skipped. Throws for a path that has no file,
+/// and for one inside a table whose log says which files are alive.
 std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Poll& poll,
                                  std::vector<std::string>* notes);
 

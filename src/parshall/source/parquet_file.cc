@@ -16,16 +16,17 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
 #include "parshall/source/file_format.h"
+#include "parshall/source/file_system.h"
 #include "parshall/source/parquet_statistics.h"
 
 namespace parshall {
 namespace {
 
-parquet::ReaderProperties FileProperties() {
+parquet::ReaderProperties FileProperties(const InputFile& file) {
   parquet::ReaderProperties properties;
   // Page by page, so that memory does not depend on the size of a row group.
   properties.enable_buffered_stream();
-  properties.set_buffer_size(1 << 16);
+  properties.set_buffer_size(IsRemote(file.path) ? 1 << 22 : 1 << 16);  // Each read is a request.
   properties.set_page_checksum_verification(true);
   return properties;
 }
@@ -115,12 +116,12 @@ class RowGroupReader final : public PartitionReader {
         properties.set_read_dictionary(field.column_index, true);
       }
     }
-    reader_ = Unwrap(
-        parquet::arrow::FileReader::Make(
-            arrow::default_memory_pool(),
-            parquet::ParquetFileReader::Open(OpenBytes(file), FileProperties(), footer.metadata),
-            properties),
-        Damaged(path_));
+    reader_ = Unwrap(parquet::arrow::FileReader::Make(
+                         arrow::default_memory_pool(),
+                         parquet::ParquetFileReader::Open(OpenBytes(file), FileProperties(file),
+                                                          footer.metadata),
+                         properties),
+                     Damaged(path_));
     for (const DataFile::Column& column : columns) {
       std::vector<int> leaves;
       CollectLeaves(footer.manifest.schema_fields[column.index], &leaves);
@@ -195,7 +196,7 @@ class FooterCache {
     }
     auto footer = std::make_shared<Footer>();
     footer->metadata =
-        parquet::ParquetFileReader::Open(OpenBytes(file), FileProperties())->metadata();
+        parquet::ParquetFileReader::Open(OpenBytes(file), FileProperties(file))->metadata();
     Require(parquet::arrow::SchemaManifest::Make(footer->metadata->schema(),
                                                  footer->metadata->key_value_metadata(),
                                                  ArrowProperties(), &footer->manifest),

@@ -6,13 +6,17 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/strings.h"
 #include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/to_arrow.h"
 
 namespace parshall {
 namespace {
+
+constexpr const char* kDeclared = "declared";
 
 /// A guessed column travels as a field that is not nullable, which no other then is.
 arrow::FieldVector FieldsOf(const Schema& schema) {
@@ -22,6 +26,9 @@ arrow::FieldVector FieldsOf(const Schema& schema) {
     if (type.guessed && type.is(Kind::kStruct)) stored = arrow::struct_(FieldsOf(*type.fields));
     if (type.guessed && type.is(Kind::kArray)) stored = arrow::list(arrow::null());
     fields.push_back(arrow::field(name, stored ? stored : TypeToArrow(type), !type.guessed));
+    if (type.guessed && type.stored) {
+      fields.back() = fields.back()->WithMetadata(arrow::key_value_metadata({kDeclared}, {""}));
+    }
   }
   return fields;
 }
@@ -33,12 +40,25 @@ Schema SchemaOf(const arrow::FieldVector& fields) {
     Type& type = schema[i].type;
     if (type.is(Kind::kStruct)) type = Type::Struct(SchemaOf(fields[i]->type()->fields()));
     type.guessed = true;
-    type.stored = nullptr;
+    type.stored = fields[i]->HasMetadata() ? fields[i]->type() : nullptr;
   }
   return schema;
 }
 
 }  // namespace
+
+std::string Fingerprint(const FileReading& reading, const Schema& schema) {
+  std::map<std::string, std::string> by_name;
+  for (const auto& [column, spelling] : reading.spellings) {
+    if (!spelling.changes_cells()) continue;
+    by_name[schema[column].name] = spelling.reads_dates()
+                                       ? spelling.date_pattern
+                                       : std::to_string(static_cast<int>(spelling.numbers));
+  }
+  std::string key = reading.encoding;
+  for (const auto& [name, how] : by_name) key += Concat("\n", name, "\n", how);
+  return key;
+}
 
 std::string SchemaToBytes(const Schema& schema) {
   return Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(FieldsOf(schema))))->ToString();

@@ -3,14 +3,30 @@
 // What one process tells another so that it can read some partitions without opening every file.
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "parshall/expr/type.h"
 #include "parshall/source/listing.h"
+#include "parshall/source/read_options.h"
+#include "parshall/source/spelling.h"
 
 namespace parshall {
+
+/// What the whole dataset decides about how one of its files is read.
+struct FileReading {
+  /// For each column of the source, its index in this file or -1.
+  std::vector<int> indices;
+  /// By the source's column.
+  std::map<int, Spelling> spellings;
+  /// If only bytes beyond the first block showed it.
+  std::string encoding;
+};
+
+/// Equal if the cells of a file are read alike. Stored results are keyed by it.
+std::string Fingerprint(const FileReading& reading, const Schema& schema);
 
 /// Neighbouring partitions of a dataset of files.
 struct Shard {
@@ -18,11 +34,15 @@ struct Shard {
     InputFile input;
     /// Its partitions, by their numbers within it.
     std::vector<int> pieces;
+    FileReading reading;
+    /// Of standard input, which no other process can read.
+    std::string bytes;
   };
 
   int64_t first_partition = 0;
   int64_t partitions = 0;
   std::vector<File> files;
+  ReadOptions options;
 };
 
 /// Guesses included. The bytes are for a process of the same release, and are never stored.

@@ -1,6 +1,8 @@
 #include "parshall/source/text_blocks.h"
 
+#include <arrow/buffer.h>
 #include <arrow/io/compressed.h>
+#include <arrow/io/memory.h>
 #include <arrow/util/compression.h>
 
 #include <algorithm>
@@ -11,6 +13,7 @@
 #include "parshall/base/simd.h"
 #include "parshall/base/strings.h"
 #include "parshall/base/utf8.h"
+#include "parshall/source/encoding.h"
 #include "parshall/source/file_format.h"
 
 namespace parshall {
@@ -33,36 +36,95 @@ const char* OtherCompression(std::string_view start) {
   return start.starts_with("PK\x03\x04") ? "zip" : nullptr;
 }
 
+/// A read may end inside a character, which must not pass for a bad one.
+std::string_view WithoutLastCharacter(std::string_view text) {
+  for (int i = 0; i < 3 && !text.empty() && IsContinuation(text.back()); ++i) text.remove_suffix(1);
+  return text.substr(0, text.size() - 1);
+}
+
+constexpr std::string_view kHowToName =
+    "; name its encoding in the suite, as in source: {encoding: windows-1252}";
+
 }  // namespace
 
-TextBlocks::TextBlocks(InputFile file)
+TextBlocks::TextBlocks(InputFile file, const ReadOptions& options)
     : file_(std::move(file)), bytes_(OpenBytes(file_)), text_(bytes_) {
-  const std::string magic = FirstBytes(file_, 10);
+  OpenStream();
+  ReadMore(kBlockBytes);
+  ChooseEncoding(options);
+  if (pending_.starts_with("\xEF\xBB\xBF")) pending_.erase(0, 3);
+  const std::string_view first_line = Peek().substr(0, Peek().find_first_of("\r\n"));
+  if (first_line.substr(0, 64).find('\0') != std::string_view::npos) {
+    Fail(1, Concat("this is binary data, or text that is not ", encoding_, kHowToName));
+  }
+  const std::string_view rest = Peek().substr(first_line.size());
+  if (rest.starts_with('\r') && !rest.starts_with("\r\n") &&
+      CountLines(rest, '\n') * 2 < CountLines(rest, '\r')) {
+    newline_ = '\r';
+  }
+}
+
+TextBlocks::TextBlocks(InputFile file, std::string text, char newline)
+    : file_(std::move(file)), encoding_(kUtf8), newline_(newline) {
+  file_.size = std::ssize(text);
+  bytes_ = std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(text)));
+  text_ = bytes_;
+  ReadMore(kBlockBytes);
+}
+
+TextBlocks::~TextBlocks() = default;
+
+void TextBlocks::OpenStream() {
+  const std::string magic = Unwrap(bytes_->Read(10), file_.path)->ToString();
+  Require(bytes_->Seek(0), file_.path);
   if (const char* other = OtherCompression(magic)) {
     Fail(1, Concat("this is compressed with ", other, "; only gzip and zstd are read"));
   }
   if (magic.size() < 4 && IsNamedAsCompressed(file_)) Fail(1, "the compressed file is cut short");
   const bool gzip = magic.starts_with("\x1F\x8B");
-  if (gzip || magic.starts_with("\x28\xB5\x2F\xFD")) {
-    codec_ = Unwrap(
-        arrow::util::Codec::Create(gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD));
-    text_ = Unwrap(arrow::io::CompressedInputStream::Make(codec_.get(), bytes_), file_.path);
-  }
-  ReadMore(kBlockBytes);
-  if (pending_.starts_with("\xEF\xBB\xBF")) pending_.erase(0, 3);
-  if (pending_.starts_with("\xFF\xFE") || pending_.starts_with("\xFE\xFF") ||
-      Peek().substr(0, 2).find('\0') != std::string_view::npos) {
-    Fail(1, "this looks like UTF-16 or binary data; text files must be UTF-8");
-  }
-  const size_t first_break = pending_.find_first_of("\r\n");
-  if (first_break != std::string::npos && pending_[first_break] == '\r' &&
-      CountLines(pending_, '\n') * 2 < CountLines(pending_, '\r') &&
-      !Peek().substr(first_break).starts_with("\r\n")) {
-    newline_ = '\r';
-  }
+  if (!gzip && !magic.starts_with("\x28\xB5\x2F\xFD")) return;
+  codec_ = Unwrap(
+      arrow::util::Codec::Create(gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD));
+  text_ = Unwrap(arrow::io::CompressedInputStream::Make(codec_.get(), bytes_), file_.path);
 }
 
-TextBlocks::~TextBlocks() = default;
+void TextBlocks::ChooseEncoding(const ReadOptions& options) {
+  encoding_ = MarkedEncoding(pending_);
+  if (encoding_.empty()) encoding_ = options.text.encoding;
+  if (encoding_.empty() && options.strict) encoding_ = kUtf8;
+  if (encoding_.empty()) {
+    const std::string_view start = ended_ ? Peek() : WithoutLastCharacter(Peek());
+    encoding_ = GuessEncoding(start);
+    if (encoding_ != kUtf8) guessed_encoding_ = encoding_;
+    encoding_open_ = encoding_ == kUtf8 && !ended_ && IsAscii(start);
+  }
+  if (encoding_ == kUtf8) return;
+  transcoder_ = std::make_unique<Transcoder>(encoding_);
+  TranscodeFrom(0);
+}
+
+std::string_view TextBlocks::SettleEncoding(const Poll& poll) {
+  while (!ended_ && IsAscii(pending_)) {
+    poll();
+    pending_.clear();
+    ReadMore(kBlockBytes);
+  }
+  if (!ended_) ReadMore(kBlockBytes);
+  const std::string_view text = ended_ ? Peek() : WithoutLastCharacter(Peek());
+  return GuessEncoding(text) == kWindows1252 ? kWindows1252 : kUtf8;
+}
+
+std::string TextBlocks::PeekAtEnd() const {
+  constexpr int64_t kEndBytes = 1 << 14;
+  if (ended_) return pending_.substr(std::max<int64_t>(std::ssize(pending_) - kEndBytes, 0));
+  if (codec_) return {};
+  const int64_t position = Unwrap(bytes_->Tell(), file_.path);
+  Require(bytes_->Seek(file_.size - kEndBytes), file_.path);
+  std::string end = Unwrap(bytes_->Read(kEndBytes), file_.path)->ToString();
+  Require(bytes_->Seek(position), file_.path);
+  std::erase(end, '\0');  // Which turns UTF-16 into ASCII.
+  return end;
+}
 
 void TextBlocks::ReadMore(int64_t bytes) {
   if (!codec_) bytes = std::min(bytes, file_.size + 1);
@@ -71,21 +133,34 @@ void TextBlocks::ReadMore(int64_t bytes) {
   const int64_t got = Unwrap(text_->Read(bytes, &pending_[kept]), file_.path);
   pending_.resize(kept + got);
   ended_ = got < bytes;
+  if (transcoder_) TranscodeFrom(kept);
+}
+
+void TextBlocks::TranscodeFrom(size_t start) {
+  const std::string bytes = pending_.substr(start);
+  pending_.resize(start);
+  if (transcoder_->Append(bytes, ended_, &pending_)) return;
+  Fail(line_ + CountLines(pending_, newline_),
+       Concat("the text is not ", encoding_, guessed_encoding_.empty() ? "" : " or UTF-8",
+              kHowToName));
 }
 
 std::optional<TextBlock> TextBlocks::Cut(const FindEnd& find_end) {
-  size_t end = 0;
-  while (true) {
-    if (!ended_ && std::ssize(pending_) < kBlockBytes / 2) ReadMore(kBlockBytes);
-    end = ended_ ? pending_.size() : find_end(pending_);
-    if (end > 0 || ended_) break;
+  if (spent_) return std::nullopt;
+  if (!ended_ && std::ssize(pending_) < kBlockBytes / 4) ReadMore(kBlockBytes);
+  size_t end = find_end(pending_, ended_);
+  while (end == 0 && !ended_) {
     if (std::ssize(pending_) > kLongestRecord) {
       Fail(line_, "this record is over 128 MB long; is a quote never closed?");
     }
     ReadMore(std::ssize(pending_));
+    end = find_end(pending_, ended_);
   }
-  if (end == 0) return std::nullopt;
-  TextBlock block{.text = std::exchange(pending_, pending_.substr(end)), .first_line = line_};
+  spent_ = ended_;
+  TextBlock block{.text = std::exchange(pending_, pending_.substr(end)),
+                  .first_line = line_,
+                  .is_first = !std::exchange(started_, true),
+                  .is_last = spent_};
   block.text.resize(end);
   line_ += CountLines(block.text, newline_);
   const int64_t position = Unwrap(bytes_->Tell(), file_.path);
@@ -101,17 +176,14 @@ std::optional<TextBlock> TextBlocks::Next(const FindEnd& find_end) {
       block = Cut(find_end);
     } catch (...) {
       // The other threads must not go on from a broken stream; this one reports it.
-      pending_.clear();
-      ended_ = true;
+      spent_ = true;
       throw;
     }
   }
   const size_t invalid = block ? FindInvalidUtf8(block->text) : std::string_view::npos;
   if (block && invalid != std::string_view::npos) {
-    const std::string_view text = block->text;
-    Fail(block->first_line + CountLines(text.substr(0, invalid), newline_),
-         Concat("the text is not UTF-8 at ", Quoted(text.substr(invalid, 1)),
-                "; save the file as UTF-8"));
+    Fail(block->first_line + CountLines(std::string_view(block->text).substr(0, invalid), newline_),
+         Concat("the text is not UTF-8", kHowToName));
   }
   return block;
 }

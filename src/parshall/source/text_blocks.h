@@ -12,8 +12,11 @@
 #include <string_view>
 
 #include "parshall/source/listing.h"
+#include "parshall/source/read_options.h"
 
 namespace parshall {
+
+class Transcoder;
 
 /// Whole records of a text file.
 struct TextBlock {
@@ -21,32 +24,50 @@ struct TextBlock {
   int64_t first_line = 1;
   /// The bytes of the file that it took.
   int64_t work = 0;
+  bool is_first = false;
+  /// The last block may be empty.
+  bool is_last = false;
 };
 
 /// Cuts a text file, which may be compressed, into blocks that threads then parse side by side.
 /// It reads in order because a byte in mid-file cannot tell whether it lies inside quotes.
 class TextBlocks {
  public:
-  /// The length of the whole records at the start of a text.
-  using FindEnd = std::function<size_t(std::string_view)>;
+  /// The length of the whole records at the start of a text. Of the last text, what lies beyond
+  /// that length is dropped. Calls come one at a time.
+  using FindEnd = std::function<size_t(std::string_view text, bool last)>;
 
-  explicit TextBlocks(InputFile file);
+  TextBlocks(InputFile file, const ReadOptions& options);
+  /// Of UTF-8 that stands for a file, and whose lines end in `newline`.
+  TextBlocks(InputFile file, std::string text, char newline);
   ~TextBlocks();
 
   /// The start of the text, without a byte order mark. Only before Next.
   std::string_view Peek() const { return pending_; }
+  /// The end of the text, of which only what is ASCII is right. It is empty for a long compressed
+  /// file. Only before Next.
+  std::string PeekAtEnd() const;
   /// Whether Next has given all the text. Only while one thread reads.
-  bool is_spent() const { return ended_ && pending_.empty(); }
+  bool is_spent() const { return spent_; }
   /// A carriage return if the file ends its lines with that alone.
   char newline() const { return newline_; }
+  /// Empty unless it was guessed, and is not UTF-8.
+  const std::string& guessed_encoding() const { return guessed_encoding_; }
+  /// Whether the start is all ASCII, so that only later bytes can show the encoding.
+  bool is_encoding_open() const { return encoding_open_; }
 
   /// Any thread may call it. The text is valid UTF-8.
   std::optional<TextBlock> Next(const FindEnd& find_end);
+  /// In place of Next: the encoding that the first bytes beyond ASCII suggest.
+  std::string_view SettleEncoding(const Poll& poll);
 
   [[noreturn]] void Fail(int64_t line, const std::string& problem) const;
 
  private:
+  void OpenStream();
+  void ChooseEncoding(const ReadOptions& options);
   void ReadMore(int64_t bytes);
+  void TranscodeFrom(size_t start);
   std::optional<TextBlock> Cut(const FindEnd& find_end);
 
   InputFile file_;
@@ -54,8 +75,14 @@ class TextBlocks {
   std::shared_ptr<arrow::io::RandomAccessFile> bytes_;
   std::unique_ptr<arrow::util::Codec> codec_;
   std::shared_ptr<arrow::io::InputStream> text_;
+  std::string encoding_;
+  std::string guessed_encoding_;
+  bool encoding_open_ = false;
+  std::unique_ptr<Transcoder> transcoder_;
   std::string pending_;
   bool ended_ = false;
+  bool started_ = false;
+  bool spent_ = false;
   char newline_ = '\n';
   int64_t line_ = 1;
   int64_t position_ = 0;

@@ -1,0 +1,53 @@
+#pragma once
+
+// Finds the table in a delimited file: its dialect, its header and its end.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parshall/source/csv_records.h"
+#include "parshall/source/read_options.h"
+#include "parshall/source/text_blocks.h"
+
+namespace parshall {
+
+struct CsvLayout {
+  CsvDialect dialect;
+  /// The rows start below it.
+  int64_t header_line = 0;
+  /// The cells of the header and of most rows. They differ if only one ends in a delimiter.
+  size_t header_width = 0;
+  size_t row_width = 0;
+  /// The columns are these cells. The others have no name, and must be empty.
+  size_t first = 0;
+  size_t count = 0;
+  bool drops_empty_end = false;
+
+  /// As TextBlocks::FindEnd.
+  size_t FindEnd(std::string_view text, bool last) const;
+  /// With one column, a blank line is a row that is null.
+  bool IsRow(const CsvRecords& record) const {
+    return record.line() > header_line && (!record.is_blank() || row_width == 1);
+  }
+  bool IsRagged(const CsvRecords& row) const {
+    return row.problem() != nullptr ||
+           ((row.cells().size() != count || row_width != count) && !HasOnlySpareCells(row));
+  }
+  std::string WhyRagged(const CsvRecords& row) const;
+
+ private:
+  bool HasOnlySpareCells(const CsvRecords& row) const;
+};
+
+struct CsvTable {
+  CsvLayout layout;
+  std::vector<std::string> names;
+  std::vector<std::string> notes;
+};
+
+/// Looks only at the two ends of the text.
+CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const ReadOptions& options);
+
+}  // namespace parshall

@@ -1,0 +1,249 @@
+// JSON. Each top-level field is a column of text; a nested value stays JSON until it is used.
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "parshall/base/json_scanner.h"
+#include "parshall/base/strings.h"
+#include "parshall/source/file_format.h"
+#include "parshall/source/guess_cells.h"
+#include "parshall/source/json_rows.h"
+#include "parshall/source/text_column.h"
+
+namespace parshall {
+namespace {
+
+[[noreturn]] void Malformed(const TextBlocks& blocks, JsonLayout layout, int64_t line,
+                            const JsonScanner& scanner) {
+  const std::string hint =
+      Concat("; JSON Lines has one whole object on each line", kHowToCountRagged);
+  blocks.Fail(line, scanner.problem() + (layout == JsonLayout::kLines ? hint : ""));
+}
+
+std::string OnOneLine(std::string_view row) {
+  std::string line;
+  for (row = Trim(row); !row.empty();) {
+    const size_t end = std::min(row.find_first_of("\r\n"), row.size());
+    line += row.substr(0, end);
+    row = Trim(row.substr(end));
+  }
+  return line;
+}
+
+void Observe(Guess& guess, const JsonValue& value) {
+  if (value.kind == JsonKind::kObject) {
+    ++guess.objects;
+    JsonScanner().Scan(
+        value.text, JsonKind::kObject,
+        [&](std::string_view key, const JsonValue& member) { Observe(guess.Member(key), member); });
+  } else if (value.kind == JsonKind::kArray) {
+    ++guess.arrays;
+    JsonScanner().Scan(
+        value.text, JsonKind::kArray,
+        [&](std::string_view, const JsonValue& element) { Observe(guess.Element(), element); });
+  } else if (value.kind != JsonKind::kNull) {
+    guess.strings += value.kind == JsonKind::kString ? 1 : 0;
+    guess.AddCell(value.text);
+  }
+}
+
+/// Adds what only later rows show, and leaves the types that the first rows gave.
+void AddLateFields(Guess& early, const Guess& late) {
+  for (const Guess& member : late.members) {
+    Guess& known = early.Member(member.name);
+    if (known.objects + known.arrays + known.cells.total() == 0) {
+      known.Merge(member);
+    } else {
+      AddLateFields(known, member);
+    }
+  }
+}
+
+/// What is known of a file once it has been inspected.
+struct JsonForm {
+  JsonLayout layout = JsonLayout::kLines;
+  /// Rows share lines, so they go by their numbers.
+  bool numbered = false;
+};
+
+class JsonReader final : public PartitionReader {
+ public:
+  JsonReader(const InputFile& file, const ReadOptions& options, JsonForm form,
+             std::vector<DataFile::Column> columns)
+      : blocks_(file, options),
+        rows_(blocks_, form.layout),
+        form_(form),
+        count_ragged_(options.text.count_ragged),
+        columns_(std::move(columns)) {
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (columns_[i].index == DataFile::kRecord) {
+        record_ = i;
+      } else if (columns_[i].index != DataFile::kRaggedLine) {
+        positions_[columns_[i].name] = i;
+      }
+    }
+  }
+
+  std::optional<Batch> Next() override {
+    const std::optional<JsonRows::Block> block = rows_.Next();
+    if (!block) return std::nullopt;
+    Batch batch{.first_row = block->first_row, .work = block->text.work};
+    std::vector<TextColumn> texts(columns_.size());
+    const JsonScanner::Visit keep = [&](std::string_view key, const JsonValue& value) {
+      const auto position = positions_.find(key);
+      if (position == positions_.end()) return;
+      TextColumn& text = texts[position->second];
+      value.kind == JsonKind::kNull ? text.SetNull(batch.rows) : text.Set(batch.rows, value.text);
+    };
+    JsonScanner scanner;
+    rows_.ForEach(*block, [&](std::string_view row, int64_t line) {
+      if (!scanner.Scan(row, JsonKind::kObject, keep)) {
+        if (!count_ragged_) Malformed(blocks_, form_.layout, line, scanner);
+        for (size_t i = 0; i < texts.size(); ++i) {
+          const bool holds_it = columns_[i].index == DataFile::kRaggedLine;
+          holds_it ? texts[i].Set(batch.rows, Trim(row)) : texts[i].SetNull(batch.rows);
+        }
+      }
+      if (record_) texts[*record_].Set(batch.rows, OnOneLine(row));
+      if (!form_.numbered) batch.lines.push_back(line);
+      ++batch.rows;
+    });
+    for (TextColumn& text : texts) batch.columns.push_back(text.Finish(batch.rows));
+    return batch;
+  }
+
+ private:
+  TextBlocks blocks_;
+  JsonRows rows_;
+  JsonForm form_;
+  bool count_ragged_;
+  std::vector<DataFile::Column> columns_;
+  std::unordered_map<std::string_view, size_t> positions_;
+  std::optional<size_t> record_;
+};
+
+/// What some rows show.
+struct Survey {
+  Guess guess;
+  std::unordered_map<std::string, CellSample> cells;
+  int64_t rows = 0;
+  int64_t last_line = 0;
+  bool shares_lines = false;
+};
+
+class Json final : public DataFile {
+ public:
+  Json(InputFile file, ReadOptions options)
+      : file_(std::move(file)), options_(std::move(options)) {}
+
+  FileContents Inspect() override {
+    TextBlocks blocks(file_, options_);
+    form_.layout = LayoutOfJson(blocks.Peek(), blocks.newline());
+    FileContents contents{.work = file_.size, .text = TextFactsOf(blocks)};
+    JsonRows rows(blocks, form_.layout);
+    Survey survey;
+    SurveyNext(rows, blocks, survey);
+    form_.numbered = survey.shares_lines;
+    contents.partial = !blocks.is_spent();
+    contents.guess = std::move(survey.guess);
+    GuessFrom(survey, &contents);
+    const auto holds_rows = [](const Guess& field) {
+      return !field.elements.empty() && field.elements[0].objects > 0;
+    };
+    if (survey.rows == 1 && std::ranges::any_of(contents.guess.members, holds_rows)) {
+      contents.notes.emplace_back(
+          "the file is one object, so it is one row, though it holds an array");
+    }
+    return contents;
+  }
+
+  void InspectAllRows(FileContents* contents, const Poll& poll) const override {
+    contents->guess = SurveyAll(poll).guess;
+    contents->spellings.clear();  // What is in quotes stays a string.
+    contents->partial = false;
+  }
+
+  void InspectAllFields(FileContents* contents, const Poll& poll) const override {
+    if (!std::exchange(contents->partial, false)) return;
+    Survey survey = SurveyAll(poll);
+    const FileContents early = *contents;
+    AddLateFields(contents->guess, survey.guess);
+    GuessFrom(survey, contents);
+    for (size_t i = 0; i < early.spellings.size(); ++i) {
+      if (early.guess.members[i].cells.total() == 0) continue;
+      contents->spellings[i] = early.spellings[i];
+      contents->guess.members[i].cells = early.guess.members[i].cells;
+    }
+  }
+
+  bool has_open_schema() const override { return true; }
+
+  std::unique_ptr<PartitionReader> Open(int, const std::vector<Column>& columns) const override {
+    return std::make_unique<JsonReader>(file_, options_, form_, columns);
+  }
+
+ private:
+  /// False at the end.
+  bool SurveyNext(JsonRows& rows, const TextBlocks& blocks, Survey& survey) const {
+    const std::optional<JsonRows::Block> block = rows.Next();
+    if (!block) return false;
+    JsonScanner scanner;
+    std::vector<std::pair<std::string_view, JsonValue>> members;
+    const JsonScanner::Visit collect = [&](std::string_view key, const JsonValue& value) {
+      members.emplace_back(key, value);
+    };
+    rows.ForEach(*block, [&](std::string_view row, int64_t line) {
+      members.clear();
+      survey.shares_lines = std::exchange(survey.last_line, line) == line || survey.shares_lines;
+      ++survey.rows;
+      if (!scanner.Scan(row, JsonKind::kObject, collect)) {
+        if (!options_.text.count_ragged) Malformed(blocks, form_.layout, line, scanner);
+        return;
+      }
+      for (const auto& [key, value] : members) {
+        Guess& field = survey.guess.Member(key);
+        Observe(field, value);
+        const bool is_cell = value.kind != JsonKind::kNull && value.kind < JsonKind::kObject;
+        if (is_cell && std::cmp_less_equal(field.cells.total(), kSampledCells)) {
+          survey.cells[field.name].emplace_back(value.text.substr(0, 100));
+        }
+      }
+    });
+    return true;
+  }
+
+  Survey SurveyAll(const Poll& poll) const {
+    TextBlocks blocks(file_, options_);
+    JsonRows rows(blocks, form_.layout);
+    Survey survey;
+    while (SurveyNext(rows, blocks, survey)) poll();
+    return survey;
+  }
+
+  void GuessFrom(Survey& survey, FileContents* contents) const {
+    std::vector<Guess>& fields = contents->guess.members;
+    std::vector<CellSample> samples;
+    std::vector<CellCounts> counts;
+    for (const Guess& field : fields) {
+      samples.push_back(std::move(survey.cells[field.name]));
+      counts.push_back(field.cells);
+    }
+    GuessCells(std::move(samples), 0, options_, contents);
+    // Where cells are read as they are, the survey has counted more of them than the sample holds.
+    for (size_t i = 0; i < fields.size() && options_.cells.null_values.empty(); ++i) {
+      if (contents->spellings[i].date_pattern.empty()) fields[i].cells = counts[i];
+    }
+  }
+
+  InputFile file_;
+  ReadOptions options_;
+  JsonForm form_;
+};
+
+}  // namespace
+
+std::unique_ptr<DataFile> JsonFile(const InputFile& file, const ReadOptions& options) {
+  return std::make_unique<Json>(file, options);
+}
+
+}  // namespace parshall

@@ -1,0 +1,106 @@
+#include "parshall/source/json_rows.h"
+
+#include <algorithm>
+
+#include "parshall/base/strings.h"
+
+namespace parshall {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr std::string_view kSpace = " \t\r\n";
+
+/// Where the object that opens at `at` ends, or npos. It looks at braces and quotes only.
+size_t EndOfObject(std::string_view text, size_t at) {
+  int64_t depth = 0;
+  bool quoted = false;
+  for (; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      at += c == '\\' ? 1 : 0;
+    } else if (c == '{') {
+      ++depth;
+    } else if (c == '}' && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return kNone;
+}
+
+}  // namespace
+
+JsonLayout LayoutOfJson(std::string_view start, char newline) {
+  start = Trim(start);
+  if (start.starts_with('[')) return JsonLayout::kArray;
+  // A first line that is merely cut short has more than the brace.
+  const bool opens_only = Trim(start.substr(0, start.find(newline))) == "{";
+  return opens_only ? JsonLayout::kObjects : JsonLayout::kLines;
+}
+
+std::optional<JsonRows::Block> JsonRows::Next() {
+  int64_t first_row = 0;
+  std::optional<TextBlock> text = blocks_.Next([&](std::string_view rest, bool last) {
+    first_row = rows_;
+    if (last) return rest.size();
+    if (layout_ == JsonLayout::kLines) return rest.rfind(blocks_.newline()) + 1;
+    size_t end = 0;
+    for (size_t next = 0; (next = EndOfObject(rest, rest.find('{', end))) != kNone; ++rows_)
+      end = next;
+    // Without any object it is no table, which ForEach says without the rest being read.
+    return end == 0 && rest.find('{') == kNone && Trim(rest).size() > 1 ? rest.size() : end;
+  });
+  if (!text) return std::nullopt;
+  return Block{*std::move(text), first_row};
+}
+
+void JsonRows::ForEachLine(const TextBlock& block, const Visit& visit) const {
+  std::string_view rest = block.text;
+  for (int64_t line = block.first_line; !rest.empty(); ++line) {
+    const std::string_view row = rest.substr(0, rest.find(blocks_.newline()));
+    rest.remove_prefix(std::min(row.size() + 1, rest.size()));
+    if (row.find_first_not_of(kSpace) != kNone) visit(row, line);
+  }
+}
+
+void JsonRows::ForEach(const Block& block, const Visit& visit) const {
+  if (layout_ == JsonLayout::kLines) return ForEachLine(block.text, visit);
+  std::string_view rest = block.text.text;
+  int64_t line = block.text.first_line;
+  const auto skip = [&](size_t length) {
+    line += std::ranges::count(rest.substr(0, length), blocks_.newline());
+    rest.remove_prefix(length);
+  };
+  const auto more = [&] {
+    skip(std::min(rest.find_first_not_of(kSpace), rest.size()));
+    return !rest.empty();
+  };
+  const auto take = [&](char c) {
+    const bool found = more() && rest[0] == c;
+    if (found) skip(1);
+    return found;
+  };
+  const auto fail = [&](std::string_view expected) {
+    blocks_.Fail(line, Concat("expected ", expected,
+                              more() ? "" : " but the text ends; is the file cut short?"));
+  };
+  const bool array = layout_ == JsonLayout::kArray;
+  // Every block but the first starts just after an object.
+  bool at_start = array && block.text.is_first && take('[');
+  while (more() || (array && block.text.is_last)) {
+    if (array && take(']')) {
+      if (more() || !block.text.is_last) fail("nothing after the array");
+      return;
+    }
+    if (array && !std::exchange(at_start, false) && !take(',')) fail("a comma or ]");
+    if (!more() || rest[0] != '{')
+      fail(array ? "an object, as each element is a row" : "an object");
+    const size_t end = EndOfObject(rest, 0);
+    if (end == kNone) blocks_.Fail(line, "this object is never closed; is the file cut short?");
+    visit(rest.substr(0, end), line);
+    skip(end);
+  }
+}
+
+}  // namespace parshall

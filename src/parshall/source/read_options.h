@@ -1,0 +1,72 @@
+#pragma once
+
+// What a suite's `source:` block says. These are plain values, as they travel to Spark's workers.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parshall/expr/lower_name.h"
+#include "parshall/expr/type.h"
+
+namespace parshall {
+
+/// Where ragged lines are counted, this column holds the text of each, and is null in other rows.
+inline constexpr std::string_view kRaggedColumn = "_ragged_line";
+
+/// How bytes become rows. What is zero or empty is guessed.
+struct TextOptions {
+  static constexpr int64_t kGuessedRow = -1;
+
+  std::string encoding;
+  char delimiter = 0;
+  /// Counted from 1; 0 if there is no header.
+  int64_t header_row = kGuessedRow;
+  std::string sheet;
+  bool count_ragged = false;
+};
+
+struct DeclaredType {
+  Kind kind = Kind::kString;
+  int precision = 0;
+  int scale = 0;
+};
+
+/// How cells become values.
+struct CellOptions {
+  std::map<std::string, DeclaredType> types;
+  std::vector<std::string> null_values;
+  char decimal = 0;
+  /// For any column that has such dates, and for single columns.
+  std::string date_format;
+  std::map<std::string, std::string> date_formats;
+};
+
+struct ReadOptions {
+  TextOptions text;
+  CellOptions cells;
+  bool strict = false;
+  /// Of the check that counts ragged lines.
+  double ragged_tolerance = 0;
+  bool ragged_warns = false;
+};
+
+/// Equal for options that read alike. Stored results are keyed by it, so it must never change.
+std::string Fingerprint(const ReadOptions& options);
+
+/// A column's entry, by its name as written or, failing that, in any case.
+template <class T>
+const T* EntryFor(const std::map<std::string, T>& entries, const std::string& column) {
+  if (const auto exact = entries.find(column); exact != entries.end()) return &exact->second;
+  for (const auto& [name, entry] : entries) {
+    if (LowerName(name) == LowerName(column)) return &entry;
+  }
+  return nullptr;
+}
+
+/// The type of a text column that is declared, which later cells do not widen.
+Type TypeOf(const DeclaredType& declared);
+
+}  // namespace parshall

@@ -1,0 +1,67 @@
+#pragma once
+
+// Cells that are written in a local way are respelled as they are read, so that nothing after the
+// reader has to know of it: 1.234,5 becomes 1234.5, and 31/01/2024 becomes 2024-01-31.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parshall/base/arrow_fwd.h"
+#include "parshall/source/date_pattern.h"
+
+namespace parshall {
+
+enum class NumberStyle : uint8_t {
+  kPlain,
+  /// 1,234.5
+  kGrouped,
+  /// 1.234,5
+  kComma,
+  /// The same, but only in a cell that can mean nothing else.
+  kClearComma,
+};
+
+/// Why a column of dates is left as text.
+enum class DateDoubt : uint8_t {
+  kNone,
+  /// Every date reads both ways. Other dates of the dataset may settle it.
+  kOrder,
+  kBothOrders,
+  kCentury,
+};
+
+/// How one file writes one column.
+struct Spelling {
+  NumberStyle numbers = NumberStyle::kPlain;
+  /// In doubt, it is the one with the day first.
+  std::string date_pattern;
+  DateDoubt doubt = DateDoubt::kNone;
+  /// Whether the cells, and not the suite or a mere habit, are why it is read so.
+  bool guessed = false;
+
+  bool reads_dates() const { return !date_pattern.empty() && doubt == DateDoubt::kNone; }
+  bool changes_cells() const { return numbers != NumberStyle::kPlain || reads_dates(); }
+};
+
+/// Writes a number that has this decimal mark with a point and without marks between thousands.
+/// False if it is no such number.
+bool ToPlainNumber(std::string_view cell, char decimal, std::string* plain);
+
+class Respeller {
+ public:
+  Respeller(const Spelling& spelling, std::vector<std::string> null_values);
+
+  /// Empty for a null. A cell that does not fit stays as it is. The text may lie in `room`.
+  std::optional<std::string_view> Respell(std::string_view cell, std::string* room) const;
+  ArrayPtr Respell(const ArrayPtr& text) const;
+
+ private:
+  NumberStyle numbers_;
+  std::optional<DatePattern> dates_;
+  std::vector<std::string> null_values_;
+};
+
+}  // namespace parshall

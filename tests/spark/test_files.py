@@ -1,0 +1,57 @@
+"""Workers read a file as the driver decided, though they see only their own files."""
+
+from datetime import date
+
+import openpyxl
+import pyarrow as pa
+import pytest
+from pyarrow import orc
+
+import parshall
+from helpers import Measured, write
+
+
+def on_both(spark, data, *exprs, **suite):
+    suite["checks"] = [Measured(expr, id=str(i)) for i, expr in enumerate(exprs)]
+    here, there = parshall.check(data, suite), parshall.check(data, suite, spark=spark)
+    assert there.to_dict() == here.to_dict()
+    return [check.value for check in there.checks if check.id.isdigit()], there
+
+
+def test_guesses_and_options_travel(spark, tmp_path):
+    # More files than one task takes. Only the first shows the order, and only the last has umlauts.
+    write(tmp_path / "k=1/00.csv", "day,price,ort,n\n13/01/2024,1.5,Bonn,1.5\n")
+    for i in range(1, 40):
+        write(
+            tmp_path / f"k=1/{i:02}.csv", "Sales\n\nN;ORT;Price;Day\n1;-;2,5;01/02/2024\nx\n;;;\n"
+        )
+    late = "ort,price\n" + "Bonn,0\n" * 200_000 + "Köln,0\n"
+    write(tmp_path / "k=2/late.csv", late.encode("cp1252"))
+    write(tmp_path / "k=3/pruned.csv", b"\0\0\0")
+    source = {"null_values": ["-"], "types": {"n": "int"}, "ragged_lines": "fail"}
+    exprs = ["max(day)", "sum(price)", "max(ort)", "count(ort)", "sum(n)"]
+    figures, report = on_both(spark, tmp_path, *exprs, source=source, where="k < 3")
+    assert figures == [date(2024, 2, 1), 99, "Köln", 200_002, None]
+    assert [check.failed_rows for check in report.checks if check.id == "ragged_lines"] == [39]
+    assert on_both(spark, tmp_path, "count(day)", where="k = 9")[0] == [0]
+
+
+def save_workbook(path):
+    book = openpyxl.Workbook()
+    for row in [["n"], [3], [4]]:
+        book.active.append(row)
+    book.save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("a.xlsx", save_workbook),
+        ("a.orc", lambda path: orc.write_table(pa.table({"n": [3, 4]}), path)),
+        ("a.json", lambda path: write(path, "[" + '{"a": 1},' * 200_000 + '{"n": 7}]')),
+    ],
+    ids=["excel", "orc", "a late field in an array"],
+)
+def test_formats(spark, tmp_path, name, save):
+    save(tmp_path / name)
+    assert on_both(spark, tmp_path / name, "sum(n)")[0] == [7]
