@@ -19,6 +19,7 @@
 #include "states.h"
 #include "streams.h"
 #include "user_code.h"
+#include "workbooks.h"
 
 namespace parshall::python {
 namespace {
@@ -97,6 +98,7 @@ void Define(nb::module_& module) {
   DefineProfiles(module);
   DefineSplits(module);
   DefineStates(module);
+  DefineWorkbooks();
   module.def("run", RunSuite);
   module.def("explain", ExplainSuite);
   module.def("error_report", ErrorReport);

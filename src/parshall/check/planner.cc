@@ -9,6 +9,7 @@
 #include "parshall/check/cell_census.h"
 #include "parshall/check/group_measure.h"
 #include "parshall/check/group_verdicts.h"
+#include "parshall/check/open_source.h"
 #include "parshall/expr/registry.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/source/source.h"
@@ -122,7 +123,8 @@ Variant Planner::Plan(const Check& check, const Widenings& widenings) {
     Binder binder(plan_.pool(), schema_, widenings);
     binder.WithParams(suite_.params());
     const Expr* where = nullptr;
-    for (const std::string& condition : {suite_.where(), check.options().where}) {
+    const std::string of_suite = IsSourceCheck(check) ? "" : suite_.where();
+    for (const std::string& condition : {of_suite, check.options().where}) {
       if (!condition.empty()) where = Both(where, binder.BindCondition(condition, aggregates_));
     }
     const Scope scope{binder, where, KeyNamed(binder, check.options().by)};

@@ -249,7 +249,11 @@ Vector Wrap(ArrayPtr array) {
   const Id::type id = array->type->id();
   if (id == Id::RUN_END_ENCODED) return Wrap(CallArrow("run_end_decode", {array}));
   if (id == Id::DICTIONARY && arrow::is_nested(array->dictionary->type->id())) {
-    return Wrap(CallArrow("dictionary_decode", {array}));
+    // Arrow's dictionary_decode is a cast, which refuses nested entries.
+    const ArrayPtr codes = array->Copy();
+    codes->type = As<arrow::DictionaryType>(*array->type).index_type();
+    codes->dictionary = nullptr;
+    return Wrap(CallArrow("take", {array->dictionary, codes}));
   }
   Vector vector;
   if (id == Id::NA || arrow::is_union(id)) {

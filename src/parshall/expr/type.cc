@@ -7,6 +7,7 @@
 #include "parshall/base/error.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/lower_name.h"
 
 namespace parshall {
 
@@ -86,9 +87,10 @@ std::vector<std::string> Names(const Schema& schema) {
 
 std::optional<int> FindField(const Schema& schema, std::string_view name) {
   for (const bool exactly : {true, false}) {
+    const std::string lower = exactly ? "" : LowerName(name);
     std::optional<int> found;
     for (int i = 0; i < std::ssize(schema); ++i) {
-      if (exactly ? schema[i].name != name : !EqualsIgnoreCase(schema[i].name, name)) continue;
+      if (exactly ? schema[i].name != name : LowerName(schema[i].name) != lower) continue;
       if (found) {
         throw Error(ErrorKind::kSuite,
                     Concat(Quoted(name), " is ambiguous: the data has that name more than once"));
