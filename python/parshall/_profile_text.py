@@ -18,7 +18,7 @@ _ASCII_BLOCKS = " .:-=+*%#"
 
 def _lines(column: ColumnProfile, blocks: str) -> Iterator[str]:
     mark = words.mark(column)
-    mean = "" if column.mean is None else f", mean {words.rounded(column.mean)}"
+    mean = "" if column.mean is None or column.min == column.max else f", mean {words.rounded(column.mean)}"
     yield words.span(column) + mean
     if column.distinct and column.distinct > 1 and column.quantiles:
         quartiles = (mark + shown(column.quantiles[percent]) for percent in (25, 50, 75))
@@ -26,7 +26,7 @@ def _lines(column: ColumnProfile, blocks: str) -> Iterator[str]:
     if len(column.histogram) > 1:
         highest = max(of.count for of in column.histogram)
         heights = (math.ceil(8 * of.count / highest) for of in column.histogram)
-        yield f"histogram {mark}|{''.join(blocks[height] for height in heights)}|"
+        yield f"{mark}|{''.join(blocks[height] for height in heights)}|"
     yield words.lengths(column)
     if frequent := words.repeated(column, 3):
         listed = (f"{shown(value, 24)} ({mark}{count:,})" for value, count in frequent)

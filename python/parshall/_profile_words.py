@@ -63,10 +63,9 @@ def lengths(column: ColumnProfile) -> str:
     if column.lengths is None:
         return ""
     low, high, mean = column.lengths
-    unit = {"string": "characters", "binary": "bytes"}.get(column.type, "entries")
-    return (
-        f"{low:,} {unit}" if low == high else f"{low:,} to {high:,} {unit}, {mean:,.1f} on average"
-    )
+    noun = {"string": "character", "binary": "byte"}.get(column.type, "element")
+    most = counted(high, noun)
+    return most if low == high else f"{low:,} to {most}, {mean:,.1f} on average"
 
 
 def oddities(column: ColumnProfile) -> list[str]:

@@ -230,6 +230,7 @@ void AddMembers(const Place& place, const Type& declared, const FieldTally& tall
   }
   // In the order of the first rows, and then those that came later.
   std::vector<std::pair<size_t, const FieldTally*>> members;
+  members.reserve(tally.members.size());
   for (const FieldTally& member : tally.members) {
     members.emplace_back(std::ranges::find(fields, member.name, &Field::name) - fields.begin(),
                          &member);

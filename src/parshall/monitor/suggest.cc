@@ -113,6 +113,7 @@ std::string SuggestSuite(const Data& data, const RunOptions& options) {
     }
     if (report.rows != profile.rows) return std::nullopt;
     std::vector<std::string> failures;
+    failures.reserve(report.checks.size());
     for (const CheckResult& result : report.checks) {
       failures.push_back(result.status == Status::kPassed ? "" : result.message);
     }

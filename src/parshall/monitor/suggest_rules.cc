@@ -167,6 +167,7 @@ class ColumnRules {
     SuggestedCheck& check = Add("parses_as", {{"type", JsonString(type)}});
     if (column_.misfits == 0) return;
     std::vector<std::string> examples;
+    examples.reserve(column_.misfit_examples.size());
     for (const std::string& cell : column_.misfit_examples) examples.push_back(Quoted(cell));
     check.settings.emplace_back("tolerance", MisfitTolerance());
     check.remark = Concat("It allows for ", Counted(column_.misfits, "cell"), " of another kind",
