@@ -64,7 +64,7 @@ RunOptions OptionsOf(int threads, nb::handle listener) {
 }
 
 /// `run(scan)` gives a list of partials.
-internal::RunRemotely Runner(nb::handle run) {
+internal::RunRemotely ProfileRunner(nb::handle run) {
   return [run](const internal::RemoteScan& scan) {
     return CallUser([&] {
       internal::RemoteResult result;
@@ -77,7 +77,7 @@ internal::RunRemotely Runner(nb::handle run) {
   };
 }
 
-void DefineTask(nb::module_& module) {
+void DefineProfileTask(nb::module_& module) {
   nb::class_<ProfileTask>(module, "ProfileTask")
       .def("__init__",
            [](ProfileTask* self, const nb::bytes& plan) {
@@ -103,7 +103,7 @@ void DefineTask(nb::module_& module) {
 }  // namespace
 
 void DefineProfiles(nb::module_& module) {
-  DefineTask(module);
+  DefineProfileTask(module);
   nb::class_<Profile>(module, "Profile")
       .def_ro("rows", &Profile::rows)
       .def("notes", [](const Profile& self) { return TupleOf(self.notes, ToPython); })
@@ -122,11 +122,11 @@ void DefineProfiles(nb::module_& module) {
       nb::arg(), nb::arg(), nb::arg().none());
   module.def("profile_on_files", [](const Data& files, nb::handle run) {
     const RunOptions options = OptionsOf(0, nb::none());
-    return Unlocked([&] { return ProfileOnFiles(files, Runner(run), options); });
+    return Unlocked([&] { return ProfileOnFiles(files, ProfileRunner(run), options); });
   });
   module.def("profile_on_frame", [](nb::handle schema, nb::handle run) {
     const auto fields = SchemaFromPython(schema);
-    return Unlocked([&] { return ProfileOnFrame(*fields, Runner(run)); });
+    return Unlocked([&] { return ProfileOnFrame(*fields, ProfileRunner(run)); });
   });
 }
 

@@ -136,9 +136,8 @@ def measure(run: Run) -> _core.Profile:
 
 def suite_for(run: Run) -> str:
     measured = measure(run)
-    paths = run.data if isinstance(run.data, list | tuple) else [run.data]
     is_stream = hasattr(run.data, "__arrow_c_stream__") and not is_spark(run.data)
-    restarts = _restarts(run.data) if is_stream else not any(str(path) == "-" for path in paths)
+    restarts = _restarts(run.data) if is_stream else True
 
     def try_suite(json: str) -> list[str] | None:
         if restarts is False:

@@ -18,7 +18,11 @@ _ASCII_BLOCKS = " .:-=+*%#"
 
 def _lines(column: ColumnProfile, blocks: str) -> Iterator[str]:
     mark = words.mark(column)
-    mean = "" if column.mean is None or column.min == column.max else f", mean {words.rounded(column.mean)}"
+    mean = (
+        ""
+        if column.mean is None or column.min == column.max
+        else f", mean {words.rounded(column.mean)}"
+    )
     yield words.span(column) + mean
     if column.distinct and column.distinct > 1 and column.quantiles:
         quartiles = (mark + shown(column.quantiles[percent]) for percent in (25, 50, 75))

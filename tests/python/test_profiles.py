@@ -252,7 +252,7 @@ def test_a_text_column_has_the_type_of_all_its_rows(tmp_path):
 
 def test_nested_json_with_a_late_field_and_a_changed_type(tmp_path):
     lines = ['{"o": {"z": 1, "a": {"d": "2024-02-29"}}, "t": [{"k": "u"}, null]}'] * 20_000
-    lines += ['{"o": {"late": 2.5, "z": 8, "z": 3}, "t": []}', '{"o": "{broken", "t": null}']
+    lines += ['{"o": {"late": 2.5, "z": 8, "z": 3}, "t": []}', '{"o": "{broken", "last": true}']
     profile = parshall.profile(write(tmp_path / "a.jsonl", "\n".join(lines)))
     assert [(c.name, c.type, c.count, c.nulls, c.misfits, c.max) for c in profile.columns] == [
         ("o", "struct", 20_002, 0, 1, None),
@@ -263,7 +263,15 @@ def test_nested_json_with_a_late_field_and_a_changed_type(tmp_path):
         ("t", "array", 20_001, 1, 0, None),
         ("t[]", "struct", 20_000, 20_000, 0, None),
         ("t[].k", "string", 20_000, 20_000, 0, "u"),
+        ("last", "boolean", 1, 20_001, 0, True),
     ]
+
+
+def test_a_european_file_is_profiled_by_its_values(tmp_path):
+    text = "preis;tag\n1,5;31.01.2024\n20,25;01.02.2024\n"
+    profile = parshall.profile(write(tmp_path / "a.csv", text.encode("utf-16")))
+    assert [column.max for column in profile.columns] == [20.25, date(2024, 2, 1)]
+    assert profile.notes
 
 
 def test_an_object_that_is_a_map_is_cut_short_with_a_note(tmp_path):

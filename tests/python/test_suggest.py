@@ -5,6 +5,7 @@ import json
 import math
 import random
 import re
+import subprocess
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -17,7 +18,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 import parshall
-from helpers import ROOT, cli, write
+from helpers import COMMAND, ROOT, cli, write
 
 BIRDSTRIKES = ROOT / "examples" / "birdstrikes.csv"
 SHARED = ROOT.parent / "shared" / "data"
@@ -273,7 +274,10 @@ def test_the_command_leads_to_a_check_and_keeps_an_edited_suite(tmp_path):
     assert cli("suggest", BIRDSTRIKES, "--output", suite).returncode == 0
     assert "# 'Wildlife Size': string, 3 distinct values\n" in suite.read_text()
     assert cli("check", suite, BIRDSTRIKES).returncode == 0
-    assert cli("suggest", BIRDSTRIKES).stdout == suite.read_text()
+    with BIRDSTRIKES.open() as piped:
+        assert (
+            subprocess.check_output([*COMMAND, "suggest", "-"], stdin=piped) == suite.read_bytes()
+        )
     suite.write_text("edited")
     refused = cli("suggest", BIRDSTRIKES, "--output", suite)
     assert (refused.returncode, suite.read_text()) == (2, "edited")
@@ -300,11 +304,10 @@ def test_faults_in_airports_and_flights_are_caught(tmp_path):
 @pytest.mark.shared
 def test_penguins_and_other_writers_parquet(tmp_path):
     penguins = json.loads((SHARED / "penguins.json").read_text())
-    path = write(tmp_path / "penguins.jsonl", "\n".join(map(json.dumps, penguins)))
-    suite = passing_suite(path, tmp_path)
+    suite = passing_suite(SHARED / "penguins.json", tmp_path)
     assert "'.' is in just 1 row" in suite.read_text()
     penguins[0] |= {"Species": "Emperor", "Body Mass (g)": 375_000}
-    spoilt = write(tmp_path / "spoilt.jsonl", "\n".join(map(json.dumps, penguins)))
+    spoilt = write(tmp_path / "spoilt.json", json.dumps(penguins))
     assert broken(spoilt, suite) == {"in_set:Species", "between:Body Mass (g)"}
     paths = sorted((SHARED / "parquet-testing").glob("*.parquet"))
     assert len(paths) > 10

@@ -5,6 +5,7 @@
 #include "parshall/monitor/profile_plan.h"
 #include "parshall/run/scan.h"
 #include "parshall/run/scheduler.h"
+#include "parshall/source/file_source.h"
 
 namespace parshall {
 
@@ -23,17 +24,17 @@ Profile ProfilePlan::Finish(const Partial& totals, std::vector<std::string> note
   return profile;
 }
 
-std::vector<std::string> NotesForProfile(const Source& source) {
-  std::vector<std::string> notes = source.notes();
-  if (std::string caveat = source.SchemaCaveat(); !caveat.empty()) notes.push_back(caveat);
-  return notes;
+std::shared_ptr<const Source> OpenForProfile(const Data& data, const RunOptions& options) {
+  const std::vector<std::string>* paths = DataAccess::PathsOf(data);
+  if (paths == nullptr) return DataAccess::Open(data, PollFor(options));
+  return OpenFiles(*paths, PollFor(options), {.all_fields = true});
 }
 
 Profile ProfileOf(const Data& data, const RunOptions& options) {
-  const std::shared_ptr<const Source> source = DataAccess::Open(data, PollFor(options));
+  const std::shared_ptr<const Source> source = OpenForProfile(data, options);
   const ProfilePlan plan(source->schema());
   const Partial totals = Scan(plan.scan(), *source, options);
-  return plan.Finish(totals, NotesForProfile(*source));
+  return plan.Finish(totals, source->notes());
 }
 
 }  // namespace parshall

@@ -24,7 +24,7 @@ class ProfilePlan {
 };
 
 class Source;
-/// What was assumed in order to read it, and which columns it may have missed.
-std::vector<std::string> NotesForProfile(const Source& source);
+/// With every field of JSON files, however late it first appears.
+std::shared_ptr<const Source> OpenForProfile(const Data& data, const RunOptions& options);
 
 }  // namespace parshall

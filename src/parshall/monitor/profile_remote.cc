@@ -4,7 +4,6 @@
 
 #include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/monitor/profile_plan.h"
-#include "parshall/run/scheduler.h"
 #include "parshall/run/task.h"
 #include "parshall/source/file_source.h"
 
@@ -22,7 +21,7 @@ Partial TotalOf(const ProfilePlan& plan, const RemoteResult& result) {
 }  // namespace
 
 Profile ProfileOnFiles(const Data& files, const RunRemotely& run, const RunOptions& options) {
-  const std::shared_ptr<const Source> source = DataAccess::Open(files, PollFor(options));
+  const std::shared_ptr<const Source> source = OpenForProfile(files, options);
   const ProfilePlan plan(source->schema());
   RemoteScan scan{.plan = SchemaToBytes(plan.schema())};
   for (const Shard& shard : ShardsOf(*source)) WriteBytes(shard, scan.shards.emplace_back());
@@ -30,7 +29,7 @@ Profile ProfileOnFiles(const Data& files, const RunRemotely& run, const RunOptio
   if (result.partials.size() != scan.shards.size()) {
     throw Error(ErrorKind::kInternal, "the tasks did not each report once");
   }
-  return plan.Finish(TotalOf(plan, result), NotesForProfile(*source));
+  return plan.Finish(TotalOf(plan, result), source->notes());
 }
 
 Profile ProfileOnFrame(const arrow::Schema& schema, const RunRemotely& run) {
