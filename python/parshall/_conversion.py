@@ -17,8 +17,8 @@ class _Representer(SafeRepresenter):
     def represent_decimal(self, number: Decimal) -> Any:
         if not number.is_finite():
             return self.represent_float(float(number))
-        text = format(number, "f")
-        return self.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in text else 'int'}", text)
+        kind = "int" if number.as_tuple().exponent == 0 else "float"
+        return self.represent_scalar(f"tag:yaml.org,2002:{kind}", str(number))
 
 
 _Representer.add_representer(Decimal, _Representer.represent_decimal)
@@ -28,26 +28,27 @@ def _parsed(text: str) -> Any:
     return json.loads(text, parse_float=Decimal, parse_constant=Decimal)
 
 
-def _one_line(value: object) -> str:
+def _one_line(mapping: object) -> str:
     yaml = YAML(typ="safe", pure=True)
     yaml.Representer = _Representer
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.default_flow_style = yaml.representer.default_flow_style = True
     yaml.width = sys.maxsize
     text = io.StringIO()
-    yaml.dump([value], text)
-    return text.getvalue().strip()[1:-1]
+    yaml.dump(mapping, text)
+    return text.getvalue().strip()
 
 
 def as_suite(path: str) -> str:
     parts = read_suite(path)
     suite = _parsed(parts.json)
-    if "params" not in suite:  # Their values are not known yet.
+    # A suite with parameters cannot be tried without their values.
+    if not (isinstance(suite, dict) and "params" in suite and read_as_json(path).items):
         parts.build()
-    checks = suite.pop("checks", [])
+    checks = suite.pop("checks")
     if parts.places:
         text, items = read_as_json(path)
         for place in parts.places:
             checks[place.number - 1] = _parsed(text[items[place.number - 1].span])
-    lines = [f"{key}: {_one_line(value)}" for key, value in {"version": 1, **suite}.items()]
+    lines = [_one_line({key: value})[1:-1] for key, value in {"version": 1, **suite}.items()]
     return "\n".join([*lines, "checks:", *(f"  - {_one_line(check)}" for check in checks), ""])

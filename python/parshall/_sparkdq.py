@@ -1,6 +1,8 @@
 """SparkDQ's checks as ours. docs/sparkdq.md lists where the meanings differ."""
 
+import math
 import re
+import sys
 from collections.abc import Callable
 from datetime import date
 from functools import partial
@@ -57,6 +59,11 @@ def _exactly_one(config: Config) -> Fields:
 
 def _range(read: Callable[[Config, str], object], sides: tuple[str, ...], config: Config) -> Fields:
     bounds = _bounds(config, sides, lambda side: read(config, f"{side}-value"), inclusive=False)
+    # A suite's exclusive bounds are finite, and only infinity is not below infinity.
+    for exclusive, inclusive, sign in (("above", "min", -1), ("below", "max", 1)):
+        if bounds.get(exclusive) == sign * math.inf:
+            del bounds[exclusive]
+            bounds[inclusive] = sign * sys.float_info.max
     return _rows("between", config.texts("columns"), **bounds)
 
 

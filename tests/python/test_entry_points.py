@@ -1,6 +1,7 @@
 """Checks that installed packages offer by name."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -85,11 +86,10 @@ def test_a_check_in_python_takes_by():
 )
 def test_a_mistake_names_its_file_and_line(tmp_path, check, message):
     path = write(tmp_path / "suite.yaml", f"{SUITE}  - {check}")
-    with pytest.raises(parshall.Error) as raised:
+    wording = f"^{re.escape(str(path))}, line 10, check 6: .*{re.escape(message)}"
+    with pytest.raises(parshall.Error, match=wording) as raised:
         parshall.check(TABLE, path)
     assert raised.value.kind == "suite"
-    assert str(raised.value).startswith(f"{path}, line 10, check 6: ")
-    assert message in str(raised.value)
 
 
 def test_a_package_at_fault_is_named_and_harms_no_other(site):

@@ -67,6 +67,15 @@ def test_the_converted_suite_gives_the_same_report(tmp_path):
     assert report.to_dict() == parshall.check(data, config, now="2025-01-01").to_dict()
 
 
+def test_convert_keeps_the_rest_of_a_suite(tmp_path):
+    head = "version: 1\nparams: {least: int}\nwhere: id > :least\nchecks:\n"
+    suite = write(tmp_path / "suite.yaml", as_suite(write(tmp_path / "mixed.yaml", head + CONFIG)))
+    assert parshall.check(TABLE, suite, params={"least": 1}).rows == 2
+    for text in ("5", "[]", "params: {least: int}"):
+        with pytest.raises(parshall.Error):
+            as_suite(write(tmp_path / "wrong.yaml", text))
+
+
 def test_text_stays_text_through_convert(tmp_path):
     words = ["null", "1e3", "0x1F", "true", "a: b, [c]", "# d", "e\nf\x85", "😀", " ", ":g", "<<"]
     check = {"check": "is-not-contained-in-check", "forbidden-values": {"x": words}}
@@ -74,6 +83,18 @@ def test_text_stays_text_through_convert(tmp_path):
     suite = write(tmp_path / "suite.yaml", as_suite(config))
     result = parshall.check(pa.table({"x": [*words, "1000", "31"]}), suite).checks[0]
     assert counts(result) == (len(words) + 2, len(words), 0)
+
+
+def test_numbers_stay_what_they_are_through_convert(tmp_path):
+    text = """\
+- {check: numeric-between-check, columns: [x], min-value: -.inf, max-value: .inf}
+- {check: numeric-between-check, columns: [x], min-value: 1e-9, max-value: 1e3}
+- {check: numeric-between-check, columns: [x], min-value: 0, max-value: .inf, inclusive: [1, 1]}
+"""
+    suite = write(tmp_path / "suite.yaml", as_suite(write(tmp_path / "config.yaml", text)))
+    table = pa.table({"x": [float("-inf"), 1e-9, 5, 1e3, 1e308, float("inf")]})
+    assert [check.failed_rows for check in parshall.check(table, suite).checks] == [2, 5, 1]
+    assert "!!" not in suite.read_text()
 
 
 def test_one_bad_column_fails_the_row():
