@@ -66,7 +66,8 @@ target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
   src/parshall/run/options.h
   src/parshall/run/partition_keyed.h
   src/parshall/run/tally.h
-  src/parshall/source/data.h)
+  src/parshall/source/data.h
+  src/parshall/split/split.h)
 
 if(APPLE)
   set(origin @loader_path)

@@ -1,16 +1,129 @@
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from . import _core
+from ._data import Data, Path, load_data
+from ._errors import Error, describe
+from ._frame import Frame
+from ._portable_suite import Aggregators
 from ._report import Report
-from ._run import Run
+from ._run import Run, Time, prepare
+from ._running import keeping_interrupts
+from ._suite import Suite
 
 
 class Split:
-    pass
+    """The outcome of `parshall.split`. Each row is in exactly one of `passed` and `failed`.
+
+    The parts are Spark DataFrames on Spark, Frames for a Frame, and otherwise pyarrow tables.
+    `failed` and `warned` have one more column, `_failed_checks`: the ids that the row broke.
+    """
+
+    def __init__(self, report: Report, doubt: str, passed: Any, failed: Any, warned: Any) -> None:
+        self.report = report
+        self.failed = failed
+        self._doubt = doubt
+        self._passed = passed
+        self.warned = warned
+
+    @property
+    def passed(self) -> Any:
+        """The rows that broke no critical row check. It raises if one of those had an error."""
+        if self._doubt:
+            raise Error(self._doubt, self.report.to_dict()["error"]["kind"])
+        return self._passed
+
+    def __repr__(self) -> str:
+        return f"<parshall.Split {self.report.status}: {self.report.rows} rows>"
 
 
-def split() -> Split:
-    raise NotImplementedError
+def split(
+    data: Data,
+    suite: Suite,
+    *,
+    threads: int | None = None,
+    aggregators: Aggregators | None = None,
+    spark: Any = None,
+    params: Mapping[str, object] | None = None,
+    refs: Mapping[str, Data] | None = None,
+    now: Time | None = None,
+    samples: int = 3,
+    memory_limit: int | str | None = None,
+    spill_directory: Path | None = None,
+) -> Split:
+    """Runs a suite as `check` does, and splits the rows, from one evaluation of the data.
+
+    A row fails if it breaks a critical row check, whatever that check's `tolerance`. One that
+    breaks only warnings is in `passed`, and in `warned` too. Embedded, the parts are in memory.
+    """
+    run = prepare(
+        data,
+        suite,
+        threads=threads,
+        aggregators=aggregators,
+        spark=spark,
+        params=params,
+        refs=refs,
+        now=now,
+        samples=samples,
+        memory_limit=memory_limit,
+        spill_directory=spill_directory,
+    )
+    if run.on_spark:
+        from .spark._split import split_on_spark
+
+        return split_on_spark(run)
+    built, declared = run.build_suite(), None
+    with keeping_interrupts():
+        if hasattr(data, "__arrow_c_stream__") and not isinstance(data, Frame):
+            stream = _started(data)
+            data, declared = stream, stream.schema
+        report, doubt, *tables = _core.split(built, load_data(data), run)
+    parts = [table and _as_declared(pa.Table.from_batches(*table), declared) for table in tables]
+    if isinstance(data, Frame):
+        parts = [part if part is None else data._session.from_arrow(part) for part in parts]
+    return Split(Report(*report), doubt, *parts)
+
+
+def _started(data: object) -> pa.RecordBatchReader:
+    try:
+        return pa.RecordBatchReader.from_stream(data)
+    except Exception as error:
+        raise Error(f"the data is not a stream of rows: {describe(error)}", "data") from error
+
+
+def _as_declared(table: pa.Table, declared: pa.Schema | None) -> pa.Table:
+    """With the nullability and the metadata of the input, in which pandas keeps its index."""
+    if declared is None:
+        return table
+    fields = list(table.schema)
+    for index, field in enumerate(declared):
+        fields[index] = field.with_name(fields[index].name).with_type(fields[index].type)
+    return pa.Table.from_arrays(table.columns, schema=pa.schema(fields, declared.metadata))
+
+
+class Paths(NamedTuple):
+    passed: bytes | None
+    failed: bytes | None
+    overwrite: bool
+    keep: list[bytes]
 
 
 def check_with_quarantine(
     run: Run, passed: str | None, failed: str | None, overwrite: bool
 ) -> Report:
-    raise NotImplementedError
+    paths = Paths(
+        passed=None if passed is None else os.fsencode(passed),
+        failed=None if failed is None else os.fsencode(failed),
+        overwrite=overwrite,
+        keep=[os.fsencode(run.suite.file)] if os.path.isfile(run.suite.file) else [],  # noqa: PTH113
+    )
+    if run.on_spark:
+        from .spark._split import quarantine_on_spark
+
+        return quarantine_on_spark(run, paths)
+    with keeping_interrupts():
+        return Report(*_core.quarantine(run.build_suite(), load_data(run.data), paths, run))

@@ -21,4 +21,5 @@
 #include "parshall/run/options.h"
 #include "parshall/run/partition_keyed.h"
 #include "parshall/source/data.h"
+#include "parshall/split/split.h"
 // IWYU pragma: end_exports

@@ -17,13 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string RandomToken() {
-  std::random_device device;
-  std::ostringstream token;
-  for (int i = 0; i < 3; ++i) token << std::hex << (device() | 1U << 31);
-  return token.str();
-}
-
 /// Swaps two paths in one step, where the system can.
 bool Swap([[maybe_unused]] const fs::path& a, [[maybe_unused]] const fs::path& b) {
 #if defined(RENAME_EXCHANGE)
@@ -36,6 +29,13 @@ bool Swap([[maybe_unused]] const fs::path& a, [[maybe_unused]] const fs::path& b
 }
 
 }  // namespace
+
+std::string RandomToken() {
+  std::random_device device;
+  std::ostringstream token;
+  for (int i = 0; i < 3; ++i) token << std::hex << (device() | 1U << 31);
+  return token.str();
+}
 
 bool PathExists(const std::string& path) {
   std::error_code ignored;
@@ -84,22 +84,36 @@ bool StagedFolder::PublishNew() {
   return false;
 }
 
-/// Leaves what was there in the staged folder's place, to be removed.
-void StagedFolder::Replace() {
-  if (Swap(staged_, target_)) return;
-  const fs::path old = staged_.string() + "-old";
+/// Leaves what was there in the staged folder or in its place, to be removed.
+void StagedFolder::ReplaceWith(const fs::path& path) {
+  if (Swap(path, target_)) return;
+  const fs::path old = path.string() + "-old";
   if (std::rename(target_.c_str(), old.c_str()) != 0) Fail(errno);
-  if (std::rename(staged_.c_str(), target_.c_str()) != 0) {
+  if (std::rename(path.c_str(), target_.c_str()) != 0) {
     const int code = errno;
     static_cast<void>(std::rename(old.c_str(), target_.c_str()));
     Fail(code);
   }
-  staged_ = old;
+  if (path == staged_) staged_ = old;
 }
 
 void StagedFolder::Publish(bool replace) {
   if (PublishNew()) return;
-  replace ? Replace() : Fail(EEXIST);
+  replace ? ReplaceWith(staged_) : Fail(EEXIST);
+}
+
+void StagedFolder::PublishFile(const std::string& name, bool replace) {
+  const fs::path file = staged_ / name;
+  Sync(file);
+  // Unlike a rename, a link never takes another file's place. Not every file system has links.
+  if (link(file.c_str(), target_.c_str()) == 0) return;
+  if (!replace && PathExists(target_)) Fail(EEXIST);
+  if (std::rename(file.c_str(), target_.c_str()) == 0) return;
+  errno == EISDIR ? ReplaceWith(file) : Fail(errno);
+}
+
+void StagedFolder::Adopt(const std::string& path, const std::string& name) const {
+  if (std::rename(path.c_str(), (staged_ / name).c_str()) != 0) Fail(errno);
 }
 
 void StagedFolder::Append(const std::string& name) {

@@ -5,6 +5,9 @@
 
 namespace parshall {
 
+/// For a name that no other write has.
+std::string RandomToken();
+
 bool PathExists(const std::string& path);
 
 /// A folder that is filled under a hidden name beside its place and then renamed, so that it
@@ -16,12 +19,15 @@ class StagedFolder {
   StagedFolder(const StagedFolder&) = delete;
   StagedFolder& operator=(const StagedFolder&) = delete;
 
-  /// Random, for names that no other write has.
   const std::string& token() const { return token_; }
   std::string PathOf(const std::string& name) const { return staged_ / name; }
 
   /// Adds a `_SUCCESS` file, as Spark does. Throws if the target exists, unless it may be replaced.
   void Publish(bool replace);
+  /// Makes one of its files the target, on the same terms.
+  void PublishFile(const std::string& name, bool replace);
+  /// Takes over a file of the same file system.
+  void Adopt(const std::string& path, const std::string& name) const;
   /// Moves one file into the target, or publishes if there is none.
   void Append(const std::string& name);
 
@@ -30,7 +36,7 @@ class StagedFolder {
   void Sync(const std::filesystem::path& path) const;
   /// False if the target is in the way.
   bool PublishNew();
-  void Replace();
+  void ReplaceWith(const std::filesystem::path& path);
 
   std::filesystem::path target_;
   std::string token_;

@@ -1,0 +1,73 @@
+"""Times `--passed` and `--failed` beside DuckDB's two COPY statements, and compares the rows."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from checks import generated
+from timing import peak_megabytes, take_turns
+
+_RULES = {
+    "customer": "customer_id IS NOT NULL",
+    "status": "status IN ('new', 'paid', 'packed', 'shipped', 'returned')",
+    "email": "email LIKE '%@example.com'",
+    "price": "price <= 500",
+}
+
+
+def with_duckdb(data: Path, folder: Path) -> None:
+    broken = [f"(({rule}) IS FALSE)" for rule in _RULES.values()]
+    ids = ", ".join(
+        f"if({test}, '{name}', NULL)" for name, test in zip(_RULES, broken, strict=True)
+    )
+    fails = " OR ".join(broken)
+    duckdb.sql(f"COPY (FROM '{data}' WHERE NOT ({fails})) TO '{folder}/their-passed.parquet'")
+    marked = f"SELECT *, list_filter([{ids}], lambda id: id NOTNULL) FROM '{data}' WHERE {fails}"
+    duckdb.sql(f"COPY ({marked}) TO '{folder}/their-failed.parquet'")
+
+
+def require_agreement(folder: Path) -> None:
+    for part in ("passed", "failed"):
+        query = "SELECT count(*), bit_xor(hash(*COLUMNS(*))) FROM read_parquet(?)"
+        ours, theirs = (
+            duckdb.execute(query, [f"{folder}/{prefix}{part}.parquet"]).fetchall()
+            for prefix in ("", "their-")
+        )
+        if ours != theirs:
+            sys.exit(f"the {part} rows differ: Parshall has {ours} and DuckDB {theirs}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
+    arguments = parser.parse_args()
+
+    data = generated(arguments.folder, arguments.rows)
+    checks = [
+        {"id": name, "check": "satisfies", "expr": rule, "tolerance": 0.01}
+        for name, rule in _RULES.items()
+    ]
+    with tempfile.TemporaryDirectory(dir=arguments.folder) as temporary:
+        folder = Path(temporary)
+        (folder / "suite.json").write_text(json.dumps({"version": 1, "checks": checks}))
+        command = [sys.executable, "-m", "parshall", "check", f"{folder}/suite.json", str(data)]
+        command += [f"--{part}={folder}/{part}.parquet" for part in ("passed", "failed")]
+        command += ["--overwrite"]
+        runs = {
+            "Parshall, the whole process": lambda: subprocess.check_output(command),
+            "DuckDB": lambda: with_duckdb(data, folder),
+        }
+        take_turns(f"{arguments.rows:,} rows, Parquet to Parquet", runs, arguments.rounds)
+        require_agreement(folder)
+        print(f"  peak memory of Parshall: {peak_megabytes(*command):.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

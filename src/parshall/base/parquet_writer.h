@@ -1,0 +1,41 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "parshall/base/arrow_fwd.h"
+
+namespace parquet::arrow {
+class FileWriter;
+}  // namespace parquet::arrow
+
+namespace parshall {
+
+/// Throws if two columns have one name in any case, as Spark could not read them.
+void RequireDistinctNames(const arrow::Schema& schema);
+
+/// Writes one Parquet file in bounded memory. Errors start with `place`.
+class ParquetWriter {
+ public:
+  /// With `threads`, Arrow's pool encodes the columns side by side.
+  ParquetWriter(const arrow::Schema& schema, std::shared_ptr<arrow::io::OutputStream> output,
+                std::string place, bool threads);
+  ~ParquetWriter();
+  ParquetWriter(const ParquetWriter&) = delete;
+  ParquetWriter& operator=(const ParquetWriter&) = delete;
+
+  void Write(const arrow::RecordBatch& batch);
+  /// Closes the output too.
+  void Close();
+
+ private:
+  std::string place_;
+  std::shared_ptr<arrow::io::OutputStream> output_;
+  std::unique_ptr<parquet::arrow::FileWriter> writer_;
+  int64_t group_bytes_ = 0;
+};
+
+}  // namespace parshall

@@ -1,0 +1,113 @@
+#include "parshall/split/part_columns.h"
+
+#include <arrow/array/data.h>
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/dictionary.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/ipc/writer.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include <algorithm>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/to_arrow.h"
+#include "parshall/source/file_source.h"
+#include "parshall/source/standard_input.h"
+
+namespace parshall {
+namespace {
+
+bool Has(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::any_of(names, [&](auto& other) { return EqualsIgnoreCase(other, name); });
+}
+
+/// Arrow can decode runs, but no cast makes them again.
+bool HasRuns(const arrow::DataType& type) {
+  return type.id() == arrow::Type::RUN_END_ENCODED ||
+         std::ranges::any_of(type.fields(), [](auto& field) { return HasRuns(*field->type()); });
+}
+
+}  // namespace
+
+std::string DisplacedName(const Schema& input) {
+  const std::vector<std::string> names = Names(input);
+  std::string name;
+  for (int number = 1; Has(names, name.empty() ? kFailedChecks : name); ++number) {
+    name = Concat(kFailedChecks, "_", std::to_string(number));
+  }
+  return name;
+}
+
+std::vector<std::string> MarkedNames(const Schema& input) {
+  std::vector<std::string> names = Names(input);
+  for (std::string& name : names) {
+    if (EqualsIgnoreCase(name, kFailedChecks)) name = DisplacedName(input);
+  }
+  names.emplace_back(kFailedChecks);
+  return names;
+}
+
+RowShape RowShape::Of(const Source& source, const Suite& suite) {
+  const Schema& schema = source.schema();
+  arrow::FieldVector fields;
+  for (int column = 0; column < std::ssize(schema); ++column) {
+    const ArrowTypePtr type =
+        schema[column].type.guessed ? arrow::utf8() : source.arrow_type(column);
+    fields.push_back(arrow::field(schema[column].name, HasRuns(*type) ? Workable(type) : type));
+  }
+  RowShape shape{
+      .unchanged = Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(fields)))->ToString(),
+      .passed_columns = static_cast<int>(schema.size()),
+      .of_files = IsFiles(source),
+      .has_records = IsFiles(source) && HasRecords(source)};
+  if (shape.has_records && source.partitions() > 0 && source.FileOf(0) != kStandardInput) {
+    const std::vector<Shard> shards = ShardsOf(source);
+    for (const auto& folder : shards[0].files[0].input.partition_values) {
+      shape.beside_records.push_back(*FindField(schema, folder.first));
+    }
+  }
+  const auto& reading = suite.read_options();
+  if (reading && reading->text.count_ragged && !schema.empty() &&
+      schema.back().name == kRaggedColumn) {
+    shape.beside_records.push_back(shape.passed_columns - 1);
+    if (!reading->ragged_warns) --shape.passed_columns;
+  }
+  return shape;
+}
+
+PartColumns::PartColumns(const RowShape& shape, Kind kind, bool records) {
+  arrow::io::BufferReader bytes(arrow::Buffer::FromString(shape.unchanged));
+  arrow::ipc::DictionaryMemo dictionaries;
+  const arrow::FieldVector input = Unwrap(arrow::ipc::ReadSchema(&bytes, &dictionaries))->fields();
+  const Schema unchanged = SchemaFromArrow(input);
+  const std::vector<std::string> names =
+      kind == Kind::kMarked ? MarkedNames(unchanged) : Names(unchanged);
+  arrow::FieldVector fields;
+  if (records) {
+    fields.push_back(arrow::field("", arrow::utf8()));
+    places_.push_back(RecordColumn(unchanged));
+  }
+  const int64_t count = kind == Kind::kPassed ? shape.passed_columns : std::ssize(unchanged);
+  for (int column = 0; column < count; ++column) {
+    if (records && std::ranges::count(shape.beside_records, column) == 0) continue;
+    fields.push_back(input[column]->WithName(names[column]));
+    places_.push_back(shape.of_files ? WrittenColumn(unchanged, column) : column);
+  }
+  if (kind == Kind::kMarked)
+    fields.push_back(arrow::field(kFailedChecks, arrow::list(arrow::utf8())));
+  schema_ = arrow::schema(fields);
+}
+
+BatchPtr PartColumns::Select(const Batch& batch, const Bits& rows, const ArrayPtr& ids) const {
+  Arrays columns;
+  for (int i = 0; i < std::ssize(places_); ++i) {
+    columns.push_back(Conform(Filter(batch.columns[places_[i]], rows), schema_->field(i)->type()));
+  }
+  if (ids) columns.push_back(ids);
+  return arrow::RecordBatch::Make(schema_, rows.Count(), std::move(columns));
+}
+
+}  // namespace parshall

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "parshall/check/suite.h"
+#include "parshall/source/source.h"
+
+namespace parshall {
+
+inline constexpr const char* kFailedChecks = "_failed_checks";
+
+/// For failed and warned rows: the input's names, and then kFailedChecks. A column that has that
+/// name already, as rows from an earlier quarantine do, gets a number after it.
+std::vector<std::string> MarkedNames(const Schema& input);
+/// What that column is then called; empty if there is none.
+std::string DisplacedName(const Schema& input);
+
+/// How a source's rows are handed on, in a form that can be sent to a worker.
+struct RowShape {
+  static RowShape Of(const Source& source, const Suite& suite);
+
+  /// As Arrow IPC: the source's columns, with those of a text file as text.
+  std::string unchanged;
+  /// The first columns that passed rows have. The text of ragged lines is no part of the data.
+  int passed_columns = 0;
+  /// Whether a batch has the columns of file_source.h past the schema's, and JSON objects in them.
+  bool of_files = false;
+  bool has_records = false;
+  /// The columns that such an object lacks.
+  std::vector<int> beside_records;
+};
+
+/// The columns of one part.
+class PartColumns {
+ public:
+  enum class Kind : uint8_t { kAll, kPassed, kMarked };
+
+  /// With `records`, the first column holds each row's JSON object, and the others what it lacks.
+  PartColumns(const RowShape& shape, Kind kind, bool records = false);
+
+  const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
+  /// Some rows of a batch of all the columns. A marked part needs their `ids`.
+  BatchPtr Select(const Batch& batch, const Bits& rows, const ArrayPtr& ids = nullptr) const;
+
+ private:
+  std::shared_ptr<arrow::Schema> schema_;
+  /// For each column but the ids, its place in a batch.
+  std::vector<int> places_;
+};
+
+}  // namespace parshall

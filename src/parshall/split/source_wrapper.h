@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "parshall/source/source.h"
+
+namespace parshall {
+
+/// Another source, but for how its partitions are read.
+class SourceWrapper : public Source {
+ public:
+  explicit SourceWrapper(std::shared_ptr<const Source> inner) : inner_(std::move(inner)) {}
+
+  const Schema& schema() const override { return inner_->schema(); }
+  ArrowTypePtr arrow_type(int column) const override { return inner_->arrow_type(column); }
+  int64_t partitions() const override { return inner_->partitions(); }
+  std::string FileOf(int64_t partition) const override { return inner_->FileOf(partition); }
+  std::optional<ColumnFacts> Facts(int64_t partition, int column) const override {
+    return inner_->Facts(partition, column);
+  }
+  int64_t work() const override { return inner_->work(); }
+  std::string Describe() const override { return inner_->Describe(); }
+  std::vector<std::string> notes() const override { return inner_->notes(); }
+  std::string SchemaCaveat() const override { return inner_->SchemaCaveat(); }
+
+ protected:
+  /// Reads all the columns, and of files those past the schema too.
+  std::unique_ptr<PartitionReader> OpenWhole(int64_t partition) const;
+  /// Some columns of a batch that has them all.
+  static Batch Narrowed(Batch whole, const std::vector<int>& columns);
+
+ private:
+  std::shared_ptr<const Source> inner_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,230 @@
+#include "parshall/split/text_rows.h"
+
+#include <arrow/array.h>
+#include <arrow/compute/api_scalar.h>
+#include <arrow/extension_type.h>
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "parshall/base/error.h"
+#include "parshall/base/json_scanner.h"
+#include "parshall/base/json_text.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/to_arrow.h"
+
+namespace parshall {
+namespace {
+
+using Id = arrow::Type;
+using Column = std::shared_ptr<arrow::Array>;
+/// Appends one row's cell.
+using Printer = std::function<void(int64_t row, std::string& out)>;
+
+void AppendJsonString(std::string_view text, std::string& out) {
+  const auto plain = [](char c) { return c >= ' ' && c < 0x7F && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, plain)) {
+    out.append(1, '"').append(text).append(1, '"');
+  } else {
+    out += JsonString(text);
+  }
+}
+
+void AppendCsvCell(std::string_view text, char delimiter, std::string& out) {
+  const auto special = [=](char c) { return c == delimiter || c == '"' || c == '\n' || c == '\r'; };
+  if (!text.empty() && std::ranges::none_of(text, special)) {
+    out += text;
+    return;
+  }
+  out += '"';
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
+Column As(const Column& column, const ArrowTypePtr& type) {
+  return arrow::MakeArray(Conform(column->data(), type));
+}
+
+/// Without encodings, so that its type says what its values are.
+Column Plain(const Column& column) {
+  if (const auto* extension = dynamic_cast<const arrow::ExtensionArray*>(column.get())) {
+    return Plain(extension->storage());
+  }
+  if (const auto* encoded = dynamic_cast<const arrow::DictionaryArray*>(column.get())) {
+    return Plain(As(column, encoded->dictionary()->type()));
+  }
+  return As(column, Workable(column->type()));
+}
+
+std::shared_ptr<arrow::StringArray> TextOf(const Column& column, const std::string& name) {
+  const auto* times = dynamic_cast<const arrow::TimestampType*>(column->type().get());
+  if (times != nullptr && !times->timezone().empty()) {
+    // In UTC: Arrow's own way with a zone is ten times slower, and needs a database of zones.
+    const ArrayPtr utc = column->data()->Copy();
+    utc->type = arrow::timestamp(times->unit());
+    const arrow::compute::ReplaceSliceOptions at_end(INT32_MAX, INT32_MAX, "Z");
+    return std::make_shared<arrow::StringArray>(
+        CallArrow("binary_replace_slice", {Conform(utc, arrow::utf8())}, &at_end));
+  }
+  const Id::type id = column->type_id();
+  if (!arrow::is_string(id) && !arrow::is_numeric(id) && !arrow::is_decimal(id) &&
+      !arrow::is_temporal(id) && id != Id::BOOL && id != Id::NA) {
+    throw Error(ErrorKind::kSuite,
+                Concat("the column ", Quoted(name), " holds ", column->type()->ToString(),
+                       ", which has no form as text; write Parquet"));
+  }
+  return std::static_pointer_cast<arrow::StringArray>(As(column, arrow::utf8()));
+}
+
+Printer JsonPrinter(const Column& encoded, const std::string& name);
+
+Printer ObjectPrinter(const arrow::FieldVector& fields, const arrow::ArrayVector& columns) {
+  std::vector<std::pair<std::string, Printer>> members;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    std::string key = i == 0 ? "" : ",";
+    AppendJsonString(fields[i]->name(), key);
+    members.emplace_back(key + ':', JsonPrinter(columns[i], fields[i]->name()));
+  }
+  return [members](int64_t row, std::string& out) {
+    out += '{';
+    for (const auto& [key, print] : members) print(row, out += key);
+    out += '}';
+  };
+}
+
+/// A map is a list of objects with a key and a value, as its keys need not be strings.
+template <class List>
+Printer ListPrinter(const Column& column, const std::string& name) {
+  const auto lists = std::static_pointer_cast<List>(column);
+  const bool empty = lists->length() == 0;
+  const int64_t first = empty ? 0 : lists->value_offset(0);
+  const int64_t end =
+      empty ? 0
+            : lists->value_offset(lists->length() - 1) + lists->value_length(lists->length() - 1);
+  const Printer print = JsonPrinter(lists->values()->Slice(first, end - first), name);
+  return [lists, first, print](int64_t row, std::string& out) {
+    out += '[';
+    for (int64_t i = 0; i < lists->value_length(row); ++i) {
+      print(lists->value_offset(row) - first + i, i == 0 ? out : out += ',');
+    }
+    out += ']';
+  };
+}
+
+Printer ValuePrinter(const Column& column, const std::string& name) {
+  const Id::type id = column->type_id();
+  if (id == Id::LIST || id == Id::MAP) return ListPrinter<arrow::ListArray>(column, name);
+  if (id == Id::LARGE_LIST) return ListPrinter<arrow::LargeListArray>(column, name);
+  if (id == Id::FIXED_SIZE_LIST) return ListPrinter<arrow::FixedSizeListArray>(column, name);
+  if (const auto* structs = dynamic_cast<const arrow::StructArray*>(column.get())) {
+    return ObjectPrinter(column->type()->fields(), structs->fields());
+  }
+  const bool bare = arrow::is_numeric(id) || arrow::is_decimal(id) || id == Id::BOOL;
+  return [texts = TextOf(column, name), bare](int64_t row, std::string& out) {
+    const std::string_view text = texts->GetView(row);
+    if (!bare) return AppendJsonString(text, out);
+    // JSON has no such numbers, so they are spelt as in the report.
+    out += text == "nan"    ? "\"NaN\""
+           : text == "inf"  ? "\"Infinity\""
+           : text == "-inf" ? "\"-Infinity\""
+                            : text;
+  };
+}
+
+Printer JsonPrinter(const Column& encoded, const std::string& name) {
+  const Column column = Plain(encoded);
+  return [column, print = ValuePrinter(column, name)](int64_t row, std::string& out) {
+    if (column->IsValid(row)) return print(row, out);
+    out += "null";
+  };
+}
+
+Printer CsvPrinter(const Column& encoded, const std::string& name, char delimiter) {
+  const Column column = Plain(encoded);
+  if (!arrow::is_nested(column->type_id())) {
+    return [texts = TextOf(column, name), delimiter](int64_t row, std::string& out) {
+      if (texts->IsValid(row)) AppendCsvCell(texts->GetView(row), delimiter, out);
+    };
+  }
+  return [column, print = ValuePrinter(column, name), delimiter](int64_t row, std::string& out) {
+    if (column->IsNull(row)) return;
+    std::string json;
+    print(row, json);
+    AppendCsvCell(json, delimiter, out);
+  };
+}
+
+/// Without its closing brace.
+void AppendRenamed(std::string_view object, const std::string& from, const std::string& to,
+                   std::string& out) {
+  out += '{';
+  JsonScanner().Scan(object, JsonKind::kObject, [&](std::string_view key, const JsonValue& value) {
+    if (!out.ends_with('{')) out += ',';
+    AppendJsonString(EqualsIgnoreCase(key, from) ? to : key, out);
+    out += ':';
+    if (value.kind == JsonKind::kString) return AppendJsonString(value.text, out);
+    out += value.kind == JsonKind::kNull ? "null" : value.text;
+  });
+}
+
+}  // namespace
+
+std::string CsvHeader(const arrow::Schema& schema, char delimiter) {
+  std::string out;
+  for (const auto& field : schema.fields()) {
+    AppendCsvCell(field->name(), delimiter, out.empty() ? out : out += delimiter);
+  }
+  return out + '\n';
+}
+
+std::string CsvLines(const arrow::RecordBatch& batch, char delimiter) {
+  std::vector<Printer> printers;
+  printers.reserve(batch.num_columns());
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    printers.push_back(CsvPrinter(batch.column(i), batch.column_name(i), delimiter));
+  }
+  std::string out;
+  for (int64_t row = 0; row < batch.num_rows(); ++row) {
+    const size_t start = out.size();
+    for (size_t i = 0; i < printers.size(); ++i) printers[i](row, i == 0 ? out : out += delimiter);
+    out += out.size() == start ? "\"\"\n" : "\n";  // Most readers skip a blank line.
+  }
+  return out;
+}
+
+std::string JsonLines(const arrow::RecordBatch& batch) {
+  const Printer print = ObjectPrinter(batch.schema()->fields(), batch.columns());
+  std::string out;
+  for (int64_t row = 0; row < batch.num_rows(); ++row) {
+    print(row, out);
+    out += '\n';
+  }
+  return out;
+}
+
+std::string ExtendedJsonLines(const arrow::RecordBatch& batch, const std::string& displaced) {
+  const auto objects = TextOf(batch.column(0), {});
+  std::vector<Printer> printers(batch.num_columns());
+  for (int i = 1; i < batch.num_columns(); ++i) printers[i] = JsonPrinter(batch.column(i), {});
+  std::string out;
+  for (int64_t row = 0; row < batch.num_rows(); ++row) {
+    // A ragged line has no object.
+    const std::string_view object = objects->IsValid(row) ? Trim(objects->GetView(row)) : "{}";
+    if (displaced.empty()) {
+      out += object.substr(0, object.size() - 1);
+    } else {
+      AppendRenamed(object, batch.column_name(batch.num_columns() - 1), displaced, out);
+    }
+    for (int i = 1; i < batch.num_columns(); ++i) {
+      if (!Trim(out).ends_with('{')) out += ',';
+      AppendJsonString(batch.column_name(i), out);
+      printers[i](row, out += ':');
+    }
+    out += "}\n";
+  }
+  return out;
+}
+
+}  // namespace parshall
