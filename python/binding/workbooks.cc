@@ -1,6 +1,7 @@
 #include "workbooks.h"
 
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include "convert.h"
 #include "parshall/source/workbook.h"
@@ -15,7 +16,7 @@ void DefineWorkbooks() {
       const auto problem = nb::cast<std::string>(sheet.attr("problem"));
       if (!problem.empty()) throw Error(ErrorKind::kData, problem);
       return internal::Sheet{.text = nb::cast<std::string>(sheet.attr("text")),
-                             .note = nb::cast<std::string>(sheet.attr("note"))};
+                             .notes = nb::cast<std::vector<std::string>>(sheet.attr("notes"))};
     });
   });
 }

@@ -4,18 +4,20 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 # As in source/workbook.h.
 _DELIMITER, _NEWLINE = "\x1f", "\x1e"
 _NEEDS_QUOTES = re.compile(f'["\r{_DELIMITER}{_NEWLINE}]')
+_LONE_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c\b[^>]*\bt=)"e"')
 
 
 class Sheet(NamedTuple):
     text: str = ""
-    note: str = ""
+    notes: Sequence[str] = ()
     problem: str = ""
 
 
@@ -61,15 +63,17 @@ def _first_table(sheets: list[Any]) -> Sheet:
         return Sheet()
     # A cover or a page of notes has one column.
     sheet = next((sheet for sheet in filled if sheet.width > 1), filled[0])
-    margin = sheet.start[1]
-    rows = [
-        [_cell(value) for value in row[margin:]] for row in sheet.to_python(skip_empty_area=False)
-    ]
+    values = [row[sheet.start[1] :] for row in sheet.to_python(skip_empty_area=False)]
+    rows = ([_cell(value) for value in row] for row in values)
     text = _NEWLINE.join(_DELIMITER.join(row) if any(row) else "" for row in rows)
-    note = (
-        f"of {len(filled)} sheets, only {sheet.name!r} is read; the suite's source can name another"
-    )
-    return Sheet(text.rstrip(_NEWLINE) + _NEWLINE, note if len(filled) > 1 else "")
+    notes = []
+    if len(filled) > 1:
+        notes.append(f"only the sheet {sheet.name!r} is read; the suite's source can name another")
+    if any(isinstance(cell, str) and _LONE_POINT.fullmatch(cell) for row in values for cell in row):
+        notes.append(
+            "a point in a number stored as text is taken to mark a fraction, not thousands"
+        )
+    return Sheet(text.rstrip(_NEWLINE) + _NEWLINE, notes)
 
 
 def _cell(value: object) -> str:

@@ -87,7 +87,7 @@ def _command(home, ports):
         "s3.port.iceberg": 0,
         "master.peers": "none",
         "master.telemetry": "false",
-        "master.volumeSizeLimitMB": 64,
+        "master.volumeSizeLimitMB": 1024,
         "volume.max": 100,
         "volume.minFreeSpace": 0,
     }
@@ -115,9 +115,13 @@ def s3_server(tmp_path_factory):
             endpoint_override=endpoint,
             allow_bucket_creation=True,
         )
+    # A young server makes its first volume at once, and waits 15 seconds to make more.
+    one_volume = {**os.environ, "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     with (
         (home / "log").open("w") as log,
-        subprocess.Popen(_command(home, ports), cwd=home, stdout=log, stderr=log) as process,
+        subprocess.Popen(
+            _command(home, ports), cwd=home, env=one_volume, stdout=log, stderr=log
+        ) as process,
     ):
         try:
             _wait_until_it_listens(process, ports["s3.port"], home / "log")

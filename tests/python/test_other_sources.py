@@ -90,13 +90,19 @@ def test_a_workbook(tmp_path):
     assert values(tmp_path, *exprs) == [2, 5, late, 'two\n"lines"', 1]
     report = parshall.check(path, [{"check": "between", "column": "price", "min": 1, "max": 2}])
     assert report.checks[0].samples == ((f"{path}, line 6", "'#DIV/0!'"),)
-    assert "only 'Data' is read" in report.notes[0]
+    assert "only the sheet 'Data' is read" in report.notes[0]
     assert parshall.Session().read(path).count() == 2
 
     suite = {"source": {"sheet": "More"}, "checks": [Measured("sum(x)")]}
     assert parshall.check(path, suite).checks[0].value == 7
     assert "there is no sheet 'Less'" in str(refusal(path, {**suite, "source": {"sheet": "Less"}}))
     assert "cannot be read as a workbook" in str(refusal(write(path, path.read_bytes()[:999])))
+
+
+def test_text_in_a_workbook_that_may_be_thousands_is_noted(tmp_path):
+    for cell, notes in [("4.175", 1), (4.175, 0)]:
+        path = write(tmp_path / "a.xlsx", workbook(A=[["n"], [cell], [3]]))
+        assert len(parshall.check(path, ROW_COUNT).notes) == notes
 
 
 def test_a_workbook_without_the_extra(tmp_path, monkeypatch):

@@ -130,6 +130,7 @@ def test_what_only_looks_untidy_is_left_alone(tmp_path, content, rows, first):
         ('k,v\na,"1,234"\nb,5\n', 1239, "between thousands"),
         ("k;v\n1,5;1.234\n", 1234, "decimal comma"),
         ("k;v\na;1.234\n", 1.234, "taken to mark fractions"),
+        ("k|v\na|1.500\nb|2\n", 3.5, "taken to mark fractions"),
         ("k;v\n" + "a;1.234\nb;1\n" * 20, 24_700, "between thousands"),
         ("k;v\n" + "a;1\n" * MANY * 2 + "b;0,5\n", MANY * 2 + 0.5, "delimiter"),
     ],
@@ -285,6 +286,28 @@ def test_a_mistake_in_the_source_block(tmp_path, source, message):
     assert message in refusal(write(tmp_path / "a.csv", CLEAN), **source)
 
 
+@pytest.mark.parametrize("stray", ["Exported by,Sales\n", "a,b,c,d\n" + "x,1,2024-01-01\n" * 9])
+def test_a_stray_line_below_the_table_is_no_header(tmp_path, stray):
+    assert "line 5: this line has" in refusal(write(tmp_path / "a.csv", f"{CLEAN}\n{stray}"))
+
+
+def test_any_bytes_are_read_or_refused_by_name(tmp_path):
+    chance = random.Random(2)
+    parts = [*',;\t"\\ \n\n\r#a1.{}[]:\0é', "sep=", "1,5", "31/1/2024", '{"a":1}']
+    messages = []
+    for _ in range(1500):
+        text = "".join(chance.choices(parts, k=chance.randrange(25)))
+        content = text.encode(chance.choice(["utf-8", "cp1252", "utf-16"]))
+        path = write(tmp_path / chance.choice(["a.csv", "a.tsv", "a.json"]), content)
+        try:
+            run(path, "count(*)", ragged_lines=chance.choice(["error", "fail"]))
+            parshall.Session(threads=1).read(path).toArrow()
+        except parshall.Error as error:
+            messages.append(str(error))
+    assert 100 < len(messages) < 1400
+    assert [message for message in messages if not message.startswith(str(tmp_path))] == []
+
+
 def test_a_row_of_totals_is_noted(tmp_path):
     figures, notes = read(write(tmp_path / "a.csv", CLEAN + "Total,1236.75,\n"), "count(*)")
     assert (figures, "row of totals" in notes) == ([3], True)
@@ -339,7 +362,7 @@ def test_a_json_array_of_many_blocks(tmp_path, indent):
         ('[{"a": 1} {"a": 2}]', "expected a comma"),
         ('[{"a": 1},\n]', "line 2: expected an object"),
         ('[{"a": 1}] [{"a": 2}]', "nothing after the array"),
-        ('[{"a": }]', "expected a value"),
+        ('[{"a": }]', "expected a value, in row 1"),
     ],
 )
 def test_a_broken_json_array(tmp_path, content, message):

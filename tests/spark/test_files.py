@@ -1,5 +1,7 @@
 """Workers read a file as the driver decided, though they see only their own files."""
 
+import os
+import subprocess
 from datetime import date
 
 import openpyxl
@@ -8,7 +10,8 @@ import pytest
 from pyarrow import orc
 
 import parshall
-from helpers import Measured, write
+from helpers import COMMAND, Measured, suite_file, write
+from s3_server import s3, s3_server  # noqa: F401
 
 
 def on_both(spark, data, *exprs, **suite):
@@ -55,3 +58,19 @@ def save_workbook(path):
 def test_formats(spark, tmp_path, name, save):
     save(tmp_path / name)
     assert on_both(spark, tmp_path / name, "sum(n)")[0] == [7]
+
+
+@pytest.mark.slow
+@pytest.mark.classic
+def test_workers_read_an_object_store_and_standard_input(s3, tmp_path):  # noqa: F811
+    # In a Spark of its own, as workers get their environment when it starts.
+    suite = suite_file(tmp_path, {"check": "metric", "expr": "sum(n)", "min": 4, "max": 4})
+    command = [*COMMAND, "check", suite, s3.write("a.csv", "k;n\na;1,5\n"), "-"]
+    done = subprocess.run(
+        [*command, "--spark", "local[2]"],
+        input=b"n\n2.5\n",
+        env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1"},
+        capture_output=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done

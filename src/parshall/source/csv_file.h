@@ -8,7 +8,7 @@
 
 namespace parshall {
 
-/// Starts a text from its first byte, and adds what had to be assumed to the notes, if given.
+/// Starts a text from its first byte, and sets `notes`, if given, to what had to be assumed.
 using OpenText = std::function<std::unique_ptr<TextBlocks>(std::vector<std::string>* notes)>;
 
 /// A file that is read as delimited text, whatever its bytes are.

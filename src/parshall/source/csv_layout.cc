@@ -114,15 +114,24 @@ bool IsTitleOver(const Record& title, Records table, bool set_apart) {
   return title.filled == 1 && (header.filled > 2 || title.cells[0].find(' ') != kNone);
 }
 
+/// Whether the first record heads the others, and so is no footer or stray line.
+bool Heads(Records table, Records above) {
+  const auto rivals = std::ranges::count_if(above, [](auto& record) { return record.filled > 1; });
+  if (table[0].filled < 2 || rivals >= std::ssize(table) || !LooksLikeHeader(table[0]))
+    return false;
+  const size_t width = table[0].cells.size();
+  if (table.size() == 1) return table[0].after_blank || above.back().cells.size() != width;
+  const size_t usual = UsualWidth(table.subspan(1));
+  if (usual + 1 == width) return IsEmpty(table[0].cells.back());
+  return usual == width || (usual == width + 1 && IsEmpty(table[1].cells.back()));
+}
+
 /// The position of the header, which is the first record unless those above another are titles.
 size_t FindHeader(Records records) {
   for (size_t at = 1; at < std::min(records.size(), kMostTitles); ++at) {
     const Records table = records.subspan(at);
-    const size_t width = table[0].cells.size();
-    if (table[0].filled < 2 || !LooksLikeHeader(table[0])) continue;
-    if (table.size() > 1 && UsualWidth(table.subspan(1)) > width + 1) continue;
-    if (table.size() == 1 && !table[0].after_blank && records[at - 1].cells.size() == width) break;
-    // Only rows below the header are as full as it is, so a wider one may follow a subtitle.
+    if (!Heads(table, records.first(at))) continue;
+    // A subtitle may look like a header too.
     const bool wider_follows = table.size() > 1 && LooksLikeHeader(table[1]) &&
                                table[1].filled > table[0].filled &&
                                IsTitleOver(table[0], table.subspan(1), table[1].after_blank);

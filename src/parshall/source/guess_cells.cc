@@ -100,10 +100,11 @@ void GuessNumbers(const Marks& column, char of_file, char delimiter, const std::
   } else if (column.grouped + column.lone_commas + column.spaced > column.long_integers) {
     spelling->numbers = NumberStyle::kGrouped;
     spelling->guessed = true;
-  } else if (delimiter == ';' && of_file == 0 && column.points == 0) {
+  } else if (delimiter != ',' && delimiter != kSheetDelimiter && of_file == 0 &&
+             column.points == 0) {
     // The first fraction may come later.
-    if (column.lone_points == 0) spelling->numbers = NumberStyle::kClearComma;
-    if (column.lone_points > 0) {
+    if (column.lone_points == 0 && delimiter == ';') spelling->numbers = NumberStyle::kClearComma;
+    if (column.lone_points > 0 && (delimiter == ';' || column.short_integers > 0)) {
       notes->push_back(
           Concat("the points in ", Quoted(name), " are taken to mark fractions and ",
                  "not thousands; if that is wrong, say decimal: ',' in the suite's source"));

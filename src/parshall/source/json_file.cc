@@ -13,11 +13,15 @@
 namespace parshall {
 namespace {
 
-[[noreturn]] void Malformed(const TextBlocks& blocks, JsonLayout layout, int64_t line,
+[[noreturn]] void Malformed(const TextBlocks& blocks, JsonLayout layout, int64_t line, int64_t row,
                             const JsonScanner& scanner) {
-  const std::string hint =
-      Concat("; JSON Lines has one whole object on each line", kHowToCountRagged);
-  blocks.Fail(line, scanner.problem() + (layout == JsonLayout::kLines ? hint : ""));
+  // Without the text that it quotes, as a report may have to hold no data.
+  std::string problem = scanner.problem();
+  problem.resize(std::min(problem.size(), problem.find(" at '")));
+  blocks.Fail(line, layout == JsonLayout::kLines
+                        ? Concat(problem, "; JSON Lines has one whole object on each line",
+                                 kHowToCountRagged)
+                        : Concat(problem, ", in row ", std::to_string(row)));
 }
 
 std::string OnOneLine(std::string_view row) {
@@ -98,7 +102,8 @@ class JsonReader final : public PartitionReader {
     JsonScanner scanner;
     rows_.ForEach(*block, [&](std::string_view row, int64_t line) {
       if (!scanner.Scan(row, JsonKind::kObject, keep)) {
-        if (!count_ragged_) Malformed(blocks_, form_.layout, line, scanner);
+        if (!count_ragged_)
+          Malformed(blocks_, form_.layout, line, batch.first_row + batch.rows + 1, scanner);
         for (size_t i = 0; i < texts.size(); ++i) {
           const bool holds_it = columns_[i].index == DataFile::kRaggedLine;
           holds_it ? texts[i].Set(batch.rows, Trim(row)) : texts[i].SetNull(batch.rows);
@@ -197,7 +202,8 @@ class Json final : public DataFile {
       survey.shares_lines = std::exchange(survey.last_line, line) == line || survey.shares_lines;
       ++survey.rows;
       if (!scanner.Scan(row, JsonKind::kObject, collect)) {
-        if (!options_.text.count_ragged) Malformed(blocks, form_.layout, line, scanner);
+        if (!options_.text.count_ragged)
+          Malformed(blocks, form_.layout, line, survey.rows, scanner);
         return;
       }
       for (const auto& [key, value] : members) {

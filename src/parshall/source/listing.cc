@@ -63,7 +63,7 @@ class Lister {
     if (text == "-" || text == "/dev/stdin") {
       if (!seen_.emplace(kStandardInput).second) return;
       files_.push_back({.path = std::string(kStandardInput),
-                        .size = StandardInput()->size(),
+                        .size = StandardInput(poll_)->size(),
                         .modified = Now(),
                         .named = true});
       return;

@@ -30,7 +30,7 @@ std::shared_ptr<arrow::Buffer>& Kept() {
   throw Error(ErrorKind::kIo, Concat(what, ": ", std::generic_category().message(errno)));
 }
 
-std::shared_ptr<arrow::Buffer> Spool() {
+std::shared_ptr<arrow::Buffer> Spool(const std::function<void()>& poll) {
   if (isatty(STDIN_FILENO) != 0) {
     throw Error(ErrorKind::kData, "standard input is a terminal; pipe the data in, or give a path");
   }
@@ -42,7 +42,9 @@ std::shared_ptr<arrow::Buffer> Spool() {
   std::string chunk(1 << 20, '\0');
   int64_t size = 0;
   while (const ssize_t got = read(STDIN_FILENO, chunk.data(), chunk.size())) {
-    if (got < 0) FailAt(kStandardInput);
+    if (got < 0 && errno != EINTR) FailAt(kStandardInput);
+    poll();
+    if (got < 0) continue;
     Require(copy->Write(chunk.data(), got), path);
     size += got;
   }
@@ -55,7 +57,7 @@ std::shared_ptr<arrow::Buffer> Spool() {
 
 }  // namespace
 
-std::shared_ptr<arrow::Buffer> StandardInput() {
+std::shared_ptr<arrow::Buffer> StandardInput(const std::function<void()>& poll) {
   const std::scoped_lock lock(Mutex());
   static bool tried = false;
   // What a failed attempt has read is gone, and the rest must not pass for the whole.
@@ -63,7 +65,7 @@ std::shared_ptr<arrow::Buffer> StandardInput() {
     throw Error(ErrorKind::kData,
                 "standard input could not be read before, and cannot start again");
   }
-  if (!Kept()) Kept() = Spool();
+  if (!Kept()) Kept() = Spool(poll);
   return Kept();
 }
 

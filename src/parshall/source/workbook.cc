@@ -32,7 +32,7 @@ std::unique_ptr<DataFile> WorkbookFile(const InputFile& file, ReadOptions option
   options.text.delimiter = kSheetDelimiter;
   const auto open = [file, name = options.text.sheet](std::vector<std::string>* notes) {
     internal::Sheet sheet = SheetOf(file, name);
-    if (notes != nullptr && !sheet.note.empty()) notes->push_back(sheet.note);
+    if (notes != nullptr) *notes = std::move(sheet.notes);
     return std::make_unique<TextBlocks>(file, std::move(sheet.text), kSheetNewline);
   };
   return DelimitedFile(file, std::move(options), open);

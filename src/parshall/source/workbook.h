@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "parshall/base/export.h"
 
@@ -19,8 +20,7 @@ namespace internal {
 struct Sheet {
   /// CSV with the two marks above, from the sheet's first row.
   std::string text;
-  /// What had to be assumed, if anything.
-  std::string note;
+  std::vector<std::string> notes;
 };
 
 /// Gets a file's bytes, and the name of the sheet to read or nothing. Any thread may call it.
