@@ -9,6 +9,7 @@ import pytest
 
 import parshall
 from helpers import cli, suite_file, write
+from s3_server import s3, s3_server  # noqa: F401
 from states import as_full_run, files_read, metric, save, state_notes, stored
 
 SUITE = [
@@ -184,6 +185,55 @@ def test_checks_on_keys_are_run_in_full(data, state):
         report = as_full_run(data, suite, state, refs={"r": pa.table({"n": known})})
     assert [check.failed_rows for check in report.checks[-2:]] == [6, 9]
     assert "the checks 'once' and 'known' were run in full" in state_notes(report)
+
+
+def test_files_that_where_rules_out_are_not_gone(tmp_path, state):
+    def read(zone):
+        suite = {"version": 1, "where": "zone >= :zone", "checks": SUITE}
+        return files_read(as_full_run(tmp_path / "d", suite, state, params={"zone": zone}))
+
+    for zone in (1, 2):
+        save(tmp_path / f"d/zone={zone}/a.parquet", n=[zone])
+    assert [read(zone) for zone in (1, 2, 3, 1, 2)] == [2, 1, 0, 0, 0]
+
+
+def test_the_source_block_is_part_of_every_check(tmp_path, state):
+    path = write(tmp_path / "a.csv", "n\n1\n-1\n")
+    for source, total, read in [({}, 0, 1), ({"null_values": ["-1"]}, 1, 1), ({}, 0, 0)]:
+        report = as_full_run(path, {"version": 1, "source": source, "checks": SUITE}, state)
+        assert (report.checks[2].value, files_read(report)) == (total, read)
+
+
+def test_a_file_is_read_again_when_others_change_what_its_dates_mean(tmp_path, state):
+    write(tmp_path / "d/1.csv", "day\n01/02/2025\n")
+    for other, months in [("25/03/2025", 5), ("03/25/2025", 4)]:
+        write(tmp_path / "d/2.csv", f"day\n{other}\n")
+        report = as_full_run(tmp_path / "d", [metric("sum(month(day))")], state)
+        assert report.checks[0].value == months
+
+
+def test_a_file_is_read_again_when_others_change_which_column_is_which(tmp_path, state):
+    write(tmp_path / "d/2.csv", "n\n1\n")
+    for other, total in [("N\n10\n", 11), ("N,n\n10,100\n", 10)]:
+        write(tmp_path / "d/1.csv", other)
+        assert as_full_run(tmp_path / "d", [metric("sum(N)")], state).checks[0].value == total
+
+
+def test_data_in_an_object_store(s3, state):  # noqa: F811
+    def read():
+        return state_notes(as_full_run(f"{s3.uri}/data", SUITE, state))
+
+    s3.write("data/a.csv", b"n\n1\n")
+    s3.write("data/b.csv", b"n\n20\n")
+    assert read() == "state: read 2 of 2 files"
+    s3.write("data/a.csv", b"n\n2\n")
+    s3.system.delete_file("data/b.csv")
+    assert read() == "state: read 1 of 1 file, and dropped 1 no longer there"
+    assert read() == "state: read 0 of 1 file"
+
+
+def test_a_file_uri(data, state):
+    assert [files_read(as_full_run(p, SUITE, state)) for p in (data.as_uri(), data)] == [3, 0]
 
 
 def test_the_number_of_samples_is_the_runs(data, state):

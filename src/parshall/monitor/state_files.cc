@@ -9,34 +9,13 @@
 #include "parshall/monitor/state_keepers.h"
 #include "parshall/monitor/state_keys.h"
 #include "parshall/monitor/state_segments.h"
+#include "parshall/monitor/state_sources.h"
 #include "parshall/monitor/state_stamp.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/file_source.h"
 #include "parshall/source/file_system.h"
 
 namespace parshall {
 namespace {
-
-struct SourceFile {
-  InputFile input;
-  int64_t first_partition = 0;
-  int64_t partitions = 0;
-  std::string reading;
-};
-
-std::vector<SourceFile> FilesOf(const Source& source) {
-  std::vector<SourceFile> files;
-  for (const Shard& shard : ShardsOf(source)) {
-    int64_t partition = shard.first_partition;
-    for (const Shard::File& part : shard.files) {
-      if (part.pieces[0] == 0) files.push_back({part.input, partition});
-      files.back().input.path = source.FileOf(partition);
-      files.back().partitions += std::ssize(part.pieces);
-      partition += std::ssize(part.pieces);
-    }
-  }
-  return files;
-}
 
 struct TrackedFile {
   SourceFile source;
@@ -118,7 +97,7 @@ class IncrementalScan {
         if (failure != failures_.end() && failure->second.first <= file) continue;
         if (own[measure].column != nullptr) {
           cells[measure].push_back(own[measure]);
-        } else if (!keys_[measure].text.empty() && files_[file].source.partitions > 0) {
+        } else if (!keys_[measure].text.empty()) {
           throw Error(ErrorKind::kInternal, files_[file].row.label + " was never reported");
         }
       }
@@ -153,7 +132,6 @@ class IncrementalScan {
 
   void FindMissing(size_t index) {
     const TrackedFile& file = files_[index];
-    if (file.source.partitions == 0) return;
     Portion portion{file.source.first_partition, file.source.partitions, {}};
     const std::vector<KeptCell> cells = CellsOf(index);
     for (size_t measure = 0; measure < keys_.size(); ++measure) {
@@ -202,6 +180,7 @@ class FileKeeper final : public Keeper {
     RequireChecks(suite);
     const auto* paths = DataAccess::PathsOf(data);
     if (paths == nullptr || std::ranges::count(*paths, "-") > 0) RefuseUnnamed();
+    if (suite.where().empty()) listed_whole_ = *paths;
     segments_.emplace(folder_, PollFor(options));
     return OpenFor(suite, data, options);
   }
@@ -230,9 +209,6 @@ class FileKeeper final : public Keeper {
     if (engine.has_absolute_paths && !IsRemote(input.path)) {
       file.row.label = std::filesystem::absolute(input.path);
     }
-    for (const auto& [name, value] : input.partition_values) {
-      file.row.reading += Concat("/", KeyOf(name), "=", value ? KeyOf(*value) : "null");
-    }
     for (const Segments::Ref& ref : segments_->RowsOf(file.row.name)) {
       if (!file.Matches(ref.row()) || ref.row().rows < 0) continue;
       file.is_known = true;
@@ -257,9 +233,7 @@ class FileKeeper final : public Keeper {
           [&](size_t portion, Partial partial) { scan.Record(portion, std::move(partial)); });
     }
     for (const TrackedFile& file : files_) {
-      if (!file.was_read || StampOf(file.source.input) == file.row.stamp) continue;
-      throw Error(ErrorKind::kIo,
-                  file.source.input.path + ": it was changed or removed during the run");
+      if (file.was_read) RequireStamp(file.source.input, file.row.stamp);
     }
     Partial totals = std::move(scan).Finish();
     if (settled) totals.Merge(*settled);
@@ -289,8 +263,8 @@ class FileKeeper final : public Keeper {
     std::set<std::string> dropped;
     const auto is_current = [&](const KeptRow& row) {
       const auto file = listed.find(row.name);
-      if (file != listed.end()) return file->second->Matches(row);
-      if (!IsOutdated(row.name, row.stamp)) return true;
+      if (file != listed.end()) return file->second->row.stamp == row.stamp;
+      if (!IsOutdated(row.name, row.stamp, listed_whole_)) return true;
       dropped.insert(row.name);
       return false;
     };
@@ -321,6 +295,8 @@ class FileKeeper final : public Keeper {
   StateOptions state_;
   StateFolder folder_;
   std::optional<Segments> segments_;
+  /// The paths below which the run leaves no file out.
+  std::vector<std::string> listed_whole_;
   std::vector<TrackedFile> files_;
   std::set<std::string> used_;
   /// By position in the suite.

@@ -8,6 +8,7 @@
 
 #include "parshall/aggregate/hash.h"
 #include "parshall/base/strings.h"
+#include "parshall/source/read_options.h"
 
 namespace parshall {
 namespace {
@@ -75,12 +76,13 @@ std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const
                                const std::map<std::string, std::string>& versions) {
   std::map<std::string, std::string> version_of;
   for (const auto& [name, version] : versions) version_of[Lower(name)] = version;
+  const std::string source = suite.read_options() ? Fingerprint(*suite.read_options()) : "";
   ExprDigests digests(schema);
   const auto key_of = [&](const Measure& measure) -> MeasureKey {
     if (measure.holds_keys) return {.obstacle = "it needs every key"};
     std::string meaning;
     bool is_users = false;
-    Append(meaning, SourceKeyOf(suite));
+    Append(meaning, source);
     Append(meaning, measure.name);
     for (const Expr* root : RootsOf(measure)) Append(meaning, root ? digests.Of(root) : "all");
     for (const auto& [name, aggregator] : suite.aggregators()) {
@@ -105,8 +107,6 @@ std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const
   for (const Measure& measure : plan.measures()) keys.push_back(key_of(measure));
   return keys;
 }
-
-std::string SourceKeyOf(const Suite& /*suite*/) { return {}; }
 
 std::string Digest(std::string_view text) {
   XXH128_canonical_t hash;

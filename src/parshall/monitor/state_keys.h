@@ -30,9 +30,6 @@ struct MeasureKey {
 std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const Suite& suite,
                                const std::map<std::string, std::string>& versions);
 
-/// What of a suite decides how files are read.
-std::string SourceKeyOf(const Suite& suite);
-
 /// 32 hexadecimal digits. Stored keys are made of it, so it must never change.
 std::string Digest(std::string_view text);
 

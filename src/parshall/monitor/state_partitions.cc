@@ -18,7 +18,7 @@
 namespace parshall {
 namespace {
 
-constexpr auto kShelf = StateFolder::Shelf::kPartitions;
+constexpr auto kPartitionShelf = StateFolder::Shelf::kPartitions;
 /// With the digest, it still makes a file name.
 constexpr size_t kLongestName = 200;
 
@@ -36,10 +36,10 @@ void ForEachKept(const StateFolder& folder, const Poll& poll,
                  const std::function<void(const KeptBlock&)>& use) {
   folder.RequireExisting();
   const StateFolder::Lock lock = folder.LockToRead(poll);
-  for (const std::string& name : folder.Names(kShelf)) {
+  for (const std::string& name : folder.Names(kPartitionShelf)) {
     if (poll) poll();
-    const std::string path = folder.PathOf(kShelf, name);
-    const auto blocks = Decode(folder.Read(kShelf, name), path);
+    const std::string path = folder.PathOf(kPartitionShelf, name);
+    const auto blocks = Decode(folder.Read(kPartitionShelf, name), path);
     // A copy under another name would count twice.
     if (!blocks || blocks->size() != 1 || blocks->front().rows.size() != 1 ||
         FileNameOf(blocks->front().rows[0].name) != name) {
@@ -200,7 +200,7 @@ class PartitionKeeper final : public Keeper {
  public:
   explicit PartitionKeeper(StateOptions state)
       : state_(std::move(state)), folder_(state_.directory), file_(FileNameOf(*state_.partition)) {
-    folder_.Create(kShelf);
+    folder_.Create(kPartitionShelf);
   }
 
   std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
@@ -247,7 +247,7 @@ class PartitionKeeper final : public Keeper {
   void Keep(const KeptBlock& block, const Poll& poll) const {
     const std::shared_ptr<arrow::Buffer> bytes = Encode({block});
     const StateFolder::Lock lock = folder_.LockToWrite(poll);
-    folder_.Write(kShelf, file_, *bytes);
+    folder_.Write(kPartitionShelf, file_, *bytes);
   }
 
   StateOptions state_;
@@ -280,7 +280,7 @@ bool DropPartition(const std::string& directory, const std::string& partition) {
   const std::string file = FileNameOf(partition);
   folder.RequireExisting();
   const StateFolder::Lock lock = folder.LockToWrite();
-  return folder.Remove(kShelf, file);
+  return folder.Remove(kPartitionShelf, file);
 }
 
 }  // namespace parshall

@@ -13,7 +13,7 @@
 namespace parshall {
 namespace {
 
-constexpr auto kShelf = StateFolder::Shelf::kFiles;
+constexpr auto kFileShelf = StateFolder::Shelf::kFiles;
 
 /// Names sort by age.
 std::string NewName() {
@@ -36,11 +36,11 @@ bool HasAny(const KeptBlock& block, const std::set<std::string>& files) {
 
 Segments::Segments(StateFolder folder, std::function<void()> poll)
     : folder_(std::move(folder)), poll_(std::move(poll)) {
-  folder_.Create(kShelf);
+  folder_.Create(kFileShelf);
   const StateFolder::Lock lock = folder_.LockToRead(poll_);
-  for (const std::string& name : folder_.Names(kShelf)) {
-    const std::string path = folder_.PathOf(kShelf, name);
-    const std::shared_ptr<arrow::Buffer> bytes = folder_.Read(kShelf, name);
+  for (const std::string& name : folder_.Names(kFileShelf)) {
+    const std::string path = folder_.PathOf(kFileShelf, name);
+    const std::shared_ptr<arrow::Buffer> bytes = folder_.Read(kFileShelf, name);
     std::optional<std::vector<KeptBlock>> blocks = Decode(bytes, path);
     Segment& segment = segments_.emplace_back(Segment{name, bytes->size(), {}, !blocks});
     if (blocks) segment.blocks = std::move(*blocks);
@@ -60,13 +60,6 @@ const std::vector<Segments::Ref>& Segments::RowsOf(const std::string& name) cons
   static const std::vector<Ref> kNone;
   const auto found = rows_.find(name);
   return found == rows_.end() ? kNone : found->second;
-}
-
-std::vector<std::string> Segments::Names() const {
-  std::vector<std::string> names;
-  names.reserve(rows_.size());
-  for (const auto& entry : rows_) names.push_back(entry.first);
-  return names;
 }
 
 void Segments::Add(KeptBlock block) { Index(added_.emplace_back(std::move(block))); }
@@ -155,8 +148,8 @@ void Segments::Commit(const std::function<bool(const KeptRow&)>& is_current,
 
   const std::shared_ptr<arrow::Buffer> encoded = Encode(Coalesce(blocks));
   const StateFolder::Lock lock = folder_.LockToWrite(poll_);
-  if (!blocks.empty()) folder_.Write(kShelf, NewName(), *encoded);
-  for (const std::string& name : taken_over) folder_.Remove(kShelf, name);
+  if (!blocks.empty()) folder_.Write(kFileShelf, NewName(), *encoded);
+  for (const std::string& name : taken_over) folder_.Remove(kFileShelf, name);
 }
 
 }  // namespace parshall

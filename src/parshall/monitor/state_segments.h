@@ -32,7 +32,6 @@ class Segments {
 
   /// The rows of a file, whatever their stamps; the latest first. Blocks never move.
   const std::vector<Ref>& RowsOf(const std::string& name) const;
-  std::vector<std::string> Names() const;
 
   void Add(KeptBlock block);
 

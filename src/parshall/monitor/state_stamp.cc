@@ -2,12 +2,14 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <ctime>
 #include <filesystem>
 #include <thread>
 
+#include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/source/file_system.h"
 
@@ -72,8 +74,23 @@ std::string StampOf(const InputFile& file) {
   return stat(file.path.c_str(), &status) == 0 ? StampOf(status) : "";
 }
 
-bool IsOutdated(const std::string& name, const std::string& stamp) {
-  if (IsRemote(name)) return false;
+void RequireStamp(const InputFile& file, const std::string& stamp) {
+  if (IsRemote(file.path)) return RequireUnchanged(file);
+  if (StampOf(file) == stamp) return;
+  throw Error(ErrorKind::kIo, file.path + ": it was changed or removed during the run");
+}
+
+bool IsOutdated(const std::string& name, const std::string& stamp,
+                const std::vector<std::string>& listed_whole) {
+  if (IsRemote(name)) {
+    return std::ranges::any_of(listed_whole, [&](const std::string& path) {
+      // For a glob, the folder that it starts from.
+      const size_t glob = path.find_first_of("*?[");
+      const std::string folder =
+          path.substr(0, glob == std::string::npos ? glob : path.rfind('/', glob));
+      return name.starts_with(folder.ends_with('/') ? folder : folder + "/");
+    });
+  }
   struct stat status{};
   if (stat(name.c_str(), &status) != 0) return errno == ENOENT || errno == ENOTDIR;
   return StampOf(status) != stamp;
@@ -81,8 +98,9 @@ bool IsOutdated(const std::string& name, const std::string& stamp) {
 
 void AwaitSettled(const InputFile& file) {
   struct stat status{};
-  if (IsRemote(file.path) || stat(file.path.c_str(), &status) != 0) return;
-  const nanoseconds changed = TimesOf(status).changed;
+  if (!IsRemote(file.path) && stat(file.path.c_str(), &status) != 0) return;
+  const nanoseconds changed =
+      IsRemote(file.path) ? std::chrono::seconds(file.modified) : TimesOf(status).changed;
   const nanoseconds settled = changed + (changed % 1s == 0s ? 2s : 0s);
   // A time far ahead is from a server's clock, which cannot be waited for.
   while (FileClock() <= settled && changed - FileClock() < 1s) std::this_thread::sleep_for(500us);
