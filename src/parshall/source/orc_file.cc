@@ -57,7 +57,8 @@ class Orc final : public DataFile {
   FileContents Inspect() override {
     return Guarded(place_, [&] {
       const auto reader = OpenReader();
-      return FileContents{.fields = Unwrap(reader->ReadSchema(), place_)->fields(),
+      fields_ = Unwrap(reader->ReadSchema(), place_)->fields();
+      return FileContents{.fields = fields_,
                           .pieces = static_cast<int>(reader->NumberOfStripes()),
                           .work = reader->NumberOfRows()};
     });
@@ -65,20 +66,24 @@ class Orc final : public DataFile {
 
   std::unique_ptr<PartitionReader> Open(int piece,
                                         const std::vector<Column>& columns) const override {
-    // The columns come in the file's order, and all of them if none is asked for.
-    std::vector<int> included;
-    included.reserve(columns.size());
-    for (const Column& column : columns) included.push_back(column.index);
-    std::vector<int> positions = RanksOf(included);
-    if (included.empty()) included.push_back(0);
-    std::ranges::sort(included);
+    std::vector<int> indices;
+    indices.reserve(columns.size());
+    for (const Column& column : columns) indices.push_back(column.index);
+    const std::vector<int> positions = RanksOf(indices);
+    // The columns come in the file's order, and rows are counted only with some column.
+    std::ranges::sort(indices);
+    if (indices.empty() && !fields_.empty()) indices.push_back(0);
+    arrow::FieldVector fields;
+    for (const int index : indices) fields.push_back(fields_[index]);
+    const auto expected = arrow::schema(fields);
     return Guarded(place_, [&] {
       const std::shared_ptr<ORCFileReader> reader = OpenReader();
-      const auto stripe = reader->GetStripeInformation(piece);
-      std::shared_ptr<arrow::RecordBatchReader> batches;
-      if (stripe.num_rows > 0) {
-        Require(reader->Seek(stripe.first_row_id), place_);
-        batches = Unwrap(reader->NextStripeReader(BatchRows(columns.size()), included), place_);
+      // Seeking would take numbers for names, but it crashes on a damaged row index.
+      const auto batches =
+          Unwrap(reader->GetStripeReader(piece, BatchRows(columns.size()), expected->field_names()),
+                 place_);
+      if (batches && !batches->schema()->Equals(*expected)) {
+        throw Error(ErrorKind::kData, place_ + ": some columns cannot be told apart by name");
       }
       const auto pull = [reader, batches, place = place_] {
         auto batch =
@@ -86,7 +91,8 @@ class Orc final : public DataFile {
         if (batch) Require(batch->ValidateFull(), place);
         return batch;
       };
-      return std::make_unique<StripeReader>(pull, positions, stripe.first_row_id);
+      return std::make_unique<StripeReader>(pull, positions,
+                                            reader->GetStripeInformation(piece).first_row_id);
     });
   }
 
@@ -97,6 +103,7 @@ class Orc final : public DataFile {
 
   InputFile file_;
   std::string place_;
+  arrow::FieldVector fields_;
 };
 
 }  // namespace
