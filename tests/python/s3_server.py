@@ -1,7 +1,8 @@
 """A real S3-compatible server, SeaweedFS, on the loopback interface.
 
 Import `s3` and `s3_server` into a test module. `s3` is an empty prefix, and while a test has it,
-the environment leads every S3 client to the server, in child processes too.
+the environment leads every S3 client to the server, in child processes too. The server holds up
+writes for its first 15 seconds.
 """
 
 import json
@@ -115,13 +116,9 @@ def s3_server(tmp_path_factory):
             endpoint_override=endpoint,
             allow_bucket_creation=True,
         )
-    # A young server makes its first volume at once, and waits 15 seconds to make more.
-    one_volume = {**os.environ, "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     with (
         (home / "log").open("w") as log,
-        subprocess.Popen(
-            _command(home, ports), cwd=home, env=one_volume, stdout=log, stderr=log
-        ) as process,
+        subprocess.Popen(_command(home, ports), cwd=home, stdout=log, stderr=log) as process,
     ):
         try:
             _wait_until_it_listens(process, ports["s3.port"], home / "log")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import subprocess
 import sys
 from datetime import UTC, date, datetime
@@ -14,7 +15,7 @@ import pytest
 from pyarrow import orc
 
 import parshall
-from helpers import COMMAND, Measured, counts, one, suite_file, values, write
+from helpers import COMMAND, Measured, counts, measure, one, suite_file, values, write
 from s3_server import s3, s3_server  # noqa: F401
 
 ROW_COUNT = [{"check": "row_count", "min": 0}]
@@ -67,11 +68,26 @@ def test_orc(tmp_path):
     assert result.samples[0][0].endswith(f"row {rows}")
 
 
-def test_orc_that_is_cut_short(tmp_path):
+def test_damaged_orc_is_an_error_and_never_a_crash(tmp_path):
     whole = saved(orc.write_table)
     for length in range(0, len(whole), 37):
         error = refusal(write(tmp_path / "a.orc", whole[:length]))
         assert (error.kind, "cannot be read as ORC" in str(error)) == ("data", True)
+    chance, refused = random.Random(1), 0
+    for _ in range(300):
+        damaged = bytearray(whole)
+        damaged[chance.randrange(len(whole))] ^= 1 << chance.randrange(8)
+        try:
+            measure(write(tmp_path / "a.orc", bytes(damaged)), ["sum(n)", "max(s)"])
+        except parshall.Error:
+            refused += 1
+    assert refused > 20
+
+
+def test_null_values_is_not_ignored_in_silence(tmp_path):
+    suite = {"source": {"null_values": ["a"]}, "checks": ROW_COUNT}
+    report = parshall.check(write(tmp_path / "a.parquet", saved(pq.write_table)), suite)
+    assert report.notes == ("null_values does not apply to Parquet files",)
 
 
 def test_a_workbook(tmp_path):

@@ -67,6 +67,9 @@ class FileSource final : public Source {
     if (files_.empty()) BorrowColumns(inputs, poll, request);
     SettleTextColumns(poll, request.inspection);
     NoteMissingColumns();
+    if (!holds_text() && !options_.cells.null_values.empty()) {
+      notes_.push_back(Concat("null_values does not apply to ", FormatName(format_), " files"));
+    }
     // As in Spark, a folder's value takes the place of a stored column of that name.
     for (const Field& field : folders) {
       const int column = ColumnFor(field.name, {}, {}, /*any_case=*/true);
