@@ -16,6 +16,7 @@
 #include "parshall/check/suite.h"
 #include "parshall/frame/frame.h"
 #include "parshall/frame/session.h"
+#include "parshall/monitor/profile.h"
 #include "parshall/monitor/state.h"
 #include "parshall/run/accumulator.h"
 #include "parshall/run/options.h"
