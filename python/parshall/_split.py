@@ -1,5 +1,5 @@
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -113,13 +113,14 @@ class Paths(NamedTuple):
 
 
 def check_with_quarantine(
-    run: Run, passed: str | None, failed: str | None, overwrite: bool
+    run: Run, passed: str | None, failed: str | None, overwrite: bool, keep: Sequence[str] = ()
 ) -> Report:
+    """`keep` names the command's other files, which the rows must not replace."""
     paths = Paths(
         passed=None if passed is None else os.fsencode(passed),
         failed=None if failed is None else os.fsencode(failed),
         overwrite=overwrite,
-        keep=[os.fsencode(run.suite.file)] if os.path.isfile(run.suite.file) else [],  # noqa: PTH113
+        keep=[os.fsencode(path) for path in (run.suite.file, *keep) if path],
     )
     if run.on_spark:
         from .spark._split import quarantine_on_spark

@@ -140,7 +140,7 @@ def test_what_appears_during_the_run_is_not_overwritten(folder, target):
         ("d*/*.csv", "data", None, "input is never overwritten"),
         ("data", "data/good", None, "the next run would read it"),
         ("data", "keys.csv", None, "input is never overwritten"),
-        ("data", "suite.yaml", None, "input is never overwritten"),
+        ("data", "suite.yaml", None, "the run needs"),
         ("data", "out", "./out/", "must be apart"),
         ("data", "out", "out/bad.csv", "must be apart"),
         ("data", "pipe", None, "a pipe or a device"),
@@ -206,6 +206,16 @@ def test_json_objects_come_out_as_they_went_in(folder):
         "day": "7",
         "_failed_checks": ["positive"],
     }
+
+
+def test_a_broken_json_line_is_written_as_valid_json(folder):
+    path = write(folder / "in.jsonl", '{"n":1}\n{"n":\n{"n":0}\n')
+    suite = {"source": {"ragged_lines": "fail"}, "checks": [LENIENT]}
+    quarantine(path, failed="bad.jsonl", suite=suite)
+    assert list(map(json.loads, (folder / "bad.jsonl").read_text().splitlines())) == [
+        {"_ragged_line": '{"n":', "_failed_checks": ["ragged_lines"]},
+        {"n": 0, "_failed_checks": ["positive"]},
+    ]
 
 
 def test_standard_input_is_read_again_for_unique(folder):

@@ -233,6 +233,13 @@ def test_no_row_passes_a_critical_check_that_had_an_error(expr):
     assert (column(parts.passed, "n"), parts.warned.num_rows) == ([5, 1], 0)
 
 
+@pytest.mark.parametrize("where", ["nope > 0", "1 / n > 0"])
+def test_no_row_passes_a_where_that_had_an_error(where):
+    suite = {"where": where, "checks": [{"check": "row_count", "min": 0}]}
+    with pytest.raises(parshall.Error, match="where had an error"):
+        parshall.split(pa.table({"n": [0, 1]}), suite).passed  # noqa: B018
+
+
 def test_a_metric_fails_the_run_but_no_row():
     total = {"check": "metric", "expr": "sum(n)", "min": 100}
     parts = parshall.split(pa.table({"n": [1, 2]}), [total])

@@ -99,6 +99,14 @@ def test_types_that_spark_lacks_are_widened_but_never_cut(spark, tmp_path):
         parshall.split(path, SUITE[:1], spark=spark)
 
 
+def test_spark_reads_the_passed_rows_as_it_read_the_input(spark, tmp_path):
+    times = ", ".join(f"(1, TIMESTAMP '{year}-12-31 01:02:03.000004')" for year in (1969, 9999))
+    spark.sql(f"VALUES {times} AS t(n, at)").coalesce(1).write.parquet(str(tmp_path / "in"))
+    check_with_quarantine(prepare(tmp_path / "in", SUITE[:1]), str(tmp_path / "out"), None, False)
+    before, after = (spark.read.parquet(str(tmp_path / name)).toArrow() for name in ("in", "out"))
+    assert after == before
+
+
 def quarantined(data, folder, suite, **options):
     run = prepare(data, suite, **options)
     report = check_with_quarantine(run, str(folder / "good"), str(folder / "bad.csv"), False)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+from pyspark.errors import PySparkException
 from pyspark.sql import functions
 from pyspark.sql.types import StructField, StructType
 
@@ -76,7 +77,7 @@ def _split_files(run: Run) -> Split:
         names = unchanged.names
         fields = [(f"c{index}", _for_spark(field.type)) for index, field in enumerate(unchanged)]
         rows = pa.schema([*fields, ("marks", _MARKS)])
-        held = run.spark.createDataFrame(rows.empty_table()).schema
+        held = _spark_schema(run.spark, rows)
         outcome = StructField("outcome", StructType.fromDDL(OUTCOME_DDL))
         read = Shipped(partial(_read_shards, router, rows))
         marked = _numbers(run, scan).mapInArrow(read, StructType([*held, outcome]))
@@ -108,6 +109,15 @@ def _curried(route: Callable[[bytes, _core.RemoteScan], Any]) -> Callable[[bytes
 def _numbers(run: Run, scan: _core.RemoteScan) -> Any:
     count = len(scan.shards)
     return run.spark.range(0, count, 1, max(count, 1))
+
+
+def _spark_schema(spark: Any, schema: pa.Schema) -> Any:
+    # Connect takes no table without rows.
+    nulls = pa.table([pa.nulls(1, field.type) for field in schema], schema=schema)
+    try:
+        return spark.createDataFrame(nulls).schema
+    except PySparkException as error:
+        raise Error(f"Spark cannot hold these rows: {error}", "data") from None
 
 
 def _for_spark(of: pa.DataType) -> pa.DataType:

@@ -6,6 +6,8 @@
 #include <arrow/util/byte_size.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/exception.h>
+#include <parquet/file_reader.h>
+#include <parquet/metadata.h>
 
 #include <set>
 
@@ -23,20 +25,35 @@ void RequireDistinctNames(const arrow::Schema& schema) {
   }
 }
 
+bool HasOnlyInt96Times(const std::shared_ptr<arrow::io::RandomAccessFile>& file) {
+  try {
+    const auto footer = parquet::ReadMetaData(file);
+    bool found = false;
+    for (int i = 0; i < footer->num_columns(); ++i) {
+      const parquet::ColumnDescriptor& column = *footer->schema()->Column(i);
+      if (column.logical_type()->is_timestamp()) return false;
+      found = found || column.physical_type() == parquet::Type::INT96;
+    }
+    return found;
+  } catch (const parquet::ParquetException& error) {
+    throw Error(ErrorKind::kIo, Concat("a footer could not be read again: ", error.what()));
+  }
+}
+
 ParquetWriter::ParquetWriter(const arrow::Schema& schema,
                              std::shared_ptr<arrow::io::OutputStream> output, std::string place,
-                             bool threads)
-    : place_(std::move(place)),
-      output_(std::move(output)),
-      writer_(Unwrap(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(), output_,
-                                                      parquet::WriterProperties::Builder()
-                                                          .compression(parquet::Compression::SNAPPY)
-                                                          ->build(),
-                                                      parquet::ArrowWriterProperties::Builder()
-                                                          .store_schema()
-                                                          ->set_use_threads(threads)
-                                                          ->build()),
-                     place_)) {}
+                             const Options& options)
+    : place_(std::move(place)), output_(std::move(output)) {
+  parquet::ArrowWriterProperties::Builder properties;
+  properties.store_schema()->set_use_threads(options.threads);
+  if (options.int96) properties.enable_deprecated_int96_timestamps();
+  writer_ = Unwrap(
+      parquet::arrow::FileWriter::Open(
+          schema, arrow::default_memory_pool(), output_,
+          parquet::WriterProperties::Builder().compression(parquet::Compression::SNAPPY)->build(),
+          properties.build()),
+      place_);
+}
 
 ParquetWriter::~ParquetWriter() = default;
 

@@ -17,12 +17,21 @@ namespace parshall {
 /// Throws if two columns have one name in any case, as Spark could not read them.
 void RequireDistinctNames(const arrow::Schema& schema);
 
+/// Whether a Parquet file has INT96 timestamps, and no others.
+bool HasOnlyInt96Times(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
+
 /// Writes one Parquet file in bounded memory. Errors start with `place`.
 class ParquetWriter {
  public:
-  /// With `threads`, Arrow's pool encodes the columns side by side.
+  struct Options {
+    /// Arrow's pool encodes the columns side by side.
+    bool threads = false;
+    /// For every timestamp.
+    bool int96 = false;
+  };
+
   ParquetWriter(const arrow::Schema& schema, std::shared_ptr<arrow::io::OutputStream> output,
-                std::string place, bool threads);
+                std::string place, const Options& options);
   ~ParquetWriter();
   ParquetWriter(const ParquetWriter&) = delete;
   ParquetWriter& operator=(const ParquetWriter&) = delete;

@@ -15,7 +15,7 @@ namespace {
 
 void WriteFile(Results& results, const std::string& file, const std::string& place) {
   ParquetWriter writer(*results.schema(), Unwrap(arrow::io::FileOutputStream::Open(file), place),
-                       place, /*threads=*/false);
+                       place, {});
   while (const BatchPtr batch = results.Next()) writer.Write(*batch);
   writer.Close();
 }

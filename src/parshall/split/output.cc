@@ -79,7 +79,8 @@ bool IsTaken(const std::string& target) {
 }
 
 void RequireWritable(const std::vector<std::string>& targets, bool overwrite,
-                     const std::vector<std::string>& inputs, const Poll& poll) {
+                     const std::vector<std::string>& inputs, const std::vector<std::string>& keep,
+                     const Poll& poll) {
   for (const std::string& target : targets) {
     if (target.empty()) throw Error(ErrorKind::kSuite, "the path to write to is empty");
     if (target == "-") Refuse(target, "standard output cannot be written whole or not at all");
@@ -91,6 +92,10 @@ void RequireWritable(const std::vector<std::string>& targets, bool overwrite,
       Refuse(target, Concat("the other rows go to ", other, ", and the two must be apart"));
     }
     for (const std::string& input : inputs) RequireApart(target, input, poll);
+    for (const std::string& file : keep) {
+      if (!Canonical(file).starts_with(Canonical(target))) continue;
+      Refuse(target, Concat("the run needs ", file, " for something else"));
+    }
     if (IsTaken(target) && Canonical(".").starts_with(Canonical(target))) {
       Refuse(target, "that would replace the current folder");
     }

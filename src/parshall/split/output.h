@@ -37,8 +37,9 @@ class Output {
 bool IsTaken(const std::string& target);
 
 /// Throws unless the targets are apart from each other and from the paths, folders and globs that
-/// are read, and are free or may be overwritten.
+/// are read, and are free or may be overwritten. No target may be, or hold, a file of `keep`.
 void RequireWritable(const std::vector<std::string>& targets, bool overwrite,
-                     const std::vector<std::string>& inputs, const Poll& poll);
+                     const std::vector<std::string>& inputs, const std::vector<std::string>& keep,
+                     const Poll& poll);
 
 }  // namespace parshall

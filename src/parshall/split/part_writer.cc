@@ -70,7 +70,8 @@ class PartWriter::File {
     }
     if (format.kind != OutputFormat::Kind::kCsv) RequireDistinctNames(*schema);
     if (format.kind == OutputFormat::Kind::kParquet) {
-      parquet_.emplace(*schema, output_, place_, threads);
+      parquet_.emplace(*schema, output_, place_,
+                       ParquetWriter::Options{.threads = threads, .int96 = format.int96});
       return;
     }
     if (format.compression != OutputFormat::Compression::kNone) {

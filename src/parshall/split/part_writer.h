@@ -22,6 +22,7 @@ struct OutputFormat {
   bool folder = false;
   char delimiter = ',';
   Compression compression = Compression::kNone;
+  bool int96 = false;
 };
 
 /// Where one part's rows go, in a form that can be sent to a worker.

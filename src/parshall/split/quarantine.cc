@@ -2,9 +2,12 @@
 
 #include <arrow/record_batch.h>
 
+#include "parshall/base/parquet_writer.h"
 #include "parshall/base/strings.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/read_options.h"
+#include "parshall/source/file_format.h"
+#include "parshall/source/file_source.h"
+#include "parshall/source/standard_input.h"
 
 namespace parshall {
 namespace {
@@ -13,6 +16,16 @@ constexpr BySide<Side> kSides = {kFailedSide, kPassedSide};
 
 const std::optional<std::string>& PathOf(const QuarantinePaths& paths, Side side) {
   return side == kPassedSide ? paths.passed : paths.failed;
+}
+
+/// Arrow gives Spark's usual timestamps no zone. Written as such, Spark would take them for local.
+bool HoldsInt96(const Source& source) {
+  if (!IsFiles(source) || source.partitions() == 0 || source.FileOf(0) == kStandardInput)
+    return false;
+  const Shard shard = ShardsOf(source)[0];
+  const InputFile& file = shard.files[0].input;
+  return DetectFormat(file, shard.options) == Format::kParquet &&
+         HasOnlyInt96Times(OpenBytes(file));
 }
 
 std::string GateNote(const std::string& target, const Report& report) {
@@ -27,17 +40,17 @@ std::string GateNote(const std::string& target, const Report& report) {
 void RequireWritable(const QuarantinePaths& paths, const Data& data, const RunOptions& options) {
   std::vector<std::string> targets;
   for (const Side side : kSides) {
-    if (!PathOf(paths, side)) continue;
-    OutputFormat::Of(targets.emplace_back(*PathOf(paths, side)));
+    if (PathOf(paths, side)) targets.push_back(*PathOf(paths, side));
   }
-  std::vector<std::string> inputs = paths.keep;
-  const auto keep = [&](const Data& read) {
+  std::vector<std::string> inputs;
+  const auto add = [&](const Data& read) {
     const auto* given = DataAccess::PathsOf(read);
     if (given != nullptr) inputs.insert(inputs.end(), given->begin(), given->end());
   };
-  keep(data);
-  for (const auto& reference : options.references) keep(reference.second);
-  RequireWritable(targets, paths.overwrite, inputs, PollFor(options));
+  add(data);
+  for (const auto& reference : options.references) add(reference.second);
+  RequireWritable(targets, paths.overwrite, inputs, paths.keep, PollFor(options));
+  for (const std::string& target : targets) OutputFormat::Of(target);
 }
 
 FileSink::FileSink(const Destinations& destinations, const RowShape& shape, bool threads) {
@@ -83,6 +96,7 @@ Outputs::Outputs(const QuarantinePaths& paths, const Source& source, const Suite
     const std::optional<std::string>& target = PathOf(paths, side);
     if (!target) continue;
     OutputFormat format = OutputFormat::Of(*target);
+    format.int96 = format.kind == OutputFormat::Kind::kParquet && HoldsInt96(source);
     // So that the same suite can read the rows again.
     const char declared = suite.read_options() ? suite.read_options()->text.delimiter : '\0';
     if (format.delimiter == ',' && declared != 0) format.delimiter = declared;

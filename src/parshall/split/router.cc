@@ -35,13 +35,9 @@ class Router {
       routed_.unjudged.push_back(index);
     }
     routed_.routing = Known();
-    if (run_.selection && !selection_) routed_.doubt = "the suite's where had an error";
-    for (const size_t index : routed_.unjudged) {
-      const CheckResult& check = report.checks[index];
-      if (check.severity != Severity::kCritical || !routed_.doubt.empty()) continue;
-      routed_.doubt = Concat("the check ", Quoted(check.id), " had an error: ", check.message);
+    if (const std::string doubt = Doubt(); !doubt.empty()) {
+      routed_.doubt = "no row is known to have passed, as " + doubt;
     }
-    if (!routed_.doubt.empty()) routed_.doubt.insert(0, "no row is known to have passed, as ");
     if (const std::string name = DisplacedName(run_.source->schema()); !name.empty()) {
       report.notes.push_back(Concat("the data has a column ", kFailedChecks,
                                     " already, which in failed and warned rows is ", name));
@@ -54,6 +50,21 @@ class Router {
   }
 
  private:
+  std::string Doubt() const {
+    const Report& report = routed_.report;
+    bool any_critical = false;
+    for (const size_t index : row_checks_) {
+      const CheckResult& check = report.checks[index];
+      if (check.severity != Severity::kCritical) continue;
+      any_critical = true;
+      if (check.status != Status::kError) continue;
+      return Concat("the check ", Quoted(check.id), " had an error: ", check.message);
+    }
+    // A critical check fails each row that the suite's `where` cannot read.
+    const bool unsure = run_.selection && !report.rows && report.status == Status::kError;
+    return unsure && !any_critical ? "the suite's where had an error" : "";
+  }
+
   /// `totals`, if it is given, is of a scan that computed the variant.
   void Assume(size_t index, const Variant& variant, const Partial* totals = nullptr) {
     tests_.erase(index);

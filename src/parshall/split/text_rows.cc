@@ -14,6 +14,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/to_arrow.h"
+#include "parshall/source/read_options.h"
 
 namespace parshall {
 namespace {
@@ -206,18 +207,20 @@ std::string JsonLines(const arrow::RecordBatch& batch) {
 
 std::string ExtendedJsonLines(const arrow::RecordBatch& batch, const std::string& displaced) {
   const auto objects = TextOf(batch.column(0), {});
+  const Column ragged = batch.GetColumnByName(std::string(kRaggedColumn));
   std::vector<Printer> printers(batch.num_columns());
   for (int i = 1; i < batch.num_columns(); ++i) printers[i] = JsonPrinter(batch.column(i), {});
   std::string out;
   for (int64_t row = 0; row < batch.num_rows(); ++row) {
-    // A ragged line has no object.
-    const std::string_view object = objects->IsValid(row) ? Trim(objects->GetView(row)) : "{}";
+    const bool is_ragged = ragged && ragged->IsValid(row);
+    const std::string_view object = is_ragged ? "{}" : Trim(objects->GetView(row));
     if (displaced.empty()) {
       out += object.substr(0, object.size() - 1);
     } else {
       AppendRenamed(object, batch.column_name(batch.num_columns() - 1), displaced, out);
     }
     for (int i = 1; i < batch.num_columns(); ++i) {
+      if (!is_ragged && batch.column_name(i) == kRaggedColumn) continue;
       if (!Trim(out).ends_with('{')) out += ',';
       AppendJsonString(batch.column_name(i), out);
       printers[i](row, out += ':');
