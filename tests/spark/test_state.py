@@ -88,6 +88,18 @@ def test_partitions_of_frames_tables_and_files_merge(spark, tmp_path):
         ]
 
 
+def test_a_classic_check_does_not_take_one_frame_for_all(spark, tmp_path):
+    class Rows(parshall.ClassicCheck):
+        def evaluate(self, data):
+            return parshall.Verdict(True, data.count())
+
+    for scope, status in [("partition", "passed"), ("all", "error")]:
+        options = {"state": tmp_path, "partition": scope, "scope": scope}
+        [check] = parshall.check(spark.range(3), [Rows()], **options).checks
+        assert check.status == status
+    assert "cannot be judged over the kept partitions" in check.message
+
+
 def test_a_frame_needs_a_name(spark, tmp_path):
     with pytest.raises(parshall.Error, match="partition="):
         parshall.check(spark.range(3).toDF("n"), SUITE[:2], state=tmp_path)

@@ -7,7 +7,7 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/keeper.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/check/remote_scanners.h"
 #include "parshall/monitor/state_buffers.h"
 #include "parshall/monitor/state_folder.h"
 #include "parshall/monitor/state_keepers.h"
@@ -52,25 +52,9 @@ void ForEachKept(const StateFolder& folder, const Poll& poll,
   }
 }
 
-class KeptSource final : public Source {
- public:
-  explicit KeptSource(Schema schema) : schema_(std::move(schema)) {}
-
-  const Schema& schema() const override { return schema_; }
-  ArrowTypePtr arrow_type(int column) const override { return TypeToArrow(schema_[column].type); }
-  int64_t partitions() const override { return 1; }
-  std::string Describe() const override { return "the kept partitions"; }
-  std::unique_ptr<PartitionReader> Open(int64_t, const std::vector<int>&) const override {
-    throw Error(ErrorKind::kSuite, Unjudgeable("it reads the data itself"));
-  }
-
-  static std::string Unjudgeable(const std::string& obstacle) {
-    return "it cannot be judged over the kept partitions, as " + obstacle;
-  }
-
- private:
-  Schema schema_;
-};
+std::string Unjudgeable(const std::string& obstacle) {
+  return "it cannot be judged over the kept partitions, as " + obstacle;
+}
 
 /// A partition whose text was taken for integers is measured for fractions too, but not the other
 /// way round; so the widest guess is the one that all of them have.
@@ -137,7 +121,7 @@ struct Gathering {
                  const std::set<size_t>& censuses) {
     Partial total(plan);
     for (size_t i = 0; i < keys.size(); ++i) {
-      if (keys[i].text.empty()) total.slots[i].error = KeptSource::Unjudgeable(keys[i].obstacle);
+      if (keys[i].text.empty()) total.slots[i].error = Unjudgeable(keys[i].obstacle);
     }
     partitions = 0;
     ForEachKept(folder, poll, [&](const KeptBlock& block) {
@@ -168,8 +152,12 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const RunOptions&
                 const Schema* given) {
   const StateFolder folder(state.directory);
   const Poll poll = PollFor(options);
-  const PreparedRun run(suite, std::make_shared<KeptSource>(SchemaOfAll(folder, poll, given)),
-                        options);
+  PreparedRun run(suite, internal::UnreadSource(SchemaOfAll(folder, poll, given)), options);
+  // They must not run at all: on Spark one would read the latest frame, and pass that off as all.
+  for (const size_t check : std::exchange(run.classic, {})) {
+    const Problem problem{ErrorKind::kSuite, Unjudgeable("it reads the data itself")};
+    run.scanned[check].variants = {{.problem = problem}};
+  }
   // These only choose among a check's variants. A partition that lacks one lacks those too, and
   // that is then the error of the check and not of the run.
   std::set<size_t> censuses;
@@ -190,9 +178,7 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const RunOptions&
   });
   report.scans = 0;
   if (!gathering.are_counted && !run.selection) report.rows.reset();
-  if (run.needs_shared_scan()) {
-    report.notes.push_back("state: judged " + Counted(gathering.partitions, "kept partition"));
-  }
+  report.notes.push_back("state: judged " + Counted(gathering.partitions, "kept partition"));
   return report;
 }
 
