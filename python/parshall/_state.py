@@ -76,6 +76,6 @@ def _text_of(part: object) -> str:
     if isinstance(part, date) or type(part).__module__ == "uuid":
         return str(part)
     raise TypeError(
-        "a partition's name is text, an integer, a date, a time, a UUID, or a tuple of those, "
+        "a partition's name is text, an integer, a date, a datetime, a UUID, or a tuple of those, "
         f"not {type(part).__name__}"
     )

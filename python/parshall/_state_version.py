@@ -3,6 +3,7 @@
 import dis
 import hashlib
 import re
+import sys
 from collections.abc import Iterable
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -44,6 +45,13 @@ def version_of(given: Aggregator | UserDefinedAggregate) -> str | None:
     except (_OpaqueError, RecursionError, OSError):
         return None
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def _captured(function: FunctionType) -> list[Any]:
+    try:
+        return [cell.cell_contents for cell in function.__closure__ or ()]
+    except ValueError:
+        raise _OpaqueError from None
 
 
 class _Description:
@@ -91,7 +99,7 @@ class _Description:
         if isinstance(item, type):
             return self._class(item)
         if isinstance(item, Enum):
-            return self._all([item.name, item.value])
+            return self._all([kind, sorted(vars(item).items())])
         if _is_users(kind.__module__):
             return self._instance(item)
         return self._of_library(item)
@@ -101,26 +109,25 @@ class _Description:
         for code in codes:
             codes += [constant for constant in code.co_consts if type(constant) is CodeType]
         names = sorted({name for code in codes for name in code.co_names})
-        try:
-            cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        except ValueError:
-            raise _OpaqueError from None
         steps = (step for code in codes for step in dis.get_instructions(code))
         if any(step.opname == "IMPORT_NAME" and _is_users(step.argval) for step in steps):
             raise _OpaqueError  # What it imports when it runs cannot be seen beforehand.
         reached = [function.__globals__[name] for name in names if name in function.__globals__]
-        reached += cells
+        reached += _captured(function)
         for value in reached:
             if isinstance(value, ModuleType) and _is_users(value.__name__):
                 found = [vars(value)[name] for name in names if name in vars(value)]
                 reached += [new for new in found if not any(new is old for old in reached)]
-        defaults = [function.__defaults__, function.__kwdefaults__]
+        defaults = [function.__defaults__, function.__kwdefaults__, vars(function)]
         return self._all([function.__code__, *defaults, *reached])
 
     def _class(self, kind: type) -> str:
         if not _is_users(kind.__module__):
             return f"{kind.__module__}.{kind.__qualname__}"
         members = [pair for pair in vars(kind).items() if not _INCIDENTAL.fullmatch(pair[0])]
+        if issubclass(kind, Enum):  # Its own tables repeat the members.
+            members = [pair for pair in members if not re.fullmatch("_[a-z0-9_]+[^_]_", pair[0])]
+            members += [("", kind.__members__.copy())]
         return self._all([*kind.__bases__, *sorted(members)])
 
     def _instance(self, item: Any) -> str:
@@ -142,7 +149,10 @@ class _Description:
         kind = type(item)
         if isinstance(item, ModuleType):
             return item.__name__
-        if hasattr(item, "__wrapped__"):
+        module, name = getattr(item, "__module__", ""), getattr(item, "__name__", "")
+        if not _is_users(module) and getattr(sys.modules.get(module), name, None) is item:
+            return f"{module}.{name}"
+        if kind.__name__ == "_lru_cache_wrapper":
             return self.of(item.__wrapped__)
         if kind.__name__ in ("member_descriptor", "_tuplegetter"):
             return ""
@@ -150,7 +160,8 @@ class _Description:
             owner = None if isinstance(item.__self__, ModuleType) else item.__self__
             return self._all([item.__module__, item.__name__, owner])
         if kind is FunctionType:
-            return self._all([item.__module__, item.__qualname__, item.__code__])
+            # A library made it around the user's code, as a decorator does.
+            return self._all([item.__code__, vars(item), *_captured(item)])
         if kind.__name__ in ("ufunc", "method_descriptor", "cython_function_or_method"):
             return str(item.__name__)
         if kind.__module__ == "numpy" and hasattr(item, "tolist"):

@@ -103,7 +103,7 @@ def test_damage_to_a_partition_is_named_and_never_merged():
     [file] = stored(Path("state"))
     for content in damaged(file.read_bytes()):
         file.write_bytes(content)
-        with pytest.raises(parshall.Error, match="the partition 'monday' is damaged"):
+        with pytest.raises(parshall.Error, match=r"monday.*is damaged.*delete this file"):
             keep("tuesday", 10, scope="all")
     assert keep("monday", 2, scope="all").checks[0].value == 12
 

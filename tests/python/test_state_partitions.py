@@ -153,6 +153,23 @@ def test_checks_on_keys_cannot_judge_all(keep):
     assert all("it needs every key" in check.message for check in report.checks[2:])
 
 
+def test_a_check_of_the_schema_does_not_take_one_partition_for_all(keep):
+    suite = [
+        {"check": "schema", "columns": {"n": "bigint"}},
+        {"check": "has_columns", "columns": ["n"]},
+    ]
+
+    def statuses(name, data):
+        return [check.status for check in keep(name, data, suite, scope="all").checks]
+
+    keep("a", [1], suite)
+    assert statuses("z", [1]) == ["passed", "passed"]
+    keep("b", ["x"], suite)
+    assert statuses("z", [1]) == ["error", "passed"]
+    keep("b", pa.table({"m": [1]}), suite)
+    assert statuses("z", [1]) == ["error", "error"]
+
+
 def test_groups_span_partitions(keep):
     suite = [{**metric("sum(n)"), "max": 10, "by": "k"}]
     assert keep("a", pa.table({"k": ["x", "y"], "n": [6, 6]}), suite).status == "passed"

@@ -43,10 +43,9 @@ void ForEachKept(const StateFolder& folder, const Poll& poll,
     // A copy under another name would count twice.
     if (!blocks || blocks->size() != 1 || blocks->front().rows.size() != 1 ||
         FileNameOf(blocks->front().rows[0].name) != name) {
-      throw Error(
-          ErrorKind::kData,
-          Concat(path, ": the state of the partition ", Quoted(name.substr(0, name.find('.'))),
-                 " is damaged; check that partition's data again, or drop it"));
+      throw Error(ErrorKind::kData, path +
+                                        ": the state of this partition is damaged; check its data "
+                                        "again, or delete this file to drop it");
     }
     use(blocks->front());
   }
@@ -94,25 +93,44 @@ Schema SchemaOfAll(const StateFolder& folder, const Poll& poll, const Schema* gi
   return schema;
 }
 
+std::string KeptTypeName(const Type& type) {
+  return type.ToString() + (type.guessed ? " from text" : "");
+}
+
 std::string WhyMissing(const KeptRow& row, const Schema& schema, const std::vector<int>& columns) {
   const Schema kept = SchemaFromBytes(row.reading);
   std::string cause =
-      "the check, its parameters, the current time in it, or the suite's source block differed";
+      "the check, the suite's where or source block, or a parameter or the current time in them "
+      "differed; check every partition with the same";
   for (const int column : columns) {
     const Field& field = schema[column];
     const auto then = std::ranges::find(kept, field.name, &Field::name);
-    const auto describe = [](const Type& type) {
-      return type.ToString() + (type.guessed ? " from text" : "");
-    };
     if (then == kept.end()) {
-      cause = "it had no column " + Quoted(field.name);
-    } else if (describe(then->type) != describe(field.type)) {
-      cause = Concat("its column ", Quoted(field.name), " was ", describe(then->type), ", not ",
-                     describe(field.type));
+      cause = Concat("it had no column ", Quoted(field.name), "; check it again with one");
+    } else if (KeptTypeName(then->type) != KeptTypeName(field.type)) {
+      cause = Concat("its column ", Quoted(field.name), " was ", KeptTypeName(then->type), ", not ",
+                     KeptTypeName(field.type), "; give the column one type in all partitions, ",
+                     field.type.guessed ? "with types in the suite's source" : "with a cast",
+                     ", and check those that change again");
     }
   }
   return Concat("the partition ", Quoted(row.name), " was not measured for this check, as ", cause,
-                "; check that partition's data again, or drop it");
+                ", or drop it");
+}
+
+/// The first partition with rows whose columns are not those of `schema`.
+std::optional<std::string> FirstUnlike(const StateFolder& folder, const Poll& poll,
+                                       const Schema& schema, bool by_type) {
+  const auto same = [&](const Field& a, const Field& b) {
+    return a.name == b.name && (!by_type || KeptTypeName(a.type) == KeptTypeName(b.type));
+  };
+  std::optional<std::string> unlike;
+  ForEachKept(folder, poll, [&](const KeptBlock& block) {
+    const KeptRow& row = block.rows[0];
+    if (unlike || row.rows == 0) return;
+    if (!std::ranges::equal(SchemaFromBytes(row.reading), schema, same)) unlike = row.name;
+  });
+  return unlike;
 }
 
 /// The totals of a plan over every kept partition.
@@ -157,6 +175,15 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const RunOptions&
   for (const size_t check : std::exchange(run.classic, {})) {
     const Problem problem{ErrorKind::kSuite, Unjudgeable("it reads the data itself")};
     run.scanned[check].variants = {{.problem = problem}};
+  }
+  // These judge one schema, which must then be that of every partition.
+  for (auto& [check, planned] : run.scanned) {
+    const std::string& kind = suite.entries()[check].check->name();
+    if (kind != "schema" && kind != "has_columns") continue;
+    if (const auto unlike = FirstUnlike(folder, poll, run.source->schema(), kind == "schema")) {
+      const std::string obstacle = Concat("their columns differ, first in ", Quoted(*unlike));
+      planned = {.variants = {{.problem = Problem{ErrorKind::kSuite, Unjudgeable(obstacle)}}}};
+    }
   }
   // These only choose among a check's variants. A partition that lacks one lacks those too, and
   // that is then the error of the check and not of the run.
