@@ -61,6 +61,7 @@ FORMS = {
         CLEAN.replace("2024-01-31", "31 Jan 2024").replace("2024-02-01", "1 February 2024"),
         "d MMM yyyy",
     ),
+    "ctrl-z": (CLEAN + "\x1a", ""),
     "title": ("Sales\n" + CLEAN, "line 2 is taken as the header"),
     "title with commas": ("Sales, net, by town, 2024\n\n" + CLEAN, "line 3"),
     "comments": ("# Exported: 2024-03-01\n# By: a, b\n" + CLEAN, "line 3"),
@@ -132,7 +133,6 @@ def test_what_only_looks_untidy_is_left_alone(tmp_path, content, rows, first):
         ("k;v\na;1.234\n", 1.234, "taken to mark fractions"),
         ("k|v\na|1.500\nb|2\n", 3.5, "taken to mark fractions"),
         ("k;v\n" + "a;1.234\nb;1\n" * 20, 24_700, "between thousands"),
-        ("k;v\n" + "a;1\n" * MANY * 2 + "b;0,5\n", MANY * 2 + 0.5, "delimiter"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -201,9 +201,52 @@ def test_names_in_another_case_beyond_ascii(tmp_path):
     assert read(tmp_path, "sum(`stück`)")[0] == [3]
 
 
-def test_a_check_with_a_date_pattern_sees_the_text_as_written(tmp_path):
+@pytest.mark.parametrize("source", [{}, {"date_format": "dd.MM.yyyy"}])
+@pytest.mark.parametrize(
+    "check",
+    [
+        {"check": "parses_as", "column": "tag", "type": "date", "format": "dd.MM.yyyy"},
+        {"check": "satisfies", "expr": "year(to_date(tag, 'dd.MM.yyyy')) = 2024"},
+        {"check": "matches", "column": "tag", "pattern": r"^\d\d\.\d\d\.\d{4}$"},
+        {"check": "in_set", "column": "preis", "values": ["1.234,5", "2,25"]},
+        {"check": "satisfies", "expr": "preis LIKE '%,%' AND length(preis) IN (4, 7)"},
+    ],
+)
+def test_a_check_on_text_sees_it_as_written(tmp_path, check, source):
+    report = parshall.check(
+        write(tmp_path / "a.csv", GERMAN), {"source": source, "checks": [check]}
+    )
+    assert counts(report.checks[0]) == (2, 0, 0)
+
+
+def test_a_check_on_text_never_changes_what_values_mean(tmp_path):
     path = write(tmp_path / "a.csv", GERMAN)
-    assert read(path, "min(to_date(tag, 'dd.MM.yyyy'))")[0] == [date(2024, 1, 31)]
+    suite = {"where": "tag >= '2024-02-01'", "checks": [Measured("sum(length(tag))")]}
+    report = parshall.check(path, suite)
+    assert (report.checks[0].value, "see it respelled" in str(report.notes)) == (10, True)
+    suite["checks"] = [
+        {"check": "parses_as", "column": "tag", "type": "date", "format": "d.M.yyyy"}
+    ]
+    with pytest.raises(parshall.Error, match="Leave that pattern out"):
+        parshall.check(path, suite)
+
+
+def test_a_late_decimal_comma_is_not_guessed(tmp_path):
+    path = write(tmp_path / "a.csv", "id;w\n" + "1;5\n" * 20_000 + "9;1.500\n9;2,5\n")
+    assert "line 20003" in run(path, "max(w)").checks[0].message
+    assert read(path, "max(w)", decimal=",")[0] == [1500]
+
+
+@pytest.mark.parametrize("title", ["Export", "Export;"])
+def test_one_word_over_two_columns_of_text(tmp_path, title):
+    path = write(tmp_path / "a.csv", f"{title}\nname;city\nx;y\nz;w\n")
+    assert read(path, "count(city)")[0] == [2]
+
+
+def test_decimal_commas_in_json_and_long_integers(tmp_path):
+    path = write(tmp_path / "a.jsonl", '{"n": "1,5"}\n{"n": "2,5"}\n{"n": 1.125}\n')
+    assert read(path, "sum(n)", decimal=",") == ([5.125], "")
+    assert read(write(tmp_path / "a.csv", "n\n" + "1" * 40), "count(n)") == ([1], "")
 
 
 def test_a_late_byte_shows_the_encoding(tmp_path):

@@ -3,6 +3,7 @@
 #include <arrow/array/data.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "parshall/base/strings.h"
@@ -80,20 +81,58 @@ bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
   });
 }
 
-/// The columns whose text some check reads with a date pattern of its own.
-std::set<int> ReadByPatterns(const PreparedRun& run) {
-  std::set<int> columns;
-  const auto collect = [&](const Expr* expr) {
-    if (expr->input) columns.insert(*expr->input);
-    return true;
-  };
+/// How the checks use a text column.
+struct Uses {
+  bool by_date_pattern = false;
+  bool as_text = false;
+  bool as_value = false;
+};
+
+std::map<int, Uses> UsesOf(const PreparedRun& run) {
+  std::map<int, Uses> columns;
   for (const Measure& measure : run.planner.plan().measures()) {
     Walk(RootsOf(measure), [&](const Expr* expr) {
-      if (expr->op.starts_with("to_timestamp ")) Walk(expr->args, collect);
+      for (const Expr* arg : expr->args) {
+        if (arg->op != kDecodeOp || !arg->args[0]->input) continue;
+        Uses& uses = columns[*arg->args[0]->input];
+        const std::string name = expr->op.substr(0, expr->op.find(' '));
+        static const std::set<std::string> kOnText = {"rlike", "length", "in"};
+        (name == "to_timestamp" ? uses.by_date_pattern
+                                : (kOnText.contains(name) ? uses.as_text : uses.as_value)) = true;
+      }
       return true;
     });
   }
   return columns;
+}
+
+/// A column that checks look at only as text stays as it is written. Gives whether the request
+/// has changed.
+bool KeepWrittenText(const PreparedRun& run, const std::vector<int>& respelled,
+                     FileRequest& request) {
+  std::map<int, Uses> columns = UsesOf(run);
+  CellOptions& cells = request.options.cells;
+  bool changed = false;
+  for (const int column : respelled) {
+    const auto [by_date_pattern, as_text, as_value] = columns[column];
+    const std::string& name = run.source->schema()[column].name;
+    if (!by_date_pattern && !as_text) continue;
+    changed = true;
+    if (!as_value) {
+      cells.types[name] = {Kind::kString};
+    } else if (by_date_pattern && !run.source->schema()[column].type.is_number()) {
+      TypeError(
+          Concat("some checks use the values of ", Quoted(name),
+                 ", which are respelled, and one reads its text with a date pattern. Leave that "
+                 "pattern out, and give it as date_format in the suite's source; or say types: {",
+                 name, ": string} there, and use to_date throughout"));
+    } else {
+      request.notes.push_back(Concat(
+          "as some checks use the values of ", Quoted(name),
+          ", those on its text see it respelled, with decimal points and dates as yyyy-mm-dd"));
+    }
+  }
+  return changed;
 }
 
 }  // namespace
@@ -120,15 +159,9 @@ std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunO
     TypeError(Concat("the suite's source names the column ", Quoted(*name),
                      ", which the data lacks", Suggestion(*name, Names(source->schema()))));
   }
-  const std::vector<int> dates = GuessedDates(*source);
-  if (dates.empty()) return source;
-  // Such a check expects the dates as they are written, so the guess is taken back.
-  const std::set<int> patterned = ReadByPatterns(PreparedRun(suite, source, options));
-  bool again = false;
-  for (const int column : dates) {
-    if (patterned.contains(column))
-      again = cells.types.try_emplace(source->schema()[column].name).second || again;
-  }
+  const std::vector<int> respelled = RespelledColumns(*source);
+  const bool again = !respelled.empty() &&
+                     KeepWrittenText(PreparedRun(suite, source, options), respelled, request);
   return again ? OpenFiles(*paths, poll, request) : source;
 }
 

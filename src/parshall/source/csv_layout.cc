@@ -111,7 +111,8 @@ bool IsTitleOver(const Record& title, Records table, bool set_apart) {
   // As pandas writes it, whose index has no name.
   if (IsEmpty(title.cells[0]) && !IsEmpty(title.cells.back())) return false;
   if (NamesFigures(table)) return title.cells.size() == width || 2 * title.filled <= width;
-  return title.filled == 1 && (header.filled > 2 || title.cells[0].find(' ') != kNone);
+  // Under one name, Smith, John is a ragged row and no header.
+  return title.filled == 1 && (header.filled > 2 || !header.cells[1].starts_with(' '));
 }
 
 /// Whether the first record heads the others, and so is no footer or stray line.

@@ -66,6 +66,7 @@ class FileSource final : public Source {
     });
     if (files_.empty()) BorrowColumns(inputs, poll, request);
     SettleTextColumns(poll, request.inspection);
+    notes_.insert(notes_.end(), request.notes.begin(), request.notes.end());
     NoteMissingColumns();
     if (!holds_text() && !options_.cells.null_values.empty()) {
       notes_.push_back(Concat("null_values does not apply to ", FormatName(format_), " files"));
@@ -177,11 +178,11 @@ class FileSource final : public Source {
 
   bool has_records() const { return format_ == Format::kJson; }
 
-  std::vector<int> GuessedDates() const {
+  std::vector<int> RespelledColumns() const {
     std::set<int> columns;
     for (const File& file : files_) {
       for (const auto& [column, spelling] : file.reading.spellings) {
-        if (spelling.guessed && spelling.reads_dates()) columns.insert(column);
+        if (spelling.changes_cells()) columns.insert(column);
       }
     }
     return {columns.begin(), columns.end()};
@@ -505,8 +506,8 @@ bool HasRecords(const Source& source) {
   return IsFiles(source) && dynamic_cast<const FileSource&>(source).has_records();
 }
 
-std::vector<int> GuessedDates(const Source& files) {
-  return dynamic_cast<const FileSource&>(files).GuessedDates();
+std::vector<int> RespelledColumns(const Source& files) {
+  return dynamic_cast<const FileSource&>(files).RespelledColumns();
 }
 
 std::vector<Shard> ShardsOf(const Source& files) {

@@ -17,6 +17,8 @@ struct FileRequest {
   bool all_fields = false;
   /// The files that it leaves out are not opened. If that is all of them, one is, for its columns.
   ChooseFiles choose;
+  /// To add to the source's own.
+  std::vector<std::string> notes;
 };
 
 /// Files of one format as one table. Columns are matched by name, and key=value folders add more.
@@ -33,8 +35,8 @@ inline int WrittenColumn(const Schema& schema, int column) {
   return RecordColumn(schema) + 1 + column;
 }
 
-/// The columns whose dates are read by a pattern that was guessed.
-std::vector<int> GuessedDates(const Source& files);
+/// The columns whose numbers or dates are respelled in some file.
+std::vector<int> RespelledColumns(const Source& files);
 
 /// What OpenFiles gave, in parts that are each worth a task on a cluster.
 std::vector<Shard> ShardsOf(const Source& files);

@@ -34,7 +34,9 @@ struct Marks {
     const CellShape shape = ShapeOf(cell);
     if (shape == CellShape::kPlaceholder) return;
     ++votes;
-    if (shape < CellShape::kFraction) {
+    if (shape < CellShape::kFraction ||
+        (Trim(cell).find_first_not_of("+-0123456789") == std::string_view::npos &&
+         shape == CellShape::kFraction)) {
       ++(std::ranges::count_if(cell, IsDigit) > 3 ? long_integers : short_integers);
       return;
     }
@@ -102,8 +104,6 @@ void GuessNumbers(const Marks& column, char of_file, char delimiter, const std::
     spelling->guessed = true;
   } else if (delimiter != ',' && delimiter != kSheetDelimiter && of_file == 0 &&
              column.points == 0) {
-    // The first fraction may come later.
-    if (column.lone_points == 0 && delimiter == ';') spelling->numbers = NumberStyle::kClearComma;
     if (column.lone_points > 0 && (delimiter == ';' || column.short_integers > 0)) {
       notes->push_back(
           Concat("the points in ", Quoted(name), " are taken to mark fractions and ",
@@ -152,9 +152,10 @@ void GuessDates(const CellSample& cells, int64_t votes, Spelling* spelling) {
 /// The format that the suite gives for a column, if it gives one.
 std::string DeclaredDates(const std::string& name, const CellSample& cells, const Marks& marks,
                           const CellOptions& options) {
+  const DeclaredType* type = EntryFor(options.types, name);
+  if (type != nullptr && type->kind == Kind::kString) return {};
   if (const std::string* own = EntryFor(options.date_formats, name)) return *own;
   if (options.date_format.empty()) return {};
-  const DeclaredType* type = EntryFor(options.types, name);
   if (type != nullptr) return Type(type->kind).is_datetime() ? options.date_format : "";
   // Some identifiers happen to read as yyyyMMdd.
   const int64_t enough = marks.are_numbers() ? marks.votes / 2 + 1 : 1;
@@ -200,16 +201,17 @@ void GuessCells(std::vector<CellSample> columns, char delimiter, const ReadOptio
         (open || (type.is_datetime() && !options.strict))) {
       GuessDates(columns[i], marks[i].votes, &spelling);
     }
-    const bool may_be_numbers = spelling.date_pattern.empty() && delimiter != 0 &&
-                                (declared == nullptr || type.is_number());
+    const bool may_be_numbers =
+        spelling.date_pattern.empty() && (declared == nullptr || type.is_number());
     if (may_be_numbers && options.cells.decimal != 0) {
-      const NumberStyle comma =
-          delimiter == kSheetDelimiter ? NumberStyle::kClearComma : NumberStyle::kComma;
+      const NumberStyle comma = delimiter == kSheetDelimiter || delimiter == 0
+                                    ? NumberStyle::kClearComma
+                                    : NumberStyle::kComma;
       spelling.numbers = options.cells.decimal == ',' ? comma : NumberStyle::kGrouped;
       const Type likeliest = CountCells(columns[i], spelling).Likeliest();
       if (declared == nullptr && !likeliest.is_number() && !likeliest.is(Kind::kNull))
         spelling = {};
-    } else if (may_be_numbers && !options.strict) {
+    } else if (may_be_numbers && !options.strict && delimiter != 0) {
       GuessNumbers(marks[i], of_file, delimiter, column.name, &spelling, &contents->notes);
     }
     // Whichever order it turns out to be, these are dates then.

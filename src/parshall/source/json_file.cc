@@ -237,7 +237,8 @@ class Json final : public DataFile {
     GuessCells(std::move(samples), 0, options_, contents);
     // Where cells are read as they are, the survey has counted more of them than the sample holds.
     for (size_t i = 0; i < fields.size() && options_.cells.null_values.empty(); ++i) {
-      if (contents->spellings[i].date_pattern.empty()) fields[i].cells = counts[i];
+      const Spelling& spelling = contents->spellings[i];
+      if (!spelling.changes_cells() && !spelling.guessed) fields[i].cells = counts[i];
     }
   }
 

@@ -134,6 +134,8 @@ void TextBlocks::ReadMore(int64_t bytes) {
   pending_.resize(kept + got);
   ended_ = got < bytes;
   if (transcoder_) TranscodeFrom(kept);
+  // DOS ends a text with Ctrl-Z.
+  if (ended_ && (Peek().ends_with("\n\x1A") || Peek().ends_with("\r\x1A"))) pending_.pop_back();
 }
 
 void TextBlocks::TranscodeFrom(size_t start) {
