@@ -1,3 +1,4 @@
+import ctypes
 import json
 import os
 import threading
@@ -41,6 +42,30 @@ def test_only_new_and_changed_files_are_read(data, state):
     report = as_full_run(data, SUITE, state)
     assert (files_read(report), report.scans) == (2, 1)
     assert [sample.values for sample in report.checks[0].samples] == ["99", "98", "21"]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.csv", "a.jsonl"])
+def test_an_unchanged_file_is_not_opened(tmp_path, state, name):
+    path = tmp_path / name
+    if name == "a.parquet":
+        save(path, n=[1])
+    else:
+        write(path, "n,m,m\n1,2,3\n" if name == "a.csv" else '{"n": 1, "s": {"t": [2]}}\n')
+    libc = ctypes.CDLL(None)
+    watcher, on_open = libc.inotify_init1(os.O_NONBLOCK), 0x20
+    assert libc.inotify_add_watch(watcher, bytes(path), on_open) >= 0
+    with os.fdopen(watcher, "rb", buffering=0) as opens:
+        first = parshall.check(path, SUITE, state=state)
+        assert opens.read()
+        assert parshall.check(path, SUITE, state=state).checks == first.checks
+        assert opens.read() is None
+
+
+def test_a_json_field_that_appears_late(tmp_path, state):
+    path = write(tmp_path / "a.jsonl", '{"n": 1}\n' * 200_000 + '{"late": 5}\n')
+    as_full_run(path, SUITE, state)
+    reports = [as_full_run(path, [metric("sum(late)")], state) for _ in range(2)]
+    assert [(r.checks[0].value, files_read(r)) for r in reports] == [(5, 1), (5, 0)]
 
 
 def test_a_file_that_is_gone_leaves_the_state(data, state):

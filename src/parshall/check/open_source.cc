@@ -138,14 +138,15 @@ bool KeepWrittenText(const PreparedRun& run, const std::vector<int>& respelled,
 }  // namespace
 
 std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options,
-                                JsonFields fields) {
+                                JsonFields fields, const Memo& memo) {
   RequireChecks(suite);
   const Poll poll = PollFor(options);
   const std::vector<std::string>* paths = DataAccess::PathsOf(data);
   if (paths == nullptr) return DataAccess::Open(data, poll);
   FileRequest request{.options = suite.read_options() ? *suite.read_options() : ReadOptions(),
                       .all_fields = fields == JsonFields::kAll,
-                      .choose = ChooserFor(suite, options)};
+                      .choose = ChooserFor(suite, options),
+                      .memo = memo};
   CellOptions& cells = request.options.cells;
   std::shared_ptr<Source> source = OpenFiles(*paths, poll, request);
   if (!source->SchemaCaveat().empty() &&

@@ -6,6 +6,7 @@
 #include "parshall/check/settings.h"
 #include "parshall/check/suite.h"
 #include "parshall/run/options.h"
+#include "parshall/source/remembered_file.h"
 #include "parshall/source/source.h"
 
 namespace parshall {
@@ -22,6 +23,6 @@ enum class JsonFields : uint8_t { kNamed, kAll };
 
 /// Refuses an empty suite first, as that is the cheaper mistake to find.
 std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options,
-                                JsonFields fields = JsonFields::kNamed);
+                                JsonFields fields = JsonFields::kNamed, const Memo& memo = {});
 
 }  // namespace parshall

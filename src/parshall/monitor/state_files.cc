@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/keeper.h"
 #include "parshall/monitor/state_buffers.h"
@@ -182,7 +183,8 @@ class FileKeeper final : public Keeper {
     if (paths == nullptr || std::ranges::count(*paths, "-") > 0) RefuseUnnamed();
     if (suite.where().empty()) listed_whole_ = *paths;
     segments_.emplace(folder_, PollFor(options));
-    return OpenFor(suite, data, options);
+    return OpenFor(suite, data, options, JsonFields::kNamed,
+                   std::bind_front(&FileKeeper::Recall, this));
   }
 
   Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
@@ -199,11 +201,34 @@ class FileKeeper final : public Keeper {
   }
 
  private:
+  /// A file keeps the stamp that it had before the run first looked into it.
+  const KeptRow& Identify(const InputFile& input) {
+    const auto [seen, is_new] = seen_.try_emplace(input.path);
+    if (is_new) seen->second = {.name = KeptNameOf(input), .stamp = StampOf(input)};
+    return seen->second;
+  }
+
+  std::string Recall(const InputFile& input, const std::string& question,
+                     const std::function<std::string()>& find) {
+    const KeptRow& row = Identify(input);
+    const std::string key = *used_.insert(Digest(question)).first;
+    for (const Segments::Ref& ref : segments_->RowsOf(row.name)) {
+      const KeptColumn* column = ref.block->Find(key);
+      if (ref.row().stamp == row.stamp && column != nullptr && HoldsText(*column)) {
+        return TextAt(*column, ref.index);
+      }
+    }
+    AwaitSettled(input);
+    std::string answer = find();
+    segments_->Add(OneRowBlock(row, {{.key = key, .written = Now(), .values = TextCell(answer)}}));
+    return answer;
+  }
+
   void Track(const SourceFile& source, const Engine& engine) {
     const InputFile& input = source.input;
     TrackedFile file{.source = source,
-                     .row = {.name = KeptNameOf(input),
-                             .stamp = StampOf(input),
+                     .row = {.name = Identify(input).name,
+                             .stamp = Identify(input).stamp,
                              .reading = source.reading,
                              .label = input.path}};
     if (engine.has_absolute_paths && !IsRemote(input.path)) {
@@ -214,7 +239,6 @@ class FileKeeper final : public Keeper {
       file.is_known = true;
       file.row.rows = ref.row().rows;
     }
-    if (!file.is_known) AwaitSettled(input);
     files_.push_back(std::move(file));
   }
 
@@ -297,6 +321,8 @@ class FileKeeper final : public Keeper {
   std::optional<Segments> segments_;
   /// The paths below which the run leaves no file out.
   std::vector<std::string> listed_whole_;
+  /// By path.
+  std::unordered_map<std::string, KeptRow> seen_;
   std::vector<TrackedFile> files_;
   std::set<std::string> used_;
   /// By position in the suite.

@@ -165,6 +165,10 @@ ArrayPtr TextCell(const std::string& text) {
   return Unwrap(builder.Finish())->data();
 }
 
+bool HoldsText(const KeptColumn& column) {
+  return column.values->type->id() == arrow::Type::BINARY;
+}
+
 std::string TextAt(const KeptColumn& column, int64_t row) {
   return arrow::BinaryArray(column.values).GetString(row);
 }

@@ -52,6 +52,7 @@ struct KeptBlock {
 KeptBlock OneRowBlock(KeptRow row, std::vector<KeptColumn> columns);
 
 ArrayPtr TextCell(const std::string& text);
+bool HoldsText(const KeptColumn& column);
 std::string TextAt(const KeptColumn& column, int64_t row);
 
 /// The same rows in as few blocks as will hold them.

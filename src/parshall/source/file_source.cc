@@ -54,7 +54,7 @@ Shard::File ForWorkers(const InputFile& input, const FileReading& reading) {
 class FileSource final : public Source {
  public:
   FileSource(const std::vector<std::string>& paths, const Poll& poll, const FileRequest& request)
-      : options_(request.options) {
+      : options_(request.options), memo_(request.memo) {
     const std::vector<InputFile> inputs = WithoutEmptyFiles(ListFiles(paths, poll, &notes_));
     const Schema folders = PartitionSchema(inputs, options_);
     const Bits chosen = ChosenFiles(inputs, folders, request.choose);
@@ -250,6 +250,12 @@ class FileSource final : public Source {
   std::unique_ptr<DataFile> MakeFile(const File& file) const {
     ReadOptions options = options_;
     if (!file.reading.encoding.empty()) options.text.encoding = file.reading.encoding;
+    std::unique_ptr<DataFile> data = FileOfFormat(file, options);
+    if (!memo_) return data;
+    return Remembered(std::move(data), file.input, memo_, Fingerprint(options));
+  }
+
+  std::unique_ptr<DataFile> FileOfFormat(const File& file, const ReadOptions& options) const {
     switch (format_) {
       case Format::kParquet:
         return ParquetFile(file.input, footers_);
@@ -307,7 +313,11 @@ class FileSource final : public Source {
     const int64_t cost = input.size * (slow ? 8 : 1);
     if (cost > bytes_to_spare_) return false;
     bytes_to_spare_ -= cost;
-    return TextBlocks(input, options_).SettleEncoding(poll) == kWindows1252;
+    const auto settle = [&] {
+      return std::string(TextBlocks(input, options_).SettleEncoding(poll));
+    };
+    return (memo_ ? memo_(input, "encoding " + Fingerprint(options_), settle) : settle()) ==
+           kWindows1252;
   }
 
   /// With no file to read, checks still need columns. These come from the first that opens.
@@ -477,6 +487,7 @@ class FileSource final : public Source {
   }
 
   ReadOptions options_;
+  Memo memo_;
   Format format_ = Format::kParquet;
   std::shared_ptr<FooterCache> footers_ = MakeFooterCache();
   std::vector<File> files_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "parshall/source/partition_columns.h"
+#include "parshall/source/remembered_file.h"
 #include "parshall/source/shard.h"
 #include "parshall/source/source.h"
 
@@ -19,6 +20,8 @@ struct FileRequest {
   ChooseFiles choose;
   /// To add to the source's own.
   std::vector<std::string> notes;
+  /// With one, a file that it knows is opened only for its rows.
+  Memo memo;
 };
 
 /// Files of one format as one table. Columns are matched by name, and key=value folders add more.

@@ -45,7 +45,7 @@ struct Shard {
   ReadOptions options;
 };
 
-/// Guesses included. The bytes are for a process of the same release, and are never stored.
+/// Guesses included. Named partitions store the bytes, so later releases must read them.
 std::string SchemaToBytes(const Schema& schema);
 Schema SchemaFromBytes(std::string_view bytes);
 
