@@ -192,6 +192,26 @@ def test_csv_comes_out_as_it_went_in(folder):
         ]
 
 
+def test_csv_keeps_its_delimiter_and_so_its_decimal_commas(folder):
+    text = "n;s\n1,250;x\n2,500;y\n"
+    quarantine(write(folder / "in.csv", text), "good.csv")
+    assert (folder / "good.csv").read_text() == text
+    quarantine(write(folder / "in.tsv", "n\ts\n1\tx\n"), "commas.csv")
+    assert (folder / "commas.csv").read_text() == "n,s\n1,x\n"
+
+
+@pytest.mark.parametrize(
+    "flags", [("--passed", "--output"), ("--failed", "--history"), ("--history", "--output")]
+)
+def test_two_of_the_commands_files_may_not_be_one(folder, flags):
+    old = write(folder / "same.csv", "")
+    paths = [flags[0], "same.csv", flags[1], "./same.csv", "--overwrite"]
+    done = cli("check", suite_file(folder, LENIENT), "in.parquet", *paths)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert b"positive" not in old.read_bytes()
+    assert "--output" not in flags or old.read_bytes() == b""
+
+
 def test_json_objects_come_out_as_they_went_in(folder):
     good = '{"n": 1.50, "zip": "007", "in": {"a": [1, "2"]}}'
     write(
@@ -221,8 +241,11 @@ def test_a_broken_json_line_is_written_as_valid_json(folder):
 def test_standard_input_is_read_again_for_unique(folder):
     suite = suite_file(folder, {"id": "once", "check": "unique", "column": "n", "tolerance": 0.9})
     command = [*COMMAND, "check", suite, "-", "--passed", "good.csv", "--format", "json"]
-    done = subprocess.run(command, input=b"n\n1\n2\n1\n", capture_output=True, timeout=120)
-    assert (json.loads(done.stdout)["scans"], (folder / "good.csv").read_text()) == (2, "n\n2\n")
+    done = subprocess.run(command, input=b"n;s\n1;a\n2;b\n1;c\n", capture_output=True, timeout=120)
+    assert (json.loads(done.stdout)["scans"], (folder / "good.csv").read_text()) == (
+        2,
+        "n;s\n2;b\n",
+    )
 
 
 def test_typed_columns_as_parquet_and_as_text(folder):

@@ -240,6 +240,11 @@ def test_no_row_passes_a_where_that_had_an_error(where):
         parshall.split(pa.table({"n": [0, 1]}), suite).passed  # noqa: B018
 
 
+def test_two_columns_of_one_name_are_refused(tmp_path):
+    with pytest.raises(parshall.Error, match="'b' is there twice"):
+        parshall.split(write(tmp_path / "a.csv", "n,b,b\n1,2,3\n"), [POSITIVE])
+
+
 def test_a_metric_fails_the_run_but_no_row():
     total = {"check": "metric", "expr": "sum(n)", "min": 100}
     parts = parshall.split(pa.table({"n": [1, 2]}), [total])

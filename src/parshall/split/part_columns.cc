@@ -10,6 +10,7 @@
 #include <arrow/type.h>
 
 #include <algorithm>
+#include <set>
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
@@ -48,6 +49,14 @@ std::vector<std::string> MarkedNames(const Schema& input) {
   }
   names.emplace_back(kFailedChecks);
   return names;
+}
+
+void RequireNamesOnce(const Schema& input) {
+  std::set<std::string_view> names;
+  for (const Field& field : input) {
+    if (names.insert(field.name).second) continue;
+    TypeError(Concat("the column ", Quoted(field.name), " is there twice; rename one"));
+  }
 }
 
 RowShape RowShape::Of(const Source& source, const Suite& suite) {

@@ -18,6 +18,9 @@ std::vector<std::string> MarkedNames(const Schema& input);
 /// What that column is then called; empty if there is none.
 std::string DisplacedName(const Schema& input);
 
+/// For parts whose columns are found by name: throws if two have the same.
+void RequireNamesOnce(const Schema& input);
+
 /// How a source's rows are handed on, in a form that can be sent to a worker.
 struct RowShape {
   static RowShape Of(const Source& source, const Suite& suite);

@@ -1,10 +1,12 @@
 #include "parshall/split/quarantine.h"
 
+#include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 
 #include "parshall/base/parquet_writer.h"
 #include "parshall/base/strings.h"
 #include "parshall/run/scheduler.h"
+#include "parshall/source/csv_layout.h"
 #include "parshall/source/file_format.h"
 #include "parshall/source/file_source.h"
 #include "parshall/source/standard_input.h"
@@ -18,14 +20,27 @@ const std::optional<std::string>& PathOf(const QuarantinePaths& paths, Side side
   return side == kPassedSide ? paths.passed : paths.failed;
 }
 
-/// Arrow gives Spark's usual timestamps no zone. Written as such, Spark would take them for local.
-bool HoldsInt96(const Source& source) {
-  if (!IsFiles(source) || source.partitions() == 0 || source.FileOf(0) == kStandardInput)
-    return false;
-  const Shard shard = ShardsOf(source)[0];
-  const InputFile& file = shard.files[0].input;
-  return DetectFormat(file, shard.options) == Format::kParquet &&
-         HasOnlyInt96Times(OpenBytes(file));
+Shard::File FirstFile(const Source& files) {
+  if (files.FileOf(0) != kStandardInput) return ShardsOf(files)[0].files[0];  // That would copy it.
+  return {.input = {.path = files.FileOf(0), .size = StandardInput()->size(), .named = true}};
+}
+
+/// What the path asks for, with those habits of the input on which the meaning of its cells rests.
+OutputFormat FormatFor(const std::string& target, const Source& source, const Suite& suite) {
+  OutputFormat format = OutputFormat::Of(target);
+  if (!IsFiles(source) || source.partitions() == 0) return format;
+  const ReadOptions options = suite.read_options() ? *suite.read_options() : ReadOptions();
+  const Shard::File file = FirstFile(source);
+  const Format read = DetectFormat(file.input, options);
+  // Arrow gives Spark's usual timestamps no zone. Written as such, Spark would take them for local.
+  format.int96 = read == Format::kParquet && HasOnlyInt96Times(OpenBytes(file.input));
+  if (read != Format::kCsv || format.delimiter != ',') return format;
+  // 1,250 is a fraction between semicolons, and over a thousand between commas.
+  const char delimiter =
+      FindCsvTable(file.input, TextBlocks(file.input, options), options).layout.dialect.delimiter;
+  const bool converts = ExtensionOf(file.input) == ".tsv" && file.reading.spellings.empty();
+  if (!converts && delimiter != 0) format.delimiter = delimiter;
+  return format;
 }
 
 std::string GateNote(const std::string& target, const Report& report) {
@@ -95,11 +110,7 @@ Outputs::Outputs(const QuarantinePaths& paths, const Source& source, const Suite
   for (const Side side : kSides) {
     const std::optional<std::string>& target = PathOf(paths, side);
     if (!target) continue;
-    OutputFormat format = OutputFormat::Of(*target);
-    format.int96 = format.kind == OutputFormat::Kind::kParquet && HoldsInt96(source);
-    // So that the same suite can read the rows again.
-    const char declared = suite.read_options() ? suite.read_options()->text.delimiter : '\0';
-    if (format.delimiter == ',' && declared != 0) format.delimiter = declared;
+    const OutputFormat format = FormatFor(*target, source, suite);
     destinations_[side] = {
         .target = *target,
         .scratch = outputs_[side].emplace(*target).scratch(),

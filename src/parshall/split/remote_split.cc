@@ -169,6 +169,7 @@ RemoteParts SplitOnFiles(const Suite& suite, const Data& files, const RunRemotel
                          const RouteRemotely& route, const RunOptions& options) {
   const PreparedRun prepared(suite, OpenFor(suite, files, options, JsonFields::kAll),
                              SplitSettings(options));
+  RequireNamesOnce(prepared.source->schema());
   PartFiles none;
   const Engine engine =
       FileEngine(suite, prepared, run, route, [] { return Destinations(); }, &none);
@@ -178,6 +179,7 @@ RemoteParts SplitOnFiles(const Suite& suite, const Data& files, const RunRemotel
 RemoteParts SplitOnFrame(const Suite& suite, const arrow::Schema& schema, const RunRemotely& run,
                          const RunOptions& options) {
   const PreparedRun prepared(suite, FrameSource(suite, schema), SplitSettings(options));
+  RequireNamesOnce(prepared.source->schema());
   Routed routed = RunAndRoute(suite, prepared, options, {.scan = FrameScanner(prepared, run)});
   routed.report.scans += std::ssize(prepared.classic) + (routed.keyed ? 1 : 0);
   // A check that no row broke need not send its columns to the Python workers.

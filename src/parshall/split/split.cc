@@ -63,6 +63,7 @@ std::shared_ptr<const Source> OpenOnce(const Suite& suite, const Data& data,
 Parts Split(const Suite& suite, const Data& data, const RunOptions& options) {
   const PreparedRun run(suite, OpenOnce(suite, data, options, /*in_memory=*/true),
                         SplitSettings(options));
+  RequireNamesOnce(run.source->schema());
   std::optional<TableSink> sink;
   const auto start = [&]() -> RowSink& { return sink.emplace(RowShape::Of(*run.source, suite)); };
   Routed routed = RunAndRoute(suite, run, options, LocalEngine(suite, run, options, start));
