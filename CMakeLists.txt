@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(parshall VERSION 0.1.0 LANGUAGES CXX)
 
 option(PARSHALL_TESTS "Build the C++ tests and examples" OFF)
+option(PARSHALL_UNITY "Compile many files as one unit: quicker from nothing, slower to rebuild" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -30,6 +31,13 @@ target_compile_options(parshall_options INTERFACE
 # The tests link these objects, and so reach what the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/parshall/*.cc)
 add_library(parshall_objects OBJECT ${sources})
+# With PARSHALL_UNITY each folder is one unit, which reads Arrow's headers once.
+set_target_properties(parshall_objects PROPERTIES UNITY_BUILD ${PARSHALL_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_include_directories(parshall_objects PUBLIC src)
 target_link_libraries(parshall_objects
   PUBLIC parshall::arrow parshall_options Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,6 +1,7 @@
 # Every target sets up what it needs in .venv and build/, and redoes only what has changed.
 PYTHON ?= python3
 BUILD := build/dev
+UNITY ?= OFF
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 # A newer compiler's new warning must not stop a user, so warnings are errors in CI alone.
@@ -66,7 +67,7 @@ lint: build-tests .venv/group-lint
 	ruff format --check
 	ruff check
 	mypy
-	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | \
+	sed -nE 's/^ *"file": "(.*\.(cc|cxx))".*/\1/p' $(BUILD)/compile_commands.json | \
 	  xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p $(BUILD)
 
 format: .venv/group-lint
@@ -76,6 +77,10 @@ format: .venv/group-lint
 
 bench: build-tests
 	.venv/bin/python benchmarks/checks.py
+	.venv/bin/python benchmarks/csv_checks.py
+	.venv/bin/python benchmarks/keys.py
+	.venv/bin/python benchmarks/state.py
+	.venv/bin/python benchmarks/profiles.py
 	.venv/bin/python benchmarks/aggregators.py
 	.venv/bin/python benchmarks/accumulators.py
 
@@ -98,5 +103,5 @@ clean:
 
 $(BUILD)/editable: .venv/group-build
 	$(INSTALL) --no-build-isolation --editable . -Cbuild-dir=$(BUILD) \
-	  -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=$(STRICT)
+	  -Ccmake.define.PARSHALL_UNITY=$(UNITY) -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=$(STRICT)
 	touch $@

@@ -4,6 +4,8 @@ file(GLOB test_sources CONFIGURE_DEPENDS *.cc)
 add_executable(parshall_tests ${test_sources})
 # They compile in half the time, and the code under test is optimised all the same.
 target_compile_options(parshall_tests PRIVATE -O0)
+set_target_properties(parshall_tests PROPERTIES
+  UNITY_BUILD ${PARSHALL_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(parshall_tests PRIVATE parshall_objects GTest::gtest_main)
 
 # For the linters, tests and benchmarks; tests/python/test_install.py builds them as a user would.
