@@ -68,7 +68,7 @@ TEST(Runner, EqualAggregatesAreComputedOnce) {
        {"avg(x + 1)", "AVG( `X`+1 )", "sum(x + 1) / stddev(x + 1)", "avg(x + 2)"}) {
     suite.Add(std::make_shared<Shows>(expr));
   }
-  EXPECT_EQ(PreparedRun(suite, TwoPartitions(), 0).planner.plan().measures().size(), 2);
+  EXPECT_EQ(PreparedRun(suite, TwoPartitions(), RunOptions()).planner.plan().measures().size(), 2);
 }
 
 TEST(Runner, ClassicChecksScanAgainAndResultsKeepTheSuitesOrder) {
