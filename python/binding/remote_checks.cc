@@ -16,7 +16,7 @@ namespace parshall::python {
 using internal::RemoteScan;
 using internal::RemoteTask;
 
-nb::bytes BytesOf(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 internal::RunRemotely Runner(nb::handle run) {
@@ -73,12 +73,12 @@ void DefineTask(nb::module_& module) {
            [](RemoteTask& self) -> nb::object {
              const auto parcel = self.NextParcel();
              if (!parcel) return nb::none();
-             return nb::make_tuple(parcel->first, BytesOf(parcel->second));
+             return nb::make_tuple(parcel->first, ToBytes(parcel->second));
            })
       .def("add_parcel",
            [](RemoteTask& self, const nb::bytes& parcel) { self.AddParcel(ViewOf(parcel)); })
       .def("count_keys", [](RemoteTask& self) { Unlocked([&] { self.CountKeys(); }); })
-      .def("take", [](RemoteTask& self) { return BytesOf(self.Take()); });
+      .def("take", [](RemoteTask& self) { return ToBytes(self.Take()); });
 }
 
 }  // namespace
@@ -86,18 +86,18 @@ void DefineTask(nb::module_& module) {
 void DefineRemoteChecks(nb::module_& module) {
   DefineTask(module);
   nb::class_<RemoteScan>(module, "RemoteScan")
-      .def_prop_ro("plan", [](const RemoteScan& scan) { return BytesOf(scan.plan); })
+      .def_prop_ro("plan", [](const RemoteScan& scan) { return ToBytes(scan.plan); })
       .def_prop_ro("shards",
                    [](const RemoteScan& scan) {
                      nb::list shards;
-                     for (const std::string& shard : scan.shards) shards.append(BytesOf(shard));
+                     for (const std::string& shard : scan.shards) shards.append(ToBytes(shard));
                      return shards;
                    })
       .def_prop_ro("parcels",
                    [](const RemoteScan& scan) {
                      nb::list parcels;
                      for (const auto& [bucket, parcel] : scan.parcels)
-                       parcels.append(nb::make_tuple(bucket, BytesOf(parcel)));
+                       parcels.append(nb::make_tuple(bucket, ToBytes(parcel)));
                      return parcels;
                    })
       .def_ro("holds_keys", &RemoteScan::holds_keys)

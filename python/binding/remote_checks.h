@@ -5,7 +5,7 @@
 
 namespace parshall::python {
 
-nb::bytes BytesOf(const std::string& bytes);
+nb::bytes ToBytes(const std::string& bytes);
 std::string_view ViewOf(const nb::bytes& bytes);
 
 /// `run(scan)` gives the number of scans, and a list of partials or a batch of aggregates. Then may

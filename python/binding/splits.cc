@@ -39,7 +39,7 @@ QuarantinePaths PathsOf(nb::handle paths) {
 
 internal::RouteRemotely Router(nb::handle route) {
   return [route](const internal::RemoteScan& scan, const std::string& orders) {
-    const SharedObject compute = CallUser([&] { return Share(route(BytesOf(orders))); });
+    const SharedObject compute = CallUser([&] { return Share(route(ToBytes(orders))); });
     return Runner(*compute)(scan);
   };
 }
@@ -48,7 +48,7 @@ void DefineRemoteTypes(nb::module_& module) {
   nb::class_<RemoteParts>(module, "RemoteParts")
       .def_prop_ro("report", [](const RemoteParts& self) { return ReportToPython(self.report); })
       .def_prop_ro("doubt", [](const RemoteParts& self) { return ToPython(self.doubt); })
-      .def_prop_ro("orders", [](const RemoteParts& self) { return BytesOf(self.orders); })
+      .def_prop_ro("orders", [](const RemoteParts& self) { return ToBytes(self.orders); })
       .def_ro("passed_columns", &RemoteParts::passed_columns)
       .def_ro("marked_names", &RemoteParts::marked_names);
   nb::class_<RemoteRouter>(module, "RemoteRouter")
@@ -73,7 +73,7 @@ void DefineRemoteTypes(nb::module_& module) {
           nb::arg(), nb::arg().none())
       .def(
           "finish",
-          [](RemoteRouter& self, internal::RemoteTask* task) { return BytesOf(self.Finish(task)); },
+          [](RemoteRouter& self, internal::RemoteTask* task) { return ToBytes(self.Finish(task)); },
           nb::arg().none())
       .def("next_kept", [](RemoteRouter& self) {
         const BatchPtr batch = self.NextKept();
