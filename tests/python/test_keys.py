@@ -114,7 +114,19 @@ def test_the_most_repeated_keys_are_the_samples():
         "a = -4 in 2 rows",
         "a = 2 in 2 rows",
     ]
-    assert counts(one(table, check="unique")) == (10, 9, 0)
+
+
+def test_whole_rows_repeat_though_they_hold_nulls():
+    table = pa.table({"id": [1, 1, 2], "note": [None, None, "x"]})
+    assert counts(one(table, check="unique")) == (3, 2, 0)
+    assert counts(one(table, check="unique", nulls="distinct")) == (1, 0, 2)
+
+
+def test_guesses_about_the_other_table_are_noted(tmp_path):
+    other = write(tmp_path / "r.csv", "k;x\n1;2\n")
+    check = {"check": "foreign_key", "column": "k", "ref": "r"}
+    (note,) = parshall.check(pa.table({"k": [1]}), [check], refs={"r": other}).notes
+    assert note.startswith("in the table 'r', ")
 
 
 def test_keys_are_equal_as_spark_groups_them():
@@ -130,7 +142,7 @@ def test_keys_are_equal_as_spark_groups_them():
     assert counts(one(table, check="unique", column="f")) == (5, 4, 0)
     assert counts(one(table, check="unique", column="s")) == (4, 2, 1)
     assert counts(one(table, check="unique", column="nothing")) == (0, 0, 5)
-    assert "cannot be" in one(table, check="unique", column="list").message
+    assert "list is array, which cannot be a key" in one(table, check="unique").message
 
 
 def test_a_text_file_has_one_key_for_each_value(tmp_path):

@@ -3,6 +3,7 @@
 // The built-in checks. Each throws an Error for arguments that make no sense.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,9 +48,10 @@ PARSHALL_EXPORT CheckPtr ParsesAs(Columns columns, const std::string& type,
 PARSHALL_EXPORT CheckPtr StructNonEmpty(Columns columns, CheckOptions options = {});
 PARSHALL_EXPORT CheckPtr Satisfies(const std::string& expr, CheckOptions options = {});
 
-/// In these two the columns together are the key. Unique with none takes them all.
+/// In these two the columns together are the key. Unique with none takes them all, and its nulls
+/// are then equal by default.
 PARSHALL_EXPORT CheckPtr Unique(Columns columns, CheckOptions options = {},
-                                NullKeys nulls = NullKeys::kDistinct);
+                                std::optional<NullKeys> nulls = {});
 /// `ref` is a name in RunOptions::references. With no `ref_columns`, they are named as `columns`.
 PARSHALL_EXPORT CheckPtr ForeignKey(Columns columns, const std::string& ref,
                                     Columns ref_columns = {}, CheckOptions options = {});

@@ -109,18 +109,18 @@ std::vector<CheckKind> RowKinds() {
        "No other row has the key, which by default is the whole row. Every row of a repeated key "
        "fails.",
        true,
-       KeyKeys() +
-           Keys{{"nulls",
-                 kText,
-                 "A key that holds a null is skipped as distinct, repeats an equal one, or fails.",
-                 false,
-                 {"distinct", "equal", "fail", "skip"}}},
+       KeyKeys() + Keys{{"nulls",
+                         kText,
+                         "A key that holds a null is skipped as distinct, repeats an equal one, or "
+                         "fails. For the whole row the default is equal.",
+                         false,
+                         {"distinct", "equal", "fail", "skip"}}},
        "{check: unique, columns: [order_id, line]}",
        [](S s, O o) {
          const Columns key = s.Has("column") || s.Has("columns") ? ColumnsIn(s) : Columns();
          if (key.empty() && s.Has("columns")) s.Fail("columns", "columns is empty");
-         return Unique(
-             key, o, OptionalText(s, "nulls") == "equal" ? NullKeys::kEqual : NullKeys::kDistinct);
+         if (!s.Has("nulls")) return Unique(key, o);
+         return Unique(key, o, s.Text("nulls") == "equal" ? NullKeys::kEqual : NullKeys::kDistinct);
        }},
       {"foreign_key", "Another table has the key. A key that holds a null is skipped.", true,
        KeyKeys() + Keys{{"ref", kText, "The table's name, as given to --ref or refs.", true},

@@ -26,8 +26,8 @@ std::string KeyCheck::Predicate() const {
   return Concat(KeyText(rule_.columns), " is in ", rule_.ref, ".", KeyText(rule_.ref_columns));
 }
 
-CheckPtr Unique(Columns columns, CheckOptions options, NullKeys nulls) {
-  const bool equal = nulls == NullKeys::kEqual;
+CheckPtr Unique(Columns columns, CheckOptions options, std::optional<NullKeys> nulls) {
+  const bool equal = nulls ? nulls == NullKeys::kEqual : columns.empty() && !options.fail_nulls;
   if (equal && options.fail_nulls) TypeError("null keys are equal or they fail, not both");
   return Make("unique", {.columns = std::move(columns), .nulls_equal = equal},
               equal ? Columns{"nulls=equal"} : Columns(), std::move(options));

@@ -73,6 +73,18 @@ const Expr* OneSpelling(ExprPool& pool, const Expr* text, const Type& type, bool
 /// Not those that a CAST reads.
 bool IsGuessed(const Expr* column) { return IsCells(column) && column->op.ends_with("as guessed"); }
 
+KeyCodec CodecOf(const Exprs& values) {
+  for (const Expr* value : values) {
+    try {
+      static_cast<void>(KeyCodec({value->type}));
+    } catch (const Error&) {
+      TypeError(Concat("type error: ", value->text, " is ", value->type.ToString(),
+                       ", which cannot be a key"));
+    }
+  }
+  return KeyCodec(TypesOf(values));
+}
+
 std::string Show(const ArrayPtr& one, const Expr* column) {
   if (column->type.is_opaque())
     return Quoted(Unwrap(arrow::MakeArray(one)->GetScalar(0))->ToString());
@@ -121,6 +133,9 @@ std::string KeyBytes(const Vector& packed, const Type& packed_type, int64_t row)
   for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(bits >> shift);
   return bytes;
 }
+
+KeyColumns::KeyColumns(Exprs values, std::vector<std::string> names)
+    : values_(std::move(values)), names_(std::move(names)), codec_(CodecOf(values_)) {}
 
 VectorPtr KeyColumns::Pack(Evaluator& evaluator) const {
   std::vector<VectorPtr> keys;

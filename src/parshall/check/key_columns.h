@@ -24,8 +24,7 @@ std::string KeyBytes(const Vector& packed, const Type& packed_type, int64_t row)
 /// The columns that together make a key or name a group.
 class KeyColumns {
  public:
-  KeyColumns(Exprs values, std::vector<std::string> names)
-      : values_(std::move(values)), names_(std::move(names)), codec_(TypesOf(values_)) {}
+  KeyColumns(Exprs values, std::vector<std::string> names);
 
   const Exprs& values() const { return values_; }
   const std::vector<std::string>& names() const { return names_; }

@@ -35,6 +35,11 @@ class Runner {
         scan_(scan),
         cell_types_(run_.source->schema().size()) {
     report_.notes = run_.source->notes();
+    for (const auto& [name, reference] : run_.planner.references()) {
+      for (const std::string& note : reference.source->notes()) {
+        report_.notes.push_back(Concat("in the table ", Quoted(name), ", ", note));
+      }
+    }
     for (const Suite::Entry& entry : entries_) {
       report_.checks.push_back({.id = entry.id,
                                 .check = entry.check->name(),
