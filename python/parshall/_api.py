@@ -63,7 +63,7 @@ def check(
         evaluate = partial(check_with_state, state=state, partition=partition, scope=scope)
     elif partition is not None or scope != "partition":
         raise ValueError("partition= and scope= need state=")
-    return check_with_history(run, evaluate, history, dataset)
+    return check_with_history(run, evaluate, history, dataset, of_all=scope == "all")
 
 
 def explain(

@@ -32,7 +32,11 @@ _DATE = re.compile(
 
 
 def check_with_history(
-    run: Run, evaluate: Callable[[Run], Report], history: Path | None, dataset: str | None
+    run: Run,
+    evaluate: Callable[[Run], Report],
+    history: Path | None,
+    dataset: str | None,
+    of_all: bool = False,
 ) -> Report:
     if history is None:
         if dataset is not None:
@@ -44,6 +48,8 @@ def check_with_history(
     if dataset is not None and not dataset.strip():
         raise Error("the dataset's name is empty", "suite")
     name = encodable(dataset or _default_name(run, path.parent))
+    if of_all:  # Totals are another series than the partitions' own figures.
+        name += " (all)"
     run.build_suite()  # A wrong suite should leave no file behind.
     file = HistoryFile(path)
     file.create()

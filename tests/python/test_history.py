@@ -198,3 +198,14 @@ def test_version_1_is_still_read_and_written(history):
     result = run(history, 4, 13, suite=suite, dataset="orders").checks[0]
     assert result.message == "sum(x) is 13, 1 above 12, the last good run; the limit is 5"
     assert len(entries(history, "--check", result.id)) == 4
+
+
+def test_totals_do_not_replace_a_partitions_entry(tmp_path):
+    suite = [{"check": "anomaly", "max_relative_change": 0.2}]
+    kept = {"state": tmp_path / "state", "history": tmp_path / "history.db", "dataset": "d"}
+    for day in ("2025-01-01", "2025-01-02", "2025-01-03"):
+        alone = parshall.check(pa.table({"n": range(100)}), suite, partition=day, now=day, **kept)
+        parshall.check(None, suite, scope="all", now=day, **kept)
+    assert alone.status == "passed"
+    listed = cli("history", kept["history"], "--format=json", "--dataset=d").stdout
+    assert ("100" in listed, "300" in listed) == (True, False)

@@ -390,3 +390,8 @@ def test_the_command_names_bad_data(tmp_path):
         result = cli("profile", path, "--format", "json")
         assert (result.returncode, result.stdout) == (2, "")
         assert path.name in result.stderr
+
+
+def test_long_integers_among_fractions_are_marked_as_estimated(tmp_path):
+    path = write(tmp_path / "t.csv", f"long,short\n1.5,1.5\n{2**53 + 1},1\n{2**53},2\n")
+    assert [column.estimated for column in parshall.profile(path).columns] == [True, False]

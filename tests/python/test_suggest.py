@@ -313,3 +313,9 @@ def test_penguins_and_other_writers_parquet(tmp_path):
     assert len(paths) > 10
     for path in paths:
         assert broken(pq.read_table(path), passing_suite(path, tmp_path)) == set()
+
+
+def test_a_decimal_just_above_one_is_no_share(tmp_path):
+    table = pa.table({"d": [Decimal("1." + "0" * 25 + "1"), Decimal("0.6")] * 20})
+    suite = write(tmp_path / "suite.yaml", parshall.suggest(table))
+    assert parshall.check(table, suite).status == "passed"

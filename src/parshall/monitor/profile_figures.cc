@@ -186,6 +186,11 @@ void DescribeValues(const FieldTally& tally, const Type& type, ColumnProfile& co
     DescribeText(values.text, type.is(Kind::kBinary), column);
   } else if (type.is_floating()) {
     DescribeNumbers(values.reals, type, column);
+    // From here on a double cannot tell neighbouring integers apart.
+    const auto is_long = [](const Value& end) {
+      return std::abs(ToDouble(end).value_or(0)) >= 0x1p53;
+    };
+    if (type.guessed && (is_long(column.min) || is_long(column.max))) column.estimated = true;
   } else if (type.is(Kind::kDecimal) || (type.guessed && type.is_integer())) {
     DescribeNumbers(values.decimals, type, column);
   } else if (!type.is_opaque()) {

@@ -185,7 +185,9 @@ class ColumnRules {
     };
     std::optional<std::string> min = least >= 0 ? "0" : RoundedOut(least * room(least));
     std::optional<std::string> max = most <= 0 ? "0" : RoundedOut(most * room(most));
-    const bool shares = least >= 0 && most > 0.5 && most <= 1 && column_.count >= kEnoughValues;
+    const bool shares = least >= 0 && most > 0.5 && most <= 1 &&
+                        ExactNumber::Parse(ToString(column_.max)) <= ExactNumber::OfDecimal(1, 0) &&
+                        column_.count >= kEnoughValues;
     if (shares && (!IsWhole() || *column_.mean > 0.2)) max = "1";
     const bool grows = IsId() || std::ranges::count(checks_, "unique", &SuggestedCheck::name) > 0;
     if (grows || (least == 0 && most == 0)) max.reset();
