@@ -19,6 +19,8 @@ if(SKBUILD)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 endif()
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
+set(system_libraries Threads::Threads Iconv::Iconv ${CMAKE_DL_LIBS})
 include(cmake/ParshallArrow.cmake)
 
 add_library(parshall_options INTERFACE)
@@ -26,7 +28,9 @@ add_library(parshall_options INTERFACE)
 target_compile_options(parshall_options INTERFACE
   -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
   # GCC 12 reports these falsely inside std::string and std::optional.
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # In a unity build GCC takes each source for a header.
+  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${PARSHALL_UNITY}>>:-Wno-subobject-linkage>)
 
 # The tests link these objects, and so reach what the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/parshall/*.cc)
@@ -40,12 +44,12 @@ foreach(source IN LISTS sources)
 endforeach()
 target_include_directories(parshall_objects PUBLIC src)
 target_link_libraries(parshall_objects
-  PUBLIC parshall::arrow parshall_options Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC parshall::arrow parshall_options ${system_libraries})
 
 add_library(parshall SHARED $<TARGET_OBJECTS:parshall_objects>)
 add_library(parshall::parshall ALIAS parshall)
 target_compile_features(parshall PUBLIC cxx_std_20)
-target_link_libraries(parshall PUBLIC parshall::arrow PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(parshall PUBLIC parshall::arrow PRIVATE ${system_libraries})
 target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
   src/parshall/aggregate/buffer_bytes.h
   src/parshall/aggregate/buffer_columns.h

@@ -191,3 +191,10 @@ def test_samples_are_as_many_as_asked_for(tmp_path):
     assert "secret" in parshall.check(path, suite).to_json()
     assert "secret" not in hidden.to_json()
     assert "line 32: a value could not be used" in hidden.checks[1].message
+
+
+def test_counting_ragged_lines_adds_no_column(tmp_path):
+    checks = [{"check": "schema", "columns": {"a": "int", "b": "int"}}, {"check": "unique"}]
+    suite = {"source": {"ragged_lines": "fail"}, "checks": checks}
+    schema, unique, _ = parshall.check(write(tmp_path / "t.csv", "a,b\n1,2\n1,2\n"), suite).checks
+    assert (schema.status, unique.samples[0].values) == ("passed", "a = 1, b = 2 in 2 rows")

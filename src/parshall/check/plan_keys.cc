@@ -8,6 +8,7 @@
 #include "parshall/check/planner.h"
 #include "parshall/run/scan.h"
 #include "parshall/run/scheduler.h"
+#include "parshall/source/read_options.h"
 
 namespace parshall {
 
@@ -22,10 +23,13 @@ size_t Planner::AddKeys(KeySpec spec, const std::string& name) {
 
 void Planner::PlanKeys(const KeyCheck& check, const Scope& scope, Variant* variant) {
   const KeyCheck::Rule& rule = check.rule();
+  std::vector<std::string> names = rule.columns;
   Exprs own;
   for (const std::string& column : rule.columns) own.push_back(scope.binder.BindColumn(column));
   for (int column = 0; rule.columns.empty() && column < std::ssize(schema_); ++column) {
+    if (schema_[column].name == kRaggedColumn) continue;
     own.push_back(scope.binder.BindColumn(column));
+    names.push_back(schema_[column].name);
   }
   ReferencePlan* reference = nullptr;
   Exprs theirs;
@@ -48,13 +52,12 @@ void Planner::PlanKeys(const KeyCheck& check, const Scope& scope, Variant* varia
                      QuoteName(rule.ref_columns[i]));
     }
   }
-  const size_t measure =
-      AddKeys({.key = {own, rule.columns.empty() ? Names(schema_) : rule.columns},
-               .by = scope.by,
-               .where = scope.where,
-               .nulls_equal = rule.nulls_equal && own.size() > 1,
-               .has_reference = reference != nullptr},
-              name);
+  const size_t measure = AddKeys({.key = {own, names},
+                                  .by = scope.by,
+                                  .where = scope.where,
+                                  .nulls_equal = rule.nulls_equal && own.size() > 1,
+                                  .has_reference = reference != nullptr},
+                                 name);
   if (reference != nullptr && std::ranges::count(reference->targets, measure) == 0) {
     reference->plan.Add(KeyCounts::OverReference(keys_.at(measure), {theirs, rule.ref_columns},
                                                  std::to_string(measure)));

@@ -11,6 +11,7 @@
 #include "parshall/expr/literals.h"
 #include "parshall/expr/params.h"
 #include "parshall/expr/registry.h"
+#include "parshall/source/read_options.h"
 
 namespace parshall {
 namespace {
@@ -100,7 +101,7 @@ class SchemaCheck final : public TypedObservableCheck {
       }
     }
     for (int i = 0; others_ == OtherColumns::kRefused && i < std::ssize(binder.schema()); ++i) {
-      if (!named.contains(i))
+      if (!named.contains(i) && binder.schema()[i].name != kRaggedColumn)
         faults[Concat(Quoted(binder.schema()[i].name), " is not expected")] = certain;
     }
     return faults;

@@ -12,7 +12,7 @@
 namespace parshall {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kSampledRecords = 1000;
 constexpr size_t kMostTitles = 50;
 
@@ -31,7 +31,7 @@ bool IsEmpty(std::string_view cell) { return Trim(cell).empty(); }
 bool IsFigure(std::string_view cell) {
   cell = Trim(cell);
   const bool digits = std::ranges::any_of(cell, IsDigit);
-  return digits && (cell.find_first_not_of("0123456789.,-+/: ") == kNone ||
+  return digits && (cell.find_first_not_of("0123456789.,-+/: ") == kNowhere ||
                     ShapeOf(cell) < CellShape::kPlaceholder);
 }
 
@@ -228,10 +228,10 @@ bool IsPadded(const Reading& reading) {
 Reading ChooseReading(std::string_view text, std::string_view delimiters, char newline, bool spark,
                       int64_t from_line, const ReadOptions& options) {
   const bool titles = !options.strict && !spark && options.text.header_row < 0;
-  const bool may_escape = !options.strict && text.find('\\') != kNone;
+  const bool may_escape = !options.strict && text.find('\\') != kNowhere;
   std::optional<Reading> best;
   for (const char delimiter : delimiters) {
-    if (best && text.find(delimiter) == kNone) continue;
+    if (best && text.find(delimiter) == kNowhere) continue;
     for (const bool backslashes : {spark, !spark}) {
       if (backslashes != spark && !may_escape) continue;
       CsvDialect dialect{.delimiter = delimiter, .newline = newline, .backslashes = backslashes};
@@ -251,7 +251,7 @@ Reading ChooseReading(std::string_view text, std::string_view delimiters, char n
 
 std::string WithoutPadding(std::string_view name) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  for (size_t before = kNone; name.size() != before;) {
+  for (size_t before = kNowhere; name.size() != before;) {
     before = name.size();
     name = Trim(name);
     if (name.starts_with(kNoBreakSpace)) name.remove_prefix(kNoBreakSpace.size());
@@ -284,7 +284,7 @@ void FindColumns(const Reading& reading, CsvLayout* layout) {
 size_t StartOfEmptyEnd(std::string_view records, const CsvDialect& dialect) {
   const std::string nothing = {dialect.delimiter, dialect.newline, '\r', ' '};
   const size_t last = records.find_last_not_of(nothing);
-  if (last == kNone) return 0;
+  if (last == kNowhere) return 0;
   return std::min(records.find(dialect.newline, last), records.size() - 1) + 1;
 }
 
@@ -293,12 +293,12 @@ void LookAtEnd(std::string_view end, CsvTable* table) {
   const size_t empty = StartOfEmptyEnd(end, layout.dialect);
   layout.drops_empty_end = layout.row_width == 1
                                ? empty < end.size()
-                               : end.find(layout.dialect.delimiter, empty) != kNone;
+                               : end.find(layout.dialect.delimiter, empty) != kNowhere;
   if (layout.drops_empty_end) table->notes.emplace_back("the empty rows at the end are left out");
   if (empty < 2) return;
   const size_t above = end.rfind(layout.dialect.newline, empty - 2);
   CsvRecords last(end.substr(above + 1), 1, layout.dialect);
-  if (above == kNone || !last.Next() || last.cells().size() <= layout.first + 1) return;
+  if (above == kNowhere || !last.Next() || last.cells().size() <= layout.first + 1) return;
   const std::string label = Lower(Trim(last.cells()[layout.first]));
   for (const char* word : {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal"}) {
     if (label == word || label == Concat(word, ":")) {
@@ -368,7 +368,7 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
   std::string_view text = blocks.Peek();
   constexpr size_t kMayGoOn = 1 << 18;
   const size_t last_break = text.rfind(blocks.newline());
-  if (text.size() > kMayGoOn && last_break != kNone) text = text.substr(0, last_break + 1);
+  if (text.size() > kMayGoOn && last_break != kNowhere) text = text.substr(0, last_break + 1);
 
   const char stated = StatedDelimiter(text, blocks.newline());
   const bool tabs = ExtensionOf(file) == ".tsv" || ExtensionOf(file) == ".tab";
@@ -380,7 +380,8 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
   const int64_t from_line = std::max<int64_t>(header_row, stated != 0 ? 2 : 1);
   const bool spark = IsWrittenBySpark(file);
   // A tab is seldom part of a cell, so the name is believed if the first line has one.
-  if (tabs && text.substr(0, text.find(blocks.newline())).find('\t') != kNone) delimiters.resize(1);
+  if (tabs && text.substr(0, text.find(blocks.newline())).find('\t') != kNowhere)
+    delimiters.resize(1);
   const Reading reading =
       ChooseReading(text, delimiters, blocks.newline(), spark, from_line, options);
   if (header_row > 0 && (reading.records.empty() || reading.records[0].line != from_line)) {

@@ -7,7 +7,7 @@
 namespace parshall {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kNoEnd = std::string_view::npos;
 constexpr std::string_view kSpace = " \t\r\n";
 
 /// Where the object that opens at `at` ends, or npos. It looks at braces and quotes only.
@@ -26,7 +26,7 @@ size_t EndOfObject(std::string_view text, size_t at) {
       return at + 1;
     }
   }
-  return kNone;
+  return kNoEnd;
 }
 
 }  // namespace
@@ -46,10 +46,10 @@ std::optional<JsonRows::Block> JsonRows::Next() {
     if (last) return rest.size();
     if (layout_ == JsonLayout::kLines) return rest.rfind(blocks_.newline()) + 1;
     size_t end = 0;
-    for (size_t next = 0; (next = EndOfObject(rest, rest.find('{', end))) != kNone; ++rows_)
+    for (size_t next = 0; (next = EndOfObject(rest, rest.find('{', end))) != kNoEnd; ++rows_)
       end = next;
     // Without any object it is no table, which ForEach says without the rest being read.
-    return end == 0 && rest.find('{') == kNone && Trim(rest).size() > 1 ? rest.size() : end;
+    return end == 0 && rest.find('{') == kNoEnd && Trim(rest).size() > 1 ? rest.size() : end;
   });
   if (!text) return std::nullopt;
   return Block{*std::move(text), first_row};
@@ -60,7 +60,7 @@ void JsonRows::ForEachLine(const TextBlock& block, const Visit& visit) const {
   for (int64_t line = block.first_line; !rest.empty(); ++line) {
     const std::string_view row = rest.substr(0, rest.find(blocks_.newline()));
     rest.remove_prefix(std::min(row.size() + 1, rest.size()));
-    if (row.find_first_not_of(kSpace) != kNone) visit(row, line);
+    if (row.find_first_not_of(kSpace) != kNoEnd) visit(row, line);
   }
 }
 
@@ -97,7 +97,7 @@ void JsonRows::ForEach(const Block& block, const Visit& visit) const {
     if (!more() || rest[0] != '{')
       fail(array ? "an object, as each element is a row" : "an object");
     const size_t end = EndOfObject(rest, 0);
-    if (end == kNone) blocks_.Fail(line, "this object is never closed; is the file cut short?");
+    if (end == kNoEnd) blocks_.Fail(line, "this object is never closed; is the file cut short?");
     visit(rest.substr(0, end), line);
     skip(end);
   }

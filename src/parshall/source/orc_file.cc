@@ -22,7 +22,7 @@ using arrow::adapters::orc::ORCFileReader;
 
 /// The ORC library throws, and Arrow does not catch it everywhere.
 template <class Read>
-auto Guarded(const std::string& place, Read read) {
+auto ReadingOrc(const std::string& place, Read read) {
   try {
     return read();
   } catch (const Error&) {
@@ -55,7 +55,7 @@ class Orc final : public DataFile {
       : file_(std::move(file)), place_(file_.path + ": cannot be read as ORC") {}
 
   FileContents Inspect() override {
-    return Guarded(place_, [&] {
+    return ReadingOrc(place_, [&] {
       const auto reader = OpenReader();
       fields_ = Unwrap(reader->ReadSchema(), place_)->fields();
       return FileContents{.fields = fields_,
@@ -76,7 +76,7 @@ class Orc final : public DataFile {
     arrow::FieldVector fields;
     for (const int index : indices) fields.push_back(fields_[index]);
     const auto expected = arrow::schema(fields);
-    return Guarded(place_, [&] {
+    return ReadingOrc(place_, [&] {
       const std::shared_ptr<ORCFileReader> reader = OpenReader();
       // Seeking would take numbers for names, but it crashes on a damaged row index.
       const auto batches =
@@ -87,7 +87,7 @@ class Orc final : public DataFile {
       }
       const auto pull = [reader, batches, place = place_] {
         auto batch =
-            batches ? Guarded(place, [&] { return Unwrap(batches->Next(), place); }) : nullptr;
+            batches ? ReadingOrc(place, [&] { return Unwrap(batches->Next(), place); }) : nullptr;
         if (batch) Require(batch->ValidateFull(), place);
         return batch;
       };
