@@ -79,6 +79,7 @@ bench: build-tests
 	.venv/bin/python benchmarks/checks.py
 	.venv/bin/python benchmarks/csv_checks.py
 	.venv/bin/python benchmarks/keys.py
+	.venv/bin/python benchmarks/quarantine.py
 	.venv/bin/python benchmarks/state.py
 	.venv/bin/python benchmarks/profiles.py
 	.venv/bin/python benchmarks/aggregators.py
