@@ -154,7 +154,6 @@ def profile(
 def profile_on_files(files: Data, run: Callable[[RemoteScan], list[bytes]], /) -> Profile: ...
 def profile_on_frame(schema: Any, run: Callable[[RemoteScan], list[bytes]], /) -> Profile: ...
 
-_Report = tuple[str, list[dict[str, Any]]]
 _Table = tuple[list[Any], Any]
 _Scan = Callable[[RemoteScan], Any]
 _Route = Callable[[bytes], _Scan]
