@@ -5,6 +5,8 @@ import sys
 import pytest
 from hypothesis import settings
 
+from s3_server import s3, s3_server  # noqa: F401
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

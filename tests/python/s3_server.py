@@ -1,6 +1,6 @@
 """A real S3-compatible server, SeaweedFS, on the loopback interface.
 
-Import `s3` and `s3_server` into a test module. `s3` is an empty prefix, and while a test has it,
+Import `s3` and `s3_server` for the tests. `s3` is an empty prefix, and while a test has it,
 the environment leads every S3 client to the server, in child processes too. The server holds up
 writes for its first 15 seconds.
 """

@@ -16,7 +16,6 @@ from pyarrow import orc
 
 import parshall
 from helpers import COMMAND, Measured, counts, measure, one, suite_file, values, write
-from s3_server import s3, s3_server  # noqa: F401
 
 ROW_COUNT = [{"check": "row_count", "min": 0}]
 TABLE = pa.table({"n": [1, 2, 4], "s": ["a", None, "c"]})
@@ -149,7 +148,7 @@ def test_empty_standard_input(tmp_path):
     assert "<stdin>, line 1: the file is empty" in done.stdout + done.stderr
 
 
-def test_an_object_store(s3, tmp_path):  # noqa: F811
+def test_an_object_store(s3, tmp_path):
     for key in ["day=1/a b.parquet", "day=2/part-0"]:
         s3.write(f"lake/{key}", saved(pq.write_table))
     s3.write("lake/_SUCCESS", "")
@@ -166,7 +165,7 @@ def test_an_object_store(s3, tmp_path):  # noqa: F811
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-def test_what_goes_wrong_on_an_object_store(s3, monkeypatch):  # noqa: F811
+def test_what_goes_wrong_on_an_object_store(s3, monkeypatch):
     path = s3.write("table/data/a.csv", "x\n1\n")
     for missing in ["nothing.csv", "table/*.orc"]:
         error = refusal(f"{s3.uri}/{missing}")

@@ -28,7 +28,6 @@ import parshall
 from helpers import COMMAND, cli, suite_file, write
 from parshall._run import prepare
 from parshall._split import check_with_quarantine
-from s3_server import s3, s3_server  # noqa: F401
 
 STRICT = {"id": "positive", "check": "between", "column": "n", "min": 1}
 LENIENT = {**STRICT, "tolerance": 0.9}
@@ -386,7 +385,7 @@ def recorded_requests(monkeypatch):
                 relay.shutdown()
 
 
-def test_an_object_store(s3, monkeypatch):  # noqa: F811
+def test_an_object_store(s3, monkeypatch):
     good, bad = f"{s3.uri}/good", f"{s3.uri}/bad.parquet"
     assert quarantine("in.parquet", good, bad, [STRICT]).status == "failed"
     assert s3.keys() == ["bad.parquet"]

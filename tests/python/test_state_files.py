@@ -10,7 +10,6 @@ import pytest
 
 import parshall
 from helpers import cli, suite_file, write
-from s3_server import s3, s3_server  # noqa: F401
 from states import as_full_run, files_read, metric, save, state_notes, stored
 
 SUITE = [
@@ -244,7 +243,7 @@ def test_a_file_is_read_again_when_others_change_which_column_is_which(tmp_path,
         assert as_full_run(tmp_path / "d", [metric("sum(N)")], state).checks[0].value == total
 
 
-def test_data_in_an_object_store(s3, state):  # noqa: F811
+def test_data_in_an_object_store(s3, state):
     def read():
         return state_notes(as_full_run(f"{s3.uri}/data", SUITE, state))
 
