@@ -196,5 +196,5 @@ def test_samples_are_as_many_as_asked_for(tmp_path):
 def test_counting_ragged_lines_adds_no_column(tmp_path):
     checks = [{"check": "schema", "columns": {"a": "int", "b": "int"}}, {"check": "unique"}]
     suite = {"source": {"ragged_lines": "fail"}, "checks": checks}
-    schema, unique, _ = parshall.check(write(tmp_path / "t.csv", "a,b\n1,2\n1,2\n"), suite).checks
+    _, schema, unique = parshall.check(write(tmp_path / "t.csv", "a,b\n1,2\n1,2\n"), suite).checks
     assert (schema.status, unique.samples[0].values) == ("passed", "a = 1, b = 2 in 2 rows")

@@ -37,14 +37,19 @@ PARSHALL_VECTORIZED double Mean(std::span<const double> values, double* sum) {
   return first + SumOfLanes(distances) / static_cast<double>(values.size());
 }
 
-}  // namespace
-
-PARSHALL_VECTORIZED double CentredProducts(std::span<const double> x, double x_mean,
-                                           std::span<const double> y, double y_mean) {
+PARSHALL_VECTORIZED double SumOfProducts(std::span<const double> x, double x_mean,
+                                         std::span<const double> y, double y_mean) {
   Lanes products{};
   OverLanes(x.size(),
             [&](size_t lane, size_t at) { products[lane] += (x[at] - x_mean) * (y[at] - y_mean); });
   return SumOfLanes(products);
+}
+
+}  // namespace
+
+double CentredProducts(std::span<const double> x, double x_mean, std::span<const double> y,
+                       double y_mean) {
+  return SumOfProducts(x, x_mean, y, y_mean);
 }
 
 Moments Moments::Of(std::span<const double> values, double* sum) {

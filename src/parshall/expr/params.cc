@@ -32,12 +32,14 @@ Constant ConstantOf(const Value& value) {
 }
 
 Type ParseType(std::string_view text) {
-  try {
-    const Syntax cast = ParseExpression(Concat("NULL::", text));
-    if (cast.form == Syntax::kCast && cast.args[0].form == Syntax::kLiteral) return cast.type;
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): it would show text that is not the user's.
-  }
+  const auto parsed = [&]() -> Syntax {
+    try {
+      return ParseExpression(Concat("NULL::", text));
+    } catch (const Error&) {
+      return {};  // Its message would show text that is not the user's.
+    }
+  }();
+  if (parsed.form == Syntax::kCast && parsed.args[0].form == Syntax::kLiteral) return parsed.type;
   TypeError(Concat(Quoted(text),
                    " is not a type such as string, int, bigint, double, decimal(10,2), boolean, "
                    "date or timestamp"));
