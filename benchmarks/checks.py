@@ -1,6 +1,5 @@
 """Times the orders suite beside Polars and DuckDB, and compares every answer."""
 
-import argparse
 import json
 import math
 import sys
@@ -14,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from orders import write_orders
-from timing import peak_megabytes, take_turns
+from timing import orders_parser, peak_megabytes, take_turns
 from workload import SUITE, Answers, with_duckdb, with_parshall, with_polars
 
 _ESTIMATE = "customers"
@@ -57,10 +56,7 @@ def generated(folder: Path, rows: int) -> Path:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
+    parser = orders_parser(__doc__, rounds=7)
     parser.add_argument("--table", type=Path, help="an orders table to use, not a generated one")
     arguments = parser.parse_args()
 

@@ -1,6 +1,5 @@
 """Times the orders suite from CSV beside DuckDB, and compares every answer."""
 
-import argparse
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pyarrow.parquet as pq
 from pyarrow import csv
 
 from checks import compare, generated
+from timing import orders_parser
 from workload import ITEMS, SUITE, Answers, with_parshall
 
 # Writers differ: DuckDB and pandas quote a cell only if they must, and Arrow and R every string.
@@ -36,10 +36,7 @@ def with_duckdb(path: str) -> Answers:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
+    parser = orders_parser(__doc__, rounds=5)
     parser.add_argument("--table", type=Path, help="an orders table to use, not a generated one")
     arguments = parser.parse_args()
 

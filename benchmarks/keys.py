@@ -1,6 +1,5 @@
 """Times unique and foreign_key over the orders table beside DuckDB's exact queries."""
 
-import argparse
 from pathlib import Path
 
 import duckdb
@@ -10,7 +9,7 @@ import pyarrow.parquet as pq
 
 import parshall
 from checks import generated
-from timing import take_turns
+from timing import orders_parser, take_turns
 
 _REPEATED = """SELECT coalesce(sum(n), 0) FROM
     (SELECT count(*) AS n FROM orders WHERE {present} GROUP BY {key} HAVING n > 1)"""
@@ -36,11 +35,7 @@ def compare(check: dict[str, object], query: str, paths: dict[str, Path], rounds
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
-    arguments = parser.parse_args()
+    arguments = orders_parser(__doc__, rounds=5).parse_args()
     paths = {
         "orders": generated(arguments.folder, arguments.rows),
         "customers": arguments.folder / "customers.parquet",

@@ -1,9 +1,7 @@
 """Times a profile of the orders table beside DuckDB's SUMMARIZE, and compares their figures."""
 
-import argparse
 import math
 import sys
-from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -12,7 +10,7 @@ import pyarrow.parquet as pq
 
 import parshall
 from checks import generated
-from timing import take_turns
+from timing import orders_parser, take_turns
 
 
 def summarize(data: str | pa.Table) -> list[dict[str, Any]]:
@@ -58,11 +56,7 @@ def compare(title: str, data: str | pa.Table, path: str, rounds: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
-    arguments = parser.parse_args()
+    arguments = orders_parser(__doc__, rounds=5).parse_args()
 
     path = str(generated(arguments.folder, arguments.rows))
     print(f"{arguments.rows:,} rows, {pa.cpu_count()} cores, DuckDB {duckdb.__version__}")

@@ -1,6 +1,5 @@
 """Times `--passed` and `--failed` beside DuckDB's two COPY statements, and compares the rows."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from checks import generated
-from timing import peak_megabytes, take_turns
+from timing import orders_parser, peak_megabytes, take_turns
 
 _RULES = {
     "customer": "customer_id IS NOT NULL",
@@ -43,11 +42,7 @@ def require_agreement(folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
-    arguments = parser.parse_args()
+    arguments = orders_parser(__doc__, rounds=3).parse_args()
 
     data = generated(arguments.folder, arguments.rows)
     checks = [

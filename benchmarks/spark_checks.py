@@ -1,6 +1,5 @@
 """Times the orders suite on Spark beside one hand-written aggregate, and compares every answer."""
 
-import argparse
 import math
 import os
 import sys
@@ -13,7 +12,7 @@ from pyspark.sql import SparkSession
 
 import parshall
 from checks import generated
-from timing import take_turns
+from timing import orders_parser, take_turns
 from workload import ITEMS, Answers
 
 _ESTIMATE = "customers"
@@ -55,10 +54,7 @@ def compare(title: str, names: list[str], spark: Any, path: str, rounds: int) ->
 @contextmanager
 def orders_on_spark(description: str) -> Iterator[tuple[Any, str, int]]:
     """A session, the table's path and the number of rounds, as the command line asks."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
+    parser = orders_parser(description, rounds=3)
     parser.add_argument("--table", type=Path, help="an orders table to use, not a generated one")
     arguments = parser.parse_args()
 

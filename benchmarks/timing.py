@@ -1,10 +1,12 @@
 """What the benchmarks share."""
 
+import argparse
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 # A child inherits its parent's peak, so a small process starts the one that is measured.
 _PEAK_OF_CHILD = (
@@ -12,6 +14,15 @@ _PEAK_OF_CHILD = (
     "assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode in (0, 1); "
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
+
+
+def orders_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
+    """The options of a benchmark over a generated orders table."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rounds", type=int, default=rounds)
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
+    return parser
 
 
 def take_turns(title: str, runs: Mapping[str, Callable[[], object]], rounds: int) -> None:

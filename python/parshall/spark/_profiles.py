@@ -9,7 +9,7 @@ from .._attach import is_spark
 from .._data import load_data
 from .._run import Run
 from ._checks import _read_rows, _read_shards, schema_of
-from ._outcomes import OUTCOME_DDL, partials_of
+from ._outcomes import OUTCOME_DDL, numbered, partials_of
 from ._workers import Shipped
 
 
@@ -39,6 +39,5 @@ def _of_shards(spark: Any, scan: _core.RemoteScan) -> list[bytes]:
 
 def _of_rows(frame: Any, scan: _core.RemoteScan) -> list[bytes]:
     tasks: Any = _Tasks(scan.plan)
-    names = [f"c{index}" for index in range(len(frame.columns))]
-    numbered = frame.toDF(*names).selectExpr(*names or ["true"])
-    return partials_of(numbered.mapInArrow(Shipped(partial(_read_rows, tasks)), OUTCOME_DDL))
+    rows = numbered(frame).selectExpr("*" if frame.columns else "true")
+    return partials_of(rows.mapInArrow(Shipped(partial(_read_rows, tasks)), OUTCOME_DDL))

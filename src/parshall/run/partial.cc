@@ -1,12 +1,11 @@
 #include "parshall/run/partial.h"
 
 #include <arrow/array/data.h>
-#include <arrow/io/memory.h>
-#include <arrow/ipc/reader.h>
-#include <arrow/ipc/writer.h>
+#include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/key_value_metadata.h>
 
+#include "parshall/aggregate/batch_bytes.h"
 #include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
@@ -69,11 +68,7 @@ std::string Partial::Serialize() const {
   }
   const auto schema =
       arrow::schema(fields, arrow::key_value_metadata({"rows"}, {std::to_string(rows)}));
-  const auto sink = Unwrap(arrow::io::BufferOutputStream::Create());
-  const auto writer = Unwrap(arrow::ipc::MakeStreamWriter(sink, schema));
-  Require(writer->WriteRecordBatch(*arrow::RecordBatch::Make(schema, 1, columns)));
-  Require(writer->Close());
-  const std::string body = Unwrap(sink->Finish())->ToString();
+  const std::string body = BatchToBytes(*arrow::RecordBatch::Make(schema, 1, columns))->ToString();
   return Header(*plan_, body) + body;
 }
 
@@ -83,9 +78,7 @@ Partial Partial::Deserialize(const ScanPlan& plan, std::string_view bytes) {
     throw Error(ErrorKind::kInternal,
                 "a partial result is damaged, or comes from another plan or version");
   }
-  const auto input =
-      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::string(body)));
-  const auto batch = Unwrap(Unwrap(arrow::ipc::RecordBatchStreamReader::Open(input))->Next());
+  const BatchPtr batch = BatchFromBytes(arrow::Buffer::FromString(std::string(body)));
   Partial partial(plan);
   partial.rows = std::stoll(Unwrap(batch->schema()->metadata()->Get("rows")));
   for (int i = 0; i < batch->num_columns(); ++i) {
