@@ -38,7 +38,7 @@ std::vector<Column> ColumnsOf(const nb::list& list) {
 }
 
 void DefineSession(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> unlocked;
+  const nb::call_guard<Unlock> unlocked;
   nb::class_<Session>(module, "Session")
       .def("__init__",
            [](Session* self, int threads, int64_t memory_limit, int max_attempts,
@@ -91,7 +91,7 @@ void DefineTransformations(nb::class_<Frame>& frame) {
 void DefineActions(nb::class_<Frame>& frame) {
   frame.def("schema", [](Frame& self) { return SchemaToPython(*self.schema()); })
       .def("explain", [](Frame& self) { return ToPython(self.Explain()); })
-      .def("count", &Frame::Count, nb::call_guard<nb::gil_scoped_release>())
+      .def("count", &Frame::Count, nb::call_guard<Unlock>())
       .def("to_data", &Frame::ToData)
       .def("table",
            [](Frame& self) {

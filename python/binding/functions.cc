@@ -5,50 +5,13 @@
 
 #include "accumulators.h"
 #include "arrays.h"
+#include "compiled_buffers.h"
+#include "python_buffers.h"
 #include "reduce_rows.h"
 #include "user_code.h"
 
 namespace parshall::python {
 namespace {
-
-using internal::GroupIds;
-
-nb::bytes BytesOf(GroupIds ids) { return nb::bytes(ids.data(), ids.size_bytes()); }
-
-/// Forwards to a parshall._buffers.Buffers.
-class PythonBuffers final : public internal::UserBuffers {
- public:
-  explicit PythonBuffers(nb::object buffers) : buffers_(Share(std::move(buffers))) {}
-
-  void Resize(int64_t groups) override { groups_ = groups; }
-  void Reduce(const Arrays& args, GroupIds groups) override {
-    CallUser([&] { Call("reduce", ArraysToPython(args), BytesOf(groups)); });
-  }
-  void ReduceRuns(const Arrays& args, GroupIds groups, GroupIds ends) override {
-    CallUser([&] { Call("reduce_runs", ArraysToPython(args), BytesOf(groups), BytesOf(ends)); });
-  }
-  void Merge(const ArrayPtr& saved, GroupIds groups) override {
-    CallUser([&] { Call("merge", ArraysToPython({saved})[0], BytesOf(groups)); });
-  }
-  ArrayPtr Save(int64_t first, int64_t count) override {
-    return CallUser([&] { return ArrayFromPython(Call("save", first, count)); });
-  }
-  ArrayPtr Finish(int64_t first, int64_t count) override {
-    return CallUser([&] { return ArrayFromPython(Call("finish", first, count)); });
-  }
-  int64_t Bytes() override {
-    return CallUser([&] { return nb::cast<int64_t>(Call("memory")); });
-  }
-
- private:
-  template <class... Args>
-  nb::object Call(const char* method, const Args&... args) const {
-    return buffers_->attr(method)(groups_, args...);
-  }
-
-  SharedObject buffers_;
-  int64_t groups_ = 0;
-};
 
 Udaf WrapAggregator(const nb::object& make_buffers, nb::handle result, bool takes_runs) {
   return Udaf(internal::UserAggregator{
@@ -123,6 +86,7 @@ void DefineFunctions(nb::module_& module) {
   module.def("reduce_rows", ReduceRows);
   nb::class_<Udaf>(module, "Udaf")
       .def_static("wrap", WrapAggregator)
+      .def_static("wrap_compiled", WrapCompiledAggregator)
       .def_static("load", [](const nb::bytes& library, const std::string& name) {
         return LoadUdaf({library.c_str(), library.size()}, name);
       });

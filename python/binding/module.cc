@@ -31,10 +31,7 @@ nb::tuple RunSuite(const Suite& suite, const Data& data, nb::handle run) {
 
 nb::tuple ExplainSuite(const Suite& suite, const Data& data, nb::handle run) {
   const RunOptions options = RunOptionsOf(run);
-  const Explanation explanation = [&] {
-    const nb::gil_scoped_release released;
-    return Explain(suite, data, options);
-  }();
+  const Explanation explanation = Unlocked([&] { return Explain(suite, data, options); });
   return nb::make_tuple(python::ToPython(explanation.text), explanation.has_errors);
 }
 
@@ -72,7 +69,7 @@ void Define(nb::module_& module) {
   RegisterErrors();
   // A registered function that refers to its session is a cycle which Python cannot see.
   nb::set_leak_warnings(false);
-  nb::module_::import_("atexit").attr("register")(nb::cpp_function(CloseStreams));
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(StopOtherThreads));
   DefineArrays(module);
   DefineAccumulators(module);
   DefineReports(module);

@@ -3,11 +3,16 @@
 #include <arrow/c/bridge.h>
 #include <arrow/c/helpers.h>
 #include <arrow/record_batch.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <vector>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/per_process.h"
 #include "user_code.h"
 
 namespace parshall::python {
@@ -18,22 +23,28 @@ constexpr const char* kCapsuleName = "arrow_array_stream";
 
 template <class Body>
 auto WithoutGil(Body body) {
-  return PyGILState_Check() != 0 ? Unlocked(body) : body();
+  const RunningUnlocked running;
+  std::optional<nb::gil_scoped_release> released;
+  if (PyGILState_Check() != 0) released.emplace();
+  return body();
 }
 
 /// Its reader may or may not hold the GIL, while a frame's workers need it to go on, and to end.
 class ExportedStream final : public arrow::RecordBatchReader {
  public:
   explicit ExportedStream(std::shared_ptr<arrow::RecordBatchReader> stream)
-      : stream_(std::move(stream)) {
-    const std::scoped_lock lock(Open().mutex);
-    Open().streams.insert(this);
-  }
+      : stream_(std::move(stream)) {}
   ~ExportedStream() override {
+    if (IsInherited()) {
+      // Freeing it would wait for the parent's threads, and remove the parent's spill files.
+      const std::scoped_lock lock(PerProcess<Registry>().mutex);
+      PerProcess<Registry>().inherited.push_back(std::move(stream_));
+      return;
+    }
     WithoutGil([&] {
       {
-        const std::scoped_lock lock(Open().mutex);
-        Open().streams.erase(this);
+        const std::scoped_lock lock(PerProcess<Registry>().mutex);
+        PerProcess<Registry>().started.erase(this);
       }
       stream_ = nullptr;
     });
@@ -42,18 +53,26 @@ class ExportedStream final : public arrow::RecordBatchReader {
   std::shared_ptr<arrow::Schema> schema() const override { return stream_->schema(); }
 
   arrow::Status ReadNext(BatchPtr* batch) override {
+    if (IsInherited()) {
+      return arrow::Status::Invalid("the stream was started before a fork; start it again here");
+    }
     const arrow::Status status = WithoutGil([&] {
+      if (IsLeftBehind()) return arrow::Status::Invalid("Python is exiting");
+      if (started_in_.exchange(getpid()) == 0) {
+        const std::scoped_lock lock(PerProcess<Registry>().mutex);
+        PerProcess<Registry>().started.insert(this);
+      }
       const std::scoped_lock lock(reading_);
       return stream_->ReadNext(batch);
     });
     // An Arrow stream carries only a message, so Ctrl-C has to be raised anew.
-    if (status.IsCancelled()) PyErr_SetInterrupt();
+    if (status.IsCancelled() && !IsLeftBehind()) PyErr_SetInterrupt();
     return status.ok() ? status : arrow::Status(status.code(), status.message());
   }
 
   static void CloseAll() {
-    const std::scoped_lock lock(Open().mutex);
-    for (ExportedStream* open : Open().streams) {
+    const std::scoped_lock lock(PerProcess<Registry>().mutex);
+    for (ExportedStream* open : PerProcess<Registry>().started) {
       const std::unique_lock idle(open->reading_, std::try_to_lock);
       if (idle) static_cast<void>(open->stream_->Close());
     }
@@ -62,20 +81,20 @@ class ExportedStream final : public arrow::RecordBatchReader {
  private:
   struct Registry {
     std::recursive_mutex mutex;
-    std::set<ExportedStream*> streams;
+    std::set<ExportedStream*> started;
+    std::vector<std::shared_ptr<arrow::RecordBatchReader>> inherited;
   };
-  static Registry& Open() {
-    static auto* const kRegistry = new Registry;
-    return *kRegistry;
-  }
+
+  bool IsInherited() const { return started_in_ != 0 && started_in_ != getpid(); }
 
   std::shared_ptr<arrow::RecordBatchReader> stream_;
   std::mutex reading_;
+  std::atomic<pid_t> started_in_ = 0;
 };
 
 }  // namespace
 
-void CloseStreams() { Unlocked(ExportedStream::CloseAll); }
+void CloseStreams() { WithoutGil(ExportedStream::CloseAll); }
 
 std::shared_ptr<arrow::RecordBatchReader> ImportStream(const SharedObject& object) {
   ArrowArrayStream stream{};

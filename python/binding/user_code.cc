@@ -36,6 +36,7 @@ void ThrowAsItIs(const nb::python_error& error) {
 
 void CheckSignals() {
   const nb::gil_scoped_acquire gil;
+  StopIfLeftBehind();
   if (PyErr_CheckSignals() == 0) return;
   const nb::python_error error;
   InterruptUserCode();

@@ -3,9 +3,11 @@
 // Calls of a user's UDF or aggregator, whose exceptions have to reach the user as they are.
 
 #include <exception>
+#include <optional>
 #include <thread>
 
 #include "convert.h"
+#include "interpreter_exit.h"
 
 namespace parshall::python {
 
@@ -40,10 +42,22 @@ auto CallUser(Body body) {
   }
 }
 
-/// Runs `body` without the GIL, which the workers need.
+/// Lets go of the GIL, which the workers need.
+class Unlock {
+ public:
+  Unlock() {
+    StopIfLeftBehind();
+    released_.emplace();
+  }
+
+ private:
+  RunningUnlocked running_;
+  std::optional<nb::gil_scoped_release> released_;
+};
+
 template <class Body>
 auto Unlocked(const Body& body) {
-  const nb::gil_scoped_release released;
+  const Unlock unlock;
   return body();
 }
 

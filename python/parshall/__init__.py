@@ -65,3 +65,8 @@ __all__ = [
     "udaf",
     "udf",
 ]
+
+
+def __dir__() -> list[str]:
+    """Without `spark`, which is a part of the implementation and appears once it is imported."""
+    return __all__

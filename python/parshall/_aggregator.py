@@ -4,17 +4,21 @@ import copy
 import operator
 import os
 from abc import ABC, abstractmethod
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
 from . import _core
 from ._buffers import BufferForm, Buffers
 from ._column import Column, ColumnOrName, call, to_condition
+from ._errors import Error
 from ._types import DataType
 from ._udf import unique_name
+
+if TYPE_CHECKING:
+    from ._compile.program import Program
 
 
 class Aggregator(ABC):
@@ -76,10 +80,39 @@ class Plugin(NamedTuple):
     name: str
 
 
+class Compiled:
+    """An aggregator that is to run natively. It is pickled without its loops."""
+
+    def __init__(self, aggregator: Aggregator) -> None:
+        self.aggregator = aggregator
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.aggregator,)
+
+    @cached_property
+    def program(self) -> Program:
+        form = form_of(self.aggregator)
+        if defines(self.aggregator, "reduce_batch"):
+            name = type(self.aggregator).__name__
+            raise Error(f"{name} cannot be compiled: it has reduce_batch", "suite")
+        try:
+            from ._compile.program import Program
+        except ImportError as error:
+            raise Error(
+                f"compile=True needs Numba ({error}): run pip install 'parshall[compile]' on this "
+                "machine, and on every worker of a cluster",
+                "suite",
+            ) from error
+        return Program(form)
+
+
+Origin = Aggregator | Compiled | Plugin
+
+
 class UserDefinedAggregate:
     """Called with columns, it gives an aggregate for `agg`, `select` or `observe`."""
 
-    def __init__(self, name: str, origin: Aggregator | Plugin) -> None:
+    def __init__(self, name: str, origin: Origin) -> None:
         self._name = name
         self._origin = origin
         self._udaf = wrap(origin)
@@ -112,18 +145,29 @@ class UserDefinedAggregate:
         return changed
 
 
-def wrap(origin: Aggregator | Plugin) -> _core.Udaf:
+def wrap(origin: Origin) -> _core.Udaf:
     if isinstance(origin, Plugin):
         return _core.Udaf.load(os.fsencode(origin.library), origin.name)
+    if isinstance(origin, Compiled):
+        return _core.Udaf.wrap_compiled(origin.program.buffers, origin.program.form.result_type)
     form = form_of(origin)
     return _core.Udaf.wrap(
         partial(Buffers, form), form.result_type, defines(origin, "reduce_batch")
     )
 
 
-def udaf(aggregator: Aggregator) -> UserDefinedAggregate:
-    """Makes an aggregate function of an Aggregator."""
-    return UserDefinedAggregate(type(aggregator).__name__, aggregator)
+def udaf(aggregator: Aggregator, *, compile: bool = False) -> UserDefinedAggregate:  # noqa: A002
+    """Makes an aggregate function of an Aggregator.
+
+    With `compile`, a numeric `reduce` and `merge` run as native code, on all cores. That needs the
+    extra `parshall[compile]`, and what cannot be compiled is an Error that gives the reason.
+    """
+    name = type(aggregator).__name__
+    if not compile:
+        return UserDefinedAggregate(name, aggregator)
+    compiled = Compiled(aggregator)
+    compiled.program.try_out()
+    return UserDefinedAggregate(name, compiled)
 
 
 def load_udaf(library: str | os.PathLike[str], name: str) -> UserDefinedAggregate:

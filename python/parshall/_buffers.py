@@ -18,7 +18,7 @@ from . import _core
 from ._errors import Error
 from ._from_python import array_of
 from ._row import Row, row_class
-from ._to_python import tuples_of, values_of, with_nulls
+from ._to_python import names_of, tuples_of, values_of, with_nulls
 from ._types import arrow_type
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def _restorer(like: Any, of: pa.DataType) -> Restore | None:
     kind = type(like)
     if pa.types.is_struct(of):
         # A zero of None shows no class, and a Row can be read as most of them are.
-        restore = row_class(tuple(of.names)) if like is None else _struct_restorer(like, of)
+        restore = row_class(names_of(of)) if like is None else _struct_restorer(like, of)
     elif isinstance(like, defaultdict):
         restore = lambda value: kind(like.default_factory, value)  # noqa: E731
     elif isinstance(like, deque):
@@ -105,14 +105,14 @@ def _restorer(like: Any, of: pa.DataType) -> Restore | None:
 
 
 def _struct_restorer(like: Any, of: pa.StructType) -> Restore | None:
-    names = of.names
+    names = names_of(of)
     kind = type(like)
     own_names = getattr(like, "__fields__", None) or getattr(like, "_fields", None)
     build: Restore
     if dataclasses.is_dataclass(like) or (own_names and sorted(own_names) == sorted(names)):
         members = [getattr(like, name, None) for name in names]
         if isinstance(like, Row) or hasattr(like, "__fields__"):
-            build = row_class(tuple(names))
+            build = row_class(names)
         else:
             build = lambda values: kind(**dict(zip(names, values, strict=True)))  # noqa: E731
     elif isinstance(like, Mapping):

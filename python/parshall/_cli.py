@@ -1,4 +1,5 @@
 import argparse
+import gc
 import io
 import os
 import pkgutil
@@ -9,7 +10,7 @@ from importlib import import_module
 from . import _commands
 from ._errors import Error
 from ._output import write_error
-from ._terminal import printable
+from ._text import printable
 
 
 class _PrintVersion(argparse.Action):
@@ -44,6 +45,7 @@ def _fail(error: Error, arguments: argparse.Namespace | None) -> int:
 
 
 def main() -> int:
+    gc.freeze()  # What has been imported stays, so no collection need walk it, not even at exit.
     arguments = _parser().parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
         for_people = getattr(arguments, "format", None) == "text"

@@ -27,7 +27,7 @@ def _package(module: object) -> str:
     return module.partition(".")[0] if type(module) is str else ""
 
 
-def _is_users(module: object) -> bool:
+def is_users(module: object) -> bool:
     package = _package(module)
     return package not in _LIBRARIES and package not in sys.stdlib_module_names
 
@@ -77,11 +77,11 @@ class _Walk:
             self._visit_function(item)
         elif issubclass(kind, ModuleType):
             attributes = object.__getattribute__(item, "__dict__")
-            if _is_users(attributes.get("__name__")):
+            if is_users(attributes.get("__name__")):
                 self._add_attributes(attributes.items(), dunders=False)
         elif issubclass(kind, type):
             for base in _class_attribute(item, "__mro__"):
-                if _is_users(_class_attribute(base, "__module__")):
+                if is_users(_class_attribute(base, "__module__")):
                     self._add_attributes(_class_attribute(base, "__dict__").items(), dunders=True)
         else:
             self._visit_instance(item, kind)
@@ -89,7 +89,7 @@ class _Walk:
     def _visit_function(self, function: FunctionType) -> None:
         self._add(chain(function.__closure__ or (), function.__defaults__ or ()))
         self._add([function.__kwdefaults__, function.__dict__])
-        if not _is_users(function.__globals__.get("__name__")):
+        if not is_users(function.__globals__.get("__name__")):
             return
         codes = [function.__code__]
         for code in codes:
@@ -114,9 +114,9 @@ class _Walk:
                 return
         if issubclass(kind, dict):
             self._add(chain.from_iterable(dict.items(item)))
-        elif not _is_users(module):
+        elif not is_users(module):
             self._add(gc.get_referents(item))  # Cells, methods, partials, namespaces.
-        if not _is_users(module):
+        if not is_users(module):
             return
         self._add([kind])
         for base in _class_attribute(kind, "__mro__"):

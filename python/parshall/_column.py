@@ -10,11 +10,15 @@ from decimal import Decimal
 from typing import Any, NoReturn
 
 from ._attach import is_spark
+from ._errors import Error
 from ._types import DataType, sql_name
 from ._values import plain
 
 _PATH_PART = re.compile(r"(?:`((?:[^`]|``)*)`|([^.`]+))(?:\.(?=.)|\Z)", re.DOTALL)
 _ALIAS = re.compile(r"\sAS\s+(?:\w+|`(?:[^`]|``)*`)\s*\Z", re.IGNORECASE)
+# The library's limits. Here they stop a loop early, whose every turn copies all the text so far.
+_DEEPEST = 500
+_LONGEST = 4 << 20
 
 
 def quote_name(name: str) -> str:
@@ -48,6 +52,7 @@ class Column:
         self._functions = functions
         self._named = named
         self._operator = ""
+        self._depth = 1
         self._alias: str | None = None
         self._text = sql
         self._branches: list[tuple[Column, Column]] = []
@@ -159,7 +164,14 @@ ColumnOrName = Column | str
 
 
 def combine(sql: str, label: str, parts: Iterable[Column]) -> Column:
-    return Column(sql, label, {k: v for part in parts for k, v in part._functions.items()})
+    parts = list(parts)
+    column = Column(sql, label, {k: v for part in parts for k, v in part._functions.items()})
+    column._depth += max((part._depth for part in parts), default=0)
+    if column._depth > _DEEPEST:
+        raise Error(f"the column is over {_DEEPEST} operations deep; use isin for a list", "suite")
+    if len(sql) > _LONGEST:
+        raise Error("the column is over 4 MB long as SQL; name its parts with withColumn", "suite")
+    return column
 
 
 def _form(template: str, *parts: Column) -> Column:

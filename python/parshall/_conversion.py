@@ -20,8 +20,14 @@ class _Representer(SafeRepresenter):
         kind = "int" if number.as_tuple().exponent == 0 else "float"
         return self.represent_scalar(f"tag:yaml.org,2002:{kind}", str(number))
 
+    def represent_text(self, text: str) -> Any:
+        # Left to choose, ruamel writes these in forms that it refuses or reads as other text.
+        fragile = text.startswith(("?", ":")) or not text.isprintable()
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style='"' if fragile else None)
+
 
 _Representer.add_representer(Decimal, _Representer.represent_decimal)
+_Representer.add_representer(str, _Representer.represent_text)
 
 
 def _parsed(text: str) -> Any:

@@ -25,7 +25,7 @@ def is_in_memory(data: object) -> bool:
     return is_eager or isinstance(data, pa.Table | pa.RecordBatch)
 
 
-def _restarts(data: object) -> bool | None:
+def starts_anew(data: object) -> bool | None:
     """Whether its stream starts anew each time, which the Arrow protocol does not say."""
     if isinstance(data, pa.RecordBatchReader | Iterator):
         return False
@@ -37,7 +37,7 @@ def load_data(data: Data) -> _core.Data:
     if isinstance(frame, _core.Frame):
         return frame.to_data()  # Unlike its Arrow stream, this lets a UDF's exception through.
     if hasattr(data, "__arrow_c_stream__"):
-        return _core.Data.from_stream(data, _restarts(data))
+        return _core.Data.from_stream(data, starts_anew(data))
     paths: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise Error(

@@ -12,7 +12,8 @@ from ._data import Path
 from ._operators import GroupOperator, PartitionOperator
 from ._row import Row
 from ._running import keeping_interrupts
-from ._show import printable, table_text
+from ._show import table_text
+from ._text import printable
 from ._to_python import rows_of
 from ._types import DataType, arrow_schema
 from ._udf import Function

@@ -18,15 +18,15 @@ import pyarrow as pa
 from pyarrow import types
 
 from ._errors import Error
-from ._to_python import is_list
+from ._to_python import is_list, names_of
 from ._values import plain
 
 _CLASSES: list[tuple[Any, tuple[type, ...]]] = [
     (types.is_floating, (float, int)),
     (types.is_integer, (int,)),
     (types.is_boolean, (bool,)),
-    (lambda of: of in (pa.string(), pa.large_string(), pa.string_view()), (str,)),
-    (lambda of: of in (pa.binary(), pa.large_binary(), pa.binary_view()), (bytes, bytearray)),
+    (lambda of: str(of) in ("string", "large_string", "string_view"), (str,)),
+    (lambda of: str(of) in ("binary", "large_binary", "binary_view"), (bytes, bytearray)),
     (types.is_decimal, (Decimal, int)),
     (types.is_date, (date,)),
     (types.is_timestamp, (datetime,)),
@@ -96,7 +96,7 @@ def _mask(values: Sequence[Any]) -> pa.Array | None:
 
 
 def _members(value: Any, of: pa.StructType, path: str) -> Sequence[Any]:
-    names = of.names
+    names = names_of(of)
     if value is None:
         return [None] * len(names)
     given = value
@@ -151,6 +151,8 @@ def _lists(values: Sequence[Any], of: pa.DataType, path: str) -> pa.Array:
         return pa.FixedSizeListArray.from_arrays(elements, type=of, mask=mask)
     offsets = list(accumulate(map(len, lists), initial=0))
     if types.is_map(of):
-        return pa.MapArray.from_arrays(offsets, *elements.flatten(), type=of, mask=mask)
+        return pa.ListArray.from_arrays(
+            offsets, elements, type=pa.list_(of.field(0)), mask=mask
+        ).view(of)
     kind = pa.LargeListArray if types.is_large_list(of) else pa.ListArray
     return kind.from_arrays(offsets, elements, type=of, mask=mask)

@@ -72,7 +72,10 @@ class GroupOperator(Operator):
             key = rows_of(keys)[0] if self._pandas else (column[0] for column in keys.columns)
             args.insert(0, tuple(key))
         batches = self._batches(self._function(*args))
-        return pa.concat_batches(batches) if len(batches) > 1 else next(iter(batches), None)
+        if len(batches) <= 1:
+            return next(iter(batches), None)
+        structs = [batch.to_struct_array() for batch in batches]
+        return pa.RecordBatch.from_struct_array(pa.concat_arrays(structs))
 
 
 def _required_arguments(function: Function) -> int:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from ._errors import Error
 from ._from_python import array_of
+from ._to_python import names_of
 
 
 def to_series(array: pa.Array | pa.ChunkedArray) -> Any:
@@ -35,7 +36,7 @@ def to_frame(data: pa.Table | pa.RecordBatch) -> Any:
 
 def to_argument(array: pa.Array) -> Any:
     if pa.types.is_struct(array.type):
-        return to_frame(pa.RecordBatch.from_arrays(array.flatten(), names=array.type.names))
+        return to_frame(pa.RecordBatch.from_arrays(array.flatten(), names=names_of(array.type)))
     return to_series(array)
 
 

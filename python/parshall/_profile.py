@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._attach import is_spark
-from ._data import Data, _restarts, load_data
+from ._data import Data, load_data, starts_anew
 from ._errors import Error
-from ._report import _number
+from ._report import read_json
 from ._run import Run, prepare
 from ._running import keeping_interrupts
 from ._suite import SuiteParts
@@ -88,10 +88,7 @@ class Profile:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON. A decimal with more digits than a float holds is a `Decimal`."""
-        import json
-
-        fields: dict[str, Any] = json.loads(self._json, parse_float=_number)
-        return fields
+        return read_json(self._json)
 
     def to_html(self, *, about: str = "") -> str:
         """A page with plots that needs no other file. `about` says what the data is."""
@@ -137,7 +134,7 @@ def measure(run: Run) -> _core.Profile:
 def suite_for(run: Run) -> str:
     measured = measure(run)
     is_stream = hasattr(run.data, "__arrow_c_stream__") and not is_spark(run.data)
-    restarts = _restarts(run.data) if is_stream else True
+    restarts = starts_anew(run.data) if is_stream else True
 
     def try_suite(json: str) -> list[str] | None:
         if restarts is False:

@@ -58,6 +58,11 @@ def _number(text: str) -> float | Decimal:
     return float(text) if Decimal(repr(float(text))) == Decimal(text) else Decimal(text)
 
 
+def read_json(text: str) -> dict[str, Any]:
+    fields: dict[str, Any] = json.loads(text, parse_float=_number)
+    return fields
+
+
 def _checked(fail_on: FailOn) -> FailOn:
     if fail_on not in ("critical", "warning"):
         raise ValueError(f'fail_on must be "critical" or "warning", not {fail_on!r}')
@@ -84,8 +89,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON report. A decimal with more digits than a float holds is a `Decimal`."""
-        fields: dict[str, Any] = json.loads(self._json, parse_float=_number)
-        return fields
+        return read_json(self._json)
 
     def to_junit(self, *, name: str = "parshall", fail_on: FailOn = "critical") -> str:
         """JUnit XML, with a test case for each check."""

@@ -4,12 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-
-def printable(text: str, keep: str = "\n") -> str:
-    """With control characters escaped, so that data cannot steer a terminal."""
-    return "".join(
-        c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text
-    )
+from ._text import printable
 
 
 def _text(value: Any) -> str:
@@ -27,6 +22,10 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+def _escaped(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
 def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
@@ -35,10 +34,10 @@ def table_text(names: Sequence[str], rows: Sequence[Sequence[Any]], most: int) -
     """A cell is cut to `most` characters, unless that is 0."""
 
     def cell(value: Any) -> str:
-        text = printable(_text(value), keep="")
+        text = _escaped(_text(value))
         return text[: max(most - 3, 1)] + "..." if 0 < most < len(text) else text
 
-    lines = [[printable(name, keep="") for name in names], *([*map(cell, row)] for row in rows)]
+    lines = [[*map(_escaped, names)], *([*map(cell, row)] for row in rows)]
     widths = [max(3, *map(_width, column)) for column in zip(*lines, strict=True)]
     rule = "+" + "+".join("-" * width for width in widths) + "+"
     texts = [

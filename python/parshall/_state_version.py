@@ -17,7 +17,7 @@ from typing import Any
 import pyarrow as pa
 
 from ._aggregator import Aggregator, Plugin, UserDefinedAggregate
-from ._closures import _is_users
+from ._closures import is_users
 
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, slice)
 _VALUES = (Decimal, Fraction, date, time, timedelta, PurePath, pa.DataType, pa.Field, pa.Schema)
@@ -62,7 +62,7 @@ class _Description:
 
     def of(self, item: Any) -> str:
         kind = type(item)
-        if kind in _PLAIN or (isinstance(item, _VALUES) and not _is_users(kind.__module__)):
+        if kind in _PLAIN or (isinstance(item, _VALUES) and not is_users(kind.__module__)):
             return repr(item)
         if id(item) in self._open:
             return f"again {self._open[::-1].index(id(item))}"
@@ -86,7 +86,7 @@ class _Description:
             return self._all([item.pattern, item.flags])
         if kind is CodeType:
             return self._all([item.co_code, item.co_consts, item.co_names, item.co_exceptiontable])
-        if kind is FunctionType and _is_users(item.__globals__.get("__name__")):
+        if kind is FunctionType and is_users(item.__globals__.get("__name__")):
             return self._function(item)
         if kind in (staticmethod, classmethod):
             return self.of(item.__func__)
@@ -100,7 +100,7 @@ class _Description:
             return self._class(item)
         if isinstance(item, Enum):
             return self._all([kind, sorted(vars(item).items())])
-        if _is_users(kind.__module__):
+        if is_users(kind.__module__):
             return self._instance(item)
         return self._of_library(item)
 
@@ -110,19 +110,19 @@ class _Description:
             codes += [constant for constant in code.co_consts if type(constant) is CodeType]
         names = sorted({name for code in codes for name in code.co_names})
         steps = (step for code in codes for step in dis.get_instructions(code))
-        if any(step.opname == "IMPORT_NAME" and _is_users(step.argval) for step in steps):
+        if any(step.opname == "IMPORT_NAME" and is_users(step.argval) for step in steps):
             raise _OpaqueError  # What it imports when it runs cannot be seen beforehand.
         reached = [function.__globals__[name] for name in names if name in function.__globals__]
         reached += _captured(function)
         for value in reached:
-            if isinstance(value, ModuleType) and _is_users(value.__name__):
+            if isinstance(value, ModuleType) and is_users(value.__name__):
                 found = [vars(value)[name] for name in names if name in vars(value)]
                 reached += [new for new in found if not any(new is old for old in reached)]
         defaults = [function.__defaults__, function.__kwdefaults__, vars(function)]
         return self._all([function.__code__, *defaults, *reached])
 
     def _class(self, kind: type) -> str:
-        if not _is_users(kind.__module__):
+        if not is_users(kind.__module__):
             return f"{kind.__module__}.{kind.__qualname__}"
         members = [pair for pair in vars(kind).items() if not _INCIDENTAL.fullmatch(pair[0])]
         if issubclass(kind, Enum):  # Its own tables repeat the members.
@@ -134,7 +134,7 @@ class _Description:
         kind = type(item)
         parts: list[Any] = [kind, sorted(getattr(item, "__dict__", {}).items())]
         for base in kind.__mro__:
-            if _is_users(base.__module__):
+            if is_users(base.__module__):
                 slots = [
                     n for n, m in vars(base).items() if type(m).__name__ == "member_descriptor"
                 ]
@@ -150,7 +150,7 @@ class _Description:
         if isinstance(item, ModuleType):
             return item.__name__
         module, name = getattr(item, "__module__", ""), getattr(item, "__name__", "")
-        if not _is_users(module) and getattr(sys.modules.get(module), name, None) is item:
+        if not is_users(module) and getattr(sys.modules.get(module), name, None) is item:
             return f"{module}.{name}"
         if kind.__name__ == "_lru_cache_wrapper":
             return self.of(item.__wrapped__)

@@ -13,6 +13,7 @@ from ._catalogue import built_in_kinds
 from ._contracts import Adapter, Check
 from ._errors import Error, encodable
 from ._suite_item import Place, fields_of, nearest
+from ._suite_size import require_modest
 from ._values import plain
 
 Suite = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any] | Check]
@@ -45,6 +46,7 @@ def read_suite(suite: Suite) -> SuiteParts:
     if isinstance(suite, str | os.PathLike):
         return _read_file(suite)
     fields = suite if isinstance(suite, Mapping) else {"checks": suite}
+    require_modest(fields)
     checks = fields.get("checks")
     if not isinstance(checks, list | tuple):
         return SuiteParts(_to_json(fields), "", [])

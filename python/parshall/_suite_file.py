@@ -4,18 +4,24 @@ import io
 import json
 import os
 from decimal import Decimal, InvalidOperation
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from ._errors import Error
+from ._suite_size import DEEPEST, TOO_DEEP, excess_of
 
 _TAG = "tag:yaml.org,2002:"
-# Far above any real suite, and low enough that aliases of aliases cannot fill the memory.
-_MOST_NODES = 2_000_000
+# The parser takes some hundred bytes for each of the file's.
+_MOST_BYTES = 4 << 20
+# Python refuses to read an integer of over 4,300 digits.
+_LONGEST_NUMBER = 3000
+_NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 # These keys hold names and text, so `column: 007` is the name 007, not the number 7.
 _TEXT_KEYS = {
     *("id", "column", "columns", "by", "ref", "ref_columns", "pattern", "expr", "where"),
@@ -40,24 +46,66 @@ class SuiteFile(NamedTuple):
 
 
 def read_as_json(path: str | os.PathLike[str]) -> SuiteFile:
-    try:
-        root = YAML(typ="safe", pure=True).compose(Path(path).read_bytes())
-        if root is None:
-            raise Error(f"{path}: the suite is empty", "suite")
-        writer = _JsonWriter(path)
-        writer.write(root, "checks" if isinstance(root, SequenceNode) else "suite")
-    except OSError as error:
-        raise Error(f"{path}: cannot read the suite: {error.strerror}", "io") from None
-    except RecursionError:
-        raise Error(f"{path}: the suite is nested too deeply, or holds itself", "suite") from None
-    except YAMLError as error:
-        raise Error(_describe(path, error), "suite") from None
+    root = _parse(path)
+    _measure(path, root, 0, {})
+    writer = _JsonWriter(path)
+    writer.write(root, "checks" if isinstance(root, SequenceNode) else "suite")
     return SuiteFile(writer.json.getvalue(), writer.items)
 
 
-def _describe(path: object, error: YAMLError) -> str:
+def _parse(path: str | os.PathLike[str]) -> Node:
+    try:
+        with Path(path).open("rb") as file:
+            text = file.read(_MOST_BYTES + 1)
+    except OSError as error:
+        raise Error(f"{path}: cannot read the suite: {error.strerror}", "io") from None
+    if len(text) > _MOST_BYTES:
+        raise Error(f"{path}: the suite is over 4 MB long; is this the data?", "suite")
+    try:
+        root: Node | None = YAML(typ="safe", pure=True).compose(text)
+    except RecursionError:
+        raise Error(f"{path}: {TOO_DEEP}", "suite") from None
+    # The parser lets the last three escape, as for "\UFFFFFFFF" and %YAML 1.3.
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
+        raise Error(_describe(path, error), "suite") from None
+    if root is None:
+        raise Error(f"{path}: the suite is empty", "suite")
+    return root
+
+
+class _Size(NamedTuple):
+    values: int
+    characters: int
+    levels: int
+
+
+def _measure(path: object, node: Node, above: int, known: dict[int, _Size]) -> _Size:
+    """Of a node with its aliases written out, which are refused before that is tried."""
+    if isinstance(node, ScalarNode):
+        return _Size(1, len(node.value), 0)
+    size = known.get(id(node))
+    if above + (size.levels if size else 1) > DEEPEST:
+        raise _error_at(path, node, TOO_DEEP)
+    if size is None:
+        values, characters, levels = 1, 0, 0
+        for child in chain(*node.value) if isinstance(node, MappingNode) else node.value:
+            part = _measure(path, child, above + 1, known)
+            values, characters = values + part.values, characters + part.characters
+            levels = max(levels, part.levels)
+        if excess := excess_of(values, characters):
+            raise _error_at(path, node, excess)
+        size = known[id(node)] = _Size(values, characters, levels + 1)
+    return size
+
+
+def _error_at(path: object, node: Node, message: str) -> Error:
+    return Error(f"{path}, line {node.start_mark.line + 1}: {message}", "suite")
+
+
+def _describe(path: object, error: Exception) -> str:
     if not isinstance(error, MarkedYAMLError) or error.problem_mark is None:
-        return f"{path}: this is not YAML: {str(error).splitlines()[0]}"
+        first_line = str(error).partition("\n")[0]
+        return f"{path}: this is not YAML: {first_line}"
     mark = error.problem_mark
     cause = ", ".join(filter(None, [error.context, error.problem]))
     return f"{path}, line {mark.line + 1}, column {mark.column + 1}: this is not YAML: {cause}"
@@ -77,10 +125,8 @@ class _JsonWriter:
         self.items: list[Item] = []
         self._path = path
         self._line = 0
-        self._nodes = 0
 
     def write(self, node: Node, role: _Role) -> None:
-        self._visit(node)
         self._reach(node)
         put = self.json.write
         if isinstance(node, MappingNode):
@@ -114,24 +160,20 @@ class _JsonWriter:
             self.json.write("\n" * (node.start_mark.line - self._line))
             self._line = node.start_mark.line
 
-    def _visit(self, node: Node) -> None:
-        self._nodes += 1
-        if self._nodes > _MOST_NODES:
-            raise self._error(node, f"the suite expands to over {_MOST_NODES:,} values")
-
     def _members(self, node: Node) -> list[tuple[Node, Node]]:
         """With `<<` merged in. The mapping's own keys win, then the earlier merged ones."""
-        self._visit(node)
         if not isinstance(node, MappingNode):
             raise self._error(node, "<< takes a mapping or a list of mappings")
         if not all(isinstance(key.value, str) for key, _ in node.value):
             raise self._error(node, "a key must be text; quote a value that starts with { or [")
         members = [(key, value) for key, value in node.value if key.tag != _TAG + "merge"]
+        taken = {key.value for key, _ in members}
         for key, value in node.value:
             if key.tag == _TAG + "merge":
                 for merged in value.value if isinstance(value, SequenceNode) else [value]:
-                    taken = {name.value for name, _ in members}
-                    members += [m for m in self._members(merged) if m[0].value not in taken]
+                    added = [m for m in self._members(merged) if m[0].value not in taken]
+                    taken.update(name.value for name, _ in added)
+                    members += added
         return members
 
     def _scalar(self, node: Node, as_text: bool) -> str:
@@ -142,16 +184,17 @@ class _JsonWriter:
             )
         if kind == "null" and not (as_text and text):
             return "null"
-        if as_text or kind not in {"int", "float", "bool"}:
+        if as_text or kind not in {"int", "float", "bool"} or len(text) > _LONGEST_NUMBER:
             return json.dumps(text)
-        if kind == "bool":
-            return text.lower()
+        if kind == "bool":  # Under %YAML 1.1 that is also yes, no, on and off.
+            return json.dumps(SafeConstructor.bool_values.get(text.lower(), text))
         digits = text.replace("_", "").lower().replace(".inf", "inf").replace(".nan", "nan")
         try:
             based = digits.lstrip("+-").startswith(("0x", "0o", "0b"))
-            return str(int(digits, 0) if based else Decimal(digits))
+            number = Decimal(int(digits, 0) if based else digits)
         except (ValueError, InvalidOperation):
             return json.dumps(text)
+        return str(number) if number.is_finite() or str(number) in _NOT_FINITE else json.dumps(text)
 
     def _error(self, node: Node, message: str) -> Error:
-        return Error(f"{self._path}, line {node.start_mark.line + 1}: {message}", "suite")
+        return _error_at(self._path, node, message)

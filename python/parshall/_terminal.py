@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Self
 from ._report import Report
 from ._summary import details, outcome, run_error, tally
 from ._text import counted, one_line
-from ._text import printable as printable
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -15,15 +15,20 @@ def is_list(of: pa.DataType) -> bool:
     return isinstance(of, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
+def names_of(struct: pa.StructType) -> tuple[str, ...]:
+    """StructType.names came only with pyarrow 18."""
+    return tuple(field.name for field in struct)
+
+
 def values_of(array: pa.Array) -> Sequence[Any]:
     """A struct becomes a Row, and a map a dict."""
     of = array.type
     if of in _FORMATS and array.null_count == 0 and len(array) > 0:
-        start = array.offset * of.byte_width
-        data = memoryview(array.buffers()[1])[start : start + len(array) * of.byte_width]
+        start = array.offset * (of.bit_width // 8)
+        data = memoryview(array.buffers()[1])[start : start + len(array) * (of.bit_width // 8)]
         return data.cast(_FORMATS[of])
     if pa.types.is_struct(of):
-        return with_nulls(array, map(row_class(tuple(of.names)), tuples_of(array)))
+        return with_nulls(array, map(row_class(names_of(of)), tuples_of(array)))
     if pa.types.is_map(of):
         entries = array.view(pa.list_(of.field(0)))
         return [None if pairs is None else dict(pairs) for pairs in values_of(entries)]

@@ -37,6 +37,10 @@ __all__ = [
 ]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def call_function(funcName: str, *cols: ColumnOrName) -> Column:
     """A built-in or registered function, by name."""
     return _column.call(funcName, cols)

@@ -10,9 +10,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from ._aggregator import Aggregator, UserDefinedAggregate, defines, form_of
+from ._aggregator import Aggregator, Compiled, UserDefinedAggregate, defines, form_of
 from ._from_python import array_of
 from ._row import row_class
+from ._session import Session
 from ._to_python import values_of
 
 __all__ = ["check_aggregator"]
@@ -20,8 +21,12 @@ __all__ = ["check_aggregator"]
 _Rows = Sequence[tuple[Any, ...]]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def check_aggregator(
-    agg: Aggregator | UserDefinedAggregate,
+    aggregator: Aggregator | UserDefinedAggregate,
     rows: Iterable[Any],
     *,
     trials: int = 100,
@@ -36,10 +41,12 @@ def check_aggregator(
     every = [_arguments(row) for row in rows]
     if not every or trials < 1:
         raise ValueError("the laws cannot be tried without rows and trials")
-    aggregator = agg._origin if isinstance(agg, UserDefinedAggregate) else agg
-    if not isinstance(aggregator, Aggregator):
-        raise TypeError(f"expected an instance of a Python Aggregator, not {aggregator!r}")
-    laws = _Laws(aggregator, every, rel_tol)
+    origin = aggregator._origin if isinstance(aggregator, UserDefinedAggregate) else aggregator
+    compiled = origin if isinstance(origin, Compiled) else None
+    origin = compiled.aggregator if compiled else origin
+    if not isinstance(origin, Aggregator):
+        raise TypeError(f"expected an instance of a Python Aggregator, not {origin!r}")
+    laws = _Laws(origin, compiled, every, rel_tol)
     chance = random.Random(seed)
     samples = []
     for trial in range(trials):
@@ -55,6 +62,7 @@ def check_aggregator(
         laws.associativity,
         laws.splitting,
         laws.batches,
+        laws.compiling,
     ):
         for parts in samples:
             law(*parts)
@@ -67,9 +75,13 @@ def _arguments(row: Any) -> tuple[Any, ...]:
 
 
 class _Laws:
-    def __init__(self, aggregator: Aggregator, rows: _Rows, tolerance: float) -> None:
+    def __init__(
+        self, aggregator: Aggregator, compiled: Compiled | None, rows: _Rows, tolerance: float
+    ) -> None:
         self._form = form_of(aggregator)
-        columns = zip(*rows, strict=True) if defines(aggregator, "reduce_batch") else ()
+        self._native = UserDefinedAggregate("native", compiled) if compiled else None
+        needs_arrays = compiled or defines(aggregator, "reduce_batch")
+        columns = zip(*rows, strict=True) if needs_arrays else ()
         self._types = [pa.array(column).type for column in columns]
         self._aggregator = aggregator
         self._tolerance = tolerance
@@ -106,6 +118,23 @@ class _Laws:
             law = "the batch law: reduce_batch must equal reduce, however the rows are batched"
             self._require(law, self._of_batches([a, b, c]), self._of([*a, *b, *c]), a, b, c)
 
+    def compiling(self, a: _Rows, b: _Rows, c: _Rows) -> None:
+        if self._native is None:
+            return
+        rows = [*a, *b, *c]
+        columns = {f"c{number}": array for number, array in enumerate(self._arrays(rows))}
+        labels = getattr(rows[0], "__fields__", None)
+        named = dict(zip(labels, columns, strict=True)) if labels else {}
+        call = self._native(**named) if named else self._native(*columns)
+        frame = Session(threads=1).from_arrow(pa.table(columns), partitions=2)
+        (native,) = values_of(frame.agg(call).toArrow().column(0).combine_chunks())
+        law = "the compiled law: the native loops must equal the interpreter"
+        self._require_same(law, native, self._result(self._of(rows)), rows)
+
+    def _arrays(self, rows: _Rows) -> list[pa.Array]:
+        columns = zip(zip(*rows, strict=True), self._types, strict=True)
+        return [pa.array(values, of) for values, of in columns]
+
     def _of(self, rows: _Rows) -> Any:
         if not defines(self._aggregator, "reduce"):
             return self._of_batches([rows])
@@ -115,9 +144,7 @@ class _Laws:
     def _of_batches(self, batches: Sequence[_Rows]) -> Any:
         (buffer,) = self._form.zeros(1)
         for rows in filter(None, batches):
-            columns = zip(zip(*rows, strict=True), self._types, strict=True)
-            arrays = type(rows[0])(pa.array(values, of) for values, of in columns)
-            buffer = self._aggregator.reduce_batch(buffer, arrays)
+            buffer = self._aggregator.reduce_batch(buffer, type(rows[0])(self._arrays(rows)))
         return self._stored(buffer)
 
     def _merge(self, a: Any, b: Any) -> Any:
@@ -127,9 +154,14 @@ class _Laws:
         (loaded,) = self._form.load(self._form.save([buffer]))
         return loaded
 
+    def _result(self, buffer: Any) -> Any:
+        result = self._aggregator.finish(buffer)
+        return values_of(array_of([result], self._form.result_type, "result"))[0]
+
     def _require(self, law: str, one: Any, other: Any, *parts: _Rows) -> None:
-        results = [self._aggregator.finish(buffer) for buffer in (one, other)]
-        x, y = values_of(array_of(results, self._form.result_type, "result"))
+        self._require_same(law, self._result(one), self._result(other), *parts)
+
+    def _require_same(self, law: str, x: Any, y: Any, *parts: _Rows) -> None:
         if not self._same(x, y):
             raise AssertionError(
                 f"{type(self._aggregator).__name__} breaks {law}, but the results are "

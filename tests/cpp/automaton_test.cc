@@ -15,7 +15,7 @@ namespace {
 using Random = std::mt19937;
 
 template <class... Options>
-std::string Pick(Random& random, Options... options) {
+std::string Pick(Random& random, const Options&... options) {
   return std::array<std::string, sizeof...(options)>{options...}[random() % sizeof...(options)];
 }
 
@@ -36,10 +36,14 @@ class AutomatonTest : public ::testing::TestWithParam<int> {};
 
 TEST_P(AutomatonTest, AgreesWithRe2) {
   Random random(GetParam());
-  const Vector texts = Produce<std::string>(Bits(203, true), [&](int64_t) {
+  // Short ASCII has a path of its own, which is given up where it is rare.
+  const Vector texts = Produce<std::string>(Bits(459, true), [&](int64_t) {
     std::string text;
-    for (size_t length = random() % 7; length > 0; --length) {
-      text += Pick(random, "a", "a", "b", "A", "é", "ߟ", "€", "₭", "😀", "\n", "\r", " ");
+    const bool is_ascii = GetParam() % 2 == 0 && random() % 4 != 0;
+    for (size_t length = random() % (random() % 4 == 0 ? 90 : 7); length > 0; --length) {
+      text += is_ascii
+                  ? Pick(random, "a", "a", "b", "A", "\n", "\r", " ", "\x7F", std::string(1, 0))
+                  : Pick(random, "a", "a", "b", "A", "é", "ߟ", "€", "₭", "😀", "\n", "\r", " ");
     }
     return text;
   });
@@ -57,6 +61,21 @@ TEST_P(AutomatonTest, AgreesWithRe2) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, AutomatonTest, ::testing::Range(0, 10));
+
+TEST(Matcher, ReadsEveryByteOfTextsOfEveryLength) {
+  constexpr int64_t kLengths = 70;
+  const Vector texts = Produce<std::string>(Bits(kLengths * kLengths, true), [&](int64_t row) {
+    std::string text(row % kLengths, 'a');
+    if (row / kLengths < row % kLengths) text[row / kLengths] = 'b';
+    return text;
+  });
+  // The last has more states and classes than one lookup in a register reaches.
+  for (const char* pattern : {"b", "^(aa)*$", "^(aaa)*b", "a{9}b$", "^a{40,50}b"}) {
+    EXPECT_EQ(Matcher(pattern).Search(texts).words(),
+              Matcher(pattern, Matcher::Engine::kRe2).Search(texts).words())
+        << pattern;
+  }
+}
 
 TEST(Matcher, LeavesToRe2WhatWouldNeedAHugeTable) {
   const Matcher matcher("a[ab]{20}$");

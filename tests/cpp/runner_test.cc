@@ -55,7 +55,8 @@ TEST(Runner, AnyNumberOfChecksReadsTheNeededColumnsOnce) {
     suite.Add(Between({"x"}, {.min = i})).Add(Metric("sum(x)", {.min = i}));
   }
   const auto source = TwoPartitions();
-  const Report report = parshall::Run(suite, source, {.threads = 3});
+  const Report report =
+      parshall::Run(suite, PreparedRun(suite, source, RunOptions()), {.threads = 3});
   EXPECT_EQ(report.scans, 1);
   EXPECT_EQ(report.rows, 8);
   EXPECT_EQ(source->opens, 2);
@@ -78,7 +79,7 @@ TEST(Runner, ClassicChecksScanAgainAndResultsKeepTheSuitesOrder) {
       .Add(std::make_shared<Positive>(CheckOptions{.severity = Severity::kWarning}))
       .Add(std::make_shared<Shows>("max(x)"));
   const auto source = TwoPartitions();
-  const Report report = parshall::Run(suite, source, {});
+  const Report report = parshall::Run(suite, PreparedRun(suite, source, RunOptions()), {});
   EXPECT_EQ(report.scans, 2);
   EXPECT_EQ(source->opens, 4);
   EXPECT_EQ(report.status, Status::kWarned);

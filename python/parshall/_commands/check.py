@@ -12,7 +12,8 @@ from .._report import Report
 from .._run import Run, prepare
 from .._split import check_with_quarantine
 from .._state import check_with_state
-from .._terminal import ProgressLine, printable
+from .._terminal import ProgressLine
+from .._text import printable
 
 HELP = "run a suite over data"
 
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--memory-limit", metavar="SIZE", help="for keys, such as 2GB; the rest goes to disk")
     add("--spill-directory", metavar="DIR", help="default: the folder for temporary files")
     add_output_flags(parser)
-    add("--samples", type=int, default=3, metavar="N", help="failing rows to show; 0 hides values")
+    add("--samples", type=int, default=3, metavar="N", help="failing rows to show; 0 shows no cell")
     add("--passed", metavar="PATH", help="write the rows that passed, unless the run fails")
     add("--failed", metavar="PATH", help="write the rows that broke a critical check")
     add("--overwrite", action="store_true", help="let --passed and --failed replace what is there")

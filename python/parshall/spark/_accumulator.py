@@ -4,7 +4,7 @@ import copy
 import threading
 import uuid
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial, reduce
 from typing import Any
 
@@ -18,6 +18,11 @@ LOCK = threading.RLock()
 
 _NO_EMBEDDED_SESSION = 1 << 63
 
+LOST = (
+    "another request of this Spark Connect session was cut off, and may have been carrying some of "
+    "what an action added"
+)
+
 
 class SparkAccumulator(Accumulator):
     def __init__(
@@ -29,6 +34,7 @@ class SparkAccumulator(Accumulator):
         self._session = _batches.owner(_private.session_key(spark))
         # A merge cannot be undone, so partials that may yet be replaced are kept beside the value.
         self._held: dict[Hashable, Any] = {}
+        self._is_in_doubt = False
 
     def add(self, value: Any = 1) -> None:
         batch = _batches.current()
@@ -57,6 +63,7 @@ class SparkAccumulator(Accumulator):
         _requests.wait_for_reports(self._session)
         with LOCK:
             self._held.clear()
+            self._is_in_doubt = False
             self._rules.reset()
 
     def _before_reading(self) -> None:
@@ -68,6 +75,8 @@ class SparkAccumulator(Accumulator):
                 "suite",
             )
         _requests.wait_for_reports(self._session)
+        if self._is_in_doubt:
+            raise Error(f"the accumulator {self.name!r} has no value until reset: {LOST}", "io")
 
     def _release(self, holder: Hashable, keep: bool) -> None:
         with LOCK:
@@ -104,14 +113,27 @@ def ship(accumulator: Shared) -> tuple[str, Rules | str]:
     return key, rules
 
 
-def require_session(key: str, session: str) -> None:
-    accumulator = _by_key.get(key)
-    if isinstance(accumulator, SparkAccumulator) and accumulator._session != session:
-        raise Error(
-            f"the accumulator {accumulator.name!r} belongs to another session than this query, and "
-            "each session counts only its own; make it with this query's session",
-            "suite",
-        )
+def _made_by_a_session(keys: Iterable[str]) -> list[SparkAccumulator]:
+    return [one for one in map(_by_key.get, keys) if isinstance(one, SparkAccumulator)]
+
+
+def any_keyed(keys: Iterable[str]) -> bool:
+    return any(isinstance(_by_key.get(key), PartitionKeyedAccumulator) for key in keys)
+
+
+def require_session(keys: Iterable[str], session: str) -> None:
+    for accumulator in _made_by_a_session(keys):
+        if accumulator._session != session:
+            raise Error(
+                f"the accumulator {accumulator.name!r} belongs to another session than this query, "
+                "and each session counts only its own; make it with this query's session",
+                "suite",
+            )
+
+
+def doubt(keys: Iterable[str]) -> None:
+    for accumulator in _made_by_a_session(keys):
+        accumulator._is_in_doubt = True
 
 
 def publish(partials: dict[str, list[Any]], holder: Hashable | None) -> None:
@@ -151,6 +173,5 @@ def _prepare(
 def release(holder: Hashable, keep: bool) -> None:
     """Makes what a holder has published final, or takes it back."""
     with LOCK:
-        for accumulator in list(_by_key.values()):
-            if isinstance(accumulator, SparkAccumulator):
-                accumulator._release(holder, keep)
+        for accumulator in _made_by_a_session(list(_by_key)):
+            accumulator._release(holder, keep)

@@ -7,7 +7,16 @@ from typing import Any
 
 from .._accumulator import Accumulator
 from .._accumulator_rules import Merge
-from . import _action_hooks, _batches, _expressions, _private, _struct_text, _udf_hooks
+from . import (
+    _action_hooks,
+    _batches,
+    _expressions,
+    _private,
+    _sql_hooks,
+    _stream_hooks,
+    _struct_text,
+    _udf_hooks,
+)
 from ._accumulator import SparkAccumulator
 from ._patches import Patches
 
@@ -25,8 +34,10 @@ def attach(spark: Any) -> None:
             patches = Patches()
             try:
                 _install(spark, patches)
-            except BaseException:
+            except BaseException as error:
                 patches.undo()
+                if isinstance(error, AttributeError | ImportError):
+                    raise _private.unsupported(f"where {error}") from error
                 raise
             _patches[type(spark)] = patches
         if _key(spark) not in _attached:
@@ -39,7 +50,13 @@ def _install(spark: Any, patches: Patches) -> None:
     # First, and so innermost: a UDF's call is placed once, before a struct function repeats it.
     _expressions.install(spark, patches)
     _action_hooks.install(spark, patches)
+    _sql_hooks.install(spark, patches)
+    _stream_hooks.install(spark, patches)
     _udf_hooks.install(spark, patches)
+    if not _private.is_connect(spark):
+        from . import _rdd_hooks  # A client of Connect alone has no RDD to import.
+
+        _rdd_hooks.install(spark, patches)
 
 
 def detach(spark: Any) -> None:
@@ -66,4 +83,5 @@ def _accumulator(
     spark: Any, name: str, zero: Any = 0, merge: Merge | None = None, combine: Merge | None = None
 ) -> Accumulator:
     """Counts what UDFs add, once for each successful action of this session."""
+    _private.require_own_session()
     return SparkAccumulator(spark, name, zero, merge, combine)

@@ -14,7 +14,6 @@ _REPLAYABLE = 100
 class Batch:
     session: str
     clone: str  # Spark runs a stream in a copy of its session.
-    hides_sites: bool  # The plan of its frame does not show the functions of the stream.
     # Each makes something that the batch added final, or with False takes it back.
     releases: dict[Hashable, Callable[[bool], None]] = field(default_factory=dict)
 

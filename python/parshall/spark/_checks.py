@@ -1,5 +1,6 @@
 """Suites on Spark. Only partials and aggregates come to the driver, never rows."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -122,8 +123,8 @@ def _arrow_type(of: Any) -> pa.DataType:
 
 def _means_the_same(frame: Any) -> bool:
     """Without ANSI Spark hides overflows, and a collation changes which strings are equal."""
-    is_ansi = frame.sparkSession.conf.get("spark.sql.ansi.enabled") == "true"
-    return is_ansi and "collat" not in frame.schema.json().lower()
+    is_ansi = frame.sparkSession.conf.get("spark.sql.ansi.enabled").lower() == "true"
+    return is_ansi and not re.search(r'"__COLLATIONS"| collate ', frame.schema.json())
 
 
 def _is_arithmetic(error: Exception) -> bool:

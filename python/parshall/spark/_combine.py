@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import _core
-from .._aggregator import Aggregator, wrap
+from .._aggregator import Aggregator, Compiled, wrap
 
 _ROWS_AT_ONCE = 10_000
 
@@ -25,7 +25,7 @@ class Library(NamedTuple):
 
 
 class Call(NamedTuple):
-    origin: Aggregator | Library
+    origin: Aggregator | Compiled | Library
     name: str
     # For each argument, its name or nothing.
     labels: list[str]
@@ -71,7 +71,8 @@ def _flush(combiner: _core.Combiner, rows: int) -> Iterator[pa.Array]:
         count = bisect.bisect_left(first_rows, stop, first, key=lambda row: row.as_py()) - first
         # collect_list drops nulls, and a buffer may be one, so each has a struct around it.
         buffers = _struct([_struct([saved]) for saved in combiner.save(first, count)])
-        yield buffers.take(pc.index_in(pa.arange(start, stop), first_rows.slice(first, count)))
+        numbers = pc.cumulative_sum(pa.repeat(1, stop - start), start=start - 1)
+        yield buffers.take(pc.index_in(numbers, first_rows.slice(first, count)))
         first += count
 
 

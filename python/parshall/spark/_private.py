@@ -3,7 +3,10 @@
 import contextlib
 import functools
 import importlib
+import os
 import pickle
+import sys
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +14,10 @@ from typing import Any
 import pyspark
 
 from .._errors import Error
+from . import _requests
 from ._patches import Patches
+
+ADVICE = "install a PySpark from 4.1 to 4.3, or a newer Parshall"
 
 _CLIENT = "pyspark.sql.connect.client.core:SparkConnectClient"
 
@@ -24,6 +30,7 @@ _EVERYWHERE = [
 _CLASSIC = [
     ":_jsparkSession",
     ":_jvm",
+    "pyspark.core.rdd:PipelinedRDD._jrdd",
     ":sparkContext._jsc",
     "pyspark.sql.classic.dataframe:DataFrame.rdd.func",
     "pyspark.sql.udf:UserDefinedFunction",
@@ -35,6 +42,8 @@ _CONNECT = [
     f"{_CLIENT}._execute_and_fetch_as_iterator",
     f"{_CLIENT}._execute_plan_request_with_metadata",
     f"{_CLIENT}._verify_response_integrity",
+    f"{_CLIENT}.to_table_as_iterator",
+    ":client._session_id",
 ]
 
 
@@ -56,9 +65,31 @@ def require(spark: Any) -> None:
         except (ImportError, AttributeError):
             missing.append(path.replace(":", ".").lstrip("."))
     if missing:
+        raise unsupported(f"which lacks {', '.join(missing)}")
+
+
+def unsupported(reason: str) -> Error:
+    version = pyspark.__version__
+    return Error(f"Parshall cannot work with PySpark {version}, {reason}; {ADVICE}", "suite")
+
+
+def require_pinned_threads(spark: Any) -> None:
+    if not is_connect(spark) and os.environ.get("PYSPARK_PIN_THREAD", "true").lower() != "true":
         raise Error(
-            f"Parshall cannot work with PySpark {pyspark.__version__}, which lacks "
-            f"{', '.join(missing)}; install a PySpark from 4.1 to 4.3, or a newer Parshall",
+            "accumulators need PySpark's pinned threads, to tell one action's jobs from another's; "
+            "unset PYSPARK_PIN_THREAD",
+            "suite",
+        )
+
+
+def require_own_session() -> None:
+    """Before 4.3, any request of the client could take the reports that this process awaits."""
+    program = getattr(sys.modules["__main__"].__spec__, "name", "")
+    version = tuple(map(int, pyspark.__version__.split(".")[:2]))
+    if program.endswith(".foreach_batch_worker") and version < (4, 3):
+        raise Error(
+            "an accumulator inside foreachBatch on Spark Connect needs Spark 4.3, which gives the "
+            "function a session of its own",
             "suite",
         )
 
@@ -106,10 +137,6 @@ def udf_name(udf: Any) -> str:
     return str(udf._name)
 
 
-def replace_udf_function(udf: Any, function: Callable[..., Any], name: str) -> None:
-    udf.func, udf._name = function, name
-
-
 def session_key(spark: Any) -> str:
     """The same for each Python object that stands for one session."""
     return str(spark.session_id if is_connect(spark) else spark._jsparkSession.sessionUUID())
@@ -130,17 +157,41 @@ def active_session_key(spark: Any) -> str | None:
     return active.get().sessionUUID() if active.isDefined() else None
 
 
-def physical_plan(frame: Any) -> str:
-    return explained(frame, "simple")
+def unplanned(frame: Any) -> Any:
+    """A classic frame keeps its first plan, with that plan's shuffles and caches."""
+    return frame if is_connect(frame) else frame.select("*")
 
 
 def explained(frame: Any, mode: str) -> str:
     """What `explain` prints, which cannot be caught without taking stdout from other threads."""
     if is_connect(frame):
         return str(frame._explain_string(mode=mode))
-    # A classic frame keeps the first plan that is made for it, and would miss a later cache().
-    query = frame.alias("parshall")._jdf.queryExecution()
+    query = unplanned(frame)._jdf.queryExecution()
     return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(query, mode))
+
+
+def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, bool]]:
+    """For each way in which it is made from a wanted RDD: that one's number, the first shuffle on
+    the way, and whether anything is persisted before that shuffle.
+    """
+    pending: list[tuple[Any, int | None, bool]] = [(rdd._jrdd.rdd(), None, False)] if wanted else []
+    seen = set()
+    while pending:
+        node, shuffle, is_persisted = pending.pop()
+        way = node.id(), shuffle, is_persisted or node.getStorageLevel().isValid()
+        # An RDD is numbered after those that it is made from.
+        if way in seen or way[0] < min(wanted):
+            continue
+        seen.add(way)
+        if way[0] in wanted:
+            yield way
+            continue
+        parents = node.dependencies()
+        for parent in map(parents.apply, range(parents.size())):
+            if parent.getClass().getSimpleName().endswith("ShuffleDependency"):
+                pending.append((parent.rdd(), parent.shuffleId(), False))
+            else:
+                pending.append((parent.rdd(), *way[1:]))
 
 
 # Reports travel as the updates of a PySpark accumulator with this number.
@@ -181,10 +232,7 @@ def receive_on_classic(receive: Receive) -> None:
 
 
 def receive_on_connect(
-    patches: Patches,
-    receive: Receive,
-    job_tag: Callable[[], str | None],
-    in_flight: Callable[[str], contextlib.AbstractContextManager[None]],
+    patches: Patches, receive: Receive, job_tag: Callable[[], str | None]
 ) -> None:
     """Reports come at the end of whichever request of their session is the next to succeed."""
 
@@ -203,16 +251,33 @@ def receive_on_connect(
                         for report in pickle.loads(value.binary)[1][1]:
                             receive(report)
 
+    errors = importlib.import_module("pyspark.errors.exceptions.connect")
+
+    def is_answer(error: BaseException) -> bool:
+        # A broken connection gives one of the base classes themselves.
+        bases = errors.SparkConnectException, errors.SparkConnectGrpcException
+        return isinstance(error, bases) and type(error) not in bases
+
     def execute(original: Any, client: Any, req: Any) -> None:
-        with in_flight(req.session_id):
+        with _requests.in_flight(req.session_id, is_answer):
             original(client, req)
 
     def fetch(original: Any, client: Any, req: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
-        with in_flight(req.session_id):
-            yield from original(client, req, *args, **kwargs)
+        items = original(client, req, *args, **kwargs)
+        if req.plan.command.HasField("streaming_query_listener_bus_command"):
+            yield from items  # It is over on the server at once, though events keep coming.
+            return
+        with _requests.in_flight(req.session_id, is_answer) as request, contextlib.closing(items):
+            for item in items:
+                request.heard_at = time.monotonic()
+                yield item
+
+    def iterate(original: Any, client: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
+        return _requests.read_at_will(client._session_id, original(client, *args, **kwargs))
 
     client = _find(_CLIENT)
     patches.wrap(client, "_execute_plan_request_with_metadata", tagged)
     patches.wrap(client, "_verify_response_integrity", tapped)
     patches.wrap(client, "_execute", execute)
     patches.wrap(client, "_execute_and_fetch_as_iterator", fetch)
+    patches.wrap(client, "to_table_as_iterator", iterate)

@@ -1,60 +1,183 @@
 """Connect's requests in flight. One may be carrying the reports of another that has ended."""
 
+import pickle
+import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from typing import IO, Any
 
 # A request that took the reports had ended on the server, so its answer is already on its way.
-_MOST_SECONDS_TO_WAIT = 2.0
+_SECONDS_OF_SILENCE = 2.0
 
 
 @dataclass(eq=False)
-class _Waiting:
+class Request:
     session: str
-    requests: set[object]
-    then: Callable[[], None]
-    deadline: float
+    heard_at: float = 0.0
 
 
 _changed = threading.Condition()
-_in_flight: dict[object, str] = {}
-_waiting: list[_Waiting] = []
+_in_flight: set[Request] = set()
+_readers: set["_Reader"] = set()
+_watches: set["Watch"] = set()
 
 
-@contextmanager
-def in_flight(session: str) -> Iterator[None]:
-    request = object()
-    with _changed:
-        _in_flight[request] = session
-    try:
-        yield
-    finally:
+class Watch:
+    """Follows the requests that overlap an action."""
+
+    def __init__(self, session: str) -> None:
+        self.session = session
+        self.is_lost = False  # One of them was cut off before its answer had been read.
+        self._ended_at: float | None = None
+        self._pending: set[Request | _Reader] = set()
+        self._on_loss: Callable[[], None] = lambda: None
+        self._on_end: Callable[[], None] | None = None
+
+    def begin(self) -> None:
         with _changed:
-            del _in_flight[request]
-            for waiting in _waiting:
-                waiting.requests.discard(request)
-            done = [waiting for waiting in _waiting if not waiting.requests]
-            _waiting[:] = [waiting for waiting in _waiting if waiting.requests]
-            _changed.notify_all()
-        for waiting in done:
-            waiting.then()
+            _watches.add(self)
+
+    def end(self) -> None:
+        """The action's own requests are over, so no request that starts later matters."""
+        with _changed:
+            self._ended_at = time.monotonic()
+            self._pending = {one for one in _in_flight | _readers if one.session == self.session}
+
+    def cancel(self) -> None:
+        with _changed:
+            _watches.discard(self)
+
+    def follow(self, on_loss: Callable[[], None], on_end: Callable[[], None]) -> bool:
+        """Is False, and never calls `on_end`, if no request is left. `on_loss` takes no lock."""
+        with _changed:
+            self._on_loss, self._on_end = on_loss, on_end
+            if self.is_lost:
+                on_loss()
+            if not self._pending:
+                _watches.discard(self)
+            return bool(self._pending)
+
+    def overlaps(self, other: "Request | _Reader") -> bool:
+        is_running = self._ended_at is None and other.session == self.session
+        return is_running or other in self._pending
+
+    def wait(self) -> None:
+        with _changed:
+            readers = [one for one in self._pending if isinstance(one, _Reader)]
+        for reader in readers:
+            reader.read_ahead()
+        with _changed:
+            while heard := [one.heard_at for one in self._pending if isinstance(one, Request)]:
+                seconds = max(self._ended_at or 0, *heard) + _SECONDS_OF_SILENCE - time.monotonic()
+                if seconds <= 0:
+                    break
+                _changed.wait(seconds)
+
+    def leave(self, other: "Request | _Reader", is_lost: bool) -> Callable[[], None] | None:
+        """What to call, if it was the last."""
+        if is_lost and self.overlaps(other):
+            self.is_lost = True
+            self._on_loss()
+        self._pending.discard(other)
+        return None if self._pending else self._on_end
 
 
-def after_those_in_flight(session: str, then: Callable[[], None]) -> bool:
-    """Returns False, and never calls `then`, if there is none."""
+def _leave(one: "Request | _Reader", *, is_lost: bool = False) -> None:
     with _changed:
-        requests = {request for request, its in _in_flight.items() if its == session}
-        if requests:
-            deadline = time.monotonic() + _MOST_SECONDS_TO_WAIT
-            _waiting.append(_Waiting(session, requests, then, deadline))
-        return bool(requests)
+        _in_flight.discard(one)
+        _readers.discard(one)
+        done = {watch: then for watch in list(_watches) if (then := watch.leave(one, is_lost))}
+        _watches.difference_update(done)
+        _changed.notify_all()
+    for then in done.values():
+        then()
 
 
 def wait_for_reports(session: str) -> None:
     with _changed:
-        awaited = [waiting for waiting in _waiting if waiting.session == session]
-        if awaited:
-            seconds = awaited[-1].deadline - time.monotonic()
-            _changed.wait_for(lambda: not any(w.requests for w in awaited), seconds)
+        watches = [watch for watch in _watches if watch.session == session]
+    for watch in watches:
+        watch.wait()
+
+
+@contextmanager
+def in_flight(session: str, is_answer: Callable[[BaseException], bool]) -> Iterator[Request]:
+    """`is_answer` tells an error that the server sent, after all else that it had to send."""
+    request, is_lost = Request(session), False
+    with _changed:
+        _in_flight.add(request)
+    try:
+        yield request
+    except BaseException as error:
+        is_lost = not is_answer(error)
+        raise
+    finally:
+        _leave(request, is_lost=is_lost)
+
+
+class _Reader:
+    """An answer that its user reads at will. Reports come last, so the rest may go to a file."""
+
+    def __init__(self, session: str, items: Generator[Any, None, None]) -> None:
+        self.session = session
+        self._items = items
+        self._lock = threading.RLock()
+        self._file: IO[bytes] | None = None
+        self._error: BaseException | None = None
+
+    def read_ahead(self) -> None:
+        with self._lock:
+            if self._file is not None or self not in _readers:
+                return
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            try:
+                for item in self._items:
+                    pickle.dump(item, self._file)
+            except BaseException as error:
+                self._error = error
+                if not isinstance(error, Exception):
+                    raise
+            finally:
+                self._file.seek(0)
+                self._close_items()
+
+    def next(self) -> Any:
+        """None at the end."""
+        with self._lock:
+            if self._file is None:
+                return next(self._items, None)
+            with suppress(EOFError):
+                return pickle.load(self._file)
+            if self._error:
+                raise self._error
+            return None
+
+    def close(self) -> None:
+        with _changed:
+            is_awaited = any(watch.overlaps(self) for watch in list(_watches))
+        with self._lock:
+            try:
+                if is_awaited and not sys.is_finalizing():
+                    with suppress(Exception):  # Its user wants no more, not even an error.
+                        for _ in self._items:
+                            pass
+            finally:
+                self._close_items()
+                if self._file is not None:
+                    self._file.close()
+
+    def _close_items(self) -> None:
+        self._items.close()
+        _leave(self)
+
+
+def read_at_will(session: str, items: Generator[Any, None, None]) -> Iterator[Any]:
+    with closing(_Reader(session, items)) as reader:
+        with _changed:
+            _readers.add(reader)
+        while (item := reader.next()) is not None:
+            yield item

@@ -6,7 +6,7 @@ method supplies it, Spark refuses the query and quotes the name, which therefore
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn, TypeVar
 
 from pyspark.sql import Column, DataFrame
@@ -18,7 +18,9 @@ T = TypeVar("T")
 
 _NAME = r"parshall_\d+_\w+"
 _ALIASED = re.compile(rf"(?:finish\(collect_list\()?{_NAME}(?:[\w, ]*\)\))? AS `((?:[^`]|``)*)`")
-_INNER_STAR = re.compile(r"(?<!\bcount)(?:\(|, |distinct )(?:\*|unresolvedstar\(\))[,)]", re.I)
+_INNER_STAR = re.compile(
+    r"(?:(?<!\bcount)\(|,|\bdistinct)\s*(?:\*|unresolvedstar\(\))\s*(?:[,)]|except\b)", re.I
+)
 
 _numbers = itertools.count(1)
 # Nothing tells when the last Column that has a name is gone, so these stay.
@@ -38,9 +40,14 @@ def find(kind: type[T], arguments: Any) -> dict[str, T]:
     texts = [text_of(column) for column in columns] if _meanings else []
     names = [name for text in texts for name in re.findall(_NAME, text)]
     found = {name: meaning for name in names if isinstance(meaning := _meanings.get(name), kind)}
-    if found and any(_INNER_STAR.search(text) for text in texts):
-        _refuse_star()
+    if found:
+        refuse_inner_star(texts)
     return found
+
+
+def refuse_inner_star(texts: Iterable[str]) -> None:
+    if any(map(_INNER_STAR.search, texts)):
+        _refuse_star()
 
 
 def refuse_distinct_star(select: Callable[..., DataFrame], arguments: Any) -> None:
@@ -54,8 +61,8 @@ def refuse_distinct_star(select: Callable[..., DataFrame], arguments: Any) -> No
 
 def _refuse_star() -> NoReturn:
     raise Error(
-        "beside an aggregator or a struct function, * inside a call would take in a hidden "
-        "column; name the columns",
+        "beside an aggregator, a struct function or a UDF that uses an accumulator, a * inside a "
+        "call would take in a hidden column; name the columns",
         "suite",
     )
 

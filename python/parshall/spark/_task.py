@@ -5,24 +5,26 @@ import io
 import operator
 import pickle
 import re
+import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
 from pyspark import TaskContext, cloudpickle
 
 from .. import _core
 from .._accumulator import Accumulator, PartitionKeyedAccumulator
 from .._accumulator_rules import Rules, Sum
 from .._errors import Error, describe
-from . import _private
+from . import _plans, _private
 
 Function = Callable[..., Any]
 
-# Classic Spark hands an action's name to its tasks as a property, and Connect as a job tag.
-ACTION_PROPERTY = "parshall.action"
-ACTION_PREFIX = "parshall-action-"
+# Classic Spark hands an action's tag to its tasks as a property, and Connect as a job tag.
+TAG_PROPERTY = "parshall.action"
+_TAG = re.compile(r"parshall-action-([0-9a-f]+)((?:-[0-9a-f]+)*)")
 
 IN_A_MODULE = (
     "this function finds an accumulator in a module, and each worker imports a module of its own; "
@@ -38,6 +40,8 @@ class Report(NamedTuple):
     partition: int | str
     attempt: int
     partials: bytes  # By accumulator; or a text that says why they could not be sent.
+    # The stage and the task's number, where two partitions might have been given one name.
+    task_if_nan: tuple[int, int] | None
 
 
 _current: "_Attempt | None" = None
@@ -111,10 +115,11 @@ class _Attempt(pickle.Unpickler):
         assert context is not None
         self.context = context
         self._site = site
-        self._action = _action_of(context)
+        self._action = _action_of(context, site)
         self._accumulators: dict[str, _Adding | _Keyed] = {}
         # Sampling, union and coalesce renumber tasks, so this is only for a partition with no rows.
         self.partition: int | str = f"task {context.partitionId()}"
+        self.task_if_nan: tuple[int, int] | None = None
 
     def persistent_load(self, pid: tuple[str, Rules | str]) -> object:
         key, rules = pid
@@ -137,12 +142,19 @@ class _Attempt(pickle.Unpickler):
         except Exception as error:  # Here it would end the worker without a word.
             partials = pickle.dumps(describe(error))
         attempt = self.context.taskAttemptId()
-        return pickle.dumps(Report(self._action, self._site, self.partition, attempt, partials))
+        return pickle.dumps(
+            Report(self._action, self._site, self.partition, attempt, partials, self.task_if_nan)
+        )
 
 
-def _action_of(context: TaskContext) -> str:
-    names = (context.getLocalProperty(key) for key in (ACTION_PROPERTY, "spark.job.tags"))
-    found = re.search(ACTION_PREFIX + "[0-9a-f]+", " ".join(filter(None, names)))
+def tag_of(action: str, sites: Iterable[str]) -> str:
+    """It names the sites that the action has foreseen, and no other will run."""
+    return "-".join(["parshall-action", action, *map(_plans.id_of, sites)])
+
+
+def _action_of(context: TaskContext, site: str) -> str:
+    tags = (context.getLocalProperty(key) for key in (TAG_PROPERTY, "spark.job.tags"))
+    found = _TAG.search(" ".join(filter(None, tags)))
     if found is None:
         raise Error(
             "a function that uses an accumulator was run by a job whose end Parshall cannot see. "
@@ -150,7 +162,14 @@ def _action_of(context: TaskContext) -> str:
             "foreachBatch; give pivot its values",
             "suite",
         )
-    return found.group()
+    if _plans.id_of(site) not in found[2]:
+        raise Error(
+            "a function that uses an accumulator was run by an action whose plan does not show it. "
+            "Take a localCheckpoint() of its frame first, and leave spark.sql.maxPlanStringLength "
+            "unset",
+            "suite",
+        )
+    return found[1]
 
 
 def _scalar(function: Function, attempt: _Attempt) -> Function:
@@ -189,7 +208,11 @@ def _by_first_key(function: Function, attempt: _Attempt, tables: int) -> Functio
     def call(key: Any, *rows: Any) -> Any:
         nonlocal is_first
         if is_first:
-            is_first, attempt.partition = False, f"from {key!r}"
+            # NumPy would abbreviate a long array, and round its numbers.
+            with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
+                is_first, attempt.partition = False, f"from {key!r}"
+            if any(isinstance(part, float | np.floating) and np.isnan(part) for part in key):
+                attempt.task_if_nan = attempt.context.stageId(), attempt.context.partitionId()
         return function(key, *rows) if takes_key else function(*rows)
 
     return call

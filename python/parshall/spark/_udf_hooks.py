@@ -18,7 +18,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import Column, functions
 
 from .._errors import Error
-from . import _accumulator, _plans, _private, _sites
+from . import _actions, _plans, _private, _sites, _stand_ins
 from ._patches import Patches
 
 _ADVICE = (
@@ -26,7 +26,6 @@ _ADVICE = (
     "give its result a name with withColumn first"
 )
 _PLACEHOLDER = re.compile(rf"parshall \d+: {_ADVICE}")
-_STAR_IN_CALL = re.compile(r"(?<!count)\(\*[,)]|, \*[,)]|unresolvedstar")
 _PARTITION = "parshall_partition"
 
 _SHAPES = {
@@ -48,8 +47,9 @@ class _Call:
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
 
-    def like(self, function: Any, name: str, *first: Any) -> Any:
+    def like(self, function: Any, *first: Any) -> Any:
         # Spark may copy a deterministic UDF into a filter or a join key, and run it twice.
+        name = _private.udf_name(self.udf)
         udf = type(self.udf)(function, self.udf.returnType, name, self.udf.evalType, False)
         return udf(*first, *self.args, **self.kwargs)
 
@@ -114,14 +114,9 @@ def _with_partition(frame: Any) -> Any:
 
 def _with_call(frame: Any, name: str, call: _Call) -> Any:
     function, site = _sites.pack(call.udf.func, _SHAPES[_private.udf_kind(call.udf)])
-    frame = _with_partition(frame).withColumn(
-        name, call.like(function, site, functions.col(_PARTITION))
-    )
-    # Always true, but the optimizer cannot tell. So it neither prunes the column, as it would for
-    # count(), nor moves a later filter or limit before it.
-    return frame.filter((functions.spark_partition_id() >= 0) | functions.col(name).isNull()).drop(
-        _PARTITION
-    )
+    frame = _with_partition(frame).withColumn(name, call.like(function, functions.col(_PARTITION)))
+    # With the column in it, so that the optimizer does not prune that, as it would for count().
+    return frame.filter(_plans.mark(site) | functions.col(name).isNull()).drop(_PARTITION)
 
 
 def _with_calls(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
@@ -130,16 +125,13 @@ def _with_calls(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     if not calls:
         return original(frame, *args, **kwargs)
     arguments = [args, kwargs, *((call.args, call.kwargs) for call in calls.values())]
-    if any(map(_STAR_IN_CALL.search, _texts(arguments))):
-        raise Error(
-            "a * inside an expression cannot be beside or in a UDF that uses an accumulator; "
-            "give that expression a name with withColumn first",
-            "suite",
-        )
+    _stand_ins.refuse_inner_star(_texts(arguments))
     with _setting("placing", True):
         for name, call in calls.items():
             frame = _with_call(frame, name, call)
         if original.__name__ == "select":
+            hidden = frame.withColumn(_PARTITION, functions.lit(0))
+            _stand_ins.refuse_distinct_star(partial(original, hidden), args)
             return _select(original, frame, args, calls)
         return original(frame, *args, **kwargs).drop(*calls)
 
@@ -151,7 +143,7 @@ def _select(original: Any, frame: Any, columns: Any, calls: dict[str, _Call]) ->
         return _PLACEHOLDER.sub(lambda found: usual(of_call(calls[found[0]])), name)
 
     def of_call(call: _Call) -> str:
-        return str(original(frame, call.like(print, _private.udf_name(call.udf))).columns[0])
+        return str(original(frame, call.like(print)).columns[0])
 
     if len(columns) == 1 and isinstance(columns[0], list | tuple):
         columns = columns[0]
@@ -173,7 +165,7 @@ def _reading_to_the_end(function: Any, batches: Iterator[Any]) -> Iterator[Any]:
 
 def _is_fed_by_a_site(frame: Any) -> bool:
     try:
-        return _accumulator.any_shipped() and bool(_plans.uses_in(_private.physical_plan(frame)))
+        return bool(_actions.uses_in(frame))
     except PySparkException:  # Connect reports a wrong query only at its action.
         return False
 
@@ -186,16 +178,17 @@ def _operator(shape: str, original: Any, source: Any, func: Any, *args: Any, **k
         return original(source, func, *args, **kwargs)
     if shape == "map":
         source = _with_partition(source)
+    packed, site = _sites.pack(func, shape)
     # PySpark has to see the function's own signature first.
-    with _setting("operator", (func, shape)):
-        return original(source, func, *args, **kwargs)
+    with _setting("operator", (func, packed)):
+        return original(source, func, *args, **kwargs).filter(_plans.mark(site))
 
 
 def _new_udf(original: Any, udf: Any, *args: Any, **kwargs: Any) -> None:
     original(udf, *args, **kwargs)
-    function, shape = getattr(_thread, "operator", None) or (None, "")
+    function, packed = getattr(_thread, "operator", None) or (None, None)
     if function is not None and udf.func is function:
-        _private.replace_udf_function(udf, *_sites.pack(udf.func, shape))
+        udf.func = packed
 
 
 def _register(original: Any, registry: Any, name: str, f: Any, *args: Any, **kwargs: Any) -> Any:

@@ -160,7 +160,9 @@ void ReadElements(std::string_view& bytes, uint64_t count, T& container) {
 
 template <class T>
 void ReadBytes(std::string_view& bytes, T& value) {
-  if constexpr (Flat<T>) {
+  if constexpr (std::is_same_v<T, bool>) {
+    value = Read<uint8_t>(bytes) != 0;
+  } else if constexpr (Flat<T>) {
     ReadRaw(bytes, &value, sizeof(T));
   } else if constexpr (Pair<T>) {
     ReadBytes(bytes, value.first);

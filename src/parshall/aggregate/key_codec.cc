@@ -8,6 +8,7 @@
 
 #include <cstring>
 
+#include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/aggregate/order_key.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/arrow_vector.h"
@@ -63,16 +64,25 @@ void Put(char*& at, const T& value) {
   }
 }
 
+/// A key may come from a kept state, so its lengths are not taken on trust.
+Text TakeBytes(Text& rest, size_t size) {
+  if (size > rest.size()) internal::DamagedBuffer();
+  const Text taken(rest.data(), size);
+  rest.remove_prefix(size);
+  return taken;
+}
+
 template <class T>
-T Get(const char*& at) {
+T Get(Text& rest) {
   if constexpr (std::is_same_v<T, Text>) {
-    const auto size = Get<uint32_t>(at);
-    return Text(std::exchange(at, at + size), size);
+    return TakeBytes(rest, Get<uint32_t>(rest));
   } else if constexpr (std::is_same_v<T, double>) {
-    return FromOrderKey(Get<int64_t>(at));
+    return FromOrderKey(Get<int64_t>(rest));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return Get<uint8_t>(rest) != 0;
   } else {
     T value;
-    std::memcpy(&value, std::exchange(at, at + sizeof(T)), sizeof(T));
+    std::memcpy(&value, TakeBytes(rest, sizeof(T)).data(), sizeof(T));
     return value;
   }
 }
@@ -114,7 +124,7 @@ Vector PackLeaves(const std::vector<Leaf>& leaves, int64_t rows) {
 }
 
 /// Reads one key from each row's position, and moves them past it.
-ArrayPtr UnpackKey(const Type& type, const ArrowTypePtr& arrow_type, std::vector<const char*>& at) {
+ArrayPtr UnpackKey(const Type& type, const ArrowTypePtr& arrow_type, std::vector<Text>& at) {
   const int64_t rows = std::ssize(at);
   Vector out(Bits::From(rows, [&](int64_t row) { return Get<bool>(at[row]); }));
   if (type.is(Kind::kStruct)) {
@@ -170,8 +180,7 @@ Arrays KeyCodec::Unpack(const Vector& packed) const {
   if (types_.empty()) return {};
   if (is_plain_ && !types_[0].is_floating()) return {ToArrow(packed, types_[0])};
   if (is_plain_) return {ToArrow(Map<int64_t, double>(packed, FromOrderKey), types_[0])};
-  std::vector<const char*> at(packed.size());
-  for (int64_t row = 0; row < packed.size(); ++row) at[row] = packed.at<Text>(row).data();
+  std::vector<Text> at(packed.data<Text>(), packed.data<Text>() + packed.size());
   Arrays keys;
   for (size_t i = 0; i < types_.size(); ++i)
     keys.push_back(UnpackKey(types_[i], arrow_types_[i], at));

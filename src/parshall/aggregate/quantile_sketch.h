@@ -121,6 +121,8 @@ struct QuantileSketch {
 
   void Merge(State& state, const State& other) const {
     if (other.count == 0) return;
+    // A key on a higher level would stand for more rows than can be counted.
+    if (other.count < 0 || other.levels.size() > 62) DamagedBuffer();
     Include(state, other.least, other.most, other.count);
     for (size_t level = 0; level < other.levels.size(); ++level) {
       Append(state, level, other.levels[level]);

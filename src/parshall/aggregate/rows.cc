@@ -1,5 +1,6 @@
 #include "parshall/aggregate/rows.h"
 
+#include "parshall/base/bit_kernels.h"
 #include "parshall/base/row_error.h"
 #include "parshall/base/strings.h"
 
@@ -21,6 +22,20 @@ Bits Rows::Present() const {
     present &= values.valid;
   }
   return present;
+}
+
+const void* Rows::Pick(const void* values, size_t width, const Bits& rows, int64_t count) {
+  void* const dense = scratch_.Reserve((count + kPickSlack) * static_cast<int64_t>(width));
+  if (width == 8) {
+    PickWords(values, rows, dense);
+    return dense;
+  }
+  static_assert(sizeof(Int128) == 16 && sizeof(Text) == 16);
+  auto* next = static_cast<char*>(dense);
+  rows.ForEach([&](int64_t row) {
+    next = std::copy_n(static_cast<const char*>(values) + row * 16, 16, next);
+  });
+  return dense;
 }
 
 void Rows::Raise(const Vector& values, const Bits& rows, bool misfits_too) const {

@@ -42,18 +42,8 @@ class Rows {
     const T* values = evaluator_.Flat(args_[arg]).data<T>();
     const int64_t count = rows.Count();
     if (count == rows.size()) return {values, static_cast<size_t>(count)};
-    T* const dense = static_cast<T*>(scratch_.Reserve(count * static_cast<int64_t>(sizeof(T))));
-    T* next = dense;
-    for (size_t w = 0; w < rows.words().size(); ++w) {
-      const T* block = values + w * 64;
-      uint64_t word = rows.words()[w];
-      if (word == ~uint64_t{0}) {
-        next = std::copy_n(block, 64, next);
-        continue;
-      }
-      for (; word != 0; word &= word - 1) *next++ = block[std::countr_zero(word)];
-    }
-    return {dense, static_cast<size_t>(count)};
+    return {static_cast<const T*>(Pick(values, sizeof(T), rows, count)),
+            static_cast<size_t>(count)};
   }
 
   /// Calls `visit(row, value)` for the first argument, in the rows that are Present.
@@ -68,6 +58,8 @@ class Rows {
   void Raise(const Vector& values, const Bits& rows, bool misfits_too = true) const;
 
  private:
+  const void* Pick(const void* values, size_t width, const Bits& rows, int64_t count);
+
   Evaluator& evaluator_;
   const RowOrigin& origin_;
   const Exprs& args_;

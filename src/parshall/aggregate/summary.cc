@@ -7,7 +7,7 @@
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions.h"
 #include "parshall/aggregate/moments.h"
-#include "parshall/base/simd.h"
+#include "parshall/base/lane_numbers.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 
@@ -36,13 +36,9 @@ PARSHALL_VECTORIZED Int128 SumAndConvert(std::span<const int64_t> values, double
   uint64_t low = 0;
   for (size_t i = 0; i < values.size(); ++i) {
     const uint64_t biased = static_cast<uint64_t>(values[i]) ^ kBias;
-    const uint64_t upper = biased >> 32;
-    const uint64_t lower = biased & 0xFFFFFFFF;
-    high += upper;
-    low += lower;
-    // AVX2 cannot convert 64-bit integers, but each half can be placed in a double's mantissa.
-    reals[i] = (std::bit_cast<double>(upper | 0x4530000000000000) - (0x1p84 + 0x1p63 + 0x1p52)) +
-               std::bit_cast<double>(lower | 0x4330000000000000);
+    high += biased >> 32;
+    low += biased & 0xFFFFFFFF;
+    reals[i] = ToDoubleInLanes(values[i]);
   }
   return (Int128{high} << 32) + low - Int128{kBias} * std::ssize(values);
 }

@@ -136,7 +136,7 @@ AggregateCall BindUserAggregate(ExprPool& pool, const AggregateUse& use, const U
   const Exprs args = FitArguments(pool, use, parameters);
   const auto call = std::make_shared<UserCall>(
       UserCall{.aggregator = udaf.parts(), .name = ShownName(use.written), .labels = use.labels});
-  for (const Expr* arg : args) call->types.push_back(ArrowTypeOf(arg));
+  for (const Expr* arg : args) call->types.push_back(WithoutDictionaries(ArrowTypeOf(arg)));
   if (parameters) call->types = *parameters;
   const Type type = TypeFromArrow(*udaf.parts()->result);
   return {.measure = {.name = Concat("user ", use.name, "(", Join(use.labels, ", "), ")"),

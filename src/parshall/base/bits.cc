@@ -60,4 +60,11 @@ Bits& Bits::operator-=(const Bits& other) {
   return *this;
 }
 
+Bits Bits::operator~() const {
+  Bits flipped = *this;
+  for (uint64_t& word : flipped.words_) word = ~word;
+  flipped.ClearTail();
+  return flipped;
+}
+
 }  // namespace parshall

@@ -33,6 +33,15 @@ class Bits {
     return bits;
   }
 
+  /// `fill` writes the words, and may leave anything past the end.
+  template <class Fill>
+  PARSHALL_INLINE static Bits FromWords(int64_t size, Fill fill) {
+    Bits bits(size, false);
+    fill(bits.words_.data());
+    bits.ClearTail();
+    return bits;
+  }
+
   int64_t size() const { return size_; }
   const std::vector<uint64_t>& words() const { return words_; }
   bool operator[](int64_t row) const { return ((words_[row >> 6] >> (row & 63)) & 1) != 0; }
@@ -60,7 +69,7 @@ class Bits {
   friend Bits operator&(Bits a, const Bits& b) { return std::move(a &= b); }
   friend Bits operator|(Bits a, const Bits& b) { return std::move(a |= b); }
   friend Bits operator-(Bits a, const Bits& b) { return std::move(a -= b); }
-  Bits operator~() const { return Bits(size_, true) - *this; }
+  Bits operator~() const;
 
  private:
   void ClearTail();

@@ -1,4 +1,4 @@
 #pragma once
 
-/// Marks the public API. Everything else is hidden in the shared library.
+/// Marks what the shared library shows: the API, and in `internal` what the Python module needs.
 #define PARSHALL_EXPORT __attribute__((visibility("default")))

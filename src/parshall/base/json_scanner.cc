@@ -22,7 +22,7 @@ std::string JsonScanner::problem() const {
 
 bool JsonScanner::Container(char close, int depth, const Visit* visit) {
   constexpr int kDeepest = 200;
-  if (depth > kDeepest) return Expected("at most 200 levels of nesting");
+  if (depth >= kDeepest) return Expected("at most 200 levels of nesting");
   const auto take = [this](char c) { return Peek() == c && ++at_ > 0; };
   ++at_;
   if (take(close)) return true;

@@ -4,7 +4,9 @@
 
 // Compiles a function once for AVX2 and once for the baseline; the loader picks by the processor.
 // That needs glibc's indirect functions, which run too early for ThreadSanitizer.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
+// Clang does not clone templates.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(__clang__)
 #define PARSHALL_VECTORIZED __attribute__((target_clones("avx2", "default")))
 #else
 #define PARSHALL_VECTORIZED

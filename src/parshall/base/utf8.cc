@@ -1,9 +1,62 @@
 #include "parshall/base/utf8.h"
 
+#include <array>
 #include <bit>
 #include <charconv>
+#include <cstring>
+#include <vector>
+
+#include "parshall/base/simd.h"
 
 namespace parshall {
+
+namespace {
+
+/// Of 64 bytes, those that continue a character, and how many do before them.
+struct Continuations {
+  uint64_t marks = 0;
+  int64_t before = 0;
+};
+
+PARSHALL_INLINE uint64_t MarkContinuations(const char* block) {
+  uint64_t marks = 0;
+  for (size_t at = 0; at < 64; at += 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, block + at, 8);
+    // The product gathers the bytes' top bits.
+    marks |= ((word & ~(word << 1) & 0x8080808080808080) * 0x0002040810204081 >> 56) << at;
+  }
+  return marks;
+}
+
+PARSHALL_VECTORIZED void CountInBlocks(std::string_view whole,
+                                       std::span<const std::string_view> parts, int64_t* counts) {
+  std::vector<Continuations> blocks(whole.size() / 64 + 1);
+  std::array<char, 64> last{};
+  whole.substr(whole.size() / 64 * 64).copy(last.data(), last.size());
+  int64_t total = 0;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    blocks[i] = {MarkContinuations(i + 1 < blocks.size() ? &whole[i * 64] : last.data()), total};
+    total += std::popcount(blocks[i].marks);
+  }
+  size_t end = 0;
+  int64_t characters = 0;
+  for (const std::string_view part : parts) {
+    end += part.size();
+    const Continuations& block = blocks[end / 64];
+    const int64_t so_far = static_cast<int64_t>(end) - block.before -
+                           std::popcount(block.marks & ((uint64_t{1} << end % 64) - 1));
+    *counts++ = so_far - characters;
+    characters = so_far;
+  }
+}
+
+}  // namespace
+
+void CountCharactersOfParts(std::string_view whole, std::span<const std::string_view> parts,
+                            int64_t* counts) {
+  CountInBlocks(whole, parts, counts);
+}
 
 bool IsAscii(std::string_view text) {
   unsigned char any = 0;

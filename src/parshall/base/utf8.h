@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,10 @@ inline int64_t CountCharacters(std::string_view text) {
   for (const char c : text) count += IsContinuation(c) ? 0 : 1;
   return count;
 }
+
+/// For parts that lie end to end, and make up `whole`. No branch depends on their lengths.
+void CountCharactersOfParts(std::string_view whole, std::span<const std::string_view> parts,
+                            int64_t* counts);
 
 /// The number of bytes that the first `count` characters take.
 inline size_t SkipCharacters(std::string_view text, int64_t count) {

@@ -192,7 +192,7 @@ std::vector<CheckKind> FigureKinds() {
 
 }  // namespace
 
-const std::vector<CheckKind>& CheckKinds() {
+const std::vector<CheckKind>& internal::CheckKinds() {
   static const std::vector<CheckKind> kKinds = [] {
     std::vector<CheckKind> all;
     for (const auto& kinds : {RowKinds(), FigureKinds(), AnomalyKinds()})
@@ -202,7 +202,7 @@ const std::vector<CheckKind>& CheckKinds() {
   return kKinds;
 }
 
-std::vector<KeyInfo> CommonKeys(bool judges_rows) {
+std::vector<KeyInfo> internal::CommonKeys(bool judges_rows) {
   Keys keys = {
       {"id", kText,
        "The check's name in reports. By default it is derived from the check's content."},

@@ -48,9 +48,14 @@ struct CheckKind {
   std::function<CheckPtr(Settings&, CheckOptions)> make;
 };
 
+// The Python package lists these, which is why they are exported.
+namespace internal {
 PARSHALL_EXPORT const std::vector<CheckKind>& CheckKinds();
 /// Those that every check takes, or every row check. A kind's own key of the same name wins.
 PARSHALL_EXPORT std::vector<KeyInfo> CommonKeys(bool judges_rows);
+}  // namespace internal
+using internal::CheckKinds;
+using internal::CommonKeys;
 
 /// Those that are judged against a history.
 std::vector<CheckKind> AnomalyKinds();

@@ -5,6 +5,7 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
+#include "parshall/base/utf8.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells.h"
 #include "parshall/expr/functions/comparisons.h"
@@ -151,6 +152,7 @@ const Expr* AmongValues(ExprPool& pool, const Expr* value, std::vector<Value> me
     for (Value& member : members) {
       const auto* text = std::get_if<std::string>(&member);
       if (text == nullptr) continue;
+      if (FindInvalidUtf8(*text) != Text::npos) TypeError(Concat(Quoted(*text), " is not UTF-8"));
       member = std::get<std::string>(
           *Apply(pool, "lower", {pool.Literal(*text, Kind::kString)})->literal);
     }

@@ -4,6 +4,7 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/prepared_run.h"
+#include "parshall/expr/extra_columns.h"
 #include "parshall/expr/lexer.h"
 #include "parshall/run/task.h"
 
@@ -20,15 +21,22 @@ std::string DescribeType(const Type& type) {
                               : "text, read as " + type.ToString();
 }
 
+/// A column that is read both respelled and as written is named once.
+std::vector<int> InSchema(std::vector<int> columns, const Schema& schema) {
+  std::erase_if(columns, [&](int column) { return column != SchemaColumn(schema, column); });
+  return columns;
+}
+
 /// The columns that the plan uses, and in how many partitions each has to be decoded.
 std::vector<std::string> ColumnLines(const ScanPlan& plan, const Source& source) {
   std::map<int, int64_t> decoded;
   for (size_t measure = 0; measure < plan.measures().size(); ++measure) {
-    for (const int column : plan.ColumnsOf(measure)) decoded[column] = 0;
+    for (const int column : InSchema(plan.ColumnsOf(measure), source.schema())) decoded[column] = 0;
   }
   Partial unused(plan);
   for (int64_t partition = 0; partition < source.partitions(); ++partition) {
-    for (const int column : ReduceFooter(plan, source, partition, &unused).columns)
+    for (const int column :
+         InSchema(ReduceFooter(plan, source, partition, &unused).columns, source.schema()))
       ++decoded[column];
   }
   std::vector<std::string> lines;
@@ -46,7 +54,8 @@ std::string DescribeMeasure(const Measure& measure, const Schema& schema,
                             const std::vector<int>& columns) {
   std::vector<std::string> names;
   names.reserve(columns.size());
-  for (const int column : columns) names.push_back(QuoteName(schema[column].name));
+  for (const int column : InSchema(columns, schema))
+    names.push_back(QuoteName(schema[column].name));
   return Concat(measure.name, " over ", names.empty() ? "the rows" : Join(names, ", "),
                 measure.filter != nullptr ? " (filtered)" : "");
 }
@@ -54,7 +63,7 @@ std::string DescribeMeasure(const Measure& measure, const Schema& schema,
 }  // namespace
 
 Explanation Explain(const Suite& suite, const Data& data, const RunOptions& options) {
-  const PreparedRun run(suite, OpenFor(suite, data, options), options);
+  const PreparedRun run(suite, data, options);
   const ScanPlan& plan = run.planner.plan();
   const Source& source = *run.source;
 

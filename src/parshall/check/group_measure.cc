@@ -2,12 +2,14 @@
 
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 
 #include <numeric>
 
 #include "parshall/aggregate/batch_bytes.h"
 #include "parshall/aggregate/buffer_columns.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/to_arrow.h"
 #include "parshall/run/scan_plan.h"
 
 namespace parshall {
@@ -22,6 +24,16 @@ struct Grouping {
     std::vector<size_t> all(measures.size());
     std::iota(all.begin(), all.end(), 0);
     return std::make_unique<GroupTable>(by.packed_type(), measures, all);
+  }
+
+  /// Whether one of its tables could have saved these columns. Each aggregator checks its own.
+  bool Fits(const arrow::Schema& saved) const {
+    bool fits = saved.num_fields() == 1 + std::ssize(measures) &&
+                saved.field(0)->type()->Equals(TypeToArrow(by.packed_type()));
+    for (int i = 1; i < saved.num_fields(); ++i) {
+      fits = fits && saved.field(i)->name() == std::to_string(i - 1);
+    }
+    return fits;
   }
 };
 
@@ -53,7 +65,9 @@ class GroupBuffers final : public Buffers {
     internal::LoadBuffers<SavedGroups>(
         *saved, std::ssize(groups), [&](int64_t, SavedGroups& other) {
           for (std::string& bytes : other.batches) {
-            table_->Merge(*BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));
+            const BatchPtr batch = CheckedBatchFromBytes(std::move(bytes));
+            if (!grouping_->Fits(*batch->schema())) internal::DamagedBuffer();
+            table_->Merge(*batch);
             FlushIfLarge();
           }
         });

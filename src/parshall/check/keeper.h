@@ -32,7 +32,7 @@ class Keeper {
 
   /// In place of OpenFor.
   virtual std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
-                                       const RunOptions& options) = 0;
+                                       const PlanSettings& settings) = 0;
   /// In place of Run.
   virtual Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
                      const Engine& engine) = 0;

@@ -42,6 +42,18 @@ BatchPtr BatchOf(const std::vector<std::pair<const char*, ArrayPtr>>& named) {
   return arrow::RecordBatch::Make(arrow::schema(fields), columns[0]->length, columns);
 }
 
+/// Whether the columns are those of one of the batches that Reduce makes.
+bool HoldsKeysOf(const KeySpec& spec, const arrow::Schema& saved) {
+  const ArrowTypePtr type = TypeToArrow(spec.key.packed_type());
+  const auto is = [&](arrow::FieldVector fields) {
+    return saved.Equals(arrow::Schema(std::move(fields)));
+  };
+  const auto key = arrow::field("key", type);
+  if (is({arrow::field(kReferenceColumn, type)})) return true;
+  if (spec.by.empty()) return is({key}) || is({key, arrow::field(kRowsColumn, arrow::int64())});
+  return is({key, arrow::field(kGroupColumn, TypeToArrow(spec.by.packed_type()))});
+}
+
 ArrayPtr Chosen(const Vector& packed, const Type& type, const Bits& rows) {
   const ArrayPtr all = ToArrow(packed, type);
   return rows.All() ? all : Filter(all, rows);
@@ -164,8 +176,11 @@ ArrayPtr KeyCounts::Save(int64_t /*first*/, int64_t /*count*/) {
 void KeyCounts::Merge(const ArrayPtr& saved, GroupIds groups) {
   internal::LoadBuffers<SavedKeys>(*saved, std::ssize(groups), [&](int64_t, SavedKeys& other) {
     summary_.Merge(other.summary, spec());
-    for (std::string& bytes : other.batches)
-      Add(BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));
+    for (std::string& bytes : other.batches) {
+      const BatchPtr keys = CheckedBatchFromBytes(std::move(bytes));
+      if (!HoldsKeysOf(spec(), *keys->schema())) internal::DamagedBuffer();
+      Add(keys);
+    }
   });
 }
 

@@ -3,7 +3,6 @@
 #include <arrow/array/data.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "parshall/base/strings.h"
@@ -55,9 +54,9 @@ class Pruner {
   const Arrays& columns_;
 };
 
-ChooseFiles ChooserFor(const Suite& suite, const RunOptions& options) {
+ChooseFiles ChooserFor(const Suite& suite, int64_t now) {
   if (suite.where().empty()) return {};
-  return [&suite, now = PlanSettings(options).now](const Schema& schema, const Arrays& columns) {
+  return [&suite, now](const Schema& schema, const Arrays& columns) {
     return Pruner(suite, now, schema, columns).MayHold(ParseExpression(suite.where()));
   };
 }
@@ -81,77 +80,23 @@ bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
   });
 }
 
-/// How the checks use a text column.
-struct Uses {
-  bool by_date_pattern = false;
-  bool as_text = false;
-  bool as_value = false;
-};
-
-std::map<int, Uses> UsesOf(const PreparedRun& run) {
-  std::map<int, Uses> columns;
-  for (const Measure& measure : run.planner.plan().measures()) {
-    Walk(RootsOf(measure), [&](const Expr* expr) {
-      for (const Expr* arg : expr->args) {
-        if (arg->op != kDecodeOp || !arg->args[0]->input) continue;
-        Uses& uses = columns[*arg->args[0]->input];
-        const std::string name = expr->op.substr(0, expr->op.find(' '));
-        static const std::set<std::string> kOnText = {"rlike", "length", "in"};
-        (name == "to_timestamp" ? uses.by_date_pattern
-                                : (kOnText.contains(name) ? uses.as_text : uses.as_value)) = true;
-      }
-      return true;
-    });
-  }
-  return columns;
-}
-
-/// A column that checks look at only as text stays as it is written. Gives whether the request
-/// has changed.
-bool KeepWrittenText(const PreparedRun& run, const std::vector<int>& respelled,
-                     FileRequest& request) {
-  std::map<int, Uses> columns = UsesOf(run);
-  CellOptions& cells = request.options.cells;
-  bool changed = false;
-  for (const int column : respelled) {
-    const auto [by_date_pattern, as_text, as_value] = columns[column];
-    const std::string& name = run.source->schema()[column].name;
-    if (!by_date_pattern && !as_text) continue;
-    changed = true;
-    if (!as_value) {
-      cells.types[name] = {Kind::kString};
-    } else if (by_date_pattern && !run.source->schema()[column].type.is_number()) {
-      TypeError(
-          Concat("some checks use the values of ", Quoted(name),
-                 ", which are respelled, and one reads its text with a date pattern. Leave that "
-                 "pattern out, and give it as date_format in the suite's source; or say types: {",
-                 name, ": string} there, and use to_date throughout"));
-    } else {
-      request.notes.push_back(Concat(
-          "as some checks use the values of ", Quoted(name),
-          ", those on its text see it respelled, with decimal points and dates as yyyy-mm-dd"));
-    }
-  }
-  return changed;
-}
-
 }  // namespace
 
-std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options,
+std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const PlanSettings& settings,
                                 JsonFields fields, const Memo& memo) {
   RequireChecks(suite);
-  const Poll poll = PollFor(options);
+  const Poll poll = PollFor(settings.options);
   const std::vector<std::string>* paths = DataAccess::PathsOf(data);
   if (paths == nullptr) return DataAccess::Open(data, poll);
   FileRequest request{.options = suite.read_options() ? *suite.read_options() : ReadOptions(),
                       .all_fields = fields == JsonFields::kAll,
-                      .choose = ChooserFor(suite, options),
+                      .choose = ChooserFor(suite, settings.now),
                       .memo = memo};
-  CellOptions& cells = request.options.cells;
+  const CellOptions& cells = request.options.cells;
   std::shared_ptr<Source> source = OpenFiles(*paths, poll, request);
   if (!source->SchemaCaveat().empty() &&
       (UnknownColumn(cells, source->schema()) ||
-       MayNeedMoreFields(suite, PreparedRun(suite, source, options)))) {
+       MayNeedMoreFields(suite, PreparedRun(suite, source, settings)))) {
     request.all_fields = true;
     source = OpenFiles(*paths, poll, request);
   }
@@ -160,10 +105,7 @@ std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunO
     TypeError(Concat("the suite's source names the column ", Quoted(*name),
                      ", which the data lacks", Suggestion(*name, Names(source->schema()))));
   }
-  const std::vector<int> respelled = RespelledColumns(*source);
-  const bool again = !respelled.empty() &&
-                     KeepWrittenText(PreparedRun(suite, source, options), respelled, request);
-  return again ? OpenFiles(*paths, poll, request) : source;
+  return source;
 }
 
 }  // namespace parshall

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <memory>
 
+#include "parshall/check/planner.h"
 #include "parshall/check/settings.h"
 #include "parshall/check/suite.h"
-#include "parshall/run/options.h"
 #include "parshall/source/remembered_file.h"
 #include "parshall/source/source.h"
 
@@ -21,8 +21,9 @@ bool IsSourceCheck(const Check& check);
 /// Beside those of the first rows: the fields that the suite names, or all.
 enum class JsonFields : uint8_t { kNamed, kAll };
 
-/// Refuses an empty suite first, as that is the cheaper mistake to find.
-std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const RunOptions& options,
+/// Refuses an empty suite first, as that is the cheaper mistake to find. The run must be planned
+/// with the same `settings`, as they hold its time and the references that have been opened.
+std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const PlanSettings& settings,
                                 JsonFields fields = JsonFields::kNamed, const Memo& memo = {});
 
 }  // namespace parshall

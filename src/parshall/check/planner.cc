@@ -54,6 +54,21 @@ KeyColumns KeyNamed(Binder& binder, const std::vector<std::string>& names) {
   return {values, names};
 }
 
+/// A stream may not start again, so all copies of the function open each table once between them.
+auto ReferenceOpener(const RunOptions& options) {
+  return [tables = options.references, poll = PollFor(options),
+          opened = std::make_shared<std::map<std::string, std::shared_ptr<const Source>>>()](
+             const std::string& name) {
+    if (!tables.contains(name)) {
+      TypeError(Concat("there is no table ", Quoted(name), "; give it with --ref ", name,
+                       "=PATH or refs="));
+    }
+    std::shared_ptr<const Source>& source = (*opened)[name];
+    if (!source) source = DataAccess::Open(tables.at(name), poll);
+    return source;
+  };
+}
+
 }  // namespace
 
 Problem ProblemOf(const std::exception& error) {
@@ -78,13 +93,7 @@ PlanSettings::PlanSettings(const RunOptions& given)
     : options(given),
       now(options.now ? options.now->micros_since_epoch : Now()),
       samples(std::max(options.samples, 0)),
-      open_reference(
-          [tables = options.references, poll = PollFor(options)](const std::string& name) {
-            const auto table = tables.find(name);
-            if (table != tables.end()) return DataAccess::Open(table->second, poll);
-            TypeError(Concat("there is no table ", Quoted(name), "; give it with --ref ", name,
-                             "=PATH or refs="));
-          }) {}
+      open_reference(ReferenceOpener(options)) {}
 
 Planner::Planner(const Schema& schema, const Suite& suite, PlanSettings settings)
     : schema_(schema),

@@ -15,6 +15,9 @@ namespace parshall {
 struct PreparedRun {
   PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened,
               const PlanSettings& settings);
+  PreparedRun(const Suite& suite, const Data& data, const PlanSettings& settings,
+              JsonFields fields = JsonFields::kNamed)
+      : PreparedRun(suite, OpenFor(suite, data, settings, fields), settings) {}
 
   std::shared_ptr<const Source> source;
   int64_t now;
@@ -55,6 +58,6 @@ using Scanner = std::function<ScanResult(const ScanRequest&)>;
 Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
            const Scanner& scan);
 /// On this machine's cores.
-Report Run(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options);
+Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options);
 
 }  // namespace parshall

@@ -10,8 +10,6 @@ namespace parshall::internal {
 /// A frame that lies elsewhere. It has a schema, and cannot be read.
 std::shared_ptr<Source> FrameSource(const Suite& suite, const arrow::Schema& schema);
 
-std::shared_ptr<Source> UnreadSource(Schema schema);
-
 Scanner FileScanner(const PreparedRun& prepared, RunRemotely run);
 Scanner FrameScanner(const PreparedRun& prepared, RunRemotely run);
 

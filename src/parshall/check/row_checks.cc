@@ -9,6 +9,7 @@
 #include "parshall/expr/params.h"
 #include "parshall/expr/pattern/matcher.h"
 #include "parshall/expr/registry.h"
+#include "parshall/expr/respelled.h"
 
 namespace parshall {
 namespace {
@@ -60,6 +61,24 @@ class SatisfiesCheck final : public RowCheck {
   std::string expr_;
 };
 
+/// In a respelled column a string meets the cell as the file has it, and a number meets its value.
+/// A date can be given only as a string, so that meets both.
+const Expr* AmongInAnySpelling(ExprPool& pool, const Expr* column,
+                               const std::vector<Value>& members, bool ignore_case) {
+  if (AsInFile(column) == Written(column)) return AmongValues(pool, column, members, ignore_case);
+  std::vector<Value> texts;
+  std::vector<Value> values;
+  for (const Value& member : members) {
+    const bool is_text = std::holds_alternative<std::string>(member);
+    if (is_text) texts.push_back(member);
+    if (!is_text || column->type.is_datetime()) values.push_back(member);
+  }
+  const Expr* by_text = AmongValues(pool, AsInFile(column), texts, ignore_case);
+  return values.empty()
+             ? by_text
+             : Apply(pool, "or", {by_text, AmongValues(pool, column, values, ignore_case)});
+}
+
 CheckPtr SetCheck(bool inside, Columns columns, const std::vector<Value>& values,
                   CheckOptions options, Case letters) {
   constexpr size_t kListed = 6;
@@ -84,7 +103,7 @@ CheckPtr SetCheck(bool inside, Columns columns, const std::vector<Value>& values
              ignore_case ? ", in any case" : "");
   return Make(inside ? "in_set" : "not_in_set", std::move(columns), key, std::move(options), demand,
               [=](ExprPool& pool, const Expr* column) {
-                const Expr* among = AmongValues(pool, column, values, ignore_case);
+                const Expr* among = AmongInAnySpelling(pool, column, values, ignore_case);
                 return inside ? among : Apply(pool, "not", {among});
               });
 }
@@ -100,16 +119,21 @@ class ExactlyOneCheck final : public TypedRowCheck {
 
   const Expr* Bind(Binder& binder) const override {
     ExprPool& pool = binder.pool();
-    const Expr* count = nullptr;
-    for (const std::string& column : columns_) {
-      const Expr* one =
-          Cast(pool, Apply(pool, "isnotnull", {binder.BindColumn(column)}), Kind::kInt);
-      count = count == nullptr ? one : Apply(pool, "+", {count, one});
-    }
-    return Apply(pool, "=", {count, pool.Literal(int64_t{1}, Kind::kInt)});
+    return Apply(pool, "=", {Present(binder, columns_), pool.Literal(int64_t{1}, Kind::kInt)});
   }
 
  private:
+  /// By halves, as a chain over thousands of columns would overflow the evaluator's stack.
+  static const Expr* Present(Binder& binder, std::span<const std::string> columns) {
+    ExprPool& pool = binder.pool();
+    if (columns.size() == 1) {
+      return Cast(pool, Apply(pool, "isnotnull", {binder.BindColumn(columns[0])}), Kind::kInt);
+    }
+    const size_t half = columns.size() / 2;
+    return Apply(pool, "+",
+                 {Present(binder, columns.first(half)), Present(binder, columns.subspan(half))});
+  }
+
   Columns columns_;
 };
 
@@ -160,7 +184,7 @@ CheckPtr ParsesAs(Columns columns, const std::string& type, CheckOptions options
   return Make("parses_as", std::move(columns), {target.ToString(), format}, std::move(options),
               Concat("reads as ", target.ToString(), format.empty() ? "" : " in the form ", format),
               [target, format](ExprPool& pool, const Expr* column) {
-                return ReadsAs(pool, column, target, format);
+                return ReadsAs(pool, format.empty() ? column : AsInFile(column), target, format);
               });
 }
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "parshall/aggregate/fold.h"
+#include "parshall/base/simd.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells.h"
 
@@ -49,6 +50,29 @@ Outcomes OutcomesOf(const RowTest& test, const Rows& rows) {
   }
   rows.Raise(rows.evaluator().Flat(test.predicate), selected, /*misfits_too=*/false);
   return OutcomesOf(test, rows.evaluator());
+}
+
+/// The counts of OutcomesOf where no row has a fault, without its bitmaps. `where` may be null.
+PARSHALL_VECTORIZED RowCounts CountVerdicts(const Vector& verdict, const Vector* where,
+                                            bool fail_nulls) {
+  const uint64_t* valid = verdict.valid.words().data();
+  const uint64_t* truth = verdict.truth.words().data();
+  const size_t words = verdict.valid.words().size();
+  int64_t selected = where == nullptr ? verdict.size() : 0;
+  int64_t known = 0;
+  int64_t passed = 0;
+  for (size_t w = 0; w < words; ++w) {
+    uint64_t rows = valid[w];
+    if (where != nullptr) {
+      const uint64_t wanted = where->valid.words()[w] & where->truth.words()[w];
+      selected += std::popcount(wanted);
+      rows &= wanted;
+    }
+    known += std::popcount(rows);
+    passed += std::popcount(rows & truth[w]);
+  }
+  const int64_t judged = fail_nulls ? selected : known;
+  return {.judged = judged, .failed = judged - passed, .skipped = selected - judged};
 }
 
 struct VerdictCounts {
@@ -126,6 +150,16 @@ struct RowVerdicts {
   Exprs shown;
 
   void Reduce(State& state, Rows& rows) const {
+    const Vector* where = test.where == nullptr ? nullptr : &rows.evaluator().Flat(test.where);
+    const Vector& verdict = rows.evaluator().Flat(test.predicate);
+    if (verdict.faults.empty() && (where == nullptr || where->faults.empty())) {
+      const RowCounts counts = CountVerdicts(verdict, where, test.fail_nulls);
+      state.Add(counts);
+      if (counts.failed > 0 && state.positions.size() < samples) {
+        KeepSamples(state, rows, FailingRows(test, rows.evaluator()));
+      }
+      return;
+    }
     const auto [passed, failed, skipped] = OutcomesOf(test, rows);
     const int64_t failures = failed.Count();
     state.Add(
@@ -154,8 +188,10 @@ struct RowVerdicts {
   }
 
   void Merge(State& state, const State& other) const {
+    const size_t kept = other.positions.size();
+    if (other.places.size() != kept || other.values.size() != kept) DamagedBuffer();
     state.Add(other.counts);
-    for (size_t i = 0; i < other.positions.size(); ++i) {
+    for (size_t i = 0; i < kept; ++i) {
       state.Offer(other.positions[i], other.places[i], other.values[i], samples);
     }
   }

@@ -8,6 +8,7 @@
 #include "parshall/check/cell_census.h"
 #include "parshall/check/prepared_run.h"
 #include "parshall/run/scan.h"
+#include "parshall/source/file_source.h"
 #include "parshall/source/source_stream.h"
 
 namespace parshall {
@@ -34,6 +35,7 @@ class Runner {
         run_(run),
         scan_(scan),
         cell_types_(run_.source->schema().size()) {
+    report_.scans = ScansToOpen(*run_.source);
     report_.notes = run_.source->notes();
     for (const auto& [name, reference] : run_.planner.references()) {
       for (const std::string& note : reference.source->notes()) {
@@ -208,15 +210,14 @@ Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options
   return Runner(suite, run, options, scan).Run();
 }
 
-Report Run(const Suite& suite, std::shared_ptr<const Source> source, const RunOptions& options) {
-  const PreparedRun run(suite, std::move(source), options);
+Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options) {
   return Run(suite, run, options, [&](const ScanRequest& request) {
     return ScanResult{Scan(request.plan, *run.source, options)};
   });
 }
 
 Report Run(const Suite& suite, const Data& data, const RunOptions& options) {
-  return Run(suite, OpenFor(suite, data, options), options);
+  return Run(suite, PreparedRun(suite, data, options), options);
 }
 
 CheckResult RunAlone(const Check& check, const Data& data, const RunOptions& options) {

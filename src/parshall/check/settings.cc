@@ -12,7 +12,9 @@ Settings::Settings(const JsonValue& mapping, Locate locate)
     : text_(mapping.text), locate_(std::move(locate)) {
   if (mapping.kind != JsonKind::kObject) Fail("", "expected a mapping of keys to values");
   const auto add = [&](std::string_view key, const JsonValue& value) {
-    if (Has(key)) throw Mistake(Concat(locate_(key), "the key ", Quoted(key), " is given twice"));
+    if (!positions_.emplace(key, members_.size()).second) {
+      throw Mistake(Concat(locate_(key), "the key ", Quoted(key), " is given twice"));
+    }
     members_.emplace_back(key, value);
   };
   if (!scanner_.Scan(text_, JsonKind::kObject, add)) Fail("", scanner_.problem());
@@ -98,8 +100,8 @@ void Settings::Fail(std::string_view key, const std::string& message) const {
 }
 
 const Settings::Member* Settings::Find(std::string_view key) const {
-  const auto member = std::ranges::find(members_, key, &Member::first);
-  return member == members_.end() ? nullptr : &*member;
+  const auto position = positions_.find(key);
+  return position == positions_.end() ? nullptr : &members_[position->second];
 }
 
 const JsonValue& Settings::Required(std::string_view key) const {

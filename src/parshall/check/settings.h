@@ -66,6 +66,7 @@ class Settings {
   const std::map<std::string, Value>* params_ = nullptr;
   JsonScanner scanner_;
   std::vector<Member> members_;
+  std::map<std::string_view, size_t> positions_;
 };
 
 }  // namespace parshall

@@ -87,6 +87,8 @@ Suite& Suite::Bind(const std::string& name, Value value) {
 }
 
 Suite& Suite::Add(CheckPtr check) {
+  constexpr size_t kMostChecks = 100'000;
+  if (ids_.size() >= kMostChecks) TypeError("the suite has over 100,000 checks");
   CheckOptionsOf(*check);
   const CheckOptions& options = check->options();
   std::string id =

@@ -36,7 +36,7 @@ class PARSHALL_EXPORT Suite {
   Suite& Add(CheckPtr check);
   /// One item of a suite file's `checks`, as JSON.
   Suite& AddJson(std::string_view json);
-  /// Puts another check in the place of an entry.
+  /// Not part of the API: puts another check in the place of an entry.
   Suite& Replace(size_t position, CheckPtr check);
   /// Lets the checks' expressions call an aggregator by this name.
   Suite& Register(const std::string& name, const Udaf& aggregator);
@@ -49,7 +49,7 @@ class PARSHALL_EXPORT Suite {
   const std::map<std::string, Udaf>& aggregators() const { return aggregators_; }
   const std::string& where() const { return where_; }
   const Params& params() const { return params_; }
-  /// From the `source:` block; null without one.
+  /// Not part of the API: the `source:` block, or null.
   const std::shared_ptr<const ReadOptions>& read_options() const { return read_options_; }
 
  private:

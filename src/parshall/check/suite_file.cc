@@ -5,6 +5,7 @@
 #include "parshall/base/error.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
+#include "parshall/base/utf8.h"
 #include "parshall/check/builtin.h"
 #include "parshall/check/check_kind.h"
 #include "parshall/check/open_source.h"
@@ -137,6 +138,9 @@ void AddCheck(Suite& suite, const JsonValue& item, const FilePlace& place) {
 }
 
 JsonValue Document(std::string_view json) {
+  constexpr size_t kLongestDocument = 32 << 20;
+  if (json.size() > kLongestDocument) TypeError("the suite is over 32 MB long as JSON");
+  if (FindInvalidUtf8(json) != std::string_view::npos) TypeError("the suite is not UTF-8");
   return {.kind = Trim(json).starts_with('{') ? JsonKind::kObject : JsonKind::kNull,
           .text = Trim(json)};
 }

@@ -3,7 +3,6 @@
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
 #include <arrow/compute/exec.h>
-#include <arrow/compute/initialize.h>
 #include <arrow/extension_type.h>
 #include <arrow/util/binary_view_util.h>
 #include <arrow/util/float16.h>
@@ -13,6 +12,8 @@
 #include <limits>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/arrow_versions.h"
+#include "parshall/base/bit_kernels.h"
 #include "parshall/base/calendar.h"
 #include "parshall/expr/to_arrow.h"
 
@@ -124,10 +125,19 @@ void ViewText(const arrow::ArrayData& array, Vector* out) {
       [&](int64_t row) { values[row] = arrow::util::FromBinaryView(views[row], buffers); });
 }
 
-/// The codes of a dictionary array, with those of null rows set to 0.
+/// The codes of a dictionary array, in range even in null rows.
 void ReadCodes(const arrow::ArrayData& array, Vector* out) {
   arrow::ArrayData indices = array;
   indices.type = As<arrow::DictionaryType>(*array.type).index_type();
+  if (indices.type->id() == Id::INT32) {
+    const auto* stored = array.GetValues<uint32_t>(1);
+    if (reinterpret_cast<uintptr_t>(stored) % alignof(int32_t) == 0 &&
+        LargestCode({stored, static_cast<size_t>(array.length)}) <
+            std::min<int64_t>(array.dictionary->length, INT32_MAX)) {
+      out->codes = array.GetValues<int32_t>(1);
+      return;
+    }
+  }
   Vector wide(out->valid);
   ConvertIntegers<int64_t>(indices, &wide);
   const auto* stored = wide.data<int64_t>();
@@ -154,12 +164,29 @@ bool SameEntries(const ArrayPtr& a, const ArrayPtr& b) {
   if (a == b) return true;
   if (a->length != b->length || !a->type->Equals(*b->type)) return false;
   const auto address = [](const auto& buffer) { return buffer ? buffer->data() : nullptr; };
-  if (a->offset == b->offset && std::ranges::equal(a->buffers, b->buffers, {}, address, address)) {
+  const bool flat = !a->dictionary && a->child_data.empty();
+  if (flat && a->offset == b->offset &&
+      std::ranges::equal(a->buffers, b->buffers, {}, address, address)) {
     return true;
   }
   // Parquet's reader makes a new copy for each batch.
   return arrow::is_base_binary_like(a->type->id()) &&
          arrow::MakeArray(a)->Equals(*arrow::MakeArray(b));
+}
+
+/// Before Arrow 25, IsValid looks at the wrong row of a sparse union's slice.
+Bits ValidInUnion(const arrow::ArrayData& array) {
+  std::vector<Bits> members;
+  members.reserve(array.child_data.size());
+  const bool dense = array.type->id() == Id::DENSE_UNION;
+  for (const ArrayPtr& member : array.child_data) {
+    members.push_back(Wrap(dense ? member : member->Slice(array.offset, array.length)).valid);
+  }
+  const std::vector<int>& places = As<arrow::UnionType>(*array.type).child_ids();
+  return Bits::From(array.length, [&](int64_t row) {
+    const Bits& valid = members[places[array.GetValues<int8_t>(1)[row]]];
+    return valid[dense ? array.GetValues<int32_t>(2)[row] : row];
+  });
 }
 
 Type MeaningOf(const arrow::DataType& type) {
@@ -247,17 +274,19 @@ Vector Wrap(ArrayPtr array) {
     return Wrap(array);
   }
   const Id::type id = array->type->id();
-  if (id == Id::RUN_END_ENCODED) return Wrap(CallArrow("run_end_decode", {array}));
+  if (id == Id::RUN_END_ENCODED) return Wrap(ToWorkable(array));
   if (id == Id::DICTIONARY && arrow::is_nested(array->dictionary->type->id())) {
     // Arrow's dictionary_decode is a cast, which refuses nested entries.
     const ArrayPtr codes = array->Copy();
     codes->type = As<arrow::DictionaryType>(*array->type).index_type();
     codes->dictionary = nullptr;
-    return Wrap(CallArrow("take", {array->dictionary, codes}));
+    return Wrap(CallArrow("take", {ToWorkable(array->dictionary), codes}));
   }
   Vector vector;
-  if (id == Id::NA || arrow::is_union(id)) {
-    vector.valid = Bits::From(array->length, [&](int64_t row) { return array->IsValid(row); });
+  if (id == Id::NA) {
+    vector.valid = Bits(array->length, false);
+  } else if (arrow::is_union(id)) {
+    vector.valid = ValidInUnion(*array);
   } else {
     const uint8_t* bitmap = array->MayHaveNulls() ? array->buffers[0]->data() : nullptr;
     vector.valid = Bits::FromBitmap(bitmap, array->offset, array->length);
@@ -311,8 +340,7 @@ VectorPtr DecodeFlat(const ArrayPtr& array, const Type& type) {
 
 ArrayPtr CallArrow(const std::string& function, const Arrays& arguments,
                    const arrow::compute::FunctionOptions* options) {
-  static const arrow::Status kRegistered = arrow::compute::Initialize();
-  Require(kRegistered);
+  RegisterArrowKernels();
   const std::vector<arrow::Datum> data(arguments.begin(), arguments.end());
   return Unwrap(arrow::compute::CallFunction(function, data, options)).array();
 }

@@ -5,10 +5,12 @@
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/extra_columns.h"
 #include "parshall/expr/functions/nested.h"
 #include "parshall/expr/lexer.h"
 #include "parshall/expr/params.h"
 #include "parshall/expr/registry.h"
+#include "parshall/expr/respelled.h"
 
 namespace parshall {
 namespace {
@@ -192,7 +194,10 @@ const Expr* Binder::BindColumn(const std::string& name) {
 const Expr* Binder::BindColumn(int index) {
   const Field& field = schema_[index];
   pool_.set_text(QuoteName(field.name));
-  return Usable(pool_.Input(index, field.type), field.type);
+  const Expr* values = Usable(pool_.Input(index, field.type), field.type);
+  if (!field.type.respelled || !IsCells(values)) return values;
+  const Expr* text = BothSpellings(pool_, Written(values), WrittenColumn(schema_, index));
+  return ParseCells(pool_, text, field.type, widenings_);
 }
 
 const Expr* Binder::Parameter(const std::string& name) {

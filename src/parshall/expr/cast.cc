@@ -6,7 +6,9 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells.h"
+#include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/kernel.h"
+#include "parshall/expr/respelled.h"
 
 namespace parshall {
 namespace {
@@ -106,9 +108,7 @@ Kernel FromScaled(int scale, Rounding to_whole, const Type& to) {
 
 Kernel FromInteger(const Type& from, const Type& to) {
   if (to.is_integer() && to.kind >= from.kind) return SameValues;
-  if (to.is(Kind::kDouble)) {
-    return TotalKernel<double, int64_t>([](int64_t value) { return static_cast<double>(value); });
-  }
+  if (to.is(Kind::kDouble)) return IntegersToReals;
   if (to.is(Kind::kFloat)) {
     return TotalKernel<double, int64_t>([](int64_t value) { return static_cast<float>(value); });
   }
@@ -170,7 +170,7 @@ const Expr* CastValues(ExprPool& pool, const Expr* value, const Type& type) {
 }
 
 const Expr* Cast(ExprPool& pool, const Expr* value, const Type& type) {
-  if (type.is(Kind::kString)) value = Written(value);
+  if (type.is(Kind::kString)) value = AsInFile(value);
   // Reading the text again is exact, and does not depend on how the column widens.
   const bool from_text = IsTextCells(value) || (value->type.is_number() && type.is_number());
   const auto reparsed = from_text ? ReparseCells(pool, value, type) : std::nullopt;
@@ -178,6 +178,7 @@ const Expr* Cast(ExprPool& pool, const Expr* value, const Type& type) {
 }
 
 const Expr* TryCast(ExprPool& pool, const Expr* value, const Type& type) {
+  if (type.is(Kind::kString)) value = AsInFile(value);
   // The text decides, except that a fraction still truncates to an integer as a number does.
   if (!IsCells(value) || !value->type.is_number() || !type.is_integer()) value = Written(value);
   if (IsCells(value)) value = NullOnFailure(pool, value);

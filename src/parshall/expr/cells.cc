@@ -6,6 +6,7 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/respelled.h"
 
 namespace parshall {
 namespace {
@@ -141,7 +142,7 @@ const Expr* ParseCells(ExprPool& pool, const Expr* text, const Type& guess,
   const auto settled = widenings.find(text->fingerprint);
   Type type = guess.is(Kind::kNull) ? Kind::kString : guess;
   if (settled != widenings.end()) type = settled->second;
-  type.guessed = false;
+  type.guessed = type.respelled = false;
   type.stored = nullptr;
   return pool.Add({.op = Concat(kCellsOp, " as guessed"),
                    .type = type,
@@ -172,12 +173,13 @@ Exprs PreferWritten(Exprs values) {
     return value->type.is(Kind::kString) || value->type.is(Kind::kNull) ||
            (IsCells(value) && (value->type.is_number() || value->type.is(Kind::kBoolean)));
   });
-  if (against_text && all_have_text) std::ranges::transform(values, values.begin(), Written);
+  if (against_text && all_have_text) std::ranges::transform(values, values.begin(), AsInFile);
   return values;
 }
 
 const Expr* Presence(const Expr* expr) {
   expr = Written(expr);
+  if (HasBothSpellings(expr)) expr = expr->args[0];
   return expr->op == kDecodeOp ? expr->args[0] : expr;
 }
 

@@ -1,5 +1,7 @@
 #include "parshall/expr/evaluator.h"
 
+#include <algorithm>
+
 #include "parshall/base/strings.h"
 #include "parshall/expr/arrow_vector.h"
 
@@ -8,13 +10,16 @@ namespace {
 
 Vector Run(const Expr* expr, const std::vector<VectorPtr>& arguments) {
   Inputs inputs;
+  inputs.reserve(arguments.size());
   for (const VectorPtr& argument : arguments) inputs.push_back(argument.get());
   Vector out = expr->kernel(inputs);
   for (Fault& fault : out.faults) {
     if (fault.origin == nullptr) fault.origin = expr;
   }
   // A kernel may return views of its arguments' memory.
-  out.owners.insert(out.owners.end(), arguments.begin(), arguments.end());
+  if (!expr->type.is(Kind::kBoolean)) {
+    out.owners.insert(out.owners.end(), arguments.begin(), arguments.end());
+  }
   return out;
 }
 
@@ -55,7 +60,8 @@ Vector Evaluator::Compute(const Expr* expr) {
   }
   const Expr* argument = DictionaryArgument(expr);
   Vector out = argument != nullptr ? ComputeEntries(expr, argument) : ComputeRows(expr);
-  if (expr->calling == Calling::kLazy) return out;
+  const auto is_sound = [this](const Expr* arg) { return Encoded(arg)->faults.empty(); };
+  if (expr->calling == Calling::kLazy || std::ranges::all_of(expr->args, is_sound)) return out;
   // Spark stops at a strict function's first null argument, so later ones raise nothing there.
   Bits reached(rows_, true);
   for (const Expr* arg : expr->args) {
@@ -74,6 +80,7 @@ Vector Evaluator::Compute(const Expr* expr) {
 
 Vector Evaluator::ComputeRows(const Expr* expr) {
   std::vector<VectorPtr> arguments;
+  arguments.reserve(expr->args.size());
   for (const Expr* arg : expr->args) {
     Flat(arg);
     arguments.push_back(slots_[arg->id].flat);
@@ -108,7 +115,8 @@ Vector Evaluator::ComputeEntries(const Expr* expr, const Expr* argument) {
     slot.results = std::make_shared<const Vector>(Run(expr, arguments));
     slot.entries = encoded->dictionary;
   }
-  Vector out(encoded->valid & Gather(slot.results->valid, encoded->codes, rows_));
+  Vector out(encoded->valid);
+  if (!slot.results->valid.All()) out.valid &= Gather(slot.results->valid, encoded->codes, rows_);
   out.dictionary = slot.results;
   out.codes = encoded->codes;
   out.owners = {encoded};

@@ -146,6 +146,11 @@ class Lexer {
 }  // namespace
 
 std::vector<Token> Tokenize(std::string_view source) {
+  // Each token costs some hundred bytes by the time that it is bound.
+  constexpr size_t kLongestSource = 4 << 20;
+  if (source.size() > kLongestSource) {
+    ErrorAt(source, 0, "this text is over 4 MB long; for a long list, use a foreign_key check");
+  }
   Lexer lexer(source);
   std::vector<Token> tokens;
   bool after_name = false;

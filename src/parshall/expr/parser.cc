@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/error.h"
@@ -65,13 +66,16 @@ class Parser {
     node.end = tokens_[next_ - 1].end;
     for (const Syntax& arg : node.args) {
       node.begin = std::min(node.begin, arg.begin);
-      node.depth = std::max(node.depth, arg.depth + 1);
-    }
-    if (node.depth > kDeepestTree) {
-      ErrorAt(source_, token.begin,
-              "the expression is over 500 operations deep; use IN for a list");
+      StandOver(arg, &node);
     }
     return node;
+  }
+
+  void StandOver(const Syntax& child, Syntax* node) const {
+    node->depth = std::max(node->depth, child.depth + 1);
+    if (node->depth > kDeepestTree) {
+      ErrorAt(source_, node->at, "the expression is over 500 operations deep; use IN for a list");
+    }
   }
 
   template <class... Args>
@@ -331,14 +335,13 @@ class Parser {
   bool SeesName() const { return Peek().kind == Token::kWord || Peek().kind == Token::kQuotedName; }
 
   void Arguments(std::vector<Syntax>* args) {
+    std::set<std::string_view> labels;
     do {
       const Token& first = Peek();
       const bool labelled = SeesName() && Sees({"=>"}, 1);
       if (labelled) next_ += 2;
-      for (const Syntax& earlier : *args) {
-        if (labelled ? earlier.label == first.text : !earlier.label.empty()) {
-          ErrorAt(source_, first.begin, "named arguments come last, and each name once");
-        }
+      if (labelled ? !labels.insert(first.text).second : !labels.empty()) {
+        ErrorAt(source_, first.begin, "named arguments come last, and each name once");
       }
       args->push_back(Expression());
       if (labelled) args->back().label = first.text;
@@ -392,6 +395,7 @@ class Parser {
         Node(Syntax::kCall, token, name == "struct" ? "named_struct" : name, std::move(args));
     call.by_name = true;
     call.distinct = distinct;
+    if (filter) StandOver(*filter, &call);
     call.filter = std::move(filter);
     return call;
   }

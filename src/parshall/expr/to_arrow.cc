@@ -5,11 +5,13 @@
 #include <arrow/buffer.h>
 #include <arrow/compute/api_vector.h>
 #include <arrow/compute/cast.h>
-#include <arrow/extension_type.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/bitmap_ops.h>
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/expr/arrow_vector.h"
@@ -51,20 +53,6 @@ void AppendText(const Vector& vector, arrow::BufferVector* buffers) {
     if (vector.valid[row]) next = std::ranges::copy(texts[row], next).out;
     ends[row + 1] = static_cast<int32_t>(next - start);
   }
-}
-
-/// A wrapped array, which may have more nulls than it stores: those of the struct that holds it.
-ArrayPtr WithValidity(const Vector& wrapped) {
-  const arrow::ArrayData& array = *wrapped.array;
-  const int64_t nulls = wrapped.size() - wrapped.valid.Count();
-  const bool has_bitmap = array.type->layout().buffers[0].kind == arrow::DataTypeLayout::BITMAP;
-  if (!has_bitmap || nulls == array.GetNullCount()) return wrapped.array;
-  ArrayPtr masked = array.Copy();
-  masked->buffers[0] = Unwrap(arrow::AllocateEmptyBitmap(array.offset + array.length));
-  arrow::internal::CopyBitmap(reinterpret_cast<const uint8_t*>(wrapped.valid.words().data()), 0,
-                              array.length, masked->buffers[0]->mutable_data(), array.offset);
-  masked->null_count = nulls;
-  return masked;
 }
 
 /// The node that wraps an expression's array, if its values are not computed.
@@ -121,6 +109,27 @@ BufferPtr ToBitmap(const Bits& bits) {
   return bits.All() ? nullptr : arrow::Buffer::FromVector(bits.words());
 }
 
+ArrayPtr WithValidity(const Vector& wrapped) {
+  const arrow::ArrayData& array = *wrapped.array;
+  const int64_t nulls = wrapped.size() - wrapped.valid.Count();
+  if (arrow::is_union(array.type->id()) && nulls > 0) {
+    // A union has no bitmap, but a null index makes a null member.
+    std::vector<int64_t> rows(wrapped.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    const arrow::BufferVector buffers = {ToBitmap(wrapped.valid), arrow::Buffer::Wrap(rows)};
+    return CallArrow(
+        "take", {wrapped.array, arrow::ArrayData::Make(arrow::int64(), wrapped.size(), buffers)});
+  }
+  const bool has_bitmap = array.type->layout().buffers[0].kind == arrow::DataTypeLayout::BITMAP;
+  if (!has_bitmap || nulls == array.GetNullCount()) return wrapped.array;
+  ArrayPtr masked = array.Copy();
+  masked->buffers[0] = Unwrap(arrow::AllocateEmptyBitmap(array.offset + array.length));
+  arrow::internal::CopyBitmap(reinterpret_cast<const uint8_t*>(wrapped.valid.words().data()), 0,
+                              array.length, masked->buffers[0]->mutable_data(), array.offset);
+  masked->null_count = nulls;
+  return masked;
+}
+
 ArrayPtr ToArrow(const Vector& vector, const Type& type) {
   const ArrowTypePtr arrow_type = TypeToArrow(type);
   if (type.is(Kind::kNull) || (type.is_opaque() && !vector.valid.Any())) {
@@ -161,59 +170,21 @@ ArrayPtr ArrayOf(Evaluator& evaluator, const Expr* expr) {
   return Conform(WithValidity(*evaluator.Encoded(source)), ArrowTypeOf(expr));
 }
 
-ArrowTypePtr Workable(const ArrowTypePtr& type) {
-  const auto child = [&](int index) {
-    return type->field(index)->WithType(Workable(type->field(index)->type()));
-  };
-  switch (type->id()) {
-    case Id::STRING_VIEW:
-      return arrow::large_utf8();
-    case Id::BINARY_VIEW:
-      return arrow::large_binary();
-    case Id::RUN_END_ENCODED:
-      return child(1)->type();
-    case Id::DICTIONARY: {
-      const auto& encoded = static_cast<const arrow::DictionaryType&>(*type);
-      return arrow::dictionary(encoded.index_type(), Workable(encoded.value_type()),
-                               encoded.ordered());
-    }
-    case Id::LIST:
-      return arrow::list(child(0));
-    case Id::LARGE_LIST:
-      return arrow::large_list(child(0));
-    case Id::FIXED_SIZE_LIST:
-      return arrow::fixed_size_list(
-          child(0), static_cast<const arrow::FixedSizeListType&>(*type).list_size());
-    case Id::MAP:
-      return Unwrap(
-          arrow::MapType::Make(child(0), static_cast<const arrow::MapType&>(*type).keys_sorted()));
-    case Id::STRUCT: {
-      arrow::FieldVector fields;
-      for (int i = 0; i < type->num_fields(); ++i) fields.push_back(child(i));
-      return arrow::struct_(fields);
-    }
-    default:
-      return type;
-  }
-}
-
 ArrayPtr Conform(const ArrayPtr& array, const ArrowTypePtr& type) {
   if (array->type->Equals(*type)) return array;
-  const Id::type id = array->type->id();
-  if (id == Id::NA) return Unwrap(arrow::MakeArrayOfNull(type, array->length))->data();
-  if (id == Id::RUN_END_ENCODED) return Conform(Wrap(array).array, type);
-  const ArrowTypePtr workable = Workable(array->type);
-  const bool in_two_steps = id == Id::DICTIONARY && !workable->Equals(*array->type);
-  const arrow::compute::CastOptions options =
-      arrow::compute::CastOptions::Safe(in_two_steps ? workable : type);
-  const ArrayPtr cast = CallArrow("cast", {array}, &options);
-  return in_two_steps ? Conform(cast, type) : cast;
+  if (array->type->id() == Id::NA) {
+    return Unwrap(arrow::MakeArrayOfNull(type, array->length))->data();
+  }
+  ArrayPtr workable = ToWorkable(array);
+  if (workable->type->Equals(*type)) return workable;
+  const auto options = arrow::compute::CastOptions::Safe(type);
+  return CallArrow("cast", {workable}, &options);
 }
 
 ArrayPtr Filter(const ArrayPtr& array, const Bits& rows) {
   if (rows.All()) return array;
   return CallArrow(
-      "filter", {Conform(array, Workable(array->type)),
+      "filter", {ToWorkable(array),
                  arrow::ArrayData::Make(arrow::boolean(), rows.size(), {nullptr, ToBitmap(rows)})});
 }
 
@@ -221,7 +192,7 @@ ArrayPtr Take(const ArrayPtr& array, std::span<const uint32_t> rows) {
   const auto options = arrow::compute::TakeOptions::NoBoundsCheck();
   const auto indices = arrow::ArrayData::Make(
       arrow::uint32(), std::ssize(rows), {nullptr, arrow::Buffer::Wrap(rows.data(), rows.size())});
-  return CallArrow("take", {Conform(array, Workable(array->type)), indices}, &options);
+  return CallArrow("take", {ToWorkable(array), indices}, &options);
 }
 
 }  // namespace parshall

@@ -14,6 +14,8 @@ namespace parshall {
 ArrowTypePtr TypeToArrow(const Type& type);
 /// The vector must not be a dictionary.
 ArrayPtr ToArrow(const Vector& vector, const Type& type);
+/// A wrapped array, which may have more nulls than it stores: those of the struct that holds it.
+ArrayPtr WithValidity(const Vector& wrapped);
 /// Null if every bit is set.
 std::shared_ptr<arrow::Buffer> ToBitmap(const Bits& bits);
 
@@ -24,6 +26,13 @@ ArrayPtr ArrayOf(Evaluator& evaluator, const Expr* expr);
 
 /// The same type without views and run-end encoding, which Arrow can neither filter nor reorder.
 ArrowTypePtr Workable(const ArrowTypePtr& type);
+ArrayPtr ToWorkable(const ArrayPtr& array);
+/// For rows that are gathered from many batches, whose dictionaries Arrow cannot always join.
+ArrowTypePtr WithoutDictionaries(const ArrowTypePtr& type);
+/// For Parquet's writer. It joins the dictionaries of many batches, which narrow indices could then
+/// not count, and it refuses null entries.
+ArrowTypePtr WithJoinableDictionaries(const ArrowTypePtr& type);
+ArrayPtr WithJoinableDictionaries(const ArrayPtr& array);
 /// The same values in another of the layouts that decode alike.
 ArrayPtr Conform(const ArrayPtr& array, const ArrowTypePtr& type);
 

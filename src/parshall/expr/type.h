@@ -51,6 +51,8 @@ struct Type {
   int scale = 0;
   /// The source holds text, and the kind is what its first rows suggest: kNull if they are empty.
   bool guessed = false;
+  /// Some file writes it in a local way, so its text is read twice: respelled, and as written.
+  bool respelled = false;
   std::shared_ptr<const Schema> fields;
   /// The Arrow type that it was made from, which knows a list's elements and a timestamp's zone.
   ArrowTypePtr stored;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/bit_kernels.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
@@ -103,10 +104,18 @@ std::string Display(const Scalar& scalar, const Type& type) {
   return text != nullptr ? Quoted(*text) : ToString(ToValue(scalar, type));
 }
 
+Text EndToEnd(const Vector& vector) {
+  const Text* texts = vector.data<Text>();
+  const int64_t size = vector.size();
+  bool contiguous = size > 0;
+  for (int64_t row = 1; row < size; ++row) {
+    contiguous &= texts[row].begin() == texts[row - 1].end();
+  }
+  return contiguous ? Text(texts[0].begin(), texts[size - 1].end()) : Text();
+}
+
 Bits Gather(const Bits& entries, const int32_t* codes, int64_t size) {
-  const int64_t ones = entries.Count();
-  if (ones == 0 || ones == entries.size()) return {size, ones > 0};
-  return Bits::From(size, [&](int64_t row) { return entries[codes[row]]; });
+  return LookUpBits(entries, {codes, static_cast<size_t>(size)});
 }
 
 Vector Flatten(const VectorPtr& encoded, Layout layout) {

@@ -131,6 +131,9 @@ Value ToValue(const Scalar& scalar, const Type& type);
 /// For a message: text is quoted.
 std::string Display(const Scalar& scalar, const Type& type);
 
+/// The texts as one, if they lie end to end as a column's do. Otherwise it is empty.
+Text EndToEnd(const Vector& vector);
+
 /// Looks up each row's bit among a dictionary's.
 Bits Gather(const Bits& entries, const int32_t* codes, int64_t size);
 /// A dictionary vector's values, one for each row.

@@ -28,7 +28,7 @@ class Apply final : public Step {
         codec_(TypesOf(keys_.exprs)),
         function_(std::move(function)),
         place_("in the group function " + function_.name),
-        input_(arrow::schema(input)),
+        input_(arrow::schema(WithoutDictionaries(arrow::struct_(input))->fields())),
         output_(std::move(output)) {
     arrow::FieldVector fields;
     for (const ArrowTypePtr& type : codec_.arrow_types()) {

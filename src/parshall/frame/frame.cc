@@ -41,7 +41,13 @@ class CountSink final : public Sink {
 }  // namespace
 
 Frame::Frame(std::shared_ptr<SessionState> session, Plan plan)
-    : session_(std::move(session)), plan_(std::make_shared<const Plan>(std::move(plan))) {}
+    : session_(std::move(session)), plan_(std::make_shared<const Plan>(std::move(plan))) {
+  // Each step pulls from the one before it, so this bounds the stack.
+  constexpr size_t kLongestPlan = 2000;
+  if (plan_->steps.size() > kLongestPlan) {
+    TypeError("the frame has over 2,000 steps; add many columns with one select");
+  }
+}
 
 std::shared_ptr<arrow::Schema> Frame::schema() const { return arrow::schema(plan_->fields); }
 

@@ -49,6 +49,16 @@ Terms InputTerms(const Schema& schema, size_t width) {
   return terms;
 }
 
+/// A loop that puts a column into a struct deepens its type with each turn, or doubles it.
+void RequireModest(const Type& type, int levels, int64_t* fields) {
+  if (!type.is(Kind::kStruct)) return;
+  *fields += std::ssize(*type.fields);
+  // Arrow's C interface takes 64.
+  if (levels > 60) TypeError("a computed struct is nested over 60 levels deep");
+  if (*fields > 100'000) TypeError("a computed struct has over 100,000 fields in all");
+  for (const Field& field : *type.fields) RequireModest(field.type, levels + 1, fields);
+}
+
 int64_t Duration(const Expr* value) {
   if (value->literal && value->type.is_duration()) return std::get<int64_t>(*value->literal);
   const Constant interval =
@@ -161,6 +171,7 @@ arrow::FieldVector PlanBuilder::FieldsOf(const Terms& terms, const Bound& bound,
   arrow::FieldVector fields;
   for (const Expr* expr : bound.exprs) {
     const std::optional<int> passed = PassedColumn(expr);
+    if (int64_t inside = 0; !passed) RequireModest(expr->type, 1, &inside);
     fields.push_back(arrow::field(terms[fields.size()].name,
                                   passed ? input[*passed]->type() : ArrowTypeOf(expr)));
   }

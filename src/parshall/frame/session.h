@@ -51,7 +51,7 @@ class PARSHALL_EXPORT Session {
     return {std::move(name), id(), zero, std::move(merge)};
   }
 
-  /// No two sessions of a process have the same.
+  /// Not part of the API. No two sessions of a process have the same.
   uint64_t id() const;
 
  private:

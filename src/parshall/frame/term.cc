@@ -19,10 +19,15 @@ bool StartsClause(const Token& token) {
 }
 
 /// `*` or `a.b.*`, if that is what comes.
-std::optional<Syntax> ParseStar(const std::vector<Token>& tokens, size_t* next) {
+std::optional<Syntax> ParseStar(std::string_view source, const std::vector<Token>& tokens,
+                                size_t* next) {
+  constexpr size_t kLongestPath = 500;
+  size_t last = *next;
+  while (IsName(tokens[last]) && Is(tokens[last + 1], ".")) last += 2;
+  if (!Is(tokens[last], "*")) return std::nullopt;
   Syntax star{.form = Syntax::kStar, .begin = tokens[*next].begin};
-  size_t at = *next;
-  for (; IsName(tokens[at]) && Is(tokens[at + 1], "."); at += 2) {
+  if (last - *next > 2 * kLongestPath) ErrorAt(source, star.begin, "this path has over 500 parts");
+  for (size_t at = *next; at < last; at += 2) {
     Syntax part{.form = star.args.empty() ? Syntax::kColumn : Syntax::kField,
                 .name = tokens[at].text};
     part.args = std::exchange(star.args, {});
@@ -31,10 +36,9 @@ std::optional<Syntax> ParseStar(const std::vector<Token>& tokens, size_t* next) 
     part.end = tokens[at].end;
     star.args.push_back(std::move(part));
   }
-  if (!Is(tokens[at], "*")) return std::nullopt;
-  star.at = tokens[at].begin;
-  star.end = tokens[at].end;
-  *next = at + 1;
+  star.at = tokens[last].begin;
+  star.end = tokens[last].end;
+  *next = last + 1;
   return star;
 }
 
@@ -77,7 +81,8 @@ std::string Term::Describe() const {
 
 Term ParseTerm(const std::shared_ptr<const std::string>& source, const std::vector<Token>& tokens,
                size_t* next) {
-  if (std::optional<Syntax> star = ParseStar(tokens, next)) return {std::move(*star), source};
+  if (std::optional<Syntax> star = ParseStar(*source, tokens, next))
+    return {std::move(*star), source};
   Term term{ParseExpression(*source, tokens, next), source};
   const bool says_as = Is(tokens[*next], "as");
   if (says_as) ++*next;

@@ -5,10 +5,10 @@
 #include <arrow/type.h>
 
 #include "parshall/base/arrow_status.h"
-#include "parshall/base/parquet_writer.h"
 #include "parshall/base/staged_folder.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/expr.h"
+#include "parshall/source/parquet_writer.h"
 
 namespace parshall {
 namespace {

@@ -20,7 +20,8 @@ std::shared_ptr<Keeper> internal::KeeperFor(const StateOptions& state) {
 Report RunWithState(const Suite& suite, const Data& data, const StateOptions& state,
                     const RunOptions& options) {
   const std::shared_ptr<Keeper> keeper = internal::KeeperFor(state);
-  const PreparedRun run(suite, keeper->Open(suite, data, options), options);
+  const PlanSettings settings(options);
+  const PreparedRun run(suite, keeper->Open(suite, data, settings), settings);
   return keeper->Run(suite, run, options, LocalEngine(run, options));
 }
 

@@ -6,30 +6,14 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/keeper.h"
-#include "parshall/monitor/state_buffers.h"
 #include "parshall/monitor/state_keepers.h"
-#include "parshall/monitor/state_keys.h"
-#include "parshall/monitor/state_segments.h"
-#include "parshall/monitor/state_sources.h"
+#include "parshall/monitor/state_scan.h"
 #include "parshall/monitor/state_stamp.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/source/file_system.h"
 
 namespace parshall {
 namespace {
-
-struct TrackedFile {
-  SourceFile source;
-  /// As this run would keep it.
-  KeptRow row;
-  /// Something was kept of it as it is now.
-  bool is_known = false;
-  bool was_read = false;
-
-  bool Matches(const KeptRow& kept) const {
-    return kept.stamp == row.stamp && kept.reading == row.reading;
-  }
-};
 
 [[noreturn]] void RefuseUnnamed() {
   throw Error(ErrorKind::kSuite,
@@ -51,139 +35,18 @@ std::string TheChecks(const Suite& suite, const std::set<size_t>& checks) {
   return Concat("the checks ", Join(ids, ", "), " and ", last);
 }
 
-/// The totals of one plan over all the files.
-class IncrementalScan {
- public:
-  IncrementalScan(const ScanPlan& plan, std::vector<MeasureKey> keys, Segments& segments,
-                  std::vector<TrackedFile>& files)
-      : keys_(std::move(keys)), segments_(segments), files_(files), total_(plan) {
-    for (size_t file = 0; file < files_.size(); ++file) FindMissing(file);
-  }
-
-  const std::vector<Portion>& portions() const { return portions_; }
-  /// Those that files which were kept had to be read for.
-  const std::set<size_t>& new_measures() const { return new_measures_; }
-
-  void Record(size_t portion, Partial partial) {
-    const size_t index = portion_files_[portion];
-    TrackedFile& file = files_[index];
-    file.was_read = true;
-    file.row.rows = partial.rows;
-    std::vector<KeptColumn> columns;
-    for (const size_t measure : portions_[portion].measures) {
-      Partial::Slot& slot = partial.slots[measure];
-      if (keys_[measure].text.empty()) {
-        MergeUnkept(index, measure, slot);
-        continue;
-      }
-      KeptColumn column = SaveSlot(keys_[measure].text, slot);
-      // Data fails the same way each time, which a user's code need not.
-      if (column.holds_errors && keys_[measure].is_users) {
-        Fail(index, measure, TextAt(column, 0));
-      } else {
-        columns.push_back(std::move(column));
-      }
-    }
-    if (!columns.empty() || !file.is_known)
-      segments_.Add(OneRowBlock(file.row, std::move(columns)));
-  }
-
-  Partial Finish() && {
-    std::vector<std::vector<KeptCell>> cells(keys_.size());
-    for (size_t file = 0; file < files_.size(); ++file) {
-      total_.rows += std::max<int64_t>(files_[file].row.rows, 0);
-      const std::vector<KeptCell> own = CellsOf(file);
-      for (size_t measure = 0; measure < keys_.size(); ++measure) {
-        const auto failure = failures_.find(measure);
-        if (failure != failures_.end() && failure->second.first <= file) continue;
-        if (own[measure].column != nullptr) {
-          cells[measure].push_back(own[measure]);
-        } else if (!keys_[measure].text.empty()) {
-          throw Error(ErrorKind::kInternal, files_[file].row.label + " was never reported");
-        }
-      }
-    }
-    for (size_t measure = 0; measure < keys_.size(); ++measure) {
-      MergeCells(cells[measure], total_.slots[measure]);
-    }
-    for (const auto& [measure, failure] : failures_) {
-      if (!total_.slots[measure].error) total_.slots[measure].error = failure.second;
-    }
-    return std::move(total_);
-  }
-
- private:
-  /// One for each measure, with no column if it is not kept.
-  std::vector<KeptCell> CellsOf(size_t index) {
-    const TrackedFile& file = files_[index];
-    std::vector<KeptCell> cells(keys_.size());
-    for (const Segments::Ref& ref : segments_.RowsOf(file.row.name)) {
-      if (!file.Matches(ref.row())) continue;
-      const auto [columns, is_new] = columns_.try_emplace(ref.block);
-      for (size_t i = 0; is_new && i < keys_.size(); ++i) {
-        columns->second.push_back(keys_[i].In(*ref.block));
-      }
-      const Whereabouts where{static_cast<int64_t>(index), ref.row().label, file.row.label};
-      for (size_t i = 0; i < keys_.size(); ++i) {
-        if (cells[i].column == nullptr) cells[i] = {columns->second[i], ref.index, where};
-      }
-    }
-    return cells;
-  }
-
-  void FindMissing(size_t index) {
-    const TrackedFile& file = files_[index];
-    Portion portion{file.source.first_partition, file.source.partitions, {}};
-    const std::vector<KeptCell> cells = CellsOf(index);
-    for (size_t measure = 0; measure < keys_.size(); ++measure) {
-      if (cells[measure].column != nullptr) continue;
-      portion.measures.push_back(measure);
-      if (file.is_known && !keys_[measure].text.empty()) new_measures_.insert(measure);
-    }
-    if (portion.measures.empty() && file.row.rows >= 0) return;
-    portions_.push_back(std::move(portion));
-    portion_files_.push_back(index);
-  }
-
-  void MergeUnkept(size_t file, size_t measure, Partial::Slot& slot) {
-    try {
-      if (!slot.error) return total_.slots[measure].buffer->MergeFirst(*slot.buffer);
-      Fail(file, measure, *slot.error);
-    } catch (const UserError& error) {
-      Fail(file, measure, error.what());
-    }
-  }
-
-  void Fail(size_t file, size_t measure, const std::string& message) {
-    auto& first = failures_.try_emplace(measure, file, message).first->second;
-    if (file < first.first) first = {file, message};
-  }
-
-  std::vector<MeasureKey> keys_;
-  Segments& segments_;
-  std::vector<TrackedFile>& files_;
-  Partial total_;
-  std::vector<Portion> portions_;
-  std::vector<size_t> portion_files_;
-  std::set<size_t> new_measures_;
-  /// For each block, the column of each measure.
-  std::unordered_map<const KeptBlock*, std::vector<const KeptColumn*>> columns_;
-  /// By measure: the first file with an error that is not kept, and the error.
-  std::map<size_t, std::pair<size_t, std::string>> failures_;
-};
-
 class FileKeeper final : public Keeper {
  public:
   explicit FileKeeper(StateOptions state) : state_(std::move(state)), folder_(state_.directory) {}
 
   std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
-                               const RunOptions& options) override {
+                               const PlanSettings& settings) override {
     RequireChecks(suite);
     const auto* paths = DataAccess::PathsOf(data);
     if (paths == nullptr || std::ranges::count(*paths, "-") > 0) RefuseUnnamed();
     if (suite.where().empty()) listed_whole_ = *paths;
-    segments_.emplace(folder_, PollFor(options));
-    return OpenFor(suite, data, options, JsonFields::kNamed,
+    segments_.emplace(folder_, PollFor(settings.options));
+    return OpenFor(suite, data, settings, JsonFields::kNamed,
                    std::bind_front(&FileKeeper::Recall, this));
   }
 

@@ -22,6 +22,7 @@
 #include <span>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/number.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
@@ -82,11 +83,12 @@ void Expect(bool is_sound) {
 KeptBlock FromBatch(const arrow::RecordBatch& batch) {
   Require(batch.ValidateFull());
   Expect(batch.num_columns() >= kRowFields);
-  KeptBlock block{.rows = std::vector<KeptRow>(batch.num_rows())};
+  KeptBlock block;
   for (int i = 0; i < kRowFields; ++i) {
     const ArrayPtr& array = batch.column_data()[i];
     const bool is_text = i < std::ssize(kTexts);
     Expect(array->type->id() == (is_text ? arrow::Type::BINARY : arrow::Type::INT64));
+    block.rows.resize(batch.num_rows());  // Only now is that known to be no more than the bytes.
     for (int64_t row = 0; row < batch.num_rows(); ++row) {
       if (is_text) {
         block.rows[row].*kTexts[i].second = TextAt({.values = array}, row);
@@ -100,9 +102,11 @@ KeptBlock FromBatch(const arrow::RecordBatch& batch) {
     Expect(field.HasMetadata());
     const bool holds_errors = field.metadata()->Contains("holds");
     Expect(!holds_errors || field.type()->id() == arrow::Type::BINARY);
+    const std::optional<int64_t> written = ParseInteger(Unwrap(field.metadata()->Get("written")));
+    Expect(written.has_value());
     block.columns.push_back({.key = field.name(),
                              .holds_errors = holds_errors,
-                             .written = std::stoll(Unwrap(field.metadata()->Get("written"))),
+                             .written = *written,
                              .values = batch.column_data()[i]});
   }
   std::ranges::sort(block.columns, {}, &KeptColumn::key);

@@ -8,6 +8,8 @@
 
 #include "parshall/aggregate/hash.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/extra_columns.h"
+#include "parshall/expr/respelled.h"
 #include "parshall/source/read_options.h"
 
 namespace parshall {
@@ -25,6 +27,8 @@ class ExprDigests {
 
   const std::string& Of(const Expr* expr) {
     if (const auto known = digests_.find(expr); known != digests_.end()) return known->second;
+    // Its values are the same in a partition that needs no respelling.
+    if (HasBothSpellings(expr)) return Of(expr->args[0]);
     std::string text = PathOf(expr);
     if (text.empty()) {
       Append(text, expr->op);
@@ -42,7 +46,7 @@ class ExprDigests {
     std::string path;
     if (expr->input) {
       path = "column ";
-      AppendName(path, schema_, *expr->input);
+      AppendName(path, schema_, SchemaColumn(schema_, *expr->input));
     } else if (expr->op.starts_with(kField)) {
       path = PathOf(expr->args[0]);
       if (path.empty()) return path;

@@ -200,7 +200,7 @@ class ColumnRules {
     // With a tolerance in its place, a few values out of range would go unseen.
     const std::string name = InSql(column_.path);
     const std::string where = column_.guessed
-                                  ? name + " RLIKE '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]{1,2})?$'"
+                                  ? Concat("TRY_CAST(", name, " AS DECIMAL(38,0)) IS NOT NULL")
                                   : Concat("abs(", name, ") < CAST('Infinity' AS DOUBLE)");
     check.settings.emplace_back("where", JsonString(where));
     check.remark = "It looks at finite numbers only, as the data has other values too.";

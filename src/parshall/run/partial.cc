@@ -8,6 +8,7 @@
 #include "parshall/aggregate/batch_bytes.h"
 #include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/number.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
@@ -78,11 +79,16 @@ Partial Partial::Deserialize(const ScanPlan& plan, std::string_view bytes) {
     throw Error(ErrorKind::kInternal,
                 "a partial result is damaged, or comes from another plan or version");
   }
-  const BatchPtr batch = BatchFromBytes(arrow::Buffer::FromString(std::string(body)));
+  const BatchPtr batch = CheckedBatchFromBytes(std::string(body));
   Partial partial(plan);
-  partial.rows = std::stoll(Unwrap(batch->schema()->metadata()->Get("rows")));
+  const auto& about = batch->schema()->metadata();
+  partial.rows = about ? ParseInteger(about->Get("rows").ValueOr("")).value_or(-1) : -1;
+  if (partial.rows < 0 || batch->num_rows() != 1 ||
+      batch->num_columns() != std::ssize(partial.slots)) {
+    internal::DamagedBuffer();
+  }
   for (int i = 0; i < batch->num_columns(); ++i) {
-    Slot& slot = partial.slots.at(i);
+    Slot& slot = partial.slots[i];
     const auto& field = batch->schema()->field(i);
     if (field->HasMetadata()) {
       slot.error = Unwrap(field->metadata()->Get("error"));

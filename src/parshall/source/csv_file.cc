@@ -12,6 +12,7 @@
 #include "parshall/expr/to_arrow.h"
 #include "parshall/source/csv_layout.h"
 #include "parshall/source/guess_cells.h"
+#include "parshall/source/row_floor.h"
 
 namespace parshall {
 namespace {
@@ -70,8 +71,11 @@ class CsvReader final : public PartitionReader {
   }
 
   std::optional<Batch> Next() override {
-    std::optional<TextBlock> block = blocks_->Next(
-        [this](std::string_view text, bool last) { return layout_.FindEnd(text, last); });
+    std::optional<TextBlock> block = blocks_->Next([this](std::string_view text, bool last) {
+      const bool waits =
+          !last && RowFloor(indices_.size()).WantsMoreLines(text, blocks_->newline());
+      return waits ? 0 : layout_.FindEnd(text, last);
+    });
     if (!block) return std::nullopt;
     const std::string_view text = block->text;
     Batch batch{.work = block->work};

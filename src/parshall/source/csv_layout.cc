@@ -368,6 +368,9 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
   std::string_view text = blocks.Peek();
   constexpr size_t kMayGoOn = 1 << 18;
   const size_t last_break = text.rfind(blocks.newline());
+  if (last_break == kNowhere && !blocks.is_short()) {
+    blocks.Fail(1, "the first line is over 1 MB long, which is too long for a header");
+  }
   if (text.size() > kMayGoOn && last_break != kNowhere) text = text.substr(0, last_break + 1);
 
   const char stated = StatedDelimiter(text, blocks.newline());

@@ -24,6 +24,8 @@ bool IsEscapePair(std::string_view text, size_t at, bool backslashes) {
 }
 
 constexpr size_t kStride = 64;
+/// More than a header can have. An empty cell takes 16 times its byte, so the rest are not kept.
+constexpr size_t kMostCells = 1 << 20;
 
 /// A bit for each of 64 bytes that is one of the characters.
 template <class... Chars>
@@ -167,7 +169,13 @@ bool CsvRecords::Next() {
         cursor = CursorAt(stop + 1);
       }
     }
-    if (count == cells_.size()) cells_.resize(2 * count);
+    if (count == cells_.size()) [[unlikely]] {
+      if (count < kMostCells) {
+        cells_.resize(2 * count);
+      } else if (--count; !cut_) {
+        problem_ = "this line has over 1,048,576 cells";
+      }
+    }
     cells_[count++] = cell;
     more = char_at(stop) == dialect.delimiter;
     at = stop + 1;

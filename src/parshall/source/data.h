@@ -21,7 +21,7 @@ enum class Inspection : uint8_t;
 /// Rows to check, or to make a Frame of. Nothing is opened until a run needs it.
 class PARSHALL_EXPORT Data {
  public:
-  /// Files, folders and globs, all of one format: Parquet, CSV, TSV, JSON Lines or Arrow IPC.
+  /// Files, folders and globs, all of one format: Parquet, ORC, CSV, TSV, JSON or Arrow IPC.
   static Data FromFiles(std::vector<std::string> paths);
   static Data FromTable(std::shared_ptr<arrow::Table> table);
   /// A stream that can be read once. A second scan is an error.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "parshall/expr/extra_columns.h"
 #include "parshall/source/partition_columns.h"
 #include "parshall/source/remembered_file.h"
 #include "parshall/source/shard.h"
@@ -18,8 +19,6 @@ struct FileRequest {
   bool all_fields = false;
   /// The files that it leaves out are not opened. If that is all of them, one is, for its columns.
   ChooseFiles choose;
-  /// To add to the source's own.
-  std::vector<std::string> notes;
   /// With one, a file that it knows is opened only for its rows.
   Memo memo;
 };
@@ -28,18 +27,12 @@ struct FileRequest {
 std::shared_ptr<Source> OpenFiles(const std::vector<std::string>& paths, const Poll& poll,
                                   const FileRequest& request);
 
-/// Whether it is what OpenFiles or OpenShard gave, whose Open also takes the two columns below.
+/// Whether it is what OpenFiles or OpenShard gave, whose Open also takes the extra columns.
 bool IsFiles(const Source& source);
-/// A JSON row's object as it is written, on one line. It is null unless HasRecords.
-inline int RecordColumn(const Schema& schema) { return static_cast<int>(schema.size()); }
+/// Otherwise its RecordColumn is null.
 bool HasRecords(const Source& source);
-/// A column as the file has it, before nulls, decimal commas and dates are respelled.
-inline int WrittenColumn(const Schema& schema, int column) {
-  return RecordColumn(schema) + 1 + column;
-}
-
-/// The columns whose numbers or dates are respelled in some file.
-std::vector<int> RespelledColumns(const Source& files);
+/// 1 if finding its schema took a pass over all the rows of some file, and otherwise 0.
+int ScansToOpen(const Source& source);
 
 /// What OpenFiles gave, in parts that are each worth a task on a cluster.
 std::vector<Shard> ShardsOf(const Source& files);

@@ -1,6 +1,7 @@
 #include "parshall/source/file_system.h"
 
 #include <arrow/filesystem/localfs.h>
+#include <arrow/memory_pool.h>
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -10,6 +11,8 @@
 #include <mutex>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/arrow_versions.h"
+#include "parshall/base/per_process.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
@@ -31,7 +34,7 @@ void LoadClient(const std::string& scheme) {
   const auto library = kLibraries.find(scheme);
   Dl_info arrow{};
   if (library == kLibraries.end() ||
-      dladdr(reinterpret_cast<void*>(&arrow::fs::EnsureFinalized), &arrow) == 0) {
+      dladdr(reinterpret_cast<void*>(&arrow::default_memory_pool), &arrow) == 0) {
     return;
   }
   std::filesystem::path path(arrow.dli_fname);
@@ -45,21 +48,24 @@ void LoadClient(const std::string& scheme) {
 /// A client takes a request or two to make, so it is kept while its settings stay the same.
 std::shared_ptr<arrow::fs::FileSystem> ClientFor(const std::string& scheme, const std::string& root,
                                                  std::string* root_path) {
-  static std::mutex mutex;
-  static auto* const kClients = new std::map<std::string, Location>;
+  struct Clients {
+    std::mutex mutex;
+    std::map<std::string, Location> by_settings;
+  };
   std::string key = root;
   for (const char* name : {"AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_PROFILE",
                            "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}) {
     const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
     key += Concat("\n", value == nullptr ? "" : value);
   }
-  const std::scoped_lock lock(mutex);
-  Location& client = (*kClients)[key];
+  auto& clients = PerProcess<Clients>();
+  const std::scoped_lock lock(clients.mutex);
+  Location& client = clients.by_settings[key];
   if (!client.system) {
     LoadClient(scheme);
     auto made = arrow::fs::FileSystemFromUri(root, &client.path);
     // This has to run before the destructors of the statics that the client has just made.
-    static const int kAtExit = std::atexit([] { arrow::fs::EnsureFinalized(); });
+    static const int kAtExit = std::atexit(FinalizeFileSystems);
     static_cast<void>(kAtExit);
     if (made.status().IsInvalid()) Require(made.status(), root);
     client.system = UnwrapIo(std::move(made), root);

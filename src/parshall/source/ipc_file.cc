@@ -81,7 +81,6 @@ class Ipc final : public DataFile {
                             std::shared_ptr<arrow::Schema>* schema) const {
     arrow::ipc::IpcReadOptions options;
     options.included_fields = included;
-    options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
     if (!has_footer_) {
       const auto bytes = OpenBytes(file_);
       auto stream = Unwrap(arrow::ipc::RecordBatchStreamReader::Open(bytes, options), place_);

@@ -75,7 +75,7 @@ class JsonReader final : public PartitionReader {
   JsonReader(const InputFile& file, const ReadOptions& options, JsonForm form,
              std::vector<DataFile::Column> columns)
       : blocks_(file, options),
-        rows_(blocks_, form.layout),
+        rows_(blocks_, form.layout, RowFloor(columns.size())),
         form_(form),
         count_ragged_(options.text.count_ragged),
         columns_(std::move(columns)) {

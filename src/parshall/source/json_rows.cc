@@ -44,10 +44,15 @@ std::optional<JsonRows::Block> JsonRows::Next() {
   std::optional<TextBlock> text = blocks_.Next([&](std::string_view rest, bool last) {
     first_row = rows_;
     if (last) return rest.size();
-    if (layout_ == JsonLayout::kLines) return rest.rfind(blocks_.newline()) + 1;
+    if (layout_ == JsonLayout::kLines) {
+      return floor_.WantsMoreLines(rest, blocks_.newline()) ? 0 : rest.rfind(blocks_.newline()) + 1;
+    }
     size_t end = 0;
-    for (size_t next = 0; (next = EndOfObject(rest, rest.find('{', end))) != kNoEnd; ++rows_)
+    int64_t rows = 0;
+    for (size_t next = 0; (next = EndOfObject(rest, rest.find('{', end))) != kNoEnd; ++rows)
       end = next;
+    if (rows > 0 && floor_.WantsMore(rest, rows)) return size_t{0};
+    rows_ += rows;
     // Without any object it is no table, which ForEach says without the rest being read.
     return end == 0 && rest.find('{') == kNoEnd && Trim(rest).size() > 1 ? rest.size() : end;
   });

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "parshall/source/row_floor.h"
 #include "parshall/source/text_blocks.h"
 
 namespace parshall {
@@ -33,7 +34,8 @@ class JsonRows {
   /// Gets a row's text, which may be malformed, and the line that it starts on.
   using Visit = std::function<void(std::string_view row, int64_t line)>;
 
-  JsonRows(TextBlocks& blocks, JsonLayout layout) : blocks_(blocks), layout_(layout) {}
+  JsonRows(TextBlocks& blocks, JsonLayout layout, RowFloor floor = RowFloor(0))
+      : blocks_(blocks), layout_(layout), floor_(floor) {}
 
   /// Any thread may call these.
   std::optional<Block> Next();
@@ -44,6 +46,7 @@ class JsonRows {
 
   TextBlocks& blocks_;
   JsonLayout layout_;
+  RowFloor floor_;
   int64_t rows_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <arrow/util/config.h>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/arrow_versions.h"
 #include "parshall/base/strings.h"
 #include "parshall/source/file_format.h"
 
@@ -78,10 +79,8 @@ class Orc final : public DataFile {
     const auto expected = arrow::schema(fields);
     return ReadingOrc(place_, [&] {
       const std::shared_ptr<ORCFileReader> reader = OpenReader();
-      // Seeking would take numbers for names, but it crashes on a damaged row index.
-      const auto batches =
-          Unwrap(reader->GetStripeReader(piece, BatchRows(columns.size()), expected->field_names()),
-                 place_);
+      const auto batches = Unwrap(
+          ReadStripe(*reader, piece, BatchRows(columns.size()), expected->field_names()), place_);
       if (batches && !batches->schema()->Equals(*expected)) {
         throw Error(ErrorKind::kData, place_ + ": some columns cannot be told apart by name");
       }

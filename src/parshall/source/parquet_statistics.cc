@@ -5,16 +5,18 @@
 #include <parquet/schema.h>
 #include <parquet/statistics.h>
 
+#include "parshall/base/arrow_versions.h"
 #include "parshall/base/calendar.h"
 
 namespace parshall {
 namespace {
 
-/// Writers have shipped wrong null counts, Arrow's own before 6.0 among them. One that is not
-/// listed here only costs the time of decoding.
+/// Writers have shipped wrong null counts. Arrow's own, given dictionary arrays, counted only the
+/// first of a row group until 11, and missed pages until 12. A writer that is not listed here only
+/// costs the time of decoding.
 bool IsTrusted(const parquet::ApplicationVersion& writer) {
   const auto version = std::pair(writer.version.major, writer.version.minor);
-  return (writer.application_ == "parquet-cpp-arrow" && version >= std::pair(6, 0)) ||
+  return (writer.application_ == "parquet-cpp-arrow" && version >= std::pair(12, 0)) ||
          (writer.application_ == "parquet-mr" && version >= std::pair(1, 10));
 }
 
@@ -28,10 +30,7 @@ std::pair<int64_t, int64_t> Bounds(const parquet::Statistics& statistics) {
 /// and have sorted unsigned integers, decimals and INT96 wrongly.
 std::optional<std::pair<int64_t, int64_t>> ExactRange(const parquet::Statistics& statistics,
                                                       const arrow::DataType& type) {
-  if (!statistics.HasMinMax() || statistics.is_min_value_exact() == false ||
-      statistics.is_max_value_exact() == false) {
-    return std::nullopt;
-  }
+  if (!statistics.HasMinMax() || HasLooseBounds(statistics)) return std::nullopt;
   const parquet::LogicalType& logical = *statistics.descr()->logical_type();
   const bool plain = arrow::is_signed_integer(type.id()) || type.id() == arrow::Type::DATE32;
   if (statistics.physical_type() == parquet::Type::INT32 && plain) {

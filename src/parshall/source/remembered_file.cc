@@ -7,7 +7,9 @@
 #include <arrow/ipc/writer.h>
 #include <arrow/type.h>
 
+#include <algorithm>
 #include <mutex>
+#include <tuple>
 
 #include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/base/arrow_status.h"
@@ -36,20 +38,30 @@ void WriteGuess(const Guess& guess, std::string& bytes) {
   }
 }
 
-void ReadGuess(std::string_view& bytes, Guess& guess) {
+/// The counts of many files are added up.
+void RequireSummable(int64_t count) {
+  if (count < 0 || count > int64_t{1} << 44) internal::DamagedBuffer();
+}
+
+void ReadGuess(std::string_view& bytes, Guess& guess, int depth = 0) {
+  if (depth > 200) internal::DamagedBuffer();  // The JSON scanner goes no deeper.
   ReadBytes(bytes, guess.name);
   ReadBytes(bytes, guess.cells);
   for (int64_t* count : {&guess.objects, &guess.arrays, &guess.strings, &guess.wide_integers}) {
     ReadBytes(bytes, *count);
+    RequireSummable(*count);
   }
+  std::ranges::for_each(guess.cells.counts, RequireSummable);
   for (auto left = Read<int64_t>(bytes); left > 0; --left) {
     std::string_view ahead = bytes;
     const size_t known = guess.members.size();
     Guess& member = guess.Member(Read<std::string>(ahead));
     // A header may have a name twice.
-    ReadGuess(bytes, guess.members.size() > known ? member : guess.members.emplace_back());
+    ReadGuess(bytes, guess.members.size() > known ? member : guess.members.emplace_back(),
+              depth + 1);
   }
-  for (auto left = Read<int64_t>(bytes); left > 0; --left) ReadGuess(bytes, guess.Element());
+  for (auto left = Read<int64_t>(bytes); left > 0; --left)
+    ReadGuess(bytes, guess.Element(), depth + 1);
 }
 
 /// It names every member, so that one which is added cannot be forgotten here.
@@ -67,13 +79,23 @@ std::string ToBytes(const FileContents& contents) {
   return bytes;
 }
 
-FileContents FromBytes(std::string_view bytes) {
+FileContents FromBytes(std::string_view bytes, const InputFile& input) {
   arrow::io::BufferReader schema(arrow::Buffer::FromString(Read<std::string>(bytes)));
   arrow::ipc::DictionaryMemo dictionaries;
   FileContents contents{.fields = Unwrap(arrow::ipc::ReadSchema(&schema, &dictionaries))->fields()};
   ReadGuess(bytes, contents.guess);
   ForEachPlainMember(contents, [&](auto& member) { ReadBytes(bytes, member); });
+  if (contents.spellings.size() > contents.guess.members.size() || contents.pieces < 0 ||
+      contents.pieces - 1 > input.size || contents.work < 0 || contents.work > INT64_MAX / 4) {
+    internal::DamagedBuffer();
+  }
   return contents;
+}
+
+/// What a reader is asked for by its number.
+using Counts = std::tuple<int, size_t, size_t>;
+Counts CountsIn(const FileContents& contents) {
+  return {contents.pieces, contents.fields.size(), contents.guess.members.size()};
 }
 
 class RememberedFile final : public DataFile {
@@ -85,10 +107,12 @@ class RememberedFile final : public DataFile {
         settings_(std::move(settings)) {}
 
   FileContents Inspect() override {
-    return Recall("first rows", [&] {
+    FileContents contents = Recall("first rows", [&] {
       is_inspected_ = true;
       return file_->Inspect();
     });
+    counts_ = CountsIn(contents);
+    return contents;
   }
   void InspectAllRows(FileContents* contents, const Poll& poll) const override {
     Inspected().InspectAllRows(contents, poll);
@@ -112,12 +136,12 @@ class RememberedFile final : public DataFile {
  private:
   FileContents Recall(std::string_view what, const std::function<FileContents()>& find) const {
     const std::string question = Concat(what, " ", kEdition, " ", settings_);
-    return FromBytes(memo_(input_, question, [&] { return ToBytes(find()); }));
+    return FromBytes(memo_(input_, question, [&] { return ToBytes(find()); }), input_);
   }
 
   const DataFile& Inspected() const {
     const std::scoped_lock lock(mutex_);
-    if (!is_inspected_) file_->Inspect();
+    if (!is_inspected_ && CountsIn(file_->Inspect()) != counts_) internal::DamagedBuffer();
     is_inspected_ = true;
     return *file_;
   }
@@ -126,6 +150,7 @@ class RememberedFile final : public DataFile {
   InputFile input_;
   Memo memo_;
   std::string settings_;
+  Counts counts_;
   mutable std::mutex mutex_;
   mutable bool is_inspected_ = false;
 };

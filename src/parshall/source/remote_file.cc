@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/arrow_versions.h"
 #include "parshall/source/file_system.h"
 
 namespace parshall {
@@ -57,14 +58,15 @@ class RemoteFile final : public arrow::io::RandomAccessFile {
     }
   }
 
-  arrow::Result<BufferPtr> ReadAt(int64_t position, int64_t bytes, bool allow_short) override {
+  arrow::Result<BufferPtr> ReadAt(int64_t position, int64_t bytes,
+                                  bool allow_short) PARSHALL_OVERRIDES_SHORT_READ {
     if (!allow_short && bytes > file_.size - position)
       return arrow::Status::Invalid("it is cut short");
     return ReadAt(position, bytes);
   }
 
   arrow::Result<int64_t> ReadAt(int64_t position, int64_t bytes, bool allow_short,
-                                void* out) override {
+                                void* out) PARSHALL_OVERRIDES_SHORT_READ {
     return Copy(ReadAt(position, bytes, allow_short), out);
   }
   arrow::Result<int64_t> Read(int64_t bytes, void* out) override { return Copy(Read(bytes), out); }

@@ -17,6 +17,7 @@ namespace parshall {
 namespace {
 
 constexpr const char* kDeclared = "declared";
+constexpr const char* kRespelled = "respelled";
 
 /// A guessed column travels as a field that is not nullable, which no other then is.
 arrow::FieldVector FieldsOf(const Schema& schema) {
@@ -26,9 +27,11 @@ arrow::FieldVector FieldsOf(const Schema& schema) {
     if (type.guessed && type.is(Kind::kStruct)) stored = arrow::struct_(FieldsOf(*type.fields));
     if (type.guessed && type.is(Kind::kArray)) stored = arrow::list(arrow::null());
     fields.push_back(arrow::field(name, stored ? stored : TypeToArrow(type), !type.guessed));
-    if (type.guessed && type.stored) {
-      fields.back() = fields.back()->WithMetadata(arrow::key_value_metadata({kDeclared}, {""}));
-    }
+    const auto mark = [&](const char* key) {
+      fields.back() = fields.back()->WithMergedMetadata(arrow::key_value_metadata({key}, {""}));
+    };
+    if (type.guessed && type.stored) mark(kDeclared);
+    if (type.guessed && type.respelled) mark(kRespelled);
   }
   return fields;
 }
@@ -40,7 +43,9 @@ Schema SchemaOf(const arrow::FieldVector& fields) {
     Type& type = schema[i].type;
     if (type.is(Kind::kStruct)) type = Type::Struct(SchemaOf(fields[i]->type()->fields()));
     type.guessed = true;
-    type.stored = fields[i]->HasMetadata() ? fields[i]->type() : nullptr;
+    const auto& marks = fields[i]->metadata();
+    type.stored = marks && marks->Contains(kDeclared) ? fields[i]->type() : nullptr;
+    type.respelled = marks && marks->Contains(kRespelled);
   }
   return schema;
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "parshall/base/alignment.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/calling_thread.h"
 #include "parshall/base/strings.h"
@@ -101,14 +102,22 @@ std::optional<Batch> SlicingReader::Next() {
     // Left unset at the end and after a failure, so that no other thread pulls again.
     Pull pull = std::exchange(pull_, nullptr);
     current_ = nullptr;
-    current_ = pull();
+    const BatchPtr pulled = pull();
+    if (!pulled) return std::nullopt;
+    arrow::FieldVector fields;
+    Arrays arrays;
+    for (const int column : columns_) {
+      fields.push_back(pulled->schema()->field(column));
+      arrays.push_back(Aligned(pulled->column_data(column)));
+    }
+    current_ = arrow::RecordBatch::Make(arrow::schema(fields), pulled->num_rows(), arrays);
     offset_ = 0;
-    if (current_) pull_ = std::move(pull);
+    pull_ = std::move(pull);
   }
   Batch batch{.rows = std::min(BatchRows(columns_.size()), current_->num_rows() - offset_),
               .first_row = rows_};
-  for (const int column : columns_) {
-    batch.columns.push_back(current_->column_data(column)->Slice(offset_, batch.rows));
+  for (const ArrayPtr& column : current_->column_data()) {
+    batch.columns.push_back(column->Slice(offset_, batch.rows));
   }
   offset_ += batch.rows;
   rows_ += batch.rows;

@@ -155,7 +155,9 @@ std::optional<TextBlock> TextBlocks::Cut(const FindEnd& find_end) {
     if (std::ssize(pending_) > kLongestRecord) {
       Fail(line_, "this record is over 128 MB long; is a quote never closed?");
     }
-    ReadMore(std::ssize(pending_));
+    constexpr int64_t kLeastRead = 1 << 16;
+    const int64_t size = std::ssize(pending_);
+    ReadMore(std::max(std::min(size, kLongestRecord + 1 - size), kLeastRead));
     end = find_end(pending_, ended_);
   }
   spent_ = ended_;

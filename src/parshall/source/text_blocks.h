@@ -44,6 +44,8 @@ class TextBlocks {
 
   /// The start of the text, without a byte order mark. Only before Next.
   std::string_view Peek() const { return pending_; }
+  /// Whether Peek gives all of it.
+  bool is_short() const { return ended_; }
   /// The end of the text, of which only what is ASCII is right. It is empty for a long compressed
   /// file. Only before Next.
   std::string PeekAtEnd() const;

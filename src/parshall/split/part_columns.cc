@@ -8,11 +8,13 @@
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 
 #include <algorithm>
 #include <set>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/arrow_versions.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/to_arrow.h"
 #include "parshall/source/file_source.h"
@@ -25,10 +27,11 @@ bool Has(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::any_of(names, [&](auto& other) { return EqualsIgnoreCase(other, name); });
 }
 
-/// Arrow can decode runs, but no cast makes them again.
-bool HasRuns(const arrow::DataType& type) {
-  return type.id() == arrow::Type::RUN_END_ENCODED ||
-         std::ranges::any_of(type.fields(), [](auto& field) { return HasRuns(*field->type()); });
+/// No cast makes runs again, or reaches into a view of lists.
+bool CanBeRestored(const arrow::DataType& type) {
+  return type.id() != arrow::Type::RUN_END_ENCODED && !arrow::is_list_view(type.id()) &&
+         std::ranges::all_of(type.fields(),
+                             [](auto& field) { return CanBeRestored(*field->type()); });
 }
 
 }  // namespace
@@ -65,7 +68,8 @@ RowShape RowShape::Of(const Source& source, const Suite& suite) {
   for (int column = 0; column < std::ssize(schema); ++column) {
     const ArrowTypePtr type =
         schema[column].type.guessed ? arrow::utf8() : source.arrow_type(column);
-    fields.push_back(arrow::field(schema[column].name, HasRuns(*type) ? Workable(type) : type));
+    const bool writable = kArrowWritesViews && CanBeRestored(*type);
+    fields.push_back(arrow::field(schema[column].name, writable ? type : Workable(type)));
   }
   RowShape shape{
       .unchanged = Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(fields)))->ToString(),

@@ -14,10 +14,10 @@
 #include <set>
 
 #include "parshall/base/arrow_status.h"
-#include "parshall/base/parquet_writer.h"
 #include "parshall/base/staged_folder.h"
 #include "parshall/base/strings.h"
 #include "parshall/source/file_system.h"
+#include "parshall/source/parquet_writer.h"
 #include "parshall/split/text_rows.h"
 
 namespace parshall {

@@ -3,12 +3,12 @@
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 
-#include "parshall/base/parquet_writer.h"
 #include "parshall/base/strings.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/source/csv_layout.h"
 #include "parshall/source/file_format.h"
 #include "parshall/source/file_source.h"
+#include "parshall/source/parquet_writer.h"
 #include "parshall/source/standard_input.h"
 
 namespace parshall {

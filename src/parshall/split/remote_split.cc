@@ -7,8 +7,8 @@
 
 #include <deque>
 
-#include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/aggregate/spill_file.h"
+#include "parshall/check/remote_recipe.h"
 #include "parshall/check/remote_scanners.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/run/task.h"
@@ -33,13 +33,6 @@ struct Outcome {
   RowTally tally;
   PartFiles files;
 };
-
-template <class T>
-std::string BytesOf(const T& value) {
-  std::string bytes;
-  WriteBytes(value, bytes);
-  return bytes;
-}
 
 std::string OrdersFor(const Suite& suite, const PreparedRun& run, const Routing& routing,
                       const Destinations& destinations = {}) {
@@ -154,8 +147,7 @@ Report QuarantineOnFiles(const Suite& suite, const Data& files, const Quarantine
                          const RunRemotely& run, const RouteRemotely& route,
                          const RunOptions& options) {
   RequireWritable(paths, files, options);
-  const PreparedRun prepared(suite, OpenFor(suite, files, options, JsonFields::kAll),
-                             SplitSettings(options));
+  const PreparedRun prepared(suite, files, SplitSettings(options), JsonFields::kAll);
   Outputs outputs(paths, *prepared.source, suite, /*threads=*/true);
   PartFiles written;
   Engine engine =
@@ -167,8 +159,7 @@ Report QuarantineOnFiles(const Suite& suite, const Data& files, const Quarantine
 
 RemoteParts SplitOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
                          const RouteRemotely& route, const RunOptions& options) {
-  const PreparedRun prepared(suite, OpenFor(suite, files, options, JsonFields::kAll),
-                             SplitSettings(options));
+  const PreparedRun prepared(suite, files, SplitSettings(options), JsonFields::kAll);
   RequireNamesOnce(prepared.source->schema());
   PartFiles none;
   const Engine engine =

@@ -4,11 +4,11 @@
 #include <arrow/buffer.h>
 #include <arrow/type.h>
 
-#include "parshall/check/remote_scanners.h"
 #include "parshall/run/task.h"
 #include "parshall/source/shard.h"
 #include "parshall/source/source.h"
 #include "parshall/source/text_column.h"
+#include "parshall/source/unread_source.h"
 
 namespace parshall {
 namespace {
@@ -41,7 +41,7 @@ PlanSettings ReplanSettings(int64_t now, std::map<std::string, Schema> reference
   PlanSettings settings(RunOptions{.threads = 1, .now = Timestamp{now}});
   settings.open_reference = [references = std::move(references)](const std::string& name) {
     if (!references.contains(name)) TypeError("the table could not be opened");
-    return internal::UnreadSource(references.at(name));
+    return UnreadSource(references.at(name));
   };
   return settings;
 }

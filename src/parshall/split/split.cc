@@ -51,18 +51,20 @@ class TableSink final : public RowSink {
 
 /// Files are checked to be unchanged whenever they are read. A stream may give other rows each
 /// time.
-std::shared_ptr<const Source> OpenOnce(const Suite& suite, const Data& data,
-                                       const RunOptions& options, bool in_memory) {
-  std::shared_ptr<const Source> source = OpenFor(suite, data, options, JsonFields::kAll);
-  if (DataAccess::PathsOf(data) != nullptr) return source;
-  return Remembered(source, in_memory ? std::nullopt : std::optional(options.spill_directory));
+PreparedRun PrepareSplit(const Suite& suite, const Data& data, const RunOptions& options,
+                         bool in_memory) {
+  const PlanSettings settings = SplitSettings(options);
+  std::shared_ptr<const Source> source = OpenFor(suite, data, settings, JsonFields::kAll);
+  if (DataAccess::PathsOf(data) == nullptr) {
+    source = Remembered(source, in_memory ? std::nullopt : std::optional(options.spill_directory));
+  }
+  return {suite, source, settings};
 }
 
 }  // namespace
 
 Parts Split(const Suite& suite, const Data& data, const RunOptions& options) {
-  const PreparedRun run(suite, OpenOnce(suite, data, options, /*in_memory=*/true),
-                        SplitSettings(options));
+  const PreparedRun run = PrepareSplit(suite, data, options, /*in_memory=*/true);
   RequireNamesOnce(run.source->schema());
   std::optional<TableSink> sink;
   const auto start = [&]() -> RowSink& { return sink.emplace(RowShape::Of(*run.source, suite)); };
@@ -73,8 +75,7 @@ Parts Split(const Suite& suite, const Data& data, const RunOptions& options) {
 Report Quarantine(const Suite& suite, const Data& data, const QuarantinePaths& paths,
                   const RunOptions& options) {
   RequireWritable(paths, data, options);
-  const PreparedRun run(suite, OpenOnce(suite, data, options, /*in_memory=*/false),
-                        SplitSettings(options));
+  const PreparedRun run = PrepareSplit(suite, data, options, /*in_memory=*/false);
   const bool threads = ThreadsFor(options.threads) > 1;
   Outputs outputs(paths, *run.source, suite, threads);
   std::optional<FileSink> sink;

@@ -9,6 +9,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells.h"
+#include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
 
@@ -27,9 +28,11 @@ Outcome<int64_t> Narrow(Int128 value, int64_t most) {
 }
 
 Kernel IntegerKernel(Operator op, const Type& type) {
-  const auto checked = [most = type.max_integer()](auto compute) {
-    return RowKernel<int64_t, int64_t, int64_t>(
-        [=](int64_t a, int64_t b) { return Narrow(compute(Int128{a}, b), most); });
+  const auto checked = [op, most = type.max_integer()](auto compute) {
+    return QuickIntegerKernel(op, most,
+                              RowKernel<int64_t, int64_t, int64_t>([=](int64_t a, int64_t b) {
+                                return Narrow(compute(Int128{a}, b), most);
+                              }));
   };
   if (op == '+') return checked(std::plus());
   if (op == '-') return checked(std::minus());
@@ -43,15 +46,13 @@ Kernel IntegerKernel(Operator op, const Type& type) {
 }
 
 Kernel RealKernel(Operator op) {
-  if (op == '+') return TotalKernel<double, double, double>(std::plus());
-  if (op == '-') return TotalKernel<double, double, double>(std::minus());
-  if (op == '*') return TotalKernel<double, double, double>(std::multiplies());
-  return RowKernel<double, double, double>([op](double a, double b) -> Outcome<double> {
+  Kernel checked = RowKernel<double, double, double>([op](double a, double b) -> Outcome<double> {
     if (b == 0) return kDivisionByZero;
     if (op == '/') return a / b;
     const double rest = std::fmod(a, b);
     return op == 'p' && rest < 0 ? std::fmod(rest + b, b) : rest;
   });
+  return op == '%' || op == 'p' ? std::move(checked) : QuickRealKernel(op, std::move(checked));
 }
 
 /// Spark's rules. Past 38 digits the scale gives way, but not below 6.
@@ -128,7 +129,13 @@ const Expr* DecimalArithmetic(ExprPool& pool, Operator op, const Expr* left, con
                            Int128 a, Int128 b) {
     return DecimalOutcome(op, a, scale_a, b, scale_b, type);
   };
-  const Expr* result = pool.Call({op}, type, args, RowKernel<Int128, Int128, Int128>(compute));
+  Kernel kernel = RowKernel<Int128, Int128, Int128>(compute);
+  const Type& a = args[0]->type;
+  const Type& b = args[1]->type;
+  if (!Divides(op) && type.scale == (op == '*' ? a.scale + b.scale : std::max(a.scale, b.scale))) {
+    kernel = QuickDecimalKernel(op, a, b, type, std::move(kernel));
+  }
+  const Expr* result = pool.Call({op}, type, args, std::move(kernel));
   return op == 'd' ? Cast(pool, result, Kind::kBigInt) : result;
 }
 

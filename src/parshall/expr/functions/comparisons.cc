@@ -6,10 +6,11 @@
 #include <cmath>
 #include <limits>
 
-#include "parshall/base/simd.h"
+#include "parshall/base/bit_kernels.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells.h"
+#include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/functions/text_set.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
@@ -22,20 +23,32 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 enum class Relation : uint8_t { kEqual, kAtMost, kAtLeast };
 
 template <class T>
-PARSHALL_INLINE Bits TestRange(const Vector& vector, T low, T high) {
-  const T* values = vector.data<T>();
-  return Bits::From(vector.size(), [=](int64_t row) -> bool {
-    return static_cast<int>(values[row] >= low) & static_cast<int>(values[row] <= high);
-  });
+Bits Within(const Vector& vector, T low, T high) {
+  const std::span values(vector.data<T>(), vector.size());
+  if constexpr (std::is_same_v<T, Int128>) {
+    return Bits::From(vector.size(),
+                      [=](int64_t row) { return values[row] >= low && values[row] <= high; });
+  } else {
+    return InRange(values, low, high);
+  }
 }
 
-PARSHALL_VECTORIZED Bits Within(const Vector& vector, int64_t low, int64_t high) {
-  return TestRange(vector, low, high);
+Kernel CompareKernel(Relation relation, Layout layout) {
+  if (layout == Layout::kInt64 || layout == Layout::kDouble) {
+    return [=](const Inputs& in) {
+      Bits holds(in[0]->size(), true);
+      if (relation != Relation::kAtMost) holds -= LessRows(layout, *in[0], *in[1]);
+      if (relation != Relation::kAtLeast) holds -= LessRows(layout, *in[1], *in[0]);
+      return Booleans(AllValid(in), std::move(holds));
+    };
+  }
+  return WithLayout(layout, [relation]<class T>(T) {
+    return RowKernel<bool, T, T>([relation](T a, T b) {
+      return (relation == Relation::kAtMost || !Less(a, b)) &&
+             (relation == Relation::kAtLeast || !Less(b, a));
+    });
+  });
 }
-PARSHALL_VECTORIZED Bits Within(const Vector& vector, double low, double high) {
-  return TestRange(vector, low, high);
-}
-Bits Within(const Vector& vector, Int128 low, Int128 high) { return TestRange(vector, low, high); }
 
 template <class T>
 const Expr* Range(ExprPool& pool, const Expr* value, T low, T high) {
@@ -103,14 +116,8 @@ const Expr* Compare(ExprPool& pool, Relation relation, const Expr* left, const E
       return test;
     }
   }
-  const Kernel kernel = WithLayout(args[0]->type.layout(), [relation]<class T>(T) {
-    return RowKernel<bool, T, T>([relation](T a, T b) {
-      return (relation == Relation::kAtMost || !Less(a, b)) &&
-             (relation == Relation::kAtLeast || !Less(b, a));
-    });
-  });
   return pool.Call("compare " + std::to_string(static_cast<int>(relation)), Kind::kBoolean, args,
-                   kernel);
+                   CompareKernel(relation, args[0]->type.layout()));
 }
 
 const Expr* NullSafeEqual(ExprPool& pool, const Exprs& args) {
@@ -175,9 +182,14 @@ const Expr* InSet(ExprPool& pool, const Expr* value, const std::vector<Scalar>& 
     list.reserve(members.size());
     for (const Scalar& member : members) list.push_back(std::get<Owned<T>>(member));
     if constexpr (std::is_same_v<T, Text>) {
-      return TotalKernel<bool, T>([set = TextSet(list)](T text) { return set.Contains(text); });
+      return Kernel([set = TextSet(list)](const Inputs& in) {
+        return Booleans(in[0]->valid, set.Find(*in[0]));
+      });
     } else {
       std::sort(list.begin(), list.end(), Less<T>);
+      if constexpr (std::is_same_v<T, int64_t>) {
+        if (Kernel quick = IntegerSetKernel(list)) return quick;
+      }
       return RowKernel<bool, T>([list](T one) {
         return std::binary_search(list.begin(), list.end(), one,
                                   [](T a, T b) { return Less(a, b); });

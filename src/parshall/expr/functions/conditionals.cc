@@ -1,5 +1,6 @@
 // Logic, null tests, and the functions that choose between their arguments.
 
+#include <algorithm>
 #include <cmath>
 
 #include "parshall/base/strings.h"
@@ -11,10 +12,29 @@
 namespace parshall {
 namespace {
 
+Vector ConnectWithoutFaults(const Inputs& in, bool decisive) {
+  const uint64_t flip = decisive ? 0 : ~uint64_t{0};
+  Bits known = AllValid(in);
+  Bits decided = Bits::FromWords(known.size(), [&](uint64_t* __restrict words) {
+    for (const Vector* arg : in) {
+      const uint64_t* valid = arg->valid.words().data();
+      const uint64_t* truth = arg->truth.words().data();
+      for (size_t w = 0, count = known.words().size(); w < count; ++w) {
+        words[w] |= valid[w] & (truth[w] ^ flip);
+      }
+    }
+  });
+  known |= decided;
+  return Booleans(std::move(known), decisive ? std::move(decided) : ~decided);
+}
+
 /// AND is decided by the first false and OR by the first true. Later arguments are not reached.
 const Expr* Connective(ExprPool& pool, Exprs args, bool decisive) {
   for (const Expr*& arg : args) arg = Coerce(pool, arg, Kind::kBoolean);
   const auto kernel = [decisive](const Inputs& in) {
+    if (std::ranges::all_of(in, [](const Vector* arg) { return arg->faults.empty(); })) {
+      return ConnectWithoutFaults(in, decisive);
+    }
     Vector out(Bits(in[0]->size(), true));
     Bits open(out.size(), true);
     Bits known = open;

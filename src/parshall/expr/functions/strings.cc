@@ -22,17 +22,6 @@ Exprs WithDefault(ExprPool& pool, Exprs args, size_t count, Scalar fallback, Kin
   return args;
 }
 
-/// In ASCII text that lies end to end, as a column's does, one check serves the whole batch.
-bool IsContiguousAscii(const Vector& vector) {
-  const Text* texts = vector.data<Text>();
-  const int64_t size = vector.size();
-  bool contiguous = size > 0;
-  for (int64_t row = 1; row < size; ++row) {
-    contiguous &= texts[row].begin() == texts[row - 1].end();
-  }
-  return contiguous && IsAscii({texts[0].begin(), texts[size - 1].end()});
-}
-
 int64_t ByteLength(Text text) { return std::ssize(text); }
 
 const Expr* Length(ExprPool& pool, const Exprs& args, bool in_bytes) {
@@ -44,7 +33,13 @@ const Expr* Length(ExprPool& pool, const Exprs& args, bool in_bytes) {
     return CallWith(pool, "octet_length", {binary ? Kind::kBinary : kString}, kInt, args, bytes);
   }
   return CallWith(pool, "length", {kString}, kInt, args, [=](const Inputs& in) {
-    return IsContiguousAscii(*in[0]) ? bytes(in) : characters(in);
+    const Text whole = EndToEnd(*in[0]);
+    if (whole.empty()) return characters(in);
+    if (IsAscii(whole)) return bytes(in);
+    Vector out(in[0]->valid);
+    CountCharactersOfParts(whole, {in[0]->data<Text>(), static_cast<size_t>(out.size())},
+                           out.Allocate<int64_t>());
+    return out;
   });
 }
 
@@ -55,6 +50,20 @@ std::string Replace(Text text, Text search, Text replacement) {
     text.remove_prefix(at + search.size());
   }
   return result.append(text);
+}
+
+/// Replacing multiplies lengths, so that a few nested calls could fill any memory.
+Outcome<std::string> ReplaceWithinLimit(Text text, Text search, Text replacement) {
+  constexpr size_t kMostGrowth = 16 << 20;
+  const size_t growth = replacement.size() - std::min(replacement.size(), search.size());
+  if (!search.empty() && text.size() * growth > kMostGrowth) {
+    size_t grown = 0;
+    for (size_t at = 0; (at = text.find(search, at)) != Text::npos; at += search.size()) {
+      grown += growth;
+    }
+    if (grown > kMostGrowth) return Failure{"a replacement that adds over 16 MB"};
+  }
+  return Replace(text, search, replacement);
 }
 
 /// Arrow maps one character to one. These are the common places where Java does otherwise.
@@ -236,7 +245,7 @@ void AddStrings(FunctionRegistry& registry) {
   registry.Add({"replace"}, 2, 3, [](ExprPool& pool, const Exprs& args) {
     return CallWith(pool, "replace", {kString, kString, kString}, kString,
                     WithDefault(pool, args, 3, "", kString),
-                    RowKernel<std::string, Text, Text, Text>(Replace));
+                    RowKernel<std::string, Text, Text, Text>(ReplaceWithinLimit));
   });
   for (const bool front : {true, false}) {
     registry.Add({front ? "lpad" : "rpad"}, 2, 3, [front](ExprPool& pool, const Exprs& args) {

@@ -165,6 +165,7 @@ std::optional<Automaton> Automaton::Compile(const PatternNode& root) {
       automaton.table_.push_back(target);
     }
   }
+  automaton.ascii_ = AsciiAutomaton::Of(automaton.table_, automaton.accepting_);
   return automaton;
 }
 
@@ -175,6 +176,30 @@ Automaton::State Automaton::Run(State state, std::string_view text) const {
 }
 
 Bits Automaton::Search(std::span<const std::string_view> texts) const {
+  if (!ascii_) return Walk(texts);
+  constexpr size_t kLanes = AsciiAutomaton::kLanes;
+  return Bits::FromWords(std::ssize(texts), [&](uint64_t* words) {
+    std::vector<size_t> left_rows;
+    std::vector<std::string_view> left_texts;
+    size_t first = 0;
+    // Where most texts are left, trying them only costs.
+    for (; first + kLanes <= texts.size() && left_rows.size() <= first / 2 + kLanes;
+         first += kLanes) {
+      auto [found, left] = ascii_->Search(texts.subspan(first).first<kLanes>());
+      words[first / 64] = found & ~left;
+      for (; left != 0; left &= left - 1) {
+        left_rows.push_back(first + std::countr_zero(left));
+        left_texts.push_back(texts[left_rows.back()]);
+      }
+    }
+    Walk(left_texts).ForEach([&](int64_t left) {
+      words[left_rows[left] / 64] |= uint64_t{1} << left_rows[left] % 64;
+    });
+    std::ranges::copy(Walk(texts.subspan(first)).words(), words + first / 64);
+  });
+}
+
+Bits Automaton::Walk(std::span<const std::string_view> texts) const {
   // Each lookup waits for the one before it, so several texts are walked side by side.
   constexpr size_t kLanes = 4;
   const State* table = table_.data();

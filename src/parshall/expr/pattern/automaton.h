@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "parshall/base/bits.h"
+#include "parshall/expr/pattern/ascii_automaton.h"
 #include "parshall/expr/pattern/pattern.h"
 
 namespace parshall {
@@ -25,11 +26,13 @@ class Automaton {
   /// A state is the offset of its row: 256 entries, each the next state.
   using State = uint32_t;
 
+  Bits Walk(std::span<const std::string_view> texts) const;
   State Run(State state, std::string_view text) const;
   bool Accepts(State state) const { return accepting_[state / 256] != 0; }
 
   std::vector<State> table_;
   std::vector<uint8_t> accepting_;
+  std::optional<AsciiAutomaton> ascii_;
 };
 
 }  // namespace parshall

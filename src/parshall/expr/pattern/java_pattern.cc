@@ -62,6 +62,8 @@ class JavaParser {
   explicit JavaParser(std::string_view source) : source_(source) {}
 
   Pattern Parse() {
+    constexpr size_t kLongestPattern = 1 << 20;
+    if (source_.size() > kLongestPattern) Refuse("a length of over 1 MB");
     if (FindInvalidUtf8(source_) != std::string_view::npos) Fail("it is not UTF-8");
     pattern_.root = Choice();
     if (!done()) Fail("this ) closes nothing");
@@ -107,7 +109,7 @@ class JavaParser {
   }
 
   Node Choice() {
-    if (++depth_ > 100) Refuse("nesting over 100 levels deep");
+    if (depth_++ > 100) Refuse("nesting over 100 levels deep");
     Node choice{.form = Node::kChoice};
     do {
       Node& sequence = choice.children.emplace_back();

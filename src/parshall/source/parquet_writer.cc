@@ -1,4 +1,4 @@
-#include "parshall/base/parquet_writer.h"
+#include "parshall/source/parquet_writer.h"
 
 #include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
@@ -13,6 +13,7 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/to_arrow.h"
 
 namespace parshall {
 
@@ -43,13 +44,16 @@ bool HasOnlyInt96Times(const std::shared_ptr<arrow::io::RandomAccessFile>& file)
 ParquetWriter::ParquetWriter(const arrow::Schema& schema,
                              std::shared_ptr<arrow::io::OutputStream> output, std::string place,
                              const Options& options)
-    : place_(std::move(place)), output_(std::move(output)) {
+    : place_(std::move(place)),
+      output_(std::move(output)),
+      schema_(arrow::schema(WithJoinableDictionaries(arrow::struct_(schema.fields()))->fields(),
+                            schema.metadata())) {
   parquet::ArrowWriterProperties::Builder properties;
   properties.store_schema()->set_use_threads(options.threads);
   if (options.int96) properties.enable_deprecated_int96_timestamps();
   writer_ = Unwrap(
       parquet::arrow::FileWriter::Open(
-          schema, arrow::default_memory_pool(), output_,
+          *schema_, arrow::default_memory_pool(), output_,
           parquet::WriterProperties::Builder().compression(parquet::Compression::SNAPPY)->build(),
           properties.build()),
       place_);
@@ -67,7 +71,11 @@ void ParquetWriter::Write(const arrow::RecordBatch& batch) {
     }
     group_bytes_ +=
         arrow::util::ReferencedBufferSize(batch).ValueOr(arrow::util::TotalBufferSize(batch));
-    Require(writer_->WriteRecordBatch(batch), place_);
+    Arrays columns = batch.column_data();
+    for (ArrayPtr& column : columns) column = WithJoinableDictionaries(column);
+    Require(
+        writer_->WriteRecordBatch(*arrow::RecordBatch::Make(schema_, batch.num_rows(), columns)),
+        place_);
   } catch (const parquet::ParquetStatusException& error) {
     Require(error.status(), place_);
   }

@@ -43,6 +43,7 @@ class ParquetWriter {
  private:
   std::string place_;
   std::shared_ptr<arrow::io::OutputStream> output_;
+  std::shared_ptr<arrow::Schema> schema_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
   int64_t group_bytes_ = 0;
 };

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "convert.h"
+
+namespace parshall::python {
+
+/// `make_buffers` gives a parshall._compile.buffers.CompiledBuffers.
+Udaf WrapCompiledAggregator(const nb::object& make_buffers, nb::handle result);
+
+}  // namespace parshall::python

@@ -1,0 +1,193 @@
+// A suite judged over all the named partitions together.
+
+#include <algorithm>
+
+#include "parshall/aggregate/buffer_bytes.h"
+#include "parshall/base/number.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/prepared_run.h"
+#include "parshall/expr/extra_columns.h"
+#include "parshall/monitor/state_buffers.h"
+#include "parshall/monitor/state_keys.h"
+#include "parshall/monitor/state_partitions.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/source/shard.h"
+#include "parshall/source/unread_source.h"
+
+namespace parshall {
+namespace {
+
+std::string Unjudgeable(const std::string& obstacle) {
+  return "it cannot be judged over the kept partitions, as " + obstacle;
+}
+
+/// A partition whose text was taken for integers is measured for fractions too, but not the other
+/// way round; so the widest guess is the one that all of them have.
+void Widen(Schema& schema, const Schema& other) {
+  for (Field& field : schema) {
+    const auto namesake = std::ranges::find(other, field.name, &Field::name);
+    if (namesake == other.end()) continue;
+    const Type& type = namesake->type;
+    if (!field.type.guessed || !type.guessed) continue;
+    if (field.type.is(Kind::kStruct) && type.is(Kind::kStruct)) {
+      Schema members = *field.type.fields;
+      Widen(members, *type.fields);
+      field.type.fields = std::make_shared<Schema>(std::move(members));
+    } else if (field.type.is(Kind::kNull) || (field.type.is_number() && type.is(Kind::kDouble)) ||
+               (field.type.is(Kind::kDate) && type.is(Kind::kTimestamp))) {
+      field.type = type;
+    }
+  }
+}
+
+/// Without `given`, that of the latest partition that has rows.
+Schema SchemaOfAll(const StateFolder& folder, const Poll& poll, const Schema* given) {
+  if (given && std::ranges::none_of(*given, [](auto& field) { return field.type.guessed; })) {
+    return *given;
+  }
+  std::map<std::string, std::pair<bool, int64_t>> claims;
+  ForEachKept(folder, poll, [&](const KeptBlock& block) {
+    const KeptRow& row = block.rows[0];
+    auto& claim = claims[row.reading];
+    const std::optional<int64_t> stamp = ParseInteger(row.stamp);
+    if (!stamp) internal::DamagedBuffer();
+    claim = std::max(claim, {row.rows != 0, *stamp});
+  });
+  if (claims.empty()) throw Error(ErrorKind::kData, "the state holds no named partition");
+  const auto latest =
+      std::ranges::max_element(claims, {}, [](auto& entry) { return entry.second; });
+  Schema schema = given ? *given : SchemaFromBytes(latest->first);
+  for (const auto& entry : claims) Widen(schema, SchemaFromBytes(entry.first));
+  return schema;
+}
+
+std::string KeptTypeName(const Type& type) {
+  return type.ToString() + (type.guessed ? " from text" : "");
+}
+
+std::string WhyMissing(const KeptRow& row, const Schema& schema, const std::vector<int>& columns) {
+  const Schema kept = SchemaFromBytes(row.reading);
+  std::string cause =
+      "the check, the suite's where or source block, or a parameter or the current time in them "
+      "differed; check every partition with the same";
+  for (const int column : columns) {
+    const Field& field = schema[SchemaColumn(schema, column)];
+    const auto then = std::ranges::find(kept, field.name, &Field::name);
+    if (then == kept.end()) {
+      cause = Concat("it had no column ", Quoted(field.name), "; check it again with one");
+    } else if (then->type.guessed && field.type.guessed &&
+               then->type.respelled != field.type.respelled) {
+      cause = Concat("only some partitions write ", Quoted(field.name),
+                     " in a local way; give decimal or date_format in the suite's source, and "
+                     "check them all again");
+    } else if (KeptTypeName(then->type) != KeptTypeName(field.type)) {
+      cause = Concat("its column ", Quoted(field.name), " was ", KeptTypeName(then->type), ", not ",
+                     KeptTypeName(field.type), "; give the column one type in all partitions, ",
+                     field.type.guessed ? "with types in the suite's source" : "with a cast",
+                     ", and check those that change again");
+    }
+  }
+  return Concat("the partition ", Quoted(row.name), " was not measured for this check, as ", cause,
+                ", or drop it");
+}
+
+/// The first partition with rows whose columns are not those of `schema`.
+std::optional<std::string> FirstUnlike(const StateFolder& folder, const Poll& poll,
+                                       const Schema& schema, bool by_type) {
+  const auto same = [&](const Field& a, const Field& b) {
+    return a.name == b.name && (!by_type || KeptTypeName(a.type) == KeptTypeName(b.type));
+  };
+  std::optional<std::string> unlike;
+  ForEachKept(folder, poll, [&](const KeptBlock& block) {
+    const KeptRow& row = block.rows[0];
+    if (unlike || row.rows == 0) return;
+    if (!std::ranges::equal(SchemaFromBytes(row.reading), schema, same)) unlike = row.name;
+  });
+  return unlike;
+}
+
+/// The totals of a plan over every kept partition.
+struct Gathering {
+  Partial Gather(const ScanPlan& plan, const Schema& schema, const std::vector<MeasureKey>& keys,
+                 const std::set<size_t>& censuses) {
+    Partial total(plan);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (keys[i].text.empty()) total.slots[i].error = Unjudgeable(keys[i].obstacle);
+    }
+    partitions = 0;
+    ForEachKept(folder, poll, [&](const KeptBlock& block) {
+      const KeptRow& row = block.rows[0];
+      const std::string label = "partition " + Quoted(row.name);
+      const Whereabouts where{.rank = partitions++, .label = label};
+      are_counted = are_counted && row.rows >= 0;
+      total.rows += std::max<int64_t>(row.rows, 0);
+      for (size_t i = 0; row.rows != 0 && i < keys.size(); ++i) {
+        Partial::Slot& slot = total.slots[i];
+        if (const KeptCell cell{keys[i].In(block), 0, where}; cell.column != nullptr) {
+          MergeCells({&cell, 1}, slot);
+        } else if (!slot.error && !censuses.contains(i)) {
+          slot.error = WhyMissing(row, schema, plan.ColumnsOf(i));
+        }
+      }
+    });
+    return total;
+  }
+
+  const StateFolder& folder;
+  const Poll& poll;
+  int64_t partitions = 0;
+  bool are_counted = true;
+};
+
+}  // namespace
+
+Report JudgeAll(const Suite& suite, const StateOptions& state, const PlanSettings& settings,
+                const Schema* given) {
+  const RunOptions& options = settings.options;
+  const StateFolder folder(state.directory);
+  const Poll poll = PollFor(options);
+  PreparedRun run(suite, UnreadSource(SchemaOfAll(folder, poll, given)), settings);
+  // They must not run at all: on Spark one would read the latest frame, and pass that off as all.
+  for (const size_t check : std::exchange(run.classic, {})) {
+    const Problem problem{ErrorKind::kSuite, Unjudgeable("it reads the data itself")};
+    run.scanned[check].variants = {{.problem = problem}};
+  }
+  // These judge one schema, which must then be that of every partition.
+  for (auto& [check, planned] : run.scanned) {
+    const std::string& kind = suite.entries()[check].check->name();
+    if (kind != "schema" && kind != "has_columns") continue;
+    if (const auto unlike = FirstUnlike(folder, poll, run.source->schema(), kind == "schema")) {
+      const std::string obstacle = Concat("their columns differ, first in ", Quoted(*unlike));
+      planned = {.variants = {{.problem = Problem{ErrorKind::kSuite, Unjudgeable(obstacle)}}}};
+    }
+  }
+  // These only choose among a check's variants. A partition that lacks one lacks those too, and
+  // that is then the error of the check and not of the run.
+  std::set<size_t> censuses;
+  for (const auto& entry : run.census) censuses.insert(entry.second);
+  for (const auto& entry : run.scanned) {
+    for (const auto& column : entry.second.undecided) censuses.insert(column.census);
+  }
+  if (run.selection) {
+    for (const auto& column : run.selection->undecided) censuses.insert(column.census);
+  }
+  Gathering gathering{folder, poll};
+  const Schema& schema = run.source->schema();
+  Report report = Run(suite, run, options, [&](const ScanRequest& request) {
+    const auto keys = KeysOf(request.plan, schema, suite, state.aggregator_versions);
+    if (!request.again.empty()) censuses.clear();
+    return ScanResult{.totals = gathering.Gather(request.plan, schema, keys, censuses),
+                      .settled = true};
+  });
+  report.scans = 0;
+  if (!gathering.are_counted && !run.selection) report.rows.reset();
+  report.notes.push_back("state: judged " + Counted(gathering.partitions, "kept partition"));
+  return report;
+}
+
+Report JudgeKept(const Suite& suite, const StateOptions& state, const RunOptions& options) {
+  RequireChecks(suite);
+  return JudgeAll(suite, state, options, nullptr);
+}
+
+}  // namespace parshall

@@ -1,0 +1,323 @@
+#include "parshall/source/file_survey.h"
+
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/lower_name.h"
+#include "parshall/source/dataset_spellings.h"
+#include "parshall/source/encoding.h"
+#include "parshall/source/file_system.h"
+#include "parshall/source/text_blocks.h"
+
+namespace parshall {
+namespace {
+
+/// An Arrow type that holds the values of both.
+std::shared_ptr<arrow::DataType> Promote(const std::shared_ptr<arrow::DataType>& a,
+                                         const std::shared_ptr<arrow::DataType>& b) {
+  if (a->Equals(*b)) return a;
+  const auto plain = [](const std::shared_ptr<arrow::DataType>& type) {
+    const auto* dictionary = dynamic_cast<const arrow::DictionaryType*>(type.get());
+    return arrow::field("", dictionary != nullptr ? dictionary->value_type() : type);
+  };
+  const auto merged = plain(a)->MergeWith(plain(b), arrow::Field::MergeOptions::Permissive());
+  return (merged.ok() ? *merged : plain(a))->type();
+}
+
+class FileSurvey {
+ public:
+  FileSurvey(const Poll& poll, const FileRequest& request)
+      : poll_(poll), request_(request), set_{.options = request.options, .memo = request.memo} {}
+
+  FileSet Run(const std::vector<std::string>& paths) && {
+    const std::vector<InputFile> inputs = WithoutEmptyFiles(ListFiles(paths, poll_, &set_.notes));
+    const Schema folders = PartitionSchema(inputs, set_.options);
+    const Bits chosen = ChosenFiles(inputs, folders, request_.choose);
+    int64_t left_out = std::ssize(inputs);
+    chosen.ForEach([&](int64_t index) {
+      poll_();
+      AddFile(inputs[index]);
+      --left_out;
+    });
+    if (set_.files.empty()) BorrowColumns(inputs);
+    SettleTextColumns();
+    NoteMissingColumns();
+    if (!set_.holds_text() && !set_.options.cells.null_values.empty()) {
+      set_.notes.push_back(
+          Concat("null_values does not apply to ", FormatName(set_.format), " files"));
+    }
+    // As in Spark, a folder's value takes the place of a stored column of that name.
+    for (const Field& field : folders) {
+      const int column = ColumnFor(field.name, {}, {}, /*any_case=*/true);
+      set_.columns[column] = {.from_folders = true};
+      set_.schema[column].type = field.type;
+    }
+    if (set_.counts_ragged()) AddRaggedColumn();
+    if (left_out == std::ssize(inputs)) {
+      set_.files.clear();
+      set_.partitions.clear();
+      set_.work = 0;
+      set_.notes = {"the suite's where rules out every file, so no row was read"};
+    }
+    set_.left_out = left_out;
+    return std::move(set_);
+  }
+
+ private:
+  using File = FileSet::File;
+  /// What the files so far say of a column.
+  struct Evidence {
+    /// The file that the type is from.
+    std::string path;
+    Guess guess;
+  };
+
+  /// Spark writes an empty text file for a partition with no rows.
+  std::vector<InputFile> WithoutEmptyFiles(std::vector<InputFile> inputs) {
+    if (std::ranges::all_of(inputs, [](auto& input) { return input.size == 0; })) return inputs;
+    std::erase_if(inputs, [&](const InputFile& input) {
+      const bool empty = input.size == 0 && !IsNamedAsCompressed(input) &&
+                         DetectFormat(input, set_.options) >= Format::kCsv;
+      if (empty) Note(input, "this file has no bytes, and is taken to have no rows");
+      return empty;
+    });
+    return inputs;
+  }
+
+  void AddFile(const InputFile& input) {
+    const Format format = DetectFormat(input, set_.options);
+    if (set_.files.empty()) set_.format = format;
+    if (format != set_.format) {
+      throw Error(ErrorKind::kData,
+                  Concat(input.path, " is ", FormatName(format), ", but ", set_.files[0].input.path,
+                         " is ", FormatName(set_.format), "; one run reads one format"));
+    }
+    File file{.input = input};
+    file.data = set_.MakeFile(file);
+    FileContents contents = file.data->Inspect();
+    std::string encoding = contents.text.guessed_encoding;
+    if (contents.text.is_encoding_open && HasLateLegacyText(input)) {
+      file.reading.encoding = encoding = kWindows1252;
+      file.data = set_.MakeFile(file);
+      contents = file.data->Inspect();
+    }
+    if (!encoding.empty()) Note(input, "the encoding is taken to be " + Lower(encoding));
+    if (request_.inspection == Inspection::kAllRows) file.data->InspectAllRows(&contents, poll_);
+    if (request_.all_fields) {
+      // It polls only if it reads, which it need not for a small file or one that the memo knows.
+      file.data->InspectAllFields(&contents, [this] {
+        set_.read_through = true;
+        poll_();
+      });
+    }
+    Add(set_.files.emplace_back(std::move(file)), contents);
+  }
+
+  /// It reads a file through, so it is done only as long as that costs little in all.
+  bool HasLateLegacyText(const InputFile& input) {
+    const bool slow = IsRemote(input.path) || IsNamedAsCompressed(input);
+    const int64_t cost = input.size * (slow ? 8 : 1);
+    if (cost > bytes_to_spare_) return false;
+    bytes_to_spare_ -= cost;
+    const auto settle = [&] {
+      return std::string(TextBlocks(input, set_.options).SettleEncoding(poll_));
+    };
+    return (set_.memo ? set_.memo(input, "encoding " + Fingerprint(set_.options), settle)
+                      : settle()) == kWindows1252;
+  }
+
+  /// With no file to read, checks still need columns. These come from the first that opens.
+  void BorrowColumns(const std::vector<InputFile>& inputs) {
+    constexpr size_t kTries = 10;
+    for (size_t i = 0; set_.files.empty() && i < std::min(inputs.size(), kTries); ++i) {
+      try {
+        AddFile(inputs[i]);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the file is no part of this run.
+      }
+    }
+  }
+
+  /// The first column of this name that is not `taken`, or else a new one. One whose name differs
+  /// in case will do, unless the file has that name too.
+  int ColumnFor(const std::string& name, const std::set<int>& taken,
+                const std::set<std::string>& of_file, bool any_case) {
+    std::vector<int>& alike = by_lower_name_[LowerName(name)];
+    for (const bool exactly : {true, false}) {
+      for (const int column : alike) {
+        const std::string& known = set_.schema[column].name;
+        const bool fits = exactly ? known == name : any_case && !of_file.contains(known);
+        if (fits && !taken.contains(column)) return column;
+      }
+    }
+    alike.push_back(static_cast<int>(set_.schema.size()));
+    set_.schema.push_back({.name = name});
+    set_.columns.emplace_back();
+    evidence_.emplace_back();
+    return alike.back();
+  }
+
+  /// Gives the source's column for each of the file's, which are all typed or all text.
+  std::vector<int> Place(File& file, const FileContents& contents) {
+    std::vector<std::string> names;
+    names.reserve(contents.fields.size() + contents.guess.members.size());
+    for (const auto& field : contents.fields) names.push_back(field->name());
+    for (const Guess& member : contents.guess.members) names.push_back(member.name);
+    const std::set<std::string> of_file(names.begin(), names.end());
+    const bool any_case = !set_.options.strict && !file.data->has_open_schema();
+    std::set<int> taken;
+    std::vector<int> columns;
+    for (const std::string& name : names) {
+      taken.insert(columns.emplace_back(ColumnFor(name, taken, of_file, any_case)));
+      if (set_.schema[columns.back()].name != name) {
+        Note(file.input, "column names that differ only in case are taken to be the same");
+      }
+    }
+    file.reading.indices.assign(set_.schema.size(), -1);
+    for (int index = 0; index < std::ssize(columns); ++index)
+      file.reading.indices[columns[index]] = index;
+    return columns;
+  }
+
+  void Add(File& file, const FileContents& contents) {
+    const std::vector<int> columns = Place(file, contents);
+    for (size_t i = 0; i < contents.fields.size(); ++i) {
+      Unify(columns[i], contents.fields[i]->type(), file.input.path);
+    }
+    for (size_t i = 0; i < contents.guess.members.size(); ++i) {
+      evidence_[columns[i]].guess.Merge(contents.guess.members[i]);
+    }
+    for (size_t i = 0; i < contents.spellings.size(); ++i) {
+      const Spelling& spelling = contents.spellings[i];
+      if (spelling.changes_cells() || spelling.guessed)
+        file.reading.spellings[columns[i]] = spelling;
+    }
+    file.work_per_piece = (contents.work + contents.pieces - 1) / std::max(contents.pieces, 1);
+    for (int piece = 0; piece < contents.pieces; ++piece)
+      set_.partitions.push_back({set_.files.size() - 1, piece});
+    set_.work += contents.work;
+    set_.partial = set_.partial || contents.partial;
+    for (const std::string& note : contents.notes) Note(file.input, note);
+  }
+
+  /// Once for the dataset, not once for each of its files.
+  void Note(const InputFile& file, const std::string& note) {
+    if (noted_.insert(note).second) set_.notes.push_back(Concat(file.path, ": ", note));
+  }
+
+  /// Files may differ in width and layout, but not in meaning.
+  void Unify(int index, const std::shared_ptr<arrow::DataType>& arrow_type,
+             const std::string& path) {
+    FileSet::Column& column = set_.columns[index];
+    Type& known = set_.schema[index].type;
+    const Type type = TypeFromArrow(*arrow_type);
+    const bool alike = type == known || type.is(Kind::kNull) || known.is(Kind::kNull) ||
+                       (type.is_integer() && known.is_integer()) ||
+                       (type.is_floating() && known.is_floating());
+    if (!alike) {
+      throw Error(ErrorKind::kData,
+                  Concat("the column ", Quoted(set_.schema[index].name), " is ", known.ToString(),
+                         " in ", evidence_[index].path, ", but ", type.ToString(), " in ", path));
+    }
+    const bool wider = !column.arrow_type || type.kind > known.kind;
+    column.arrow_type = column.arrow_type ? Promote(column.arrow_type, arrow_type) : arrow_type;
+    if (!wider) return;
+    known = type;
+    evidence_[index].path = path;
+  }
+
+  void NoteMissingColumns() {
+    for (int column = 0; column < std::ssize(set_.schema); ++column) {
+      const auto lacks = [&](const File& file) {
+        return file.IndexOf(column) < 0 && !file.data->has_open_schema();
+      };
+      const auto first = std::ranges::find_if(set_.files, lacks);
+      if (first == set_.files.end()) continue;
+      set_.notes.push_back(Concat("the column ", Quoted(set_.schema[column].name),
+                                  " is missing from ",
+                                  Counted(std::ranges::count_if(set_.files, lacks), "file"),
+                                  ", such as ", first->input.path, ", and is null there"));
+    }
+  }
+
+  void SettleTextColumns() {
+    std::vector<Spellings*> spellings;
+    spellings.reserve(set_.files.size());
+    for (File& file : set_.files) spellings.push_back(&file.reading.spellings);
+    SettleDates(spellings);
+    const bool exact = request_.inspection == Inspection::kAllRows;
+    if (exact && set_.holds_text() && !set_.has_records()) CountAllCells();
+    for (int i = 0; i < std::ssize(set_.schema); ++i) {
+      if (set_.columns[i].arrow_type) continue;
+      Type& type = set_.schema[i].type;
+      type = exact ? evidence_[i].guess.ToExactType() : evidence_[i].guess.ToType();
+      for (Spellings* file : spellings) {
+        const auto found = file->find(i);
+        if (found == file->end()) continue;
+        if (found->second.doubt != DateDoubt::kNone) {
+          type.kind = Kind::kString;
+        } else if (exact && type.is(Kind::kString)) {
+          file->erase(found);  // A frame's string is the text as it was written.
+        }
+      }
+      if (const auto* declared = EntryFor(set_.options.cells.types, set_.schema[i].name))
+        type = TypeOf(*declared);
+      type.respelled =
+          !type.is_opaque() && std::ranges::any_of(spellings, [i](const Spellings* file) {
+            return file->contains(i) && file->at(i).changes_cells();
+          });
+    }
+    std::ranges::move(NotesOn(spellings, set_.schema), std::back_inserter(set_.notes));
+  }
+
+  void CountAllCells() {
+    std::vector<int> all(set_.schema.size());
+    std::iota(all.begin(), all.end(), 0);
+    for (Evidence& column : evidence_) column.guess.cells = {};
+    for (int64_t partition = 0; partition < std::ssize(set_.partitions); ++partition) {
+      const std::unique_ptr<PartitionReader> reader = set_.Open(partition, all);
+      while (const std::optional<Batch> batch = reader->Next()) {
+        poll_();
+        for (const int i : all) {
+          Guess& guess = evidence_[i].guess;
+          if (guess.cells[CellShape::kText] > 0 || set_.FileAt(partition).IndexOf(i) < 0) continue;
+          const VectorPtr text = DecodeFlat(batch->columns[i], Kind::kString);
+          text->valid.ForEach([&](int64_t row) { guess.AddCell(text->at<Text>(row)); });
+        }
+      }
+    }
+  }
+
+  void AddRaggedColumn() {
+    if (std::ranges::count(set_.schema, kRaggedColumn, &Field::name) > 0) {
+      throw Error(ErrorKind::kData,
+                  Concat("ragged lines cannot be counted, as the data has a column ",
+                         Quoted(kRaggedColumn), " of its own"));
+    }
+    set_.schema.push_back({std::string(kRaggedColumn), TypeFromArrow(*arrow::utf8())});
+    set_.columns.push_back({.arrow_type = arrow::utf8()});
+  }
+
+  const Poll& poll_;
+  const FileRequest& request_;
+  FileSet set_;
+  /// By column.
+  std::vector<Evidence> evidence_;
+  std::map<std::string, std::vector<int>> by_lower_name_;
+  int64_t bytes_to_spare_ = 256 << 20;
+  std::set<std::string> noted_;
+};
+
+}  // namespace
+
+FileSet SurveyFiles(const std::vector<std::string>& paths, const Poll& poll,
+                    const FileRequest& request) {
+  return FileSurvey(poll, request).Run(paths);
+}
+
+}  // namespace parshall
