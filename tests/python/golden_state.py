@@ -1,4 +1,4 @@
-"""A state with every kind of buffer. `python golden_state.py N` writes golden/state-N.
+"""A state with every kind of buffer. `python golden_state.py N` writes tests/golden/state-N.
 
 What is there is what a release wrote, so it must never be written again.
 """
@@ -18,7 +18,7 @@ import state_format
 from helpers import write
 from states import metric, save, stored
 
-GOLDEN = Path(__file__).with_name("golden")
+GOLDEN = Path(__file__).parents[1] / "golden"
 
 
 class Longest(parshall.Aggregator):

@@ -10,20 +10,13 @@ import pytest
 
 import parshall
 from helpers import counts, one, values, write
-
-ROW_COUNT = [{"check": "row_count", "min": 0}]
+from refusals import ROW_COUNT, refusal
 
 
 def parquet(path, table, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     pq.write_table(table if isinstance(table, pa.Table) else pa.table(table), path, **options)
     return path
-
-
-def refusal(data, suite=ROW_COUNT):
-    with pytest.raises(parshall.Error) as raised:
-        parshall.check(data, suite)
-    return raised.value
 
 
 @pytest.fixture
@@ -125,6 +118,17 @@ def test_an_unknown_writers_footer_is_not_trusted(tmp_path):
     assert "answered by the footer" in parshall.explain(path, suite)
     path.write_bytes(path.read_bytes().replace(b"parquet-cpp-arrow", b"someone-elses-lib"))
     assert "x (bigint): read" in parshall.explain(path, suite)
+
+
+@pytest.mark.parametrize(("major", "trusted"), [("11", False), ("12", True)])
+def test_the_footers_of_arrow_are_trusted_once_it_counted_dictionaries_right(
+    tmp_path, major, trusted
+):
+    path = parquet(tmp_path / "a.parquet", {"x": pa.array(["a", None]).dictionary_encode()})
+    own = f"arrow version {pa.__version__[:2]}".encode()
+    path.write_bytes(path.read_bytes().replace(own, f"arrow version {major}".encode()))
+    plan = parshall.explain(path, [{"check": "not_null", "column": "x"}])
+    assert ("answered by the footer" in plan) == trusted
 
 
 @pytest.mark.parametrize(

@@ -1,42 +1,112 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, and its links lead somewhere.
 
+Those that need Spark, which are `py` blocks and commands with --spark, run in tests/spark.
+"""
+
+import os
 import re
-import shutil
+import tomllib
+from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
-from helpers import ROOT, cli, write
+import parshall
+from helpers import ROOT, write
+from manual import PAGES, blocks_of, enter, run_python, shell
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 LOCAL_LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)")
+
+# These build from nothing, need servers, or measure. Above each is what runs it in CI.
+RUN_ELSEWHERE = [
+    # .ci/run
+    r"make (demo|test|lint)\b",
+    # test_install.py
+    r"pip (install|wheel) ",
+    r"cmake .*build/(library|example)|build/example/",
+    # .github/workflows/ci.yml
+    r"\.ci/wheel ",
+    # tests/spark/test_manual.py
+    r"parshall .* --spark ",
+    # Nothing: they are no examples.
+    r"make bench|\S*python benchmarks/",
+]
 
 
 def name_of(page):
     return page.name
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if "```python" in p.read_text()], ids=name_of)
+def run_commands(block):
+    for command in block.commands:
+        if not any(re.match(pattern, command) for pattern in RUN_ELSEWHERE):
+            shell(command)
+
+
+def run_session(block):
+    for part in re.split(r"^\$ ", block.text, flags=re.MULTILINE)[1:]:
+        command, shown = part.split("\n", 1)
+        assert shell(command) == shown, block
+
+
+def run_suite(block):
+    """It is suite.yaml for the blocks after it. Unless one uses that, it is run on the orders."""
+    suite = write(Path("suite.yaml"), block.text)
+    later = [other for other in blocks_of(block.page) if other.line > block.line]
+    if not later or "suite.yaml" not in later[0].text:
+        orders = parshall.Session().read("examples/orders.csv")
+        orders = orders.withColumn("address", parshall.functions.struct("zip"))
+        refs = {"customers": pa.table({"id": [1, 2, 3]})}
+        report = parshall.check(orders, suite, refs=refs, history="history.db")
+        assert report.status != "error", f"{block}\n{report}"
+
+
+def install_package(block, monkeypatch):
+    """Makes what pip would of a pyproject.toml's entry points."""
+    ((group, points),) = tomllib.loads(block.text)["project"]["entry-points"].items()
+    lines = [f"[{group}]", *(f"{name} = {target}" for name, target in points.items())]
+    write(Path("example-1.dist-info/entry_points.txt"), "\n".join(lines))
+    write(Path("example-1.dist-info/METADATA"), "Name: example\nVersion: 1\n")
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()), prepend=os.pathsep)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_examples_run(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    text = page.read_text()
-    blocks = list(PYTHON_BLOCK.finditer(text))
-    assert len(blocks) == text.count("```python")
+    enter(tmp_path, monkeypatch)
     namespace = {"__name__": "__main__"}
-    for block in blocks:
-        # Padded, so that a traceback gives the line in the page.
-        padding = "\n" * text.count("\n", 0, block.start(1))
-        exec(compile(padding + block[1], page, "exec"), namespace)
+    runners = {
+        "python": lambda block: run_python(block, namespace),
+        "sh": run_commands,
+        "console": run_session,
+        "yaml": run_suite,
+        "toml": lambda block: install_package(block, monkeypatch),
+    }
+    for block in blocks_of(page, *runners):
+        runners[block.language](block)
 
 
-def test_the_readme_shows_what_the_command_prints(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    blocks = dict(re.findall(r"^```(\w+)\n(.*?)^```$", PAGES[0].read_text(), re.DOTALL | re.M))
-    write(tmp_path / "suite.yaml", blocks["yaml"])
-    command, shown = blocks["console"].split("\n", 1)
-    assert cli(*command.removeprefix("$ parshall ").split()).stdout == shown
+def test_the_cpp_page_is_one_program(tmp_path, monkeypatch):
+    enter(tmp_path, monkeypatch)
+    page = ROOT / "docs/cpp.md"
+    program, *more = (block.text for block in blocks_of(page, "cpp"))
+    write(tmp_path / "main.cc", "".join([program.removesuffix("}\n"), *more, "}\n"]))
+    (project,) = blocks_of(page, "cmake")
+    write(tmp_path / "CMakeLists.txt", project.text)
+    shell('cmake -B build -DCMAKE_PREFIX_PATH="$(parshall cmake-prefix)" && cmake --build build')
+    assert '"rows": 10000' in shell("build/my_program")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_no_example_escapes(page):
+    run = {"python", "py", "sh", "console", "yaml", "toml"}
+    run |= {"cpp", "cmake"} if page.name == "cpp.md" else set()
+    for block in blocks_of(page):
+        assert block.language in {*run, "text"}, block
+        if block.language == "text":
+            # A diagram, a message, or a synopsis with a placeholder such as PATH.
+            code = r"^ *(\$ |import |def |- \{|pip |cmake |parshall \w+ (?!.*[A-Z]{4}))"
+            assert not re.search(code, block.text, re.MULTILINE), block
 
 
 def anchors_of(page):
@@ -50,3 +120,8 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors_of(target)
+
+
+def test_the_readme_lists_every_page():
+    linked = {path for path, _ in LOCAL_LINK.findall(PAGES[0].read_text())}
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in linked] == []

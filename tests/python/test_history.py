@@ -128,6 +128,25 @@ def test_a_dataset_is_named_by_its_path_without_dates(history, tmp_path, paths, 
     assert query(history, "SELECT dataset FROM entries") == [(name,), (name,)]
 
 
+def test_runs_over_other_rows_have_their_own_series(history):
+    table = pa.table(
+        {"country": ["DE", "FR", "DE", "FR"], "day": [1, 1, 2, 2], "x": [1, 90, 2, 91]}
+    )
+    suite = {
+        "where": "country = :country AND day = day(:day)",
+        "checks": [STEADY, {"check": "row_count", "min": ":least"}],
+    }
+    statuses = []
+    for day, least in [(date(2025, 3, 1), 0), ("2025-03-02", 1)]:
+        for country in ("DE", "FR"):
+            params = {"country": country, "day": day, "least": least}
+            report = parshall.check(table, suite, params=params, history=history, now=day)
+            statuses.append(report.status)
+    assert statuses == ["warned", "warned", "passed", "passed"]
+    sql = "SELECT dataset, sum(figure) FROM entries WHERE check_id = 'steady' GROUP BY 1 ORDER BY 1"
+    assert query(history, sql) == [("default [country=DE]", 3), ("default [country=FR]", 181)]
+
+
 def test_a_default_name_that_changes_is_noted(history, tmp_path):
     suite = suite_file(tmp_path, TOTAL)
     assert parshall.check(pa.table({"x": [1]}), suite, history=history).notes == ()

@@ -5,8 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
-import pyarrow as pa
 import pytest
 
 from helpers import ROOT
@@ -15,6 +15,10 @@ pytestmark = pytest.mark.install
 
 # The routes differ in packaging and not in code, and `make build` is the optimised one.
 UNOPTIMISED = "-DCMAKE_CXX_FLAGS_RELEASE=-O0"
+# The first that has wheels for this Python.
+OLDEST_PYARROW = {11: "15.0", 12: "15.0", 13: "18.0"}.get(sys.version_info.minor, "22.0")
+# Those that lean most on Arrow, and that need nothing of a later pyarrow for their own data.
+TESTS_ON_OLDEST = ["cases", "layouts"]
 
 
 def run(*command, cwd, status=0, **variables):
@@ -25,11 +29,10 @@ def run(*command, cwd, status=0, **variables):
     return done.stdout
 
 
-@pytest.fixture
-def source(tmp_path):
-    """A copy of the working tree, which a test deletes so that nothing installed can lean on it."""
+def copy_of_source(folder):
+    """It is deleted after the build, so that nothing installed can lean on it."""
     ignored = shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__", "build", "dist")
-    return shutil.copytree(ROOT, tmp_path / "source", ignore=ignored)
+    return shutil.copytree(ROOT, folder / "source", ignore=ignored)
 
 
 @pytest.fixture
@@ -68,14 +71,8 @@ def assert_the_package_works(programs, examples):
     assert float(run(programs / "python", "-c", with_plugin, cwd=examples)) == 3630.2865
 
 
-def test_pip_installs_a_folder(tmp_path, source, examples):
-    programs = new_environment(tmp_path / "venv")
-    run(programs / "pip", "install", ".", cwd=source, CMAKE_ARGS=UNOPTIMISED)
-    shutil.rmtree(source)
-    assert_the_package_works(programs, examples)
-
-
-def test_pip_installs_from_git_and_from_the_wheel_that_it_built(tmp_path, source, examples):
+def test_pip_installs_from_git_and_from_the_wheel_that_it_built(tmp_path, examples):
+    source = copy_of_source(tmp_path)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
     for step in [["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Add everything"]]:
         run(*git, *step, cwd=source)
@@ -96,10 +93,46 @@ def test_pip_installs_from_git_and_from_the_wheel_that_it_built(tmp_path, source
     assert_the_package_works(programs, examples)
 
 
-def test_cmake_installs_the_library_alone(tmp_path, source, examples):
-    arrow = f"-DPARSHALL_PYARROW_DIR={pa.__path__[0]}"
-    run("cmake", "-B", "build", arrow, UNOPTIMISED, cwd=source)
-    run("cmake", "--build", "build", "--parallel", str(os.cpu_count()), cwd=source)
-    run("cmake", "--install", "build", "--prefix", tmp_path / "prefix", cwd=source)
-    shutil.rmtree(source)
-    assert_the_cpp_example_works(tmp_path / "prefix", examples)
+@pytest.fixture(scope="module")
+def oldest(tmp_path_factory):
+    """The wheel, the library alone and the C++ tests on the oldest pyarrow, compiled only once."""
+    folder = tmp_path_factory.mktemp("oldest")
+    source, build = copy_of_source(folder), folder / "build"
+    settings = {"CMAKE_ARGS": UNOPTIMISED, "SKBUILD_BUILD_DIR": str(build)}
+    run("bash", ".ci/wheel", sys.executable, OLDEST_PYARROW, cwd=source, **settings)
+    (wheel,) = source.glob("dist/parshall-*manylinux*.whl")
+
+    # CMake forgets pip's settings, and Ninja keeps the objects whose commands stay the same.
+    (build / "CMakeCache.txt").unlink()
+    (arrow,) = source.glob("build/wheel/tools/lib/*/site-packages/pyarrow")
+    options = [f"-DPARSHALL_PYARROW_DIR={arrow}", "-DPARSHALL_TESTS=ON", UNOPTIMISED]
+    run("cmake", "-B", build, "-G", "Ninja", *options, cwd=source)
+    run("cmake", "--build", build, "--target", "parshall", "parshall_tests", cwd=source)
+    run("cmake", "--install", build, "--prefix", folder / "prefix", cwd=source)
+
+    built = SimpleNamespace(
+        wheel=shutil.move(wheel, folder),
+        prefix=folder / "prefix",
+        cpp_tests=shutil.move(build / "tests/cpp/parshall_tests", folder),
+    )
+    for leftover in (build, source / "src", source / "python", source / "cmake"):
+        shutil.rmtree(leftover)
+    return built
+
+
+def test_a_wheel_for_the_oldest_pyarrow(oldest, tmp_path, examples):
+    programs = new_environment(tmp_path / "venv")
+    tools = ["pytest", "hypothesis", "duckdb", "pandas", "polars", "pyyaml"]
+    run(programs / "pip", "install", "--no-compile", oldest.wheel, *tools, cwd=tmp_path)
+    assert f"pyarrow=={OLDEST_PYARROW}." in run(programs / "pip", "freeze", cwd=tmp_path)
+    assert_the_package_works(programs, examples)
+    files = [ROOT / f"tests/python/test_{name}.py" for name in TESTS_ON_OLDEST]
+    run(programs / "pytest", "-q", "-p", "no:cacheprovider", *files, cwd=tmp_path)
+
+
+def test_cmake_installs_the_library_alone(oldest, examples):
+    assert_the_cpp_example_works(oldest.prefix, examples)
+
+
+def test_the_cpp_tests_pass_on_the_oldest_pyarrow(oldest, tmp_path):
+    assert "[  PASSED  ]" in run(oldest.cpp_tests, "--gtest_brief=1", cwd=tmp_path)

@@ -16,8 +16,8 @@ from pyarrow import orc
 
 import parshall
 from helpers import COMMAND, Measured, counts, measure, one, suite_file, values, write
+from refusals import ROW_COUNT, refusal
 
-ROW_COUNT = [{"check": "row_count", "min": 0}]
 TABLE = pa.table({"n": [1, 2, 4], "s": ["a", None, "c"]})
 
 
@@ -36,12 +36,6 @@ def workbook(**sheets):
             sheet.append(row)
     book.save(sink := io.BytesIO())
     return sink.getvalue()
-
-
-def refusal(data, suite=ROW_COUNT):
-    with pytest.raises(parshall.Error) as raised:
-        parshall.check(data, suite)
-    return raised.value
 
 
 def test_orc(tmp_path):

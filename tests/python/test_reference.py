@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 
 import parshall
 from helpers import ROOT, cli, write
+from manual import PAGES
 from parshall._catalogue import built_in_kinds
 from parshall._suite import read_suite
 
@@ -35,11 +36,9 @@ def test_the_file_is_current(name, form):
     assert cli(*command).stdout == (ROOT / "docs" / name).read_text(), hint
 
 
-def test_each_example_loads(tmp_path):
+def test_each_check_has_an_example():
     examples = YAML_BLOCK.findall((ROOT / "docs" / "reference.md").read_text())
     assert [parsed(text)["checks"][0]["check"] for text in examples] == list(built_in_kinds())
-    for text in examples:
-        read_suite(write(tmp_path / "suite.yaml", text)).build()
 
 
 def test_the_list_has_every_check_and_key():
@@ -58,7 +57,7 @@ def test_the_list_has_every_check_and_key():
 
 def test_the_schema_accepts_the_suites_in_the_docs_and_examples():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [page for page in PAGES if page.name != "extending.md"]  # Its check is not built in.
     texts = [text for page in pages for text in YAML_BLOCK.findall(page.read_text())]
     texts += [path.read_text() for path in (ROOT / "examples").rglob("*.yaml")]
     assert len(texts) > len(built_in_kinds())

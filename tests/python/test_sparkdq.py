@@ -2,6 +2,7 @@
 
 import enum
 import json
+import string
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -78,6 +79,8 @@ def test_convert_keeps_the_rest_of_a_suite(tmp_path):
 
 def test_text_stays_text_through_convert(tmp_path):
     words = ["null", "1e3", "0x1F", "true", "a: b, [c]", "# d", "e\nf\x85", "😀", " ", ":g", "<<"]
+    marks = [*string.punctuation, *"a \t\r\x85\xa0\u2028\ufeff"]
+    words = sorted({*words, "???", *marks, *(one + other for one in marks for other in marks)})
     check = {"check": "is-not-contained-in-check", "forbidden-values": {"x": words}}
     config = write(tmp_path / "config.json", json.dumps([check]))
     suite = write(tmp_path / "suite.yaml", as_suite(config))

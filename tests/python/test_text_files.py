@@ -214,3 +214,46 @@ def test_an_empty_file_among_others(tmp_path):
     write(tmp_path / "c.csv.gz", "")
     with pytest.raises(parshall.Error, match="cut short"):
         parshall.check(tmp_path, ROW_COUNT)
+
+
+WIDE_FORMS = {
+    "wide.csv": lambda rows: "".join(
+        ",".join(row) + "\n" for row in [rows[0], *map(dict.values, rows)]
+    ),
+    "wide.jsonl": lambda rows: "".join(json.dumps(row) + "\n" for row in rows),
+    "one-line.json": json.dumps,
+    "indented.json": lambda rows: json.dumps(rows, indent=1),
+}
+
+
+@pytest.mark.parametrize("name", WIDE_FORMS)
+def test_wide_rows_come_in_batches_of_hundreds_and_keep_their_places(tmp_path, name):
+    columns = [f"c{i}" for i in range(300)]
+    rows = [dict.fromkeys(columns, f"row {number:036}") for number in range(700)]
+    rows[650]["c299"] = "stray"
+    text = WIDE_FORMS[name](rows)
+    assert len(text) / len(rows) * 256 > 2 << 20, "a first block would hold enough rows"
+    path = write(tmp_path / name, text)
+
+    sizes = []
+
+    def measure_sizes(batches):
+        for batch in batches:
+            sizes.append(batch.num_rows)
+            yield batch
+
+    frame = parshall.Session().read(path)
+    table = frame.mapInArrow(measure_sizes, frame.schema).toArrow()
+    assert table.to_pylist() == rows
+    assert len(sizes) > 1
+    assert min(sizes[:-1]) >= 256
+
+    report = parshall.check(path, [{"check": "length", "column": c, "min": 40} for c in columns])
+    assert [counts(result) for result in report.checks] == [(700, 0, 0)] * 299 + [(700, 1, 0)]
+    place = {
+        "wide.csv": "line 652",
+        "wide.jsonl": "line 651",
+        "one-line.json": "row 651",
+        "indented.json": f"line {2 + 650 * 302}",
+    }[name]
+    assert report.checks[-1].samples[0].place.endswith(place)

@@ -38,6 +38,25 @@ def spark(engine, tmp_path_factory):
 
 
 @pytest.fixture
+def rows(spark):
+    return spark.accumulator("rows")
+
+
+@pytest.fixture
+def setting(spark):
+    """Sets one of the session's settings for this test."""
+    before = {}
+
+    def change(key, value):
+        before.setdefault(key, spark.conf.get(key))
+        spark.conf.set(key, value)
+
+    yield change
+    for key, value in before.items():
+        spark.conf.set(key, value)
+
+
+@pytest.fixture
 def session(engine, request):
     return parshall.Session() if engine == "embedded" else request.getfixturevalue("spark")
 

@@ -2,6 +2,7 @@
 
 import time
 
+from pyspark import SparkContext
 from pyspark.sql import functions as F
 
 import parshall
@@ -23,6 +24,40 @@ def counted(spark, accumulator, frame=None):
     """The frame, by default ROWS ids in two partitions, with a counted copy of `id` as `v`."""
     frame = spark.range(0, ROWS, 1, 2) if frame is None else frame
     return frame.withColumn("v", counter(accumulator)("id"))
+
+
+def logged(frame, accumulator, log):
+    """Also writes a byte to the log for each row that it sees."""
+
+    def each(batches):
+        for batch in batches:
+            accumulator.add(len(batch))
+            with log.open("a") as file:
+                file.write("." * len(batch))
+            yield batch
+
+    return frame.mapInArrow(each, frame.schema)
+
+
+def jvm_context():
+    """A local Connect server runs in this process's JVM too."""
+    return SparkContext._active_spark_context._jsc.sc()
+
+
+def of_scheduler(name):
+    """Py4J cannot call SparkEnv, as one of its methods names a class that Spark leaves out."""
+    scheduler = jvm_context().dagScheduler()
+    field = scheduler.getClass().getDeclaredField(name)
+    field.setAccessible(True)
+    return field.get(scheduler)
+
+
+def evict_caches():
+    """The blocks go, and the frames stay cached."""
+    context = jvm_context()
+    context.listenerBus().waitUntilEmpty()
+    for cached in context.getRDDStorageInfo():
+        of_scheduler("blockManagerMaster").removeRdd(cached.id(), True)
 
 
 def write(frame):

@@ -19,7 +19,7 @@ from pyspark import SparkContext, TaskContext
 from pyspark.sql import functions as F
 
 import parshall
-from counting import write
+from counting import evict_caches, jvm_context, write
 from sessions import start_spark
 
 ROWS, PARTITIONS = 400, 4
@@ -80,11 +80,6 @@ def fail():
     raise OSError("injected")
 
 
-def jvm_context():
-    """A local Connect server runs in this process's JVM too."""
-    return SparkContext._active_spark_context._jsc.sc()
-
-
 def no_fault(probe):
     write(probe.counted())
 
@@ -126,10 +121,7 @@ def skewed_range_sampling_of_groups(probe):
 def cache_evicted(probe):
     frame = probe.counted().cache()
     frame.count()
-    context = jvm_context()
-    context.listenerBus().waitUntilEmpty()
-    for cached in context.getRDDStorageInfo():
-        context.unpersistRDD(cached.id(), True)  # The blocks go, and the frame stays cached.
+    evict_caches()
     # The union gives the tasks other numbers than those that filled the cache.
     write(probe.spark.range(0, 2, 1, 2).select("id", "id").union(frame))
     frame.unpersist()

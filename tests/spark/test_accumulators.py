@@ -13,6 +13,7 @@ from pyspark.sql import functions as F
 
 import parshall
 from counting import ROWS, add_in_a_module, counted, counter, until, write
+from parshall.spark import _actions
 
 RAW = pa.table({"raw": ["1", "x", "2.5", "y", "x", "4"], "k": list("abcabc")})
 
@@ -20,11 +21,6 @@ RAW = pa.table({"raw": ["1", "x", "2.5", "y", "x", "4"], "k": list("abcabc")})
 @pytest.fixture
 def udf(engine):
     return parshall.udf if engine == "embedded" else F.udf
-
-
-@pytest.fixture
-def rows(spark):
-    return spark.accumulator("rows")
 
 
 def test_a_udf_adds_to_several_kinds(session, frame_of, udf):
@@ -191,6 +187,7 @@ ACTIONS = {
     "toLocalIterator": lambda df: list(df.toLocalIterator()),
     "foreach": lambda df: df.foreach(lambda row: None),
     "localCheckpoint": lambda df: df.localCheckpoint().count(),
+    "checkpoint of a sort": lambda df: write(df.orderBy("v").localCheckpoint(eager=False)),
     "writeTo": lambda df: df.writeTo("written").using("parquet").create(),
     "SQL command": _sql_insert,
     "filter on another column": lambda df: write(df.filter("id < 10")),
@@ -417,13 +414,54 @@ def test_a_frame_outlives_its_accumulator(spark):
     assert frame.count() == 3
 
 
+def test_a_distinct_star_does_not_take_in_the_udf(spark, rows):
+    frame, total = spark.range(0, 3, 1, 1), F.sum(counter(rows)("id"))
+    for star in (F.count_distinct("*"), F.expr("count( DISTINCT * )")):
+        with pytest.raises(parshall.Error, match=r"a \* inside"):
+            frame.select(total, star.alias("n"))
+    assert frame.select(total, F.count("*")).collect() == [(3, 3)]
+
+
+def test_groups_whose_keys_look_alike_in_pandas(spark, rows, setting):
+    def group(table):
+        rows.add(len(table))
+        return table
+
+    setting("spark.sql.adaptive.enabled", "false")
+    setting("spark.sql.shuffle.partitions", "5")
+    keys = spark.sql("select explode(array(null, double('nan'))) k").groupBy("k")
+    with pytest.raises(parshall.Error, match="both a null key and a NaN key"):
+        keys.applyInPandas(group, "k double").collect()
+    assert keys.applyInArrow(group, "k double").count() == rows.value == 2
+
+
+def test_a_plan_that_is_cut_short_is_refused(spark, rows, setting):
+    setting("spark.sql.maxPlanStringLength", "50")
+    with pytest.raises(Exception, match="whose plan does not show it"):
+        counted(spark, rows).take(1)
+
+
+def test_a_spark_that_drops_reports_is_refused(spark, rows, monkeypatch):
+    monkeypatch.setattr(_actions, "_sessions_heard_from", set())
+    assert counted(spark, rows, spark.range(1).filter("id < 0").repartition(1)).count() == 0
+    monkeypatch.setattr(_actions, "_sessions_heard_from", set())
+    monkeypatch.setattr(_actions.Action, "take", lambda *_: None)
+    with pytest.raises(parshall.Error, match="does not bring what workers add"):
+        counted(spark, rows).count()
+
+
 @pytest.mark.classic
-def test_the_rdd_of_a_frame(spark, rows):
-    assert counted(spark, rows).rdd.count() == rows.last == ROWS
-    assert counted(spark, rows).orderBy("v").rdd.count() == rows.last == ROWS
-    assert rows.value == 2 * ROWS
-    with pytest.raises(Exception, match="whose end Parshall cannot see"):
-        counted(spark, rows).rdd.take(1)
+def test_unpinned_threads_are_refused(spark, rows, monkeypatch):
+    monkeypatch.setenv("PYSPARK_PIN_THREAD", "false")
+    with pytest.raises(parshall.Error, match="unset PYSPARK_PIN_THREAD"):
+        counted(spark, rows).count()
+
+
+@pytest.mark.connect
+def test_the_function_of_foreach_can_add(spark, rows):
+    spark.range(0, 3, 1, 1).foreach(lambda row: rows.add(1))
+    spark.range(0, 3, 1, 1).foreachPartition(lambda each: rows.add(len(list(each))))
+    assert rows.value == 6
 
 
 def test_a_udf_cannot_read_the_value(spark, rows):

@@ -48,7 +48,7 @@ def test_other_code_gets_the_same_plan_and_rows(spark):
     def job():
         double = F.udf(lambda x: 2 * x, "long")
         frame = spark.range(0, 9, 1, 1).select(double("id").alias("v")).filter("v > 3").limit(2)
-        lines = _private.physical_plan(frame).splitlines()
+        lines = _private.explained(frame, "simple").splitlines()
         return [line.split("[")[0].split("#")[0] for line in lines], frame.collect()
 
     rows = spark.accumulator("rows")
@@ -65,6 +65,19 @@ def test_other_code_gets_the_same_plan_and_rows(spark):
 def test_a_pyspark_without_a_private_api_is_refused(spark, monkeypatch):
     monkeypatch.delattr("pyspark.accumulators._accumulatorRegistry")
     with pytest.raises(parshall.Error, match=r"lacks pyspark\.accumulators\._accumulatorRegistry"):
+        parshall.attach(spark)
+
+
+def test_a_pyspark_without_a_method_is_refused_and_left_as_it_was(spark, monkeypatch):
+    parshall.detach(spark)
+    try:
+        with monkeypatch.context() as patch:
+            patch.delattr(_private.classes_of(spark).merge_writer, "merge")
+            stock = everything_patched(spark)
+            with pytest.raises(parshall.Error, match=r"cannot work with PySpark .* 'merge'"):
+                parshall.attach(spark)
+            assert everything_patched(spark) == stock
+    finally:
         parshall.attach(spark)
 
 

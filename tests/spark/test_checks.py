@@ -259,6 +259,38 @@ def test_generated_suites_and_data_agree(spark, seed, tmp_path):
         spark.conf.set("spark.sql.ansi.enabled", "true")
 
 
+def test_the_sessions_settings_change_no_answer(spark, setting):
+    at = datetime(2024, 3, 1, 23, 30, tzinfo=UTC)
+    table = pa.table(
+        {
+            "collateral": ["it's", "a\\b", None],
+            "Collateral": ["x", None, None],
+            "at": pa.array([at, at, None], pa.timestamp("us", "UTC")),
+            "local": pa.array([at.replace(tzinfo=None)] * 3, pa.timestamp("us")),
+        }
+    )
+    suite = [
+        {"check": "satisfies", "expr": r"collateral IN ('it\'s', 'a\\b')"},
+        {"check": "not_null", "column": "Collateral"},
+        {"check": "satisfies", "expr": "CAST(at AS date) = DATE '2024-03-01' AND at = local"},
+    ]
+    in_workers = [*suite, {"check": "satisfies", "expr": "hour(at) = 23"}]
+    setting("spark.sql.caseSensitive", "true")
+    setting("spark.sql.timestampType", "TIMESTAMP_NTZ")
+    frame = spark.createDataFrame(table).repartition(4)
+    setting("spark.sql.session.timeZone", "Pacific/Chatham")
+    setting("spark.sql.parser.escapedStringLiterals", "true")
+    setting("spark.sql.ansi.doubleQuotedIdentifiers", "true")
+    setting("spark.sql.execution.arrow.useLargeVarTypes", "true")
+    setting("spark.sql.execution.arrow.maxRecordsPerBatch", "1")
+    assert is_native(frame, suite)
+    assert not is_native(frame, in_workers)
+    for checks in (suite, in_workers):
+        assert_equal_reports(parshall.check(frame, checks), parshall.check(table, checks))
+        nothing = parshall.check(frame.limit(0), checks)
+        assert_equal_reports(nothing, parshall.check(table.slice(0, 0), checks))
+
+
 def test_types_that_the_library_lacks_still_have_nulls(spark):
     frame = spark.sql(
         "SELECT if(id = 0, NULL, parse_json('1')) AS v, 'A' COLLATE UTF8_LCASE AS s FROM range(3)"

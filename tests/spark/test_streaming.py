@@ -4,7 +4,7 @@ import pytest
 from pyspark.errors import StreamingQueryException
 
 import parshall
-from counting import counted, write
+from counting import counted, evict_caches, write
 
 
 @pytest.fixture
@@ -66,6 +66,32 @@ def test_a_limit_in_the_batch_does_not_lose_the_streams_adds(spark, stream, run)
     assert rows.value == 6
 
 
+@pytest.mark.classic
+def test_a_batch_that_is_cached_and_evicted(spark, stream, run):
+    def each(batch, _):
+        write(batch.cache())
+        evict_caches()
+        write(batch)
+        batch.unpersist()
+
+    rows = spark.accumulator("rows")
+    run(counted(spark, rows, stream).writeStream.foreachBatch(each))
+    assert rows.value == 6
+
+
+@pytest.mark.classic
+def test_limits_that_could_stop_the_streams_function_are_refused(spark, stream, run):
+    def each(batch, _):
+        batch.createOrReplaceTempView("batch")
+        batch.sparkSession.sql("select * from batch limit 1").collect()
+
+    stream = counted(spark, spark.accumulator("rows"), stream)
+    with pytest.raises(parshall.Error, match="has a limit"):
+        stream.limit(1).writeStream.foreachBatch(print)
+    with pytest.raises(StreamingQueryException, match="has a limit"):
+        run(stream.writeStream.foreachBatch(each))
+
+
 def test_another_sink_is_refused(spark, stream, run):
     rows = spark.accumulator("rows")
     with pytest.raises(parshall.Error, match="inside the function of foreachBatch"):
@@ -85,5 +111,9 @@ def test_on_connect_the_function_makes_its_own_accumulator(spark, stream, run, t
         write(counted(session, rows, batch))
         (tmp_path / f"rows-{number}").write_text(str(rows.value))
 
+    if spark.version < "4.3":
+        with pytest.raises(StreamingQueryException, match=r"needs Spark 4\.3"):
+            run(stream.writeStream.foreachBatch(each))
+        return
     run(stream.writeStream.foreachBatch(each))
     assert [(tmp_path / f"rows-{number}").read_text() for number in (0, 1)] == ["3", "3"]

@@ -1,0 +1,156 @@
+"""Forks and exits. Each is a program of its own, which must end in time and in silence."""
+
+import subprocess
+import sys
+import textwrap
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+PRELUDE = """
+import atexit, multiprocessing, os, sys, threading, time, warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+import pyarrow as pa
+import parshall
+
+def total(data):
+    report = parshall.check(data, [{"check": "metric", "expr": "sum(x)", "min": 0}], threads=2)
+    return report.checks[0].value
+
+def endless():
+    batch = pa.record_batch({"x": [1] * 100})
+    def batches():
+        while True:
+            started.set()
+            yield batch
+    return pa.RecordBatchReader.from_batches(batch.schema, batches())
+
+def in_child(work):
+    child = os.fork()
+    if child == 0:
+        import signal
+        signal.alarm(60)
+        work()
+        sys.exit()
+    assert os.waitpid(child, 0)[1] == 0
+
+started = threading.Event()
+session = parshall.Session(threads=2)
+same = parshall.udf(lambda x: x, "long")
+"""
+
+
+def printed(program, *arguments):
+    command = [sys.executable, "-u", "-c", PRELUDE + textwrap.dedent(program), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.splitlines()
+
+
+def test_a_forked_child_does_all_that_its_parent_did(tmp_path):
+    table = pa.table({"x": range(1000)})
+    pq.write_table(table, tmp_path / "a.parquet", row_group_size=100)
+    options = pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_file(tmp_path / "a.arrow", table.schema, options=options) as writer:
+        writer.write_table(table)
+    program = """
+        os.chdir(sys.argv[1])
+        frame, seen = session.read("a.parquet"), session.accumulator("seen")
+        def work():
+            frame.select(parshall.udf(lambda x: seen.add(1), "long")("x")).write.parquet(
+                f"out{os.getpid()}"
+            )
+            passed = parshall.split("a.arrow", [{"check": "unique", "column": "x"}]).passed
+            print(total("a.parquet"), total("a.arrow"), len(passed), seen.value)
+        work()
+        in_child(work)
+    """
+    assert printed(program, tmp_path) == ["499500 499500 1000 1000", "499500 499500 1000 2000"]
+
+
+def test_a_child_that_is_forked_during_a_check_can_run_its_own():
+    program = """
+        threading.Thread(target=total, args=[endless()], daemon=True).start()
+        started.wait()
+        in_child(lambda: print(total(pa.table({"x": [1, 2]}))))
+    """
+    assert printed(program) == ["3"]
+
+
+def test_a_half_read_stream_stays_with_the_parent():
+    program = """
+        rows = session.from_arrow(pa.table({"x": range(2000)}), partitions=200).select(same("x"))
+        stream = pa.RecordBatchReader.from_stream(rows)
+        first = len(stream.read_next_batch())
+        def work():
+            try:
+                stream.read_all()
+            except pa.ArrowInvalid as error:
+                print(error)
+            stream.close()
+        in_child(work)
+        in_child(lambda: None)
+        print(first + len(stream.read_all()))
+    """
+    refusal, rows = printed(program)
+    assert "started before a fork" in refusal
+    assert rows == "2000"
+
+
+def test_forked_children_do_not_share_the_connections_to_a_store(s3):
+    paths = [s3.write(f"{n}.csv", "x\n" + f"{n}\n" * (n + 1)) for n in range(4)]
+    program = """
+        paths = sys.argv[1:]
+        total(paths[0])
+        with multiprocessing.get_context("fork").Pool(4) as pool:
+            print(pool.map(total, paths * 10, chunksize=1) == [0, 2, 6, 12] * 10)
+        in_child(lambda: print(total(paths[2])))
+        print(total(paths[3]))
+    """
+    assert printed(program, *paths) == ["True", "6", "12"]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "total(endless())",
+        "session.from_arrow(endless()).filter(same('x') > 0).count()",
+        "while True: total(pa.table({'x': [1]})); started.set()",
+    ],
+)
+def test_python_exits_while_a_daemon_thread_works(work):
+    program = f"""
+        class SlowEnd:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+        sys.modules["slow_end"] = SlowEnd()
+        def work():
+            {work}
+        threading.Thread(target=work, daemon=True).start()
+        print(started.wait())
+    """
+    assert printed(program) == ["True"]
+
+
+def test_a_stopped_daemon_thread_ends_before_python_does():
+    """Python would abort if it ended the thread while that frees one of pyarrow's readers."""
+    program = """
+        def work():
+            try:
+                total(endless())
+            finally:
+                time.sleep(0.5)
+                print("ended")
+
+        threading.Thread(target=work, daemon=True).start()
+        started.wait()
+    """
+    assert printed(program) == ["ended"]
+
+
+def test_a_check_can_run_at_exit():
+    program = "import atexit\natexit.register(lambda: print(total(table)))\n"
+    program += PRELUDE + "table = pa.table({'x': [1, 2]})"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "3\n", "")

@@ -1,0 +1,53 @@
+"""All that is exported is in the manual, and stays as it is."""
+
+import re
+
+import pytest
+
+import parshall
+from helpers import ROOT
+from manual import PAGES, code_of
+from public_api import cpp_names, flags, listing, python_api
+
+CODE = {page.name: code_of(page) for page in PAGES}
+
+
+def has(code, word):
+    return re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", code) is not None
+
+
+def undocumented(wanted):
+    """The lists of words that no one page has in its code."""
+    return [
+        words
+        for words in wanted
+        if not any(all(has(code, word) for word in words) for code in CODE.values())
+    ]
+
+
+def test_each_python_name_is_on_a_page_with_its_class_and_its_options():
+    wanted = [[re.match(r"\w+", e.owner)[0], e.name, *e.options] for e in python_api()]
+    assert ["parshall", "profile", "threads", "spark"] in wanted
+    assert undocumented(wanted) == []
+
+
+def test_each_flag_is_on_a_page_with_its_command():
+    wanted = [[entry.owner, entry.name] for entry in flags() if entry.name != "--help"]
+    assert ["parshall check", "--samples"] in wanted
+    assert undocumented(wanted) == []
+
+
+def test_each_cpp_symbol_is_on_the_cpp_page():
+    names = {part.lstrip("~") for name in cpp_names() for part in name.split("::")}
+    assert {"Run", "Suite", "FromJson"} <= names
+    assert sorted(name for name in names if not has(CODE["cpp.md"], name)) == []
+
+
+@pytest.mark.parametrize("module", [parshall, parshall.functions, parshall.testing])
+def test_a_module_shows_only_what_it_exports(module):
+    assert dir(module) == sorted(module.__all__)
+
+
+def test_nothing_that_was_released_has_changed():
+    """After an addition: python tests/python/public_api.py > tests/golden/api.txt"""
+    assert listing().splitlines() == (ROOT / "tests/golden/api.txt").read_text().splitlines()

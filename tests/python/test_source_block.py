@@ -1,0 +1,93 @@
+"""The suite's source block: overriding guesses, strict reading and ragged lines."""
+
+from decimal import Decimal
+
+import pytest
+
+import parshall
+from helpers import Measured, counts, write
+from saved_files import CLEAN, GERMAN, read, refusal, run
+
+
+def test_each_guess_can_be_overridden(tmp_path):
+    text = "a:b\nskipped\nzip:n:price:名\n501:NA:1.10:値\n00502:-999:2.20:\n"
+    source = {
+        "encoding": "shift_jis",
+        "delimiter": ":",
+        "header_row": 3,
+        "null_values": ["NA", -999],
+        "types": {"ZIP": "string", "price": "decimal(9,2)"},
+    }
+    path = write(tmp_path / "a.csv", text.encode("shift_jis"))
+    assert read(path, "min(zip)", "count(n)", "sum(price)", "max(`名`)", **source) == (
+        ["00502", 0, Decimal("3.30"), "値"],
+        "",
+    )
+    assert read(write(path, "1,2\n3,4\n"), "sum(_c1)", header_row=0) == ([6], "")
+
+
+def test_a_declared_type_does_not_widen(tmp_path):
+    path = write(tmp_path / "a.csv", "n\n1\n1.5\n")
+    suite = {"source": {"types": {"n": "int"}}, "checks": [{"check": "satisfies", "expr": "n > 0"}]}
+    assert counts(parshall.check(path, suite).checks[0]) == (2, 1, 0)
+
+
+def test_null_values_in_json(tmp_path):
+    path = write(tmp_path / "a.jsonl", '{"n": "none given"}\n' * 2 + '{"n": 3}\n')
+    assert read(path, "count(n)", "max(n)", null_values=["none given"])[0] == [1, 3]
+
+
+def test_strict_guesses_nothing(tmp_path):
+    path = write(tmp_path / "a.csv", 'a ,d\n"1,5",31.01.2024\n,\n')
+    assert read(path, "count(*)", "max(`a `)", "max(d)", strict=True) == (
+        [2, "1,5", "31.01.2024"],
+        "",
+    )
+    assert "line 2" in refusal(write(path, "Sales\n" + CLEAN), strict=True)
+    assert "line 2" in refusal(write(path, GERMAN), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ({"delimeter": ";"}, "did you mean 'delimiter'"),
+        ({"delimiter": ";;"}, "one ASCII character"),
+        ({"encoding": "klingon"}, "there is no encoding"),
+        ({"encoding": "utf-8//IGNORE"}, "there is no encoding"),
+        ({"header_row": -1}, "counted from 1"),
+        ({"header_row": 9}, "no record starts on it"),
+        ({"types": {"preis": "money"}}, "money"),
+        ({"types": {"pries": "double"}}, "did you mean 'preis'"),
+        ({"date_format": "dd/mm/yyyy"}, "lacks the year, the month or the day"),
+        ({"date_format": "%d/%m/%Y"}, "unknown letter"),
+        ({"null_values": [None]}, "put NULL in quotes"),
+        ({"ragged_lines": "skip"}, "error or fail"),
+    ],
+)
+def test_a_mistake_in_the_source_block(tmp_path, source, message):
+    assert message in refusal(write(tmp_path / "a.csv", CLEAN), **source)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'a,b\n1,2\n3\n4,5\n6,7,8\n"9"x,1\n'),
+        ("a.jsonl", '\n{"a": 1}\n{"a": 3\n{"a": 4}\n[6]\n{"a": 9} x\n'),
+    ],
+)
+def test_ragged_lines_can_count_as_failed_rows(tmp_path, name, content):
+    path = write(tmp_path / name, content)
+    assert "line 3" in refusal(path)
+    assert "ragged_lines: fail" in refusal(path)
+    report = run(path, "sum(a)", ragged_lines="fail")
+    results = {check.id: check for check in report.checks}
+    assert (report.status, report.rows, results["0"].value) == ("failed", 5, 5)
+    assert counts(results["ragged_lines"]) == (5, 3, 0)
+    assert results["ragged_lines"].samples[0][0] == f"{path}, line 3"
+    assert run(path, "sum(a)", ragged_lines={"tolerance": 0.6}).status == "passed"
+    assert run(path, "sum(a)", ragged_lines={"severity": "warning"}).status == "warned"
+
+
+def test_the_suites_where_does_not_hide_ragged_lines(tmp_path):
+    suite = {"source": {"ragged_lines": "fail"}, "where": "a > 0", "checks": [Measured("sum(a)")]}
+    assert parshall.check(write(tmp_path / "a.csv", "a,b\n1,2\n3\n"), suite).status == "failed"

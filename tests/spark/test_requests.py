@@ -1,0 +1,80 @@
+"""Connect hands a query's reports to whichever request of its session ends next."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from pyspark.sql import functions as F
+
+import parshall
+from counting import ROWS, counted, until, write
+from parshall.spark import _actions
+
+pytestmark = pytest.mark.connect
+
+
+@pytest.fixture
+def overtaken(spark, rows, tmp_path, monkeypatch):
+    """Runs a counted write. Between its two stages, `overtake` takes the server's reports."""
+    received = []
+    take = _actions.Action.take
+    monkeypatch.setattr(_actions.Action, "take", lambda *args: received.append(take(*args)))
+
+    def wait(x):
+        (tmp_path / "counted").touch()
+        until(tmp_path / "overtaken")
+        return x
+
+    def run(overtake):
+        waiting = F.udf(wait, "long").asNondeterministic()
+        with ThreadPoolExecutor(1) as pool:
+            slow = pool.submit(write, counted(spark, rows).repartition(1).select(waiting("v")))
+            until(tmp_path / "counted")
+            try:
+                result = overtake()
+                assert not received
+            finally:
+                (tmp_path / "overtaken").touch()
+            slow.result()
+        return result, bool(received)
+
+    return run
+
+
+def started_iterator(spark):
+    iterator = spark.range(0, 3, 1, 1).toLocalIterator()
+    assert next(iterator) == (0,)
+    threading.Event().wait(1)  # Nothing tells when it has ended on the server.
+    return iterator
+
+
+def test_an_iterator_that_is_left_unread(spark, rows, overtaken):
+    iterator, has_reports = overtaken(lambda: started_iterator(spark))
+    assert not has_reports
+    assert rows.value == ROWS
+    assert list(iterator) == [(1,), (2,)]
+
+
+def test_an_iterator_that_is_abandoned(spark, rows, overtaken):
+    iterator, has_reports = overtaken(lambda: started_iterator(spark))
+    assert not has_reports
+    iterator.close()
+    assert rows.value == ROWS
+
+
+def test_a_request_that_is_interrupted(spark, rows, overtaken, monkeypatch):
+    def interrupt(response):
+        if getattr(response, "observed_metrics", None):
+            raise KeyboardInterrupt
+
+    def interrupted():
+        with monkeypatch.context() as patch:
+            patch.setattr(spark.client, "_verify_response_integrity", interrupt)
+            with pytest.raises(KeyboardInterrupt):
+                spark.range(1).collect()
+
+    assert overtaken(interrupted) == (None, False)
+    with pytest.raises(parshall.Error, match="has no value until reset: another request"):
+        _ = rows.value
+    rows.reset()
+    assert counted(spark, rows).count() == rows.value == ROWS
