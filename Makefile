@@ -6,11 +6,14 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 # A newer compiler's new warning must not stop a user, so warnings are errors in CI alone.
 STRICT := $(if $(CI),ON,OFF)
+export SANITIZE := -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+  -fno-sanitize=vptr -D_GLIBCXX_ASSERTIONS
+SECONDS ?= 60
 INSTALL := .venv/bin/pip install --quiet
-CXX_FILES = $(shell find src python/binding tests/cpp examples benchmarks -name '*.cc' -o -name '*.h')
+CXX_FILES = $(shell find src python/binding tests/cpp tests/fuzz examples benchmarks -name '*.cc' -o -name '*.h')
 
 .PHONY: demo build build-tests test test-all test-spark test-spark-4.1 test-threads
-.PHONY: test-install lint format bench bench-spark clean
+.PHONY: test-sanitizers test-install fuzz lint format bench bench-more bench-spark clean
 
 # The file has real faults, so the command's exit status 1 is the expected one.
 demo: build
@@ -48,16 +51,22 @@ test-spark-4.1: build/pyspark-4.1
 build/pyspark-4.1: | .venv/pyvenv.cfg
 	$(INSTALL) --target $@ 'pyspark==4.1.*'
 
-# Arrow is not instrumented, so memory that its own allocator hands to another thread would look
-# like a race. GCC's sanitizer may not start under a recent kernel's address randomisation, so
-# that is turned off where setarch is able to.
-test-threads: .venv/group-build
+# Arrow is not instrumented. Its own allocator would hide overruns, and memory that it hands to
+# another thread would look like a race. A sanitizer may not start under a recent kernel's address
+# randomisation, so that is turned off where setarch is able to.
+SANITIZED = ARROW_DEFAULT_MEMORY_POOL=system $$(setarch -R echo setarch -R 2>/dev/null)
+
+test-threads: FLAGS = -fsanitize=thread -O1 -g1
+test-sanitizers: FLAGS = $(SANITIZE) -O0
+test-threads test-sanitizers: test-%: .venv/group-build
 	tests/install-tools
-	cmake -B build/threads -G Ninja -DPARSHALL_TESTS=ON -DCMAKE_BUILD_TYPE=Threads \
-	  -DCMAKE_CXX_FLAGS='-fsanitize=thread -O1 -g1' >/dev/null
-	cmake --build build/threads --target parshall_tests
-	ARROW_DEFAULT_MEMORY_POOL=system $$(setarch -R echo setarch -R 2>/dev/null) \
-	  build/threads/tests/cpp/parshall_tests --gtest_brief=1
+	cmake -B build/$* -G Ninja -DPARSHALL_TESTS=ON -DCMAKE_BUILD_TYPE=Sanitized \
+	  -DCMAKE_CXX_FLAGS='$(FLAGS)' >/dev/null
+	cmake --build build/$* --target parshall_tests
+	$(SANITIZED) build/$*/tests/cpp/parshall_tests --gtest_brief=1
+
+fuzz: .venv/group-build
+	$(SANITIZED) tests/fuzz/run $(SECONDS) $(TARGETS)
 
 test-install: .venv/group-build .venv/group-test
 	.venv/bin/pytest -q -m install
@@ -75,8 +84,13 @@ format: .venv/group-lint
 	ruff check --fix-only --quiet
 	ruff format --quiet
 
-bench: build-tests
-	.venv/bin/python benchmarks/checks.py
+bench: build .venv/group-test .venv/group-bench
+	tests/install-tools
+	.venv/bin/python benchmarks/speed.py
+
+bench-more: build-tests
+	.venv/bin/python benchmarks/scaling.py
+	.venv/bin/python benchmarks/memory.py
 	.venv/bin/python benchmarks/csv_checks.py
 	.venv/bin/python benchmarks/keys.py
 	.venv/bin/python benchmarks/quarantine.py

@@ -57,24 +57,30 @@ def _sorted(result: Any) -> np.ndarray[Any, Any]:
     return np.array([table["k"], table.drop_columns("k")[0]])
 
 
-def compare(title: str, runs: dict[str, Callable[[], Any]], rounds: int) -> None:
+def compare(title: str, runs: dict[str, Callable[[], Any]], rounds: int) -> dict[str, float]:
     answers = {name: _sorted(run()) for name, run in runs.items()}
     ours = next(iter(answers.values()))
     for name, theirs in answers.items():
         if not np.allclose(ours, theirs, rtol=1e-9, atol=0):
             sys.exit(f"{title}: {name} gives other means")
-    take_turns(title, runs, rounds)
+    return take_turns(title, runs, rounds)
+
+
+def keyed_values(rows: int, groups: int) -> pa.Table:
+    chance = np.random.default_rng(0)
+    return pa.table({"k": chance.integers(groups, size=rows), "v": chance.random(rows)})
+
+
+def mean_by_key(table: pa.Table, mean: Callable[[str], parshall.Column]) -> pa.Table:
+    return parshall.Session().from_arrow(table).groupBy("k").agg(mean("v")).toArrow()
 
 
 def time_groups(rows: int, groups: int, rounds: int, python_rounds: int) -> None:
-    chance = np.random.default_rng(0)
-    table = pa.table({"k": chance.integers(groups, size=rows), "v": chance.random(rows)})
+    table = keyed_values(rows, groups)
+    ours = partial(mean_by_key, table)
     connection = duckdb.connect()
     connection.register("t", table)
     frame = pl.DataFrame(table)
-
-    def ours(mean: Callable[[str], parshall.Column]) -> pa.Table:
-        return parshall.Session().from_arrow(table).groupBy("k").agg(mean("v")).toArrow()
 
     def polars(engine: Any) -> pl.DataFrame:
         return frame.lazy().group_by("k").agg(pl.col("v").mean()).collect(engine=engine)

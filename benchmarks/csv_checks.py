@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import csv
 
-from checks import compare, generated
-from timing import orders_parser
-from workload import ITEMS, SUITE, Answers, with_parshall
+from orders import ORDERS
+from timing import orders_parser, take_turns
+from workload import require_agreement, with_duckdb, with_parshall
 
 # Writers differ: DuckDB and pandas quote a cell only if they must, and Arrow and R every string.
 _QUOTING = {"none": "without quotes", "needed": "with its strings in quotes"}
@@ -29,31 +29,23 @@ def as_csv(table: Path, folder: Path, quoting: str) -> Path:
     return path
 
 
-def with_duckdb(path: str) -> Answers:
-    table = duckdb.connect().read_csv(path)
-    (row,) = table.aggregate(", ".join(item.sql for item in ITEMS.values())).fetchall()
-    return dict(zip(ITEMS, row, strict=True))
-
-
 def main() -> None:
     parser = orders_parser(__doc__, rounds=5)
     parser.add_argument("--table", type=Path, help="an orders table to use, not a generated one")
     arguments = parser.parse_args()
 
-    table = arguments.table or generated(arguments.folder, arguments.rows)
-    customers = pq.read_table(table, columns=["customer_id"])["customer_id"]
-    print(f"{len(customers):,} rows, {len(SUITE['checks'])} checks, {pa.cpu_count()} cores")
+    table = arguments.table or ORDERS.generated(arguments.folder, arguments.rows)
+    print(f"{pq.read_metadata(table).num_rows:,} rows, {pa.cpu_count()} cores")
     print(f"DuckDB {duckdb.__version__}, Arrow {pa.__version__}")
     for quoting, title in _QUOTING.items():
         path = as_csv(table, arguments.folder, quoting)
-        compare(
-            f"From {path.stat().st_size / 1e6:.0f} MB of CSV {title}",
-            {
-                "Parshall": partial(with_parshall, str(path)),
-                "DuckDB": partial(with_duckdb, str(path)),
-            },
-            arguments.rounds,
-            len(customers.drop_null().unique()),
+        runs = {
+            "Parshall": partial(with_parshall, str(path), ORDERS.thirty),
+            "DuckDB": partial(with_duckdb, str(path), ORDERS.thirty),
+        }
+        require_agreement({name: run() for name, run in runs.items()}, ORDERS.thirty, str(table))
+        take_turns(
+            f"From {path.stat().st_size / 1e6:.0f} MB of CSV {title}", runs, arguments.rounds
         )
 
 

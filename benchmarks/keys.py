@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import parshall
-from checks import generated
+from orders import ORDERS
 from timing import orders_parser, take_turns
 
 _REPEATED = """SELECT coalesce(sum(n), 0) FROM
@@ -37,7 +37,7 @@ def compare(check: dict[str, object], query: str, paths: dict[str, Path], rounds
 def main() -> None:
     arguments = orders_parser(__doc__, rounds=5).parse_args()
     paths = {
-        "orders": generated(arguments.folder, arguments.rows),
+        "orders": ORDERS.generated(arguments.folder, arguments.rows),
         "customers": arguments.folder / "customers.parquet",
     }
     ids = np.random.default_rng(0).permutation(2_000_000)[:1_990_000]

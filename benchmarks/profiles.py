@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import parshall
-from checks import generated
+from orders import ORDERS
 from timing import orders_parser, take_turns
 
 
@@ -58,7 +58,7 @@ def compare(title: str, data: str | pa.Table, path: str, rounds: int) -> None:
 def main() -> None:
     arguments = orders_parser(__doc__, rounds=5).parse_args()
 
-    path = str(generated(arguments.folder, arguments.rows))
+    path = str(ORDERS.generated(arguments.folder, arguments.rows))
     print(f"{arguments.rows:,} rows, {pa.cpu_count()} cores, DuckDB {duckdb.__version__}")
     compare("From Parquet", path, path, arguments.rounds)
     compare("From memory", pq.read_table(path), path, arguments.rounds)

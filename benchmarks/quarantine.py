@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from checks import generated
+from orders import ORDERS
 from timing import orders_parser, peak_megabytes, take_turns
 
 _RULES = {
@@ -25,9 +25,15 @@ def with_duckdb(data: Path, folder: Path) -> None:
         f"if({test}, '{name}', NULL)" for name, test in zip(_RULES, broken, strict=True)
     )
     fails = " OR ".join(broken)
-    duckdb.sql(f"COPY (FROM '{data}' WHERE NOT ({fails})) TO '{folder}/their-passed.parquet'")
-    marked = f"SELECT *, list_filter([{ids}], lambda id: id NOTNULL) FROM '{data}' WHERE {fails}"
-    duckdb.sql(f"COPY ({marked}) TO '{folder}/their-failed.parquet'")
+    every_row = "FROM read_parquet($data)"
+    failed_ids = f"list_filter([{ids}], lambda id: id NOTNULL)"
+    queries = {
+        "passed": f"{every_row} WHERE NOT ({fails})",
+        "failed": f"SELECT *, {failed_ids} {every_row} WHERE {fails}",
+    }
+    for part, query in queries.items():
+        paths = {"data": str(data), "target": f"{folder}/their-{part}.parquet"}
+        duckdb.execute(f"COPY ({query}) TO $target", paths)
 
 
 def require_agreement(folder: Path) -> None:
@@ -44,7 +50,7 @@ def require_agreement(folder: Path) -> None:
 def main() -> None:
     arguments = orders_parser(__doc__, rounds=3).parse_args()
 
-    data = generated(arguments.folder, arguments.rows)
+    data = ORDERS.generated(arguments.folder, arguments.rows)
     checks = [
         {"id": name, "check": "satisfies", "expr": rule, "tolerance": 0.01}
         for name, rule in _RULES.items()

@@ -1,19 +1,16 @@
 """Times the orders suite on Spark beside one hand-written aggregate, and compares every answer."""
 
 import math
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pyspark.sql import SparkSession
-
 import parshall
-from checks import generated
-from timing import orders_parser, take_turns
-from workload import ITEMS, Answers
+from orders import ORDERS
+from timing import local_spark, orders_parser, take_turns
+from workload import Answers, answers_of, suite_of
 
 _ESTIMATE = "customers"
 
@@ -23,23 +20,21 @@ def _in_spark(sql: str) -> str:
 
 
 def compare(title: str, names: list[str], spark: Any, path: str, rounds: int) -> None:
-    suite = [{"id": name, **ITEMS[name].check} for name in names]
-
-    def answers(report: parshall.Report) -> Answers:
-        return {c.id: c.value if c.failed_rows is None else c.failed_rows for c in report.checks}
+    items = {name: ORDERS.thirty[name] for name in names}
+    suite = suite_of(items)
 
     def by_hand() -> Answers:
-        query = spark.read.parquet(path).selectExpr(*(_in_spark(ITEMS[name].sql) for name in names))
+        query = spark.read.parquet(path).selectExpr(*(_in_spark(i.sql) for i in items.values()))
         return dict(zip(names, query.collect()[0], strict=True))
 
     runs: dict[str, Callable[[], Answers]] = {
         "One df.agg": by_hand,
-        "Parshall, from a DataFrame": lambda: answers(
+        "Parshall, from a DataFrame": lambda: answers_of(
             parshall.check(spark.read.parquet(path), suite)
         ),
-        "Parshall, from files": lambda: answers(parshall.check(path, suite, spark=spark)),
+        "Parshall, from files": lambda: answers_of(parshall.check(path, suite, spark=spark)),
     }
-    expected = answers(parshall.check(path, suite))
+    expected = answers_of(parshall.check(path, suite))
     for engine, run in runs.items():
         for name, value in run().items():
             # Spark's own estimate has a standard error of 5%.
@@ -58,19 +53,16 @@ def orders_on_spark(description: str) -> Iterator[tuple[Any, str, int]]:
     parser.add_argument("--table", type=Path, help="an orders table to use, not a generated one")
     arguments = parser.parse_args()
 
-    path = str((arguments.table or generated(arguments.folder, arguments.rows)).absolute())
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
-    quiet = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
-    spark = SparkSession.builder.master("local[2]").config(map={**quiet}).getOrCreate()
-    print(f"Spark {spark.version}, local[2]")
-    yield spark, path, arguments.rounds
-    spark.stop()
+    path = str((arguments.table or ORDERS.generated(arguments.folder, arguments.rows)).absolute())
+    with local_spark() as spark:
+        print(f"Spark {spark.version}, local[2]")
+        yield spark, path, arguments.rounds
 
 
 def main() -> None:
     with orders_on_spark(__doc__) as (spark, path, rounds):
-        compare("All thirty checks", list(ITEMS), spark, path, rounds)
-        nulls = [name for name in ITEMS if name.startswith("null_")]
+        compare("All thirty checks", list(ORDERS.thirty), spark, path, rounds)
+        nulls = [name for name in ORDERS.thirty if name.startswith("null_")]
         compare("The ten null checks", nulls, spark, path, 3 * rounds)
 
 

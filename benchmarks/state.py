@@ -12,15 +12,16 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 import parshall
-from orders import _row_group
-from workload import SUITE
+from orders import ORDERS, order_rows
+from workload import suite_of
 
 _KEPT = 100
+_SUITE = suite_of(ORDERS.thirty)
 
 
 def write_day(folder: Path, day: int, rows: int, extension: str) -> None:
     write = pq.write_table if extension == "parquet" else pyarrow.csv.write_csv
-    write(_row_group(day * rows, rows), folder / f"{day:04}.{extension}")
+    write(order_rows(day * rows, rows), folder / f"{day:04}.{extension}")
 
 
 def require_agreement(kept: parshall.Report, full: parshall.Report) -> None:
@@ -36,14 +37,14 @@ def measure(folder: Path, rows: int, rounds: int, extension: str) -> None:
     data.mkdir()
     for day in range(_KEPT):
         write_day(data, day, rows, extension)
-    parshall.check(data, SUITE, state=state)
+    parshall.check(data, _SUITE, state=state)
     seconds: dict[str, list[tuple[float, float]]] = {"Full run": [], "With the state": []}
     for day in range(_KEPT, _KEPT + rounds):
         write_day(data, day, rows, extension)
         reports = []
         for times, kept in zip(seconds.values(), [None, state], strict=True):
             start, cpu = time.perf_counter(), time.process_time()
-            reports.append(parshall.check(data, SUITE, state=kept))
+            reports.append(parshall.check(data, _SUITE, state=kept))
             times.append((time.perf_counter() - start, time.process_time() - cpu))
         require_agreement(reports[1], reports[0])
         if f"state: read 1 of {day + 1} files" not in reports[1].notes:

@@ -1,35 +1,53 @@
 """What the benchmarks share."""
 
 import argparse
+import math
+import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 # A child inherits its parent's peak, so a small process starts the one that is measured.
-_PEAK_OF_CHILD = (
-    "import resource, subprocess, sys; "
-    "assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode in (0, 1); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+_USAGE_OF_CHILD = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode in (0, 1)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
-def orders_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def orders_parser(description: str | None, rounds: int = 0) -> argparse.ArgumentParser:
     """The options of a benchmark over a generated orders table."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=rounds)
+    if rounds:
+        parser.add_argument("--rounds", type=int, default=rounds)
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
     return parser
 
 
-def take_turns(title: str, runs: Mapping[str, Callable[[], object]], rounds: int) -> None:
-    """Prints the medians. Turns spread a slow spell of the machine over all the runs."""
+def take_turns(
+    title: str, runs: Mapping[str, Callable[[], object]], rounds: int, patience: float = math.inf
+) -> dict[str, float]:
+    """Prints and gives the medians. Turns spread a slow spell of the machine over all runs.
+
+    A run that has taken `patience` seconds in all gets no more turns.
+    """
     seconds: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(rounds):
         for name, run in runs.items():
+            if sum(seconds[name]) > patience:
+                continue
             start = time.perf_counter()
             run()
             seconds[name].append(time.perf_counter() - start)
@@ -39,10 +57,28 @@ def take_turns(title: str, runs: Mapping[str, Callable[[], object]], rounds: int
         median = statistics.median(times)
         spread = f"({min(times):.3f} to {max(times):.3f})"
         print(
-            f"  {name:28} {median:7.3f} s {spread}  {median / first:5.2f} x the first", flush=True
+            f"  {name:32} {median:8.4f} s {spread}  {median / first:5.2f} x the first", flush=True
         )
+    return {name: statistics.median(times) for name, times in seconds.items()}
+
+
+@contextmanager
+def local_spark(memory: str = "1g") -> Iterator[Any]:
+    from pyspark.sql import SparkSession
+
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    quiet = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
+    builder = SparkSession.builder.master("local[2]").config("spark.driver.memory", memory)
+    spark = builder.config(map={**quiet}).getOrCreate()
+    yield spark
+    spark.stop()
+
+
+def usage_of(*command: str) -> Usage:
+    output = subprocess.check_output([sys.executable, "-c", _USAGE_OF_CHILD, *command])
+    seconds, peak = map(float, output.split())
+    return Usage(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
 
 
 def peak_megabytes(*command: str) -> float:
-    peak = int(subprocess.check_output([sys.executable, "-c", _PEAK_OF_CHILD, *command]))
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return usage_of(*command).megabytes
