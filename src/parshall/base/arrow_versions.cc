@@ -3,6 +3,7 @@
 #include <arrow/filesystem/filesystem.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 #include <parquet/statistics.h>
@@ -23,6 +24,22 @@
 #endif
 
 namespace parshall {
+namespace {
+
+/// Later versions of Arrow want the column too.
+template <class Reader = parquet::PageReader>
+std::unique_ptr<Reader> OpenPages(const std::shared_ptr<arrow::io::InputStream>& stream,
+                                  int64_t values, arrow::Compression::type codec,
+                                  const parquet::ReaderProperties& properties,
+                                  const parquet::ColumnDescriptor& column) {
+  if constexpr (requires { Reader::Open(stream, values, codec, properties, column); }) {
+    return Reader::Open(stream, values, codec, properties, column);
+  } else {
+    return Reader::Open(stream, values, codec, properties);
+  }
+}
+
+}  // namespace
 
 void RegisterArrowKernels() {
 #if ARROW_VERSION_MAJOR >= 21
@@ -62,6 +79,13 @@ arrow::Result<std::unique_ptr<arrow::RecordBatchReader>> ReadRowGroup(
   ARROW_RETURN_NOT_OK(reader.GetRecordBatchReader({row_group}, leaves, &batches));
   return batches;
 #endif
+}
+
+std::unique_ptr<parquet::PageReader> OpenPageReader(
+    const std::shared_ptr<arrow::io::InputStream>& stream, int64_t values,
+    arrow::Compression::type codec, const parquet::ReaderProperties& properties,
+    const parquet::ColumnDescriptor& column) {
+  return OpenPages(stream, values, codec, properties, column);
 }
 
 int64_t DecodedTextBytes([[maybe_unused]] const parquet::ColumnChunkMetaData& chunk) {

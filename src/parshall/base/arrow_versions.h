@@ -2,8 +2,10 @@
 
 // What differs among the versions of Arrow that Parshall builds with. Nothing else asks for one.
 
+#include <arrow/io/type_fwd.h>
 #include <arrow/type_fwd.h>
 #include <arrow/util/config.h>
+#include <arrow/util/type_fwd.h>
 
 #include <cstdint>
 #include <memory>
@@ -26,7 +28,10 @@ class ORCFileReader;
 namespace parquet {
 class ArrowReaderProperties;
 class ColumnChunkMetaData;
+class ColumnDescriptor;
+class PageReader;
 class ParquetFileReader;
+class ReaderProperties;
 class Statistics;
 namespace arrow {
 class FileReader;
@@ -48,6 +53,10 @@ arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> MakeParquetReader(
     const parquet::ArrowReaderProperties& properties);
 arrow::Result<std::unique_ptr<arrow::RecordBatchReader>> ReadRowGroup(
     parquet::arrow::FileReader& reader, int row_group, const std::vector<int>& leaves);
+std::unique_ptr<parquet::PageReader> OpenPageReader(
+    const std::shared_ptr<arrow::io::InputStream>& stream, int64_t values,
+    arrow::Compression::type codec, const parquet::ReaderProperties& properties,
+    const parquet::ColumnDescriptor& column);
 /// The bytes of a chunk's strings once they are decoded, or 0 if that is not known.
 int64_t DecodedTextBytes(const parquet::ColumnChunkMetaData& chunk);
 /// Whether the writer says that its minimum or maximum is only a bound.

@@ -7,23 +7,11 @@
 #include <cstring>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/base/arrow_versions.h"
 #include "parshall/source/snappy.h"
 
 namespace parshall {
 namespace {
-
-/// Later versions of Arrow want the column too.
-template <class Reader = parquet::PageReader>
-std::unique_ptr<Reader> OpenPageReader(const std::shared_ptr<arrow::io::InputStream>& stream,
-                                       int64_t values, arrow::Compression::type codec,
-                                       const parquet::ReaderProperties& properties,
-                                       const parquet::ColumnDescriptor& column) {
-  if constexpr (requires { Reader::Open(stream, values, codec, properties, column); }) {
-    return Reader::Open(stream, values, codec, properties, column);
-  } else {
-    return Reader::Open(stream, values, codec, properties);
-  }
-}
 
 std::span<const uint8_t> TakeFront(std::span<const uint8_t>* bytes, int64_t count) {
   LeaveToArrowUnless(count >= 0 && count <= std::ssize(*bytes));
