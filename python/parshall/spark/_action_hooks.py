@@ -69,6 +69,7 @@ def _to_local_iterator(original: Any, frame: Any, *args: Any, **kwargs: Any) -> 
         return original(frame, *args, **kwargs)
 
     def rows() -> Iterator[Any]:
+        # The plan is read again, as caching may have changed it before the first row is asked for.
         action = Action(frame.sparkSession, uses_in(frame))
         with action.running():
             rest = iter(original(_private.unplanned(frame), *args, **kwargs))
