@@ -57,6 +57,13 @@ def total(function, *columns):
     return parshall.Session().from_arrow(table).agg(function(*table.column_names)).collect()[0][0]
 
 
+def merged_total(function, values):
+    """The limit sends each row's buffer on alone. Otherwise one worker may fold all the rows."""
+    session = parshall.Session(memory_limit=1)
+    frame = session.from_arrow(pa.table({"v": values}), partitions=len(values))
+    return frame.agg(function("v")).collect()[0][0]
+
+
 def random_table(seed, rows=3000):
     chance = random.Random(seed)
 
@@ -103,7 +110,9 @@ def assert_agree(frame):
 def test_the_answers_are_the_interpreters(aggregator, args, named, handed_back):
     both = [f(*args, **named) for f in (compiled(aggregator), udaf(aggregator))]
     for seed in range(3):
-        frame = parshall.Session(threads=2).from_arrow(random_table(seed), partitions=1 + 2 * seed)
+        # With retries each partition has buffers of its own, so that `merge` is compared too.
+        session = parshall.Session(threads=2, max_attempts=2 if seed == 2 else 1)
+        frame = session.from_arrow(random_table(seed), partitions=1 + 2 * seed)
         assert_agree(frame.groupBy("k").agg(*both))
         assert_agree(frame.agg(*both))
         assert_agree(frame.filter("false").agg(*both))
@@ -200,18 +209,16 @@ def test_an_exception_arrives_as_from_the_interpreter():
 
 def test_an_exception_in_merge_names_its_stage():
     function = compiled(changed(merge=lambda self, a, b: a // (b - b)))
-    frame = parshall.Session().from_arrow(pa.table({"v": [1, 2]}), partitions=2)
     with pytest.raises(ZeroDivisionError) as caught:
-        frame.agg(function("v")).collect()
+        merged_total(function, [1, 2])
     assert "FINAL" in caught.value.__notes__[0]
 
 
 def test_an_integer_never_wraps(handed_back):
     with pytest.raises(parshall.Error, match=f"int64, which cannot hold {2**63}"):
         total(compiled(Positive()), [2**62, 2**62])
-    frame = parshall.Session().from_arrow(pa.table({"v": [2**62, 2**62]}), partitions=2)
-    with pytest.raises(parshall.Error, match=f"int64, which cannot hold {2**63}"):
-        frame.agg(compiled(Positive())("v")).collect()
+    with pytest.raises(parshall.Error, match=f"FINAL .* int64, which cannot hold {2**63}"):
+        merged_total(compiled(Positive()), [2**62, 2**62])
 
     squares = changed(reduce=lambda self, buffer, values: buffer + values[0] ** 2 % 1000)
     numbers = [3, 2**40 + 1, 5, 2**62 + 7]
