@@ -78,12 +78,8 @@ T Get(Text& rest) {
     return TakeBytes(rest, Get<uint32_t>(rest));
   } else if constexpr (std::is_same_v<T, double>) {
     return FromOrderKey(Get<int64_t>(rest));
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return Get<uint8_t>(rest) != 0;
   } else {
-    T value;
-    std::memcpy(&value, TakeBytes(rest, sizeof(T)).data(), sizeof(T));
-    return value;
+    return internal::Read<T>(rest);
   }
 }
 
