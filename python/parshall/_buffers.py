@@ -67,6 +67,10 @@ class BufferForm:
         values = with_nulls(array, tuples_of(array)) if is_struct else values_of(array)
         return values if self._restore is None else map(self._restore, values)
 
+    def finish(self, buffers: Iterable[Any]) -> pa.Array:
+        finish = self.aggregator.finish
+        return array_of([finish(buffer) for buffer in buffers], self.result_type, "result")
+
     def refuse_none(self, buffers: Iterable[Any]) -> None:
         if self._zero is not None and any(buffer is None for buffer in buffers):
             raise Error(
@@ -210,9 +214,7 @@ class Buffers:
         return self._form.save(self._fill(groups)[first : first + count])
 
     def finish(self, groups: int, first: int, count: int) -> pa.Array:
-        finish = self._form.aggregator.finish
-        results = [finish(buffer) for buffer in self._fill(groups)[first : first + count]]
-        return array_of(results, self._form.result_type, "result")
+        return self._form.finish(self._fill(groups)[first : first + count])
 
     def memory(self, groups: int) -> int:
         sample = self._buffers[:: len(self._buffers) // 16 + 1]

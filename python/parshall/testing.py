@@ -11,7 +11,6 @@ from typing import Any
 import pyarrow as pa
 
 from ._aggregator import Aggregator, Compiled, UserDefinedAggregate, defines, form_of
-from ._from_python import array_of
 from ._row import row_class
 from ._session import Session
 from ._to_python import values_of
@@ -155,8 +154,7 @@ class _Laws:
         return loaded
 
     def _result(self, buffer: Any) -> Any:
-        result = self._aggregator.finish(buffer)
-        return values_of(array_of([result], self._form.result_type, "result"))[0]
+        return values_of(self._form.finish([buffer]))[0]
 
     def _require(self, law: str, one: Any, other: Any, *parts: _Rows) -> None:
         self._require_same(law, self._result(one), self._result(other), *parts)

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from .._buffers import Buffers
-from .._from_python import array_of
 from .layout import IS_FRESH, Words
 from .machine_code import MachineCode
 
@@ -77,9 +76,7 @@ class CompiledBuffers:
 
     def finish(self, groups: int, first: int, count: int) -> pa.Array:
         buffers = self._form.load(self._layout.widest(self._fill(groups)[first : first + count]))
-        finish = self._form.aggregator.finish
-        results = [finish(buffer) for buffer in buffers]
-        return array_of(results, self._form.result_type, "result")
+        return self._form.finish(buffers)
 
     def memory(self, groups: int) -> int:
         return max(groups, len(self._words)) * int(self._layout.zero.nbytes)
