@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 import parshall
 from helpers import counts, measure, one, values, write
+from refusals import ROW_COUNT
 
 # Past the rows that a type is guessed from, and past the first block.
 MANY = 300_000
-ROW_COUNT = [{"check": "row_count", "min": 0}]
 
 
 def compressed(text, codec):
