@@ -1,0 +1,56 @@
+"""The settings that give a session Delta or Comet. Maven downloads their jars once."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pyspark
+
+SPARK = ".".join(pyspark.__version__.split(".")[:2])
+DELTA = {"4.1": "4.4.1", "4.2": "4.4.1", "4.3": "4.5.0"}
+COMET = "1.2.0"
+
+
+def jars_of(group, artifact, version):
+    with tempfile.TemporaryDirectory() as folder:
+        listing = Path(folder, "classpath")
+        command = [
+            *("mvn", "--batch-mode", "--quiet", "-f", Path(__file__).with_name("pom.xml")),
+            *(f"-Djar.group={group}", f"-Djar.artifact={artifact}", f"-Djar.version={version}"),
+            "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath",
+            *("-DincludeScope=runtime", f"-Dmdep.outputFile={listing}"),
+        ]
+        subprocess.run(command, check=True, timeout=500)
+        return listing.read_text().split(os.pathsep)
+
+
+def _after_sparks_own(jars):
+    """Spark has its own version of most of what these depend on."""
+    own = {jar.name.rpartition("-")[0] for jar in Path(pyspark.__path__[0], "jars").iterdir()}
+    return os.pathsep.join(jar for jar in jars if Path(jar).name.rpartition("-")[0] not in own)
+
+
+def delta_jars():
+    """The first also holds Delta's Python package."""
+    return jars_of("io.delta", f"delta-spark_{SPARK}_2.13", DELTA[SPARK])
+
+
+def with_delta():
+    return {
+        "spark.driver.extraClassPath": _after_sparks_own(delta_jars()),
+        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.databricks.delta.snapshotPartitions": "1",
+    }
+
+
+def with_comet():
+    jars = jars_of("org.apache.datafusion", f"comet-spark-spark{SPARK}_2.13", COMET)
+    return {
+        "spark.driver.extraClassPath": _after_sparks_own(jars),
+        "spark.plugins": "org.apache.spark.CometPlugin",
+        "spark.shuffle.manager": "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager",
+        "spark.memory.offHeap.enabled": "true",
+        "spark.memory.offHeap.size": "1g",
+    }
