@@ -68,8 +68,8 @@ class PythonTally final : public internal::Tally {
       const nb::object high = nb::int_(static_cast<int64_t>(added.whole >> 64)) << nb::int_(64);
       if (added.whole != 0) Keep(added, high + nb::int_(static_cast<uint64_t>(added.whole)));
       if (added.real) Keep(added, nb::float_(*added.real));
-      return Share(
-          rules_->attr("prepare")(added.partial ? *added.partial : rules_->attr("start")()));
+      const nb::object partial = added.partial ? *added.partial : rules_->attr("start")();
+      return Share(rules_->attr("prepare")(partial, added.is_whole));
     });
     // No Python code runs here, so Ctrl-C cannot come between two accumulators' changes.
     return [publish] { CallUser([&] { (*publish)(); }); };

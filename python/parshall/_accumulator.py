@@ -33,6 +33,12 @@ def _spark_task() -> Any:
 class _OneInProcess:
     """A copy would take adds that the original never sees."""
 
+    add: Callable[..., None]
+
+    def __iadd__(self, value: Any) -> Self:
+        self.add(value)
+        return self
+
     def __copy__(self) -> Self:
         return self
 
@@ -80,6 +86,11 @@ class Accumulator(_OneInProcess):
         self._tally.require_driver()
         return self._rules.state["last"]
 
+    @property
+    def _last_whole(self) -> Any:
+        """Read `last` first, which waits for what is on its way."""
+        return self._rules.state["last_whole"]
+
     def reset(self) -> None:
         self._tally.reset()
 
@@ -96,6 +107,8 @@ class PartitionKeyedAccumulator(_OneInProcess, Generic[T]):
     def __init__(self, name: str = "partition-keyed") -> None:
         self._name = name
         self._tally = _core.PartitionKeyed(name)
+        # A stream on Spark publishes its committed batches when they are asked for.
+        self._before_reading: Callable[[], None] = lambda: None
 
     def add(self, pair: tuple[int, T]) -> None:
         """Takes a partition's number and its value, which cannot be None."""
@@ -110,23 +123,27 @@ class PartitionKeyedAccumulator(_OneInProcess, Generic[T]):
         """The other's values win."""
         if not isinstance(other, PartitionKeyedAccumulator):
             raise TypeError(f"expected a PartitionKeyedAccumulator, not {other!r}")
+        other._before_reading()
         self._tally.merge(other._tally)
 
     @property
     def value(self) -> dict[int, T]:
         """A copy, in the order of the partitions."""
+        self._before_reading()
         return self._tally.value()
 
     def accumulated_num_partitions(self) -> int:
+        self._before_reading()
         return self._tally.size()
 
     def is_zero(self) -> bool:
-        return self._tally.size() == 0
+        return self.accumulated_num_partitions() == 0
 
     def fold_values(self, zero: R, op: Callable[[R, T], R]) -> R:
         return reduce(op, self.value.values(), zero)
 
     def reset(self) -> None:
+        self._before_reading()
         self._tally.reset()
 
     def copy(self) -> PartitionKeyedAccumulator[T]:

@@ -18,7 +18,11 @@ MOST_REPLAYED_BYTES = 256 << 20
 
 
 class Rules(ABC):
-    """`state` has the `value` and `last`. The library calls these methods, and takes the locks."""
+    """The library calls these methods, and takes the locks.
+
+    `state` has the `value`, the `last`, and the `last_whole`: the latest `last` of an action that
+    ran the function on every row of its frame, or None.
+    """
 
     def __init__(self, name: str, zero: Any) -> None:
         self.name = name
@@ -30,11 +34,14 @@ class Rules(ABC):
         return copy.deepcopy(self._zero)
 
     def reset(self) -> None:
-        self.state.update(value=self.zero(), last=self.zero())
+        self.state.update(value=self.zero(), last=self.zero(), last_whole=None)
 
-    def prepare(self, added: Any) -> Callable[[], None]:
-        value, last = self.fold(self.state["value"], [added]), self.alone(added)
-        return partial(self.state.update, value=value, last=last)
+    def prepare(self, added: Any, is_whole: bool) -> Callable[[], None]:
+        value = self.fold(self.state["value"], [added])
+        return partial(self.state.update, value=value, **self.latest(self.alone(added), is_whole))
+
+    def latest(self, last: Any, is_whole: bool) -> dict[str, Any]:
+        return {"last": last, "last_whole": last} if is_whole else {"last": last}
 
     def alone(self, added: Any) -> Any:
         return self.fold(self._zero, [added])

@@ -20,22 +20,29 @@ from ._suite import Suite
 class ObservedReport:
     """What `parshall.observe` gives beside the frame."""
 
-    def __init__(self, suite: _core.Suite, schema: pa.Schema, run: Run, partials: Any) -> None:
-        self._suite, self._schema, self._run = suite, schema, run
+    def __init__(self, suite: _core.Suite, engine: Any, run: Run, partials: Any) -> None:
+        self._suite, self._engine, self._run = suite, engine, run
         self._partials = partials
         # Each action that succeeds replaces this object, even if it saw no row.
         self._before_any = partials.last
 
     @property
     def report(self) -> Report:
-        """Of the frame's latest successful action. It raises if there has been none."""
-        partials = self._partials.last
-        if partials is self._before_any:
+        """Of the latest successful action that read the whole frame. It raises if none has."""
+        if self._partials.last is self._before_any:
             raise Error(
                 "there is no report until an action on the observed frame succeeds", "suite"
             )
-        answer = 1, list(partials)
-        return Report(*_core.run_on_frame(self._suite, self._schema, lambda _: answer, self._run))
+        whole = self._partials._last_whole
+        if whole is None and not self._engine.is_known_to_be_empty():
+            raise Error(
+                "there is no report, as the actions so far may have read only part of the observed "
+                "frame's rows, as a limit does; run one that reads them all, such as count",
+                "suite",
+            )
+        answer = 1, list(whole or [])
+        schema = self._engine.schema
+        return Report(*_core.run_on_frame(self._suite, schema, lambda _: answer, self._run))
 
     def __bool__(self) -> bool:
         return bool(self.report)
@@ -50,8 +57,8 @@ def observe(
     now: Time | None = None,
     samples: int = 3,
 ) -> tuple[Any, ObservedReport]:
-    """The same rows, and a handle whose `report` the next action on them fills, with no scan of
-    its own. The frame is a Frame or an attached session's Spark DataFrame.
+    """The same rows, and a handle whose `report` the next action on all of them fills, with no
+    scan of its own. The frame is a Frame or an attached session's Spark DataFrame.
 
     The report comes after the action, so it cannot keep bad rows from being written.
     """
@@ -63,7 +70,7 @@ def observe(
     if isinstance(frame, Frame):
         engine = _Embedded(frame)
     elif is_spark(frame):
-        from .spark._checks import ObservedFrame
+        from .spark._observed import ObservedFrame
 
         engine = ObservedFrame(frame)
     else:
@@ -86,7 +93,7 @@ def observe(
         return pa.repeat(True, len(columns[0]))
 
     return engine.filtered(measure, scan.columns), ObservedReport(
-        built, engine.schema, replace(run, data=None), partials
+        built, engine, replace(run, data=None), partials
     )
 
 
@@ -99,3 +106,6 @@ class _Embedded:
     def filtered(self, measure: Any, columns: list[int]) -> Frame:
         args = [self._frame[self.schema.names[index]] for index in columns] or [functions.lit(0)]
         return self._frame.filter(functions.arrow_udf(measure, "boolean")(*args))
+
+    def is_known_to_be_empty(self) -> bool:
+        return False

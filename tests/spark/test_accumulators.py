@@ -346,32 +346,10 @@ def test_a_cached_view(spark, rows):
         uncache("cached")
 
 
-@pytest.mark.parametrize(
-    "position",
-    [
-        lambda df, f: df.groupBy(f("id")).count(),
-        lambda df, f: df.orderBy(f("id")),
-        lambda df, f: df.groupBy("id").agg(F.sum(f("id"))),
-        lambda df, f: df.join(df.toDF("other"), f("id") == F.col("other")),
-    ],
-)
-def test_other_positions_are_refused(spark, rows, position):
-    with pytest.raises(AnalysisException, match="uses an accumulator can only be in select"):
-        position(spark.range(3), counter(rows)).collect()
-
-
 def test_what_cannot_be_exact_is_refused(spark, rows):
     frame = spark.range(3)
-    with pytest.raises(parshall.Error, match="SQL text"):
-        spark.udf.register("count_rows", counter(rows))
-    with pytest.raises(parshall.Error, match=r"a \* inside"):
-        frame.select(counter(rows)("id"), F.struct("*"))
-    counted(spark, rows).createOrReplaceTempView("counted")
-    with pytest.raises(parshall.Error, match="has a limit"):
-        spark.sql("select * from counted limit 5").collect()
-    shuffled = counted(spark, rows, frame.repartition("id"))
-    with pytest.raises(parshall.Error, match="cache the frame that is used twice"):
-        shuffled.union(shuffled).count()
+    with pytest.raises(AnalysisException, match="uses an accumulator cannot stand here"):
+        frame.unpivot("id", [counter(rows)("id")], "name", "value").collect()
     with pytest.raises(parshall.Error, match="in a module"):
         frame.mapInArrow(add_in_a_module, "id long")
 
@@ -405,6 +383,18 @@ def test_a_function_that_holds_only_the_method(session, frame_of, udf):
     assert total.value == 6
 
 
+def test_plus_equals_adds(session, frame_of, udf):
+    total = session.accumulator("total")
+
+    def add(x):
+        nonlocal total
+        total += x
+
+    frame_of(pa.table({"id": range(4)})).select(udf(add)("id")).count()
+    total += 10
+    assert total.value == 16
+
+
 def test_a_frame_outlives_its_accumulator(spark):
     def copying(rows):
         return lambda batches: (rows.add(1) or batch for batch in batches)
@@ -412,14 +402,6 @@ def test_a_frame_outlives_its_accumulator(spark):
     frame = spark.range(0, 3, 1, 1).mapInArrow(copying(spark.accumulator("rows")), "id long")
     gc.collect()
     assert frame.count() == 3
-
-
-def test_a_distinct_star_does_not_take_in_the_udf(spark, rows):
-    frame, total = spark.range(0, 3, 1, 1), F.sum(counter(rows)("id"))
-    for star in (F.count_distinct("*"), F.expr("count( DISTINCT * )")):
-        with pytest.raises(parshall.Error, match=r"a \* inside"):
-            frame.select(total, star.alias("n"))
-    assert frame.select(total, F.count("*")).collect() == [(3, 3)]
 
 
 def test_groups_whose_keys_look_alike_in_pandas(spark, rows, setting):
@@ -435,10 +417,10 @@ def test_groups_whose_keys_look_alike_in_pandas(spark, rows, setting):
     assert keys.applyInArrow(group, "k double").count() == rows.value == 2
 
 
-def test_a_plan_that_is_cut_short_is_refused(spark, rows, setting):
+def test_a_plan_is_read_whole_where_spark_would_cut_it_short(spark, rows, setting):
     setting("spark.sql.maxPlanStringLength", "50")
-    with pytest.raises(Exception, match="whose plan does not show it"):
-        counted(spark, rows).take(1)
+    assert counted(spark, rows).count() == rows.value == ROWS
+    assert spark.conf.get("spark.sql.maxPlanStringLength") == "50"
 
 
 def test_a_spark_that_drops_reports_is_refused(spark, rows, monkeypatch):

@@ -29,7 +29,7 @@ def test_attach_twice_and_detach_once(spark):
     parshall.detach(spark)
     try:
         assert not hasattr(spark, "accumulator")
-        with pytest.raises(PythonException, match="in an attached session"):
+        with pytest.raises(PythonException, match="In an attached session"):
             frame.collect()
         stock = everything_patched(spark)
         parshall.attach(spark)

@@ -169,8 +169,10 @@ def test_the_shuffle_of_an_rdd_counts_once(spark, rows, log, setting, adaptive):
 def test_what_an_rdd_would_hide_is_refused(spark, rows):
     with pytest.raises(parshall.Error, match="cache the frame instead"):
         counted(spark, rows).rdd.cache().count()
-    with pytest.raises(Exception, match="whose end Parshall cannot see"):
-        list(counted(spark, rows).rdd.toLocalIterator())
-    with pytest.raises(Exception, match="whose plan does not show it"):
-        spark.read.schema("id long").json(counted(spark, rows).rdd.map(str)).count()
+    with pytest.raises(parshall.Error, match="before its rdd"):
+        spark.read.schema("id long").json(counted(spark, rows).rdd.map(str))
+    frame = counted(spark, rows)
+    with pytest.raises(parshall.Error, match="two RDDs are made from its frame"):
+        frame.rdd.union(frame.select("v").rdd).count()
     assert rows.value == 0
+    assert len(list(frame.rdd.toLocalIterator())) == rows.value == ROWS

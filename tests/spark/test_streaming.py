@@ -1,7 +1,9 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyspark import TaskContext
 from pyspark.errors import StreamingQueryException
+from pyspark.sql import functions as F
 
 import parshall
 from counting import counted, evict_caches, write
@@ -80,19 +82,81 @@ def test_a_batch_that_is_cached_and_evicted(spark, stream, run):
 
 
 @pytest.mark.classic
-def test_limits_that_could_stop_the_streams_function_are_refused(spark, stream, run):
+def test_a_limit_in_sql_over_the_batch(spark, stream, run):
     def each(batch, _):
         batch.createOrReplaceTempView("batch")
         batch.sparkSession.sql("select * from batch limit 1").collect()
 
+    rows = spark.accumulator("rows")
+    run(counted(spark, rows, stream).writeStream.foreachBatch(each))
+    assert rows.value == 6
+
+
+@pytest.mark.classic
+def test_a_stream_that_cannot_be_exact_is_refused_at_its_start(spark, stream, run):
     stream = counted(spark, spark.accumulator("rows"), stream)
-    with pytest.raises(parshall.Error, match="has a limit"):
+    with pytest.raises(parshall.Error, match="a limit could stop it"):
         stream.limit(1).writeStream.foreachBatch(print)
-    with pytest.raises(StreamingQueryException, match="has a limit"):
-        run(stream.writeStream.foreachBatch(each))
+    with pytest.raises(parshall.Error, match=r"more than once; .* foreachBatch"):
+        run(stream.union(stream).writeStream.format("noop"))
+    with pytest.raises(parshall.Error, match="not known how other reads a batch"):
+        run(stream.writeStream.format("other"))
+    with pytest.raises(parshall.Error, match="no micro-batches"):
+        stream.writeStream.format("noop").trigger(continuous="1 second").start()
+    assert not spark.streams.active
 
 
-def test_another_sink_is_refused(spark, stream, run):
+@pytest.mark.classic
+@pytest.mark.parametrize("sink", ["parquet", "delta", "memory"])
+def test_each_committed_batch_of_a_sink_counts(spark, stream, run, tmp_path, sink):
+    rows, out = spark.accumulator("rows"), str(tmp_path / "out")
+    writer = counted(spark, rows, stream).writeStream.format(sink).queryName("sunk")
+    run(writer.option("path", out))
+    written = spark.table("sunk") if sink == "memory" else spark.read.format(sink).load(out)
+    assert (written.count(), rows.value, rows.last) == (6, 6, 3)
+
+
+@pytest.mark.classic
+def test_a_batch_counts_only_when_it_commits(spark, stream, run, tmp_path):
+    rows, seen, mended = spark.accumulator("rows"), tmp_path / "seen", tmp_path / "mended"
+
+    def fail(x):
+        if TaskContext.get().getLocalProperty("streaming.sql.batchId") == "1":
+            seen.touch()
+            return x // mended.exists()
+        return x
+
+    later = counted(spark, rows, stream).repartition(1).select(F.udf(fail, "long")("v").alias("v"))
+    writer = later.writeStream.option("path", str(tmp_path / "out"))
+    with pytest.raises(StreamingQueryException, match="by zero"):
+        run(writer)
+    assert (seen.exists(), rows.value) == (True, 3)
+    mended.touch()
+    run(writer)
+    assert rows.value == 6
+    # As if the driver had died between the sink's commit and the stream's.
+    for commit in (tmp_path / "checkpoint" / "commits").glob("*1*"):
+        commit.unlink()
+    run(writer)
+    assert rows.value == spark.read.parquet(str(tmp_path / "out")).count() == 6
+
+
+@pytest.mark.classic
+def test_a_stream_without_a_checkpoint_is_read_while_it_runs_and_after(spark, stream):
+    rows, sizes = spark.accumulator("rows"), parshall.PartitionKeyedAccumulator()
+    note = F.udf(lambda x: sizes.add((x, "seen")) or x, "long")
+    totals = counted(spark, rows, stream).groupBy(note("v")).count()
+    query = totals.writeStream.format("memory").queryName("totals").outputMode("complete").start()
+    try:
+        query.processAllAvailable()
+        assert list(sizes.value) == [0, 1, 2]
+    finally:
+        query.stop()
+    assert rows.value == 6
+
+
+@pytest.mark.connect
+def test_a_sink_is_refused_on_connect(spark, stream, run):
     rows = spark.accumulator("rows")
     with pytest.raises(parshall.Error, match="inside the function of foreachBatch"):
         run(counted(spark, rows, stream).writeStream.format("noop"))

@@ -4,7 +4,7 @@ import copy
 import threading
 import uuid
 import weakref
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from functools import partial, reduce
 from typing import Any
 
@@ -16,12 +16,20 @@ from . import _batches, _private, _requests
 # Held to change any value, so that an action changes all of its accumulators or none.
 LOCK = threading.RLock()
 
+# Each publishes the batches that a stream has committed.
+streams: list[Callable[[], None]] = []
+
 _NO_EMBEDDED_SESSION = 1 << 63
 
 LOST = (
     "another request of this Spark Connect session was cut off, and may have been carrying some of "
     "what an action added"
 )
+
+
+def _catch_up() -> None:
+    for publish_committed in list(streams):
+        publish_committed()
 
 
 class SparkAccumulator(Accumulator):
@@ -60,6 +68,7 @@ class SparkAccumulator(Accumulator):
             return self._rules.state["last"]
 
     def reset(self) -> None:
+        _catch_up()
         _requests.wait_for_reports(self._session)
         with LOCK:
             self._held.clear()
@@ -74,6 +83,7 @@ class SparkAccumulator(Accumulator):
                 "it counts only the queries of the session that made it",
                 "suite",
             )
+        _catch_up()
         _requests.wait_for_reports(self._session)
         if self._is_in_doubt:
             raise Error(f"the accumulator {self.name!r} has no value until reset: {LOST}", "io")
@@ -107,6 +117,7 @@ def ship(accumulator: Shared) -> tuple[str, Rules | str]:
         _by_key[key] = accumulator
     _shipped.set()
     if isinstance(accumulator, PartitionKeyedAccumulator):
+        accumulator._before_reading = _catch_up
         return key, accumulator._name
     rules = copy.copy(accumulator._rules)
     rules.state = {}
@@ -136,11 +147,16 @@ def doubt(keys: Iterable[str]) -> None:
         accumulator._is_in_doubt = True
 
 
-def publish(partials: dict[str, list[Any]], holder: Hashable | None) -> None:
-    """Adds an action's partials. Those of a `holder` replace its earlier ones, until `release`."""
+def publish(
+    partials: dict[str, list[Any]], holder: Hashable | None = None, in_part: Container[str] = ()
+) -> None:
+    """Adds an action's partials. Those of a `holder` replace its earlier ones, until `release`.
+
+    The accumulators `in_part` have a function that did not see all of its frame's rows.
+    """
     with LOCK:
         changes = [
-            _prepare(accumulator, added, holder)
+            _prepare(accumulator, added, holder, key not in in_part)
             for key, added in partials.items()
             if (accumulator := _by_key.get(key)) is not None
         ]
@@ -149,7 +165,7 @@ def publish(partials: dict[str, list[Any]], holder: Hashable | None) -> None:
 
 
 def _prepare(
-    accumulator: Shared, partials: list[Any], holder: Hashable | None
+    accumulator: Shared, partials: list[Any], holder: Hashable | None, is_whole: bool
 ) -> Callable[[], None]:
     if isinstance(accumulator, PartitionKeyedAccumulator):
         written = accumulator.copy_and_reset()
@@ -160,12 +176,12 @@ def _prepare(
     rules = accumulator._rules
     added = reduce(rules.join, partials, rules.start())
     if holder is None:
-        return rules.prepare(added)
+        return rules.prepare(added, is_whole)
     last = rules.fold(rules.zero(), [added])
 
     def hold() -> None:
         accumulator._held[holder] = added
-        rules.state["last"] = last
+        rules.state.update(rules.latest(last, is_whole))
 
     return hold
 

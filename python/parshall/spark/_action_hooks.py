@@ -1,48 +1,30 @@
 """Makes each action of a frame an Action, once a function has been given an accumulator."""
 
-import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
+from types import ModuleType
 from typing import Any
 
 from pyspark.errors import PySparkException
-from pyspark.sql import functions
+from pyspark.sql import DataFrame, functions
 
-from . import _accumulator, _actions, _keepers, _plans, _private
-from ._actions import Action, is_idle, uses_in
+from . import _accumulator, _caches, _paths, _plans, _private
+from ._actions import Action, acting, is_idle, query_of, uses_in
+from ._holds import Query
 from ._patches import Patches
 
 # The rest, such as take and first, call these.
 _OF_FRAMES = "collect count toArrow toPandas tail approxQuantile corr cov"
-_OF_WRITERS = "save saveAsTable insertInto csv jdbc json orc parquet text xml"
-_OF_V2_WRITERS = "append create createOrReplace overwrite overwritePartitions replace"
+# These run jobs of their own, and on Connect do so whenever their result is analysed.
+_SELF_PLANNING = "crosstab transpose"
 
 
-def of_frame(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
+def of_frame(original: Any, frame: Any, *args: Any, is_peek: bool = False, **kwargs: Any) -> Any:
     if is_idle():
         return original(frame, *args, **kwargs)
-    uses = uses_in(frame)
-    fresh = _private.unplanned(frame) if uses else frame
-    return _actions.run(frame.sparkSession, uses, lambda: original(fresh, *args, **kwargs))
-
-
-def _of_writer(original: Any, writer: Any, *args: Any, **kwargs: Any) -> Any:
-    call = functools.partial(original, writer, *args, **kwargs)
-    frame = frame_of(writer)
-    if frame is None or is_idle():
-        return call()
-    return _actions.run(frame.sparkSession, uses_in(frame), call)
-
-
-def _new_writer(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
-    writer = original(frame, *args, **kwargs)
-    writer._parshall_frame = frame
-    return writer
-
-
-def frame_of(writer: Any) -> Any:
-    """None if the writer is older than attach."""
-    return getattr(writer, "_parshall_frame", None)
+    with acting(query_of(frame), is_peek=is_peek) as uses:
+        return original(_private.unplanned(frame) if uses else frame, *args, **kwargs)
 
 
 def drained(frame: Any) -> Any:
@@ -55,7 +37,7 @@ def _before_limit(limit: Any, frame: Any) -> Any:
         uses = {} if is_idle() or frame.isStreaming else uses_in(limit(frame, 2))
     except PySparkException:  # Connect reports a wrong query only at its action.
         return frame
-    return drained(frame) if any(use.may_stop_early for use in _plans.each(uses)) else frame
+    return drained(frame) if any(u.doubt == _paths.LIMITED for u in _plans.each(uses)) else frame
 
 
 def _checkpoint(original: Any, frame: Any, eager: bool = True, *args: Any, **kwargs: Any) -> Any:
@@ -64,73 +46,82 @@ def _checkpoint(original: Any, frame: Any, eager: bool = True, *args: Any, **kwa
     return of_frame(original, frame, eager, *args, **kwargs)
 
 
+def on_checkpoints(original: Any, *args: Any, **kwargs: Any) -> Any:
+    """For a method that may read its frame any number of times, and in part."""
+
+    def counted(value: Any) -> Any:
+        has_sites = isinstance(value, DataFrame) and not is_idle() and not value.isStreaming
+        return value.localCheckpoint() if has_sites and uses_in(value) else value
+
+    return original(*map(counted, args), **{key: counted(v) for key, v in kwargs.items()})
+
+
+def iterated(query: Query, start: Callable[[], Iterable[Any]]) -> Iterator[Any]:
+    action = Action(query)
+    with action.running():
+        rest = iter(start())
+        first = list(islice(rest, 1))  # Connect sends the request only now.
+    try:
+        yield from chain(first, rest)
+    except BaseException:
+        action.fail()
+        raise
+    action.succeed()
+
+
 def _to_local_iterator(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     if is_idle() or not uses_in(frame):
         return original(frame, *args, **kwargs)
-
-    def rows() -> Iterator[Any]:
-        # The plan is read again, as caching may have changed it before the first row is asked for.
-        action = Action(frame.sparkSession, uses_in(frame))
-        with action.running():
-            rest = iter(original(_private.unplanned(frame), *args, **kwargs))
-            first = list(islice(rest, 1))  # Connect sends the request only now.
-        try:
-            yield from chain(first, rest)
-        except BaseException:
-            action.fail()
-            raise
-        action.succeed()
-
-    return rows()
+    return iterated(query_of(frame), lambda: original(_private.unplanned(frame), *args, **kwargs))
 
 
 def _persist(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
-    result = original(frame, *args, **kwargs)
-    if _accumulator.any_shipped():
-        _keepers.note_cached(frame)
-    return result
+    call = partial(original, frame, *args, **kwargs)
+    return call() if is_idle() else _caches.begin(frame, call)
 
 
 def _unpersist(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
-    is_known = _accumulator.any_shipped() and _keepers.is_cached(frame)
-    cache = _keepers.cache_of(frame) if is_known else None
-    result = original(frame, *args, **kwargs)
-    if cache:
-        _keepers.forget(cache)
-    return result
+    call = partial(original, frame, *args, **kwargs)
+    return call() if is_idle() else _caches.end(frame, call)
+
+
+def _install_ml(patches: Patches, kind: str, method: str, module: ModuleType) -> None:
+    patches.wrap(getattr(module, kind), method, on_checkpoints)
 
 
 def install(spark: Any, patches: Patches) -> None:
-    classes = _private.classes_of(spark)
-    frame, limit = classes.frame, classes.frame.limit
+    frame = _private.classes_of(spark).frame
+    limit = frame.limit
 
     def limited(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
         return original(_before_limit(limit, frame), *args, **kwargs)
 
     def peeking(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
-        return of_frame(original, _before_limit(limit, frame), *args, **kwargs)
+        return of_frame(original, _before_limit(limit, frame), *args, is_peek=True, **kwargs)
 
-    for owner, names, around in [
-        (frame, _OF_FRAMES, of_frame),
-        (frame, "limit", limited),
-        (frame, "show isEmpty", peeking),
-        (frame, "checkpoint localCheckpoint", _checkpoint),
-        (frame, "toLocalIterator", _to_local_iterator),
-        (frame, "cache persist", _persist),
-        (frame, "unpersist", _unpersist),
-        (frame, "writeTo mergeInto", _new_writer),
-        (classes.writer, _OF_WRITERS, _of_writer),
-        (classes.writer_v2, _OF_V2_WRITERS, _of_writer),
-        (classes.merge_writer, "merge", _of_writer),
+    def displayed(original: Any, frame: Any) -> Any:
+        is_eager = "spark.sql.repl.eagerEval.enabled"
+        if _accumulator.any_shipped() and frame.sparkSession.conf.get(is_eager).lower() == "true":
+            return peeking(original, frame)
+        return original(frame)
+
+    for names, around in [
+        (_OF_FRAMES, of_frame),
+        ("limit", limited),
+        ("show isEmpty", peeking),
+        ("__repr__ _repr_html_", displayed),
+        ("checkpoint localCheckpoint", _checkpoint),
+        (_SELF_PLANNING, on_checkpoints),
+        ("toLocalIterator", _to_local_iterator),
+        ("cache persist", _persist),
+        ("unpersist", _unpersist),
     ]:
         for name in names.split():
-            patches.wrap(owner, name, around)
-    for name in ("write", "writeStream"):
-        stock = getattr(frame, name)
-        getter = functools.partial(_new_writer, stock.fget)
-        patches.set(frame, name, property(getter, doc=stock.__doc__))
-
-    if _private.is_connect(spark):
-        _private.receive_on_connect(patches, _actions.receive, _actions.current_tag)
-    else:
-        _private.receive_on_classic(_actions.receive)
+            patches.wrap(frame, name, around)
+    for name in ("json", "csv", "xml"):
+        patches.wrap(type(spark.read), name, on_checkpoints)
+    for module, kind, method in (
+        ("base", "Estimator", "fit"),
+        ("evaluation", "Evaluator", "evaluate"),
+    ):
+        patches.when_imported(f"pyspark.ml.{module}", partial(_install_ml, patches, kind, method))

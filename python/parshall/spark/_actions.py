@@ -1,9 +1,8 @@
-"""An action gathers its tasks' reports. If it succeeds, it publishes each partition's latest."""
+"""An action gathers its tasks' reports. If it succeeds, it publishes their count."""
 
 import pickle
 import threading
 import uuid
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,16 +10,30 @@ from typing import Any
 
 import pyspark
 
-from .. import _core
 from .._errors import Error
-from . import _accumulator, _batches, _keepers, _plans, _private, _requests, _sites, _task
+from . import (
+    _accumulator,
+    _batches,
+    _caches,
+    _holds,
+    _marks,
+    _plans,
+    _private,
+    _requests,
+    _sites,
+    _task,
+    _views,
+)
 from ._accumulator import LOCK
+from ._count import Count, partials_of
+from ._holds import Query
 from ._plans import Uses
 from ._task import Report
 
 _thread = threading.local()
-_listening: dict[str, "Action"] = {}
 _sessions_heard_from: set[str] = set()
+# By the name in the tag of their jobs.
+listeners: dict[str, Callable[[Report], None]] = {}
 
 
 def current_tag() -> str | None:
@@ -29,94 +42,134 @@ def current_tag() -> str | None:
 
 def is_idle() -> bool:
     """No function holds an accumulator, or this thread is already within an action."""
-    return not _accumulator.any_shipped() or current_tag() is not None
+    return not _accumulator.any_shipped() or getattr(_thread, "is_busy", False)
+
+
+@contextmanager
+def busy() -> Iterator[None]:
+    """What this thread asks of Spark meanwhile is no action of its own."""
+    before, _thread.is_busy = getattr(_thread, "is_busy", False), True
+    try:
+        yield
+    finally:
+        _thread.is_busy = before
+
+
+@contextmanager
+def tagging(spark: Any, name: str, uses: Uses) -> Iterator[None]:
+    """The jobs that this thread starts meanwhile report under the name."""
+
+    def set_tag(tag: str | None) -> None:
+        _thread.tag = tag
+        if not _private.is_connect(spark):
+            spark.sparkContext.setLocalProperty(_task.TAG_PROPERTY, tag)
+
+    set_tag(_task.tag_of(name, [site for site, its in uses.items() if its]))
+    try:
+        yield
+    finally:
+        set_tag(None)
 
 
 def uses_in(frame: Any) -> Uses:
-    if not _accumulator.any_shipped():
-        return {}
-    return _plans.uses_in(_private.explained(frame, "extended"))
+    return _plans.read(frame) if _accumulator.any_shipped() else {}
+
+
+def query_of(frame: Any, change: Callable[[Uses], Uses] = dict) -> Query:
+    spark = frame.sparkSession
+    return Query(spark, lambda: change(uses_in(frame)), lambda: [frame, *_views.frames(spark)])
 
 
 def receive(pickled: bytes) -> None:
     report: Report = pickle.loads(pickled)
     with LOCK:
-        if action := _listening.get(report.action):
-            action.take(report)
+        if report.action is None:
+            _accumulator.publish({key: [one] for key, one in partials_of(report).items()})
+        elif listener := listeners.get(report.action):
+            listener(report)
 
 
-def run(spark: Any, uses: Uses, call: Callable[[], Any]) -> Any:
-    action = Action(spark, uses)
-    with action.running():
-        result = call()
+@contextmanager
+def acting(query: Query, *, is_peek: bool = False) -> Iterator[Uses]:
+    action = Action(query, is_peek=is_peek)
+    with action.running() as uses:
+        yield uses
     action.succeed()
-    return result
 
 
-def prepare(spark: Any, uses: Uses, call: Callable[[], Any]) -> Any:
-    """Runs jobs that only prepare a later action. What they leave in keepers counts with that."""
-    action = Action(spark, uses)
-    with action.running():
-        result = call()
+@contextmanager
+def preparing(query: Query) -> Iterator[Uses]:
+    """For jobs that only prepare a later action. What they leave in keepers counts with that."""
+    action = Action(query)
+    with action.running() as uses:
+        yield uses
     action.fail()
-    return result
 
 
 class Action:
-    def __init__(self, spark: Any, uses: Uses) -> None:
-        self._spark, self._uses = spark, uses
-        self._session = _batches.owner(_private.session_key(spark))
-        self._keys = {key for site in uses for key in _plans.keys_of(site)}
-        _plans.require_exact(uses)
-        _accumulator.require_session(self._keys, self._session)
+    def __init__(self, query: Query, *, is_peek: bool = False) -> None:
+        self._query, self._is_peek = query, is_peek
+        self._session = _batches.owner(_private.session_key(query.spark))
         self._name = uuid.uuid4().hex
-        # None stands for a use whose result nothing keeps.
-        self._keepers = {site: {use.keeper for use in its} for site, its in uses.items() if its}
-        self._reports: defaultdict[str | None, list[Report]] = defaultdict(list)
+        self._uses: Uses = {}
+        self._count = Count(self._name, {})
+        self._jobs: list[str] = []
         self._succeeded: bool | None = None
         self._watch = _requests.Watch(self._session)
 
+    @property
+    def _keys(self) -> set[str]:
+        return {key for site in self._uses for key in _marks.keys_of(site)}
+
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self) -> Iterator[Uses]:
         """The jobs that this thread starts meanwhile belong to the action."""
-        self._tag_jobs(_task.tag_of(self._name, self._keepers))
         try:
-            if self._keepers:
-                _private.require_pinned_threads(self._spark)
-                _listening[self._name] = self
-                self._watch.begin()
-                _keepers.fill_caches(self._uses)
-            yield
+            with busy(), _holds.exact(self._query) as (self._uses, planned_again):
+                _accumulator.require_session(self._keys, self._session)
+                self._count = Count(self._name, self._uses)
+                if any(self._uses.values()):
+                    _private.require_pinned_threads(self._query.spark)
+                    self._watch.begin()
+                _caches.fill(self._uses, self._fill)
+                for cache in planned_again:
+                    self._fill("", cache.frame)
+                with self._job(None):
+                    yield self._uses
         except BaseException:
             self.fail()
             raise
-        finally:
-            self._tag_jobs(None)
 
-    def _tag_jobs(self, tag: str | None) -> None:
-        _thread.tag = tag
-        if not _private.is_connect(self._spark):
-            self._spark.sparkContext.setLocalProperty(_task.TAG_PROPERTY, tag)
+    def _fill(self, cache: str, frame: Any) -> None:
+        with self._job(cache or "no cache"):
+            frame.count()
 
-    def take(self, report: Report) -> None:
+    def _job(self, filling: str | None) -> Any:
+        name = uuid.uuid4().hex
+        if any(self._uses.values()):
+            self._jobs.append(name)
+            listeners[name] = partial(self.take, filling)
+        return tagging(self._query.spark, name, self._uses)
+
+    def _stop_listening(self) -> None:
+        for name in self._jobs:
+            listeners.pop(name, None)
+
+    def take(self, filling: str | None, report: Report) -> None:
         _sessions_heard_from.add(self._session)
-        for keeper in self._keepers[report.site]:
-            if keeper:
-                _keepers.owe(keeper, report)
-            elif self._succeeded is not False:
-                self._reports[None].append(report)
+        self._count.take(report, filling)
         if self._succeeded:
-            self._publish(held=True)
+            self._count.publish(self._name, is_peek=self._is_peek)
 
     def fail(self) -> None:
         with LOCK:
             if self._succeeded is None:
                 self._succeeded = False
-                self._reports.clear()
                 self._watch.cancel()
-                # Connect brings a failed query's reports with a later one.
-                if not any(map(any, self._keepers.values())):
-                    _listening.pop(self._name, None)
+                # Connect brings a failed query's reports with a later one, and a keeper needs them.
+                is_kept = any(use.keeper for use in _plans.each(self._uses))
+                if not (is_kept and _private.is_connect(self._query.spark)):
+                    self._stop_listening()
 
     def succeed(self) -> None:
         try:
@@ -129,13 +182,14 @@ class Action:
             self._succeeded = True
             more_may_come = self._watch.follow(partial(_accumulator.doubt, self._keys), self._close)
             if not more_may_come:
-                _listening.pop(self._name, None)
+                self._stop_listening()
             if batch and self._uses:
                 batch.releases[self._name] = self._release
-            self._publish(held=more_may_come or batch is not None)
+            is_held = more_may_come or batch is not None
+            self._count.publish(self._name if is_held else None, is_peek=self._is_peek)
 
     def _require_reports(self) -> None:
-        if not self._keepers:
+        if not self._jobs:
             return
         self._watch.end()
         # Its value is read without asking this package, so it cannot wait or raise then.
@@ -144,31 +198,18 @@ class Action:
             if self._watch.is_lost:
                 raise Error(_accumulator.LOST, "io")
         if self._session not in _sessions_heard_from and not hasattr(_thread, "is_probing"):
-            _probe(self._spark, self._session)
+            _probe(self._query.spark, self._session)
 
     def _close(self) -> None:
         with LOCK:
-            del _listening[self._name]
+            self._stop_listening()
             _accumulator.release(self._name, keep=True)
 
     def _release(self, keep: bool) -> None:
         with LOCK:
             _accumulator.release(self._name, keep)
-            for keeper, reports in self._reports.items():
-                if keeper and not keep:
-                    _keepers.take_back(keeper, reports)
-
-    def _publish(self, *, held: bool) -> None:
-        for keeper in {keeper for its in self._keepers.values() for keeper in its if keeper}:
-            self._reports[keeper] += _keepers.claim(keeper, self._name)
-        partials: dict[str, list[Any]] = {key: [] for key in self._keys}
-        for report in _latest([report for its in self._reports.values() for report in its]):
-            added = pickle.loads(report.partials)
-            if isinstance(added, str):
-                raise Error(f"what was added to an accumulator cannot be pickled: {added}", "suite")
-            for key, one in added.items():
-                partials.setdefault(key, []).append(one)
-        _accumulator.publish(partials, self._name if held else None)
+            if not keep:
+                self._count.take_back()
 
 
 def _probe(spark: Any, session: str) -> None:
@@ -177,7 +218,7 @@ def _probe(spark: Any, session: str) -> None:
     _thread.is_probing = True
     try:
         with_partition = spark.range(0, 1, 1, 1).selectExpr("id", "0 AS part")
-        with_partition.mapInArrow(function, "id long").filter(_plans.mark(site)).count()
+        with_partition.mapInArrow(function, "id long").filter(_marks.mark(site)).count()
     finally:
         del _thread.is_probing
     _requests.wait_for_reports(session)
@@ -187,26 +228,3 @@ def _probe(spark: Any, session: str) -> None:
             f"add to accumulators back to the driver; {_private.ADVICE}",
             "suite",
         )
-
-
-def _latest(reports: list[Report]) -> list[Report]:
-    """In an order that does not depend on when they came, so that floats round the same."""
-    _require_distinct_names(reports)
-    partitions = {(report.site, report.partition) for report in reports}
-    ordered = sorted(partitions, key=lambda p: (p[0], isinstance(p[1], str), p[1]))
-    numbers = {partition: number for number, partition in enumerate(ordered)}
-    attempts = [(numbers[r.site, r.partition], r.attempt, r) for r in reports]
-    return _core.latest_attempts(attempts, len(numbers))
-
-
-def _require_distinct_names(reports: list[Report]) -> None:
-    tasks: dict[tuple[str, int | str, int], int] = {}
-    for report in reports:
-        if report.task_if_nan:
-            stage, task = report.task_if_nan
-            if tasks.setdefault((report.site, report.partition, stage), task) != task:
-                raise Error(
-                    "pandas shows both a null key and a NaN key as NaN, so what their groups added "
-                    "to an accumulator cannot be told apart; use applyInArrow",
-                    "suite",
-                )

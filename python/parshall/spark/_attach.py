@@ -9,13 +9,19 @@ from .._accumulator import Accumulator
 from .._accumulator_rules import Merge
 from . import (
     _action_hooks,
+    _actions,
     _batches,
     _expressions,
+    _operator_hooks,
+    _pivot_hooks,
     _private,
     _sql_hooks,
     _stream_hooks,
     _struct_text,
+    _text_calls,
     _udf_hooks,
+    _views,
+    _writer_hooks,
 )
 from ._accumulator import SparkAccumulator
 from ._patches import Patches
@@ -50,13 +56,21 @@ def _install(spark: Any, patches: Patches) -> None:
     # First, and so innermost: a UDF's call is placed once, before a struct function repeats it.
     _expressions.install(spark, patches)
     _action_hooks.install(spark, patches)
+    _writer_hooks.install(spark, patches)
     _sql_hooks.install(spark, patches)
     _stream_hooks.install(spark, patches)
+    _pivot_hooks.install(spark, patches)
+    _operator_hooks.install(spark, patches)
     _udf_hooks.install(spark, patches)
-    if not _private.is_connect(spark):
+    _text_calls.install(spark, patches)
+    if _private.is_connect(spark):
+        _views.install(spark, patches)
+        _private.receive_on_connect(patches, _actions.receive, _actions.current_tag)
+    else:
         from . import _rdd_hooks  # A client of Connect alone has no RDD to import.
 
         _rdd_hooks.install(spark, patches)
+        _private.receive_on_classic(_actions.receive)
 
 
 def detach(spark: Any) -> None:

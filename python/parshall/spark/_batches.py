@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 # As many as a checkpoint keeps by default, and so can replay.
-_REPLAYABLE = 100
+REPLAYABLE = 100
 
 
 @dataclass(eq=False)
@@ -41,7 +41,7 @@ def running(query: str, number: int, batch: Batch) -> Iterator[None]:
     batches = _by_query[query]
     if number in batches:
         batches.pop(number).release(keep=False)
-    for old in [old for old in batches if old <= number - _REPLAYABLE]:
+    for old in [old for old in batches if old <= number - REPLAYABLE]:
         batches.pop(old).release(keep=True)
     _thread.batch = batch
     try:

@@ -7,7 +7,6 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
-from pyspark.sql import functions
 
 from .. import _core
 from .._attach import is_spark
@@ -82,21 +81,6 @@ def explain_frame(run: Run) -> tuple[str, bool]:
     if not scan.spark_aggregates or not _means_the_same(frame):
         how = f"with {len(scan.columns)} of its columns moved to the Python workers"
     return f"Data: a Spark DataFrame, {how}\n" + text.partition("\n")[2], has_errors
-
-
-class ObservedFrame:
-    def __init__(self, frame: Any) -> None:
-        self._frame = frame
-        self.schema = schema_of(frame)
-        self.session = frame.sparkSession
-        if not hasattr(self.session, "accumulator"):
-            raise Error("call parshall.attach(spark) before observe", "suite")
-
-    def filtered(self, measure: Callable[..., pa.Array], columns: list[int]) -> Any:
-        names = (self.schema.names[index].replace("`", "``") for index in columns)
-        args = [functions.col(f"`{name}`") for name in names] or [functions.lit(0)]
-        passes = functions.arrow_udf(measure, "boolean")  # type: ignore[attr-defined]
-        return self._frame.filter(passes(*args))
 
 
 def schema_of(frame: Any) -> pa.Schema:

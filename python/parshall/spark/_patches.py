@@ -1,7 +1,12 @@
 """Changes to PySpark's classes, which can be taken back."""
 
 import functools
+import importlib.util
+import sys
 from collections.abc import Callable
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 _ABSENT = object()
@@ -10,12 +15,13 @@ _ABSENT = object()
 class Patches:
     def __init__(self) -> None:
         self._before: list[tuple[Any, str, Any]] = []
+        self._awaited: dict[str, Callable[[ModuleType], None]] = {}
 
     def set(self, owner: Any, name: str, value: object) -> None:
         self._before.append((owner, name, vars(owner).get(name, _ABSENT)))
         setattr(owner, name, value)
 
-    def wrap(self, owner: type, name: str, around: Callable[..., Any]) -> None:
+    def wrap(self, owner: Any, name: str, around: Callable[..., Any]) -> None:
         """The method becomes `around(original, self, *args, **kwargs)`."""
         original = getattr(owner, name)
 
@@ -25,7 +31,39 @@ class Patches:
 
         self.set(owner, name, method)
 
+    def when_imported(self, module: str, patch: Callable[[ModuleType], None]) -> None:
+        if module in sys.modules:
+            patch(sys.modules[module])
+            return
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
+        self._awaited[module] = patch
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        """As a finder of `sys.meta_path`, which has the others find the module."""
+        patch = self._awaited.pop(name, None)
+        spec = importlib.util.find_spec(name) if patch else None
+        if patch:
+            self._awaited[name] = patch
+        if patch and spec and spec.loader:
+            spec.loader = _PatchingLoader(spec.loader, patch)
+        return spec
+
     def undo(self) -> None:
+        if self in sys.meta_path:
+            sys.meta_path.remove(self)
         while self._before:
             owner, name, value = self._before.pop()
             delattr(owner, name) if value is _ABSENT else setattr(owner, name, value)
+
+
+class _PatchingLoader(Loader):
+    def __init__(self, loader: Loader, patch: Callable[[ModuleType], None]) -> None:
+        self._loader, self._patch = loader, patch
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._loader.exec_module(module)
+        self._patch(module)

@@ -1,208 +1,206 @@
-"""Reads the text of a plan, to see how it runs the functions that hold accumulators.
-
-Each such function is followed by a filter that keeps every row, and whose text is its mark.
-"""
+"""Reads a plan, to see how it runs the functions that hold accumulators."""
 
 from __future__ import annotations
 
 import re
-import uuid
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
-from pyspark.sql import Column, functions
-
 from .._errors import Error
+from . import _marks, _paths, _private, _settings
+from ._paths import Path
+from ._plan_text import OPTIMIZED, PHYSICAL, Node, parse
 
-_MARK = re.compile(r"(parshall_site(?:_[0-9a-f]{12})+)(?: kept by (\w+))? at (\d*)")
-_LINE = re.compile(r"([ :|]*[+:]- )(?:\*\(\d+\) |[*!'])*(.*)")
-_PHYSICAL = "== Physical Plan =="
+_PLANNED = "planned_"
+_CACHE = "InMemoryRelation"
 # A command's frame shows the query that has already run.
 _COMMAND_RESULT = re.compile(r"^[ :|+-]*CommandResult ", re.MULTILINE)
-_PLANNED = "planned_"
+_CUT_SHORT = re.compile(r"more characters\s*\Z|Truncated plan of|EvalPython .* more fields")
+_UNCUT = {
+    "spark.sql.maxPlanStringLength": "2147483632",
+    "spark.sql.debug.maxToStringFields": "9999",
+}
 
-# These read all of their input, whatever is asked of them.
-_DRAINING = re.compile(
-    r"(Broadcast)?Exchange|Sort|(Object)?HashAggregate|Aggregate|TakeOrderedAndProject"
-    r"|InMemoryRelation|Subquery"
-)
-_STOPPING = re.compile(r"(Collect|Local|Global)Limit")
-# These hold their result for as long as the plan's RDD lives. The last three hide a shuffle.
-_HOLDING = re.compile(r"\w*Exchange|Subquery\w*|TakeOrderedAndProject|CollectLimit|CollectTail")
-
-
-def new_site(keys: Iterable[str]) -> str:
-    """A name for one use of a function. It holds the keys of the function's accumulators."""
-    return "_".join(["parshall_site", uuid.uuid4().hex[:12], *keys])
-
-
-def id_of(site: str) -> str:
-    return site.split("_")[2]
-
-
-def keys_of(site: str) -> list[str]:
-    return site.split("_")[3:]
-
-
-def mark(site: str, keeper: str | None = None) -> Column:
-    """Always true, but the optimizer cannot tell, and so moves no filter or limit before it.
-
-    The optimizer writes the time into it. A cache is planned when it is made and again when it is
-    refreshed, so that time tells each life of a cache from any other.
-    """
-    text = f"{site} kept by {keeper} at " if keeper else f"{site} at "
-    now = functions.unix_micros(functions.current_timestamp()).cast("string")
-    partition = functions.spark_partition_id()
-    stamp = functions.concat(functions.lit(text), now)
-    return (partition >= 0) | (partition.cast("string") == stamp)
-
-
-def marked(frame: Any, uses: Uses) -> Any:
-    """For a frame whose plan starts from an RDD, and so does not show the sites that feed it."""
-    for site, its in uses.items():
-        for keeper in {use.keeper for use in its}:
-            frame = frame.filter(mark(site, keeper))
-    return frame
-
-
-@dataclass(eq=False)
-class _Node:
-    text: str
-    indent: int
-    parent: _Node | None
-    children: list[_Node] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return re.split(r"\W", self.text, maxsplit=1)[0]
-
-    def above(self) -> Iterator[_Node]:
-        node = self.parent
-        while node:
-            yield node
-            node = node.parent
-
-    def tree(self) -> Iterator[_Node]:
-        """Without what has already run, and what adaptive execution has made of a cached plan."""
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            if not node.text.startswith(("== Final Plan", "== Current Plan", "CommandResult ")):
-                yield node
-                pending += reversed(node.children)
-
-
-def _parse(plan: str) -> _Node:
-    root = last = _Node("", -2, None)
-    for line in plan.split("\n"):
-        if branch := _LINE.fullmatch(line):
-            indent, text = len(branch[1]), branch[2]
-        elif last.text.startswith("== ") and last.text.endswith(" Plan =="):
-            # The top operator of a plan has no branch before it.
-            indent, text = last.indent, re.sub(r"^[ :|]*(\*\(\d+\) |[*!'])*", "", line)
-            last.children.append(last := _Node(text, indent, last))
-            continue
-        elif line.startswith(_PHYSICAL):
-            indent, text = -1, line
-        else:
-            last.text += line  # A literal or a name has a line break in it.
-            continue
-        parent = last
-        while parent.parent and parent.indent >= indent:
-            parent = parent.parent
-        parent.children.append(last := _Node(text, indent, parent))
-    return root
+_TWICE = "the query runs it more than once"
+HIDDEN = "Spark does not show how it will be run"
 
 
 @dataclass(frozen=True)
 class Use:
     """One place in a plan where a site runs."""
 
-    keeper: str | None  # The cache or shuffle that holds its result from one action to the next.
-    caches_above: int  # 0 if the keeper is behind an RDD.
-    is_drained: bool
-    is_held: bool  # It would need a keeper if the plan's RDD were run twice.
-    may_stop_early: bool
-    partitions_may_vary: bool
+    frame: str | None  # The mark or cover of the smallest frame that has it.
+    path: Path = field(default_factory=Path)
+    keeper: str | None = None  # The cache or shuffle that holds its result between actions.
+    caches_above: int = 0  # 0 if the keeper is behind an RDD.
+    depth: int = 0
+    inner_doubt: str | None = None  # One that no cache of its frame would remove.
 
     @property
     def cache(self) -> str | None:
         """Its keeper, if that is a frame's cache."""
         return self.keeper if self.keeper and self.keeper.startswith(_PLANNED) else None
 
+    @property
+    def doubt(self) -> str | None:
+        return self.inner_doubt or self.path.doubt
 
+    def doubted(self, doubt: str) -> Use:
+        return replace(self, path=replace(self.path, doubt=self.path.doubt or doubt))
+
+
+# A site has none if the optimizer has found that no row reaches it.
 Uses = dict[str, list[Use]]
 
 
-def _use(node: _Node, keeper: str | None, time: str) -> Use:
-    above = [parent.name for parent in node.above()]
-    reader = next((n for n in above if _DRAINING.fullmatch(n) or _STOPPING.fullmatch(n)), "")
-    caches = 0 if keeper else above.count("InMemoryRelation")
-    is_drained = bool(keeper or _DRAINING.fullmatch(reader))
+@dataclass(frozen=True)
+class _Place:
+    site: str
+    node: Node
+    frame: Node | None
+    use: Use
+
+    @property
+    def cache(self) -> Node | None:
+        return _cache_above(self.node)
+
+
+def _cache_above(node: Node) -> Node | None:
+    return next((above for above in node.above() if above.name == _CACHE), None)
+
+
+def _within_cache(node: Node) -> list[Node]:
+    return list(takewhile(lambda above: above.name != _CACHE, node.above()))
+
+
+def _marks_of(node: Node) -> list[tuple[str, str, str]]:
+    """A scan quotes the filter above it."""
+    return [] if "Scan" in node.name else _marks.MARK.findall(node.text)
+
+
+def _use(node: Node, frame: str | None, time: str, path: Path) -> Use:
+    caches = sum(above.name == _CACHE for above in node.above())
+    use = Use(frame, path, _PLANNED + time if caches else None, caches, node.indent)
     if caches and not time:
-        raise Error("an accumulator in a cached frame needs Spark's constant folding", "suite")
-    return Use(
-        keeper=keeper or (_PLANNED + time if caches else None),
-        caches_above=caches,
-        is_drained=is_drained,
-        is_held=any(map(_HOLDING.fullmatch, above)),
-        may_stop_early=bool(reader) and not is_drained,
-        partitions_may_vary=_reads_adaptive_shuffle(node),
-    )
+        return replace(use, inner_doubt="its cache cannot be told from others")
+    return replace(use, path=replace(path, is_drained=True)) if caches else use
 
 
-def _reads_adaptive_shuffle(node: _Node) -> bool:
-    if node.name == "Exchange":
-        return not re.search("SinglePartition|REPARTITION_BY_NUM", node.text)
-    if node.name in ("BroadcastExchange", "InMemoryRelation"):
-        return False
-    return any(map(_reads_adaptive_shuffle, node.children))
+def _marked(node: Node) -> Iterator[_Place]:
+    for site, keeper, time in _marks_of(node):
+        if _marks.is_site(site):
+            use = _use(node, site, time, _paths.follow([node, *_within_cache(node)]))
+            kept = Use(site, Path(is_drained=True, is_joined=use.path.is_joined), keeper)
+            yield _Place(site, node, node, kept if keeper else use)
+
+
+def _called(node: Node) -> Iterator[_Place]:
+    if not node.name.endswith("EvalPython"):
+        return
+    above = _within_cache(node)
+    # The worker counts one of the copies that Spark makes of a call within an operator.
+    for site in dict.fromkeys(_marks.calls_in(node.text)):
+        frame = next(filter(_marks_of, above), None)
+        mark, _, time = _marks_of(frame)[0] if frame else (None, "", "")
+        use = _use(node, mark, time, _paths.follow(above))
+        inner = _paths.follow(above[: above.index(frame)] if frame else above)
+        yield _Place(site, node, frame, replace(use, inner_doubt=use.inner_doubt or inner.doubt))
+
+
+def _with_repeats_doubted(places: list[_Place]) -> list[Use]:
+    """Two scans of one frame may divide its rows differently."""
+
+    def judged(one: _Place) -> Use:
+        use, others = one.use, [other for other in places if other is not one]
+        if any(other.frame is one.frame or other.use.frame != use.frame for other in others):
+            return replace(use, inner_doubt=_TWICE)
+        # Even a filled cache runs it again after an eviction.
+        is_repeated = any(other.cache is one.cache or not use.keeper for other in others)
+        return use.doubted(_TWICE) if is_repeated and (use.caches_above or not use.keeper) else use
+
+    return list(map(judged, places))
+
+
+def _evaluated_in(plan: str) -> list[str]:
+    return _marks.calls_in("\n".join(re.findall("EvalPython .*", plan)))
 
 
 def uses_in(explained: str) -> Uses:
-    """A site that only the logical plans have, as the optimizer found no rows for it, has none."""
-    if not _MARK.search(explained):
+    if "parshall_" not in explained and not _evaluated_in(explained):
         return {}
-    logical, heading, physical = explained.rpartition(_PHYSICAL)
-    dropped = [] if _COMMAND_RESULT.search(logical) else _MARK.findall(logical)
-    uses: Uses = {site: [] for site, _, _ in dropped}
-    for node in _parse(heading + physical).tree():
-        # Other operators may quote a piece of the plan.
-        if node.name == "Filter":
-            for site, keeper, time in _MARK.findall(node.text):
-                uses.setdefault(site, []).append(_use(node, keeper, time))
-    return uses
+    logical, _, physical = explained.rpartition(PHYSICAL)
+    if _COMMAND_RESULT.search(logical):
+        logical = ""
+    marked = [name for name, _, _ in _marks.MARK.findall(logical) if _marks.is_site(name)]
+    uses: Uses = {site: [] for site in marked + _marks.numbered_calls(logical)}
+    # Until the physical plan shows them.
+    optimized = logical.partition(OPTIMIZED)[2]
+    for site, keeper, _ in _marks.MARK.findall(optimized):
+        if _marks.is_site(site):
+            uses[site] = [Use(site, Path(None if keeper else HIDDEN), keeper or None)]
+    uses |= {site: [Use(None, inner_doubt=HIDDEN)] for site in _evaluated_in(optimized)}
+    places: defaultdict[str, list[_Place]] = defaultdict(list)
+    for node in parse(PHYSICAL + physical).tree():
+        for place in *_marked(node), *_called(node):
+            places[place.site].append(place)
+    return uses | {site: _with_repeats_doubted(its) for site, its in places.items()}
+
+
+def uncut(spark: Any, explain: Callable[[], str]) -> str:
+    text = explain()
+    if _CUT_SHORT.search(text):
+        with _settings.changed(spark, _UNCUT):
+            return explain()
+    return text
+
+
+def read(frame: Any, mode: str = "extended") -> Uses:
+    return uses_in(uncut(frame.sparkSession, lambda: _private.explained(frame, mode)))
 
 
 def each(uses: Uses) -> Iterator[Use]:
     return (use for its in uses.values() for use in its)
 
 
-def require_exact(uses: Uses) -> None:
-    """Raises if the reports of sites that are used in these ways might be wrong."""
-    if any(use.may_stop_early for use in each(uses)):
-        raise Error(
-            "this query has a limit that could stop a function that uses an accumulator part way "
-            "through a partition, and lose what it added; use DataFrame.limit, or cache the frame",
-            "suite",
-        )
-    for its in uses.values():
-        runs = len({use.keeper for use in its if use.keeper}) + sum(not use.keeper for use in its)
-        if runs > 1 and any(use.partitions_may_vary for use in its):
-            raise Error(
-                "this query runs a function that uses an accumulator twice on the result of a "
-                "shuffle, which Spark may divide differently each time; cache the frame that is "
-                "used twice",
-                "suite",
-            )
+def hidden(uses: Uses) -> Uses:
+    """The uses of a frame that is given to an operator that plans its own queries."""
+    return {
+        site: [use if use.keeper else use.doubted(HIDDEN) for use in its]
+        for site, its in uses.items()
+    }
+
+
+def skippable(uses: Uses) -> Uses:
+    """The uses of a write that does nothing if its table exists."""
+    return {
+        site: [replace(use, path=replace(use.path, may_be_skipped=True)) for use in its]
+        for site, its in uses.items()
+    }
+
+
+def refusal(doubt: str, way_round: str) -> Error:
+    return Error(
+        f"a function that uses an accumulator cannot be counted here, as {doubt}; {way_round}",
+        "suite",
+    )
 
 
 def kept_by(keeper: str, uses: Uses, *, all_of_them: bool = False) -> Uses:
     """The uses, once their plan has become an RDD that holds its shuffles."""
 
     def kept(use: Use) -> Use:
-        its_keeper = use.keeper or (keeper if use.is_held or all_of_them else None)
+        its_keeper = use.keeper or (keeper if use.path.is_held or all_of_them else None)
         return replace(use, keeper=its_keeper, caches_above=0)
 
     return {site: list(map(kept, its)) for site, its in uses.items()}
+
+
+def marked(frame: Any, uses: Uses) -> Any:
+    """For a frame whose plan starts from an RDD, and so does not show the sites that feed it."""
+    for site, its in uses.items():
+        for keeper in {use.keeper for use in its}:
+            frame = frame.filter(_marks.mark(site, keeper))
+    return frame

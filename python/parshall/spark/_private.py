@@ -1,13 +1,14 @@
 """Every part of PySpark that Parshall uses and PySpark does not promise to keep."""
 
 import contextlib
+import copy
 import functools
 import importlib
 import os
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,10 +34,13 @@ _CLASSIC = [
     "pyspark.core.rdd:PipelinedRDD._jrdd",
     ":sparkContext._jsc",
     "pyspark.sql.classic.dataframe:DataFrame.rdd.func",
+    "pyspark.sql.functions.builtin:_invoke_function",
     "pyspark.sql.udf:UserDefinedFunction",
 ]
 _CONNECT = [
     "pyspark.sql.connect.dataframe:DataFrame._explain_string",
+    "pyspark.sql.connect.expressions:SQLExpression",
+    "pyspark.sql.connect.plan:CachedRelation",
     "pyspark.sql.connect.udf:UserDefinedFunction",
     f"{_CLIENT}._execute",
     f"{_CLIENT}._execute_and_fetch_as_iterator",
@@ -146,6 +150,15 @@ def session_of_catalog(catalog: Any) -> Any:
     return catalog._sparkSession
 
 
+def session_of_delta(table_or_builder: Any) -> Any:
+    return table_or_builder._spark
+
+
+def pipelined_rdd_class() -> Any:
+    """Every function of an RDD is given to it."""
+    return _find("pyspark.core.rdd:PipelinedRDD")
+
+
 def active_session_key(spark: Any) -> str | None:
     """Of the session, of the same kind as this one, that is active on this thread."""
     if is_connect(spark):
@@ -170,6 +183,103 @@ def explained(frame: Any, mode: str) -> str:
     return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(query, mode))
 
 
+def part_marked(frame: Any, mark: str) -> Any:
+    """The frame of the filter in its plan whose condition has this text, or None."""
+    spark = frame.sparkSession
+    if is_connect(frame):
+        relation = _relation_marked(frame._plan.to_proto(spark.client), mark.encode())
+        cached = _find("pyspark.sql.connect.plan:CachedRelation")
+        return None if relation is None else type(frame)(cached(copy.deepcopy(relation)), spark)
+    pending = [frame._jdf.queryExecution().analyzed()]
+    while pending:
+        node = pending.pop()
+        if node.nodeName() == "Filter" and mark in node.condition().toString():
+            datasets = getattr(spark._jvm, "org.apache.spark.sql.classic.Dataset")
+            return type(frame)(datasets.ofRows(spark._jsparkSession, node), spark)
+        pending += reversed([*_items(node.children()), *_items(node.subqueries())])
+    return None
+
+
+def _relation_marked(plan: Any, mark: bytes) -> Any:
+    pending = [plan]
+    while pending:
+        message = pending.pop()
+        is_filter = message.DESCRIPTOR.name == "Relation" and message.HasField("filter")
+        if is_filter and mark in message.filter.condition.SerializeToString():
+            return message
+        for field, value in message.ListFields():
+            if field.message_type and not field.message_type.GetOptions().map_entry:
+                pending += [value] if hasattr(value, "ListFields") else value
+    return None
+
+
+def _items(scala_sequence: Any) -> Iterator[Any]:
+    return map(scala_sequence.apply, range(scala_sequence.size()))
+
+
+def substituted(spark: Any, column: Any, columns: Mapping[str, Any]) -> Any:
+    """The column, with `columns` in place of the unresolved ones that have their names."""
+    if is_connect(spark):
+        return type(column)(_substituted_on_connect(column._expr, columns))
+    utils = getattr(spark._jvm, "org.apache.spark.sql.classic.ExpressionUtils")
+
+    def changed(expression: Any) -> Any:
+        if not any(name in expression.toString() for name in columns):
+            return expression
+        if expression.nodeName() == "UnresolvedAttribute":
+            return spark._jsparkSession.expression(columns[expression.nameParts().head()]._jc)
+        children = list(map(changed, _items(expression.children())))
+        return expression.withNewChildren(spark._jvm.PythonUtils.toSeq(children))
+
+    return type(column)(utils.column(changed(spark._jsparkSession.expression(column._jc))))
+
+
+def _substituted_on_connect(part: Any, columns: Mapping[str, Any]) -> Any:
+    if type(part) in (list, tuple):
+        return type(part)(_substituted_on_connect(item, columns) for item in part)
+    if type(part).__module__ not in (f"pyspark.sql.connect.{m}" for m in ("expressions", "window")):
+        return part
+    if type(part).__name__ == "ColumnReference" and part.name() in columns:
+        return columns[part.name()]._expr
+    other = copy.copy(part)
+    vars(other).update({k: _substituted_on_connect(v, columns) for k, v in vars(part).items()})
+    return other
+
+
+def wrap_expr(spark: Any, patches: Patches, rewrite: Callable[[str], str]) -> None:
+    """Beneath `functions.expr`, which a program may have imported before it attached."""
+
+    def on_connect(original: Any, expression: Any, expr: str) -> None:
+        original(expression, rewrite(expr))
+
+    def on_classic(original: Any, name: str, *args: Any) -> Any:
+        return original(name, rewrite(*args)) if name == "expr" else original(name, *args)
+
+    if is_connect(spark):
+        patches.wrap(_find("pyspark.sql.connect.expressions:SQLExpression"), "__init__", on_connect)
+    else:
+        builtin = importlib.import_module("pyspark.sql.functions.builtin")
+        patches.wrap(builtin, "_invoke_function", on_classic)
+
+
+def set_pivot_values(grouped: Any, values: list[Any]) -> None:
+    """Connect's `pivot` takes no null."""
+    grouped._pivot_values = values
+
+
+def has_stopped(query: Any) -> bool:
+    """Whether a classic stream's whole application has."""
+    return bool(query._jsq.sparkSession().sparkContext().isStopped())
+
+
+def last_committed_batch(query: Any) -> int:
+    """Of a classic stream, or -1. A stream without a checkpoint deletes its log when it stops."""
+    logged = query._jsq.streamingQuery().commitLog().getLatestBatchId()
+    progress = query.lastProgress
+    reported = progress["batchId"] - ("addBatch" not in progress["durationMs"]) if progress else -1
+    return int(max(reported, logged.get() if logged.isDefined() else -1))
+
+
 def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, bool]]:
     """For each way in which it is made from a wanted RDD: that one's number, the first shuffle on
     the way, and whether anything is persisted before that shuffle.
@@ -186,8 +296,7 @@ def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, boo
         if way[0] in wanted:
             yield way
             continue
-        parents = node.dependencies()
-        for parent in map(parents.apply, range(parents.size())):
+        for parent in _items(node.dependencies()):
             if parent.getClass().getSimpleName().endswith("ShuffleDependency"):
                 pending.append((parent.rdd(), parent.shuffleId(), False))
             else:
@@ -201,19 +310,21 @@ _MARK = "parshall reports"
 Receive = Callable[[bytes], None]
 
 
-def send_when_task_ends(report: Callable[[], bytes]) -> None:
-    """On a worker. Nothing is sent if the task fails, or does not read this worker's last row."""
+def send_when_task_ends(key: Hashable, report: Callable[[], bytes]) -> None:
+    """On a worker, once for each key. Nothing is sent if the task fails, or does not read this
+    worker's last row.
+    """
     registry = _find("pyspark.accumulators:_accumulatorRegistry")
-    registry.setdefault(_CHANNEL, _Outbox()).reports.append(report)
+    registry.setdefault(_CHANNEL, _Outbox()).reports.setdefault(key, report)
 
 
 class _Outbox:
     def __init__(self) -> None:
-        self.reports: list[Callable[[], bytes]] = []
+        self.reports: dict[Hashable, Callable[[], bytes]] = {}
 
     @property
     def _value(self) -> tuple[str, list[bytes]]:
-        return _MARK, [report() for report in self.reports]
+        return _MARK, [report() for report in self.reports.values()]
 
 
 class _Inbox:

@@ -6,18 +6,23 @@ import uuid
 from dataclasses import dataclass
 from typing import Any
 
-from pyspark import RDD
+from pyspark import RDD, SparkContext
 
+from .._accumulator import PartitionKeyedAccumulator
 from .._errors import Error
-from . import _actions, _plans, _private
-from ._action_hooks import drained, of_frame
+from . import _actions, _holds, _plans, _private, _sites
+from ._action_hooks import drained, iterated, of_frame
+from ._holds import Query
 from ._patches import Patches
 from ._plans import Uses
 
 # The rest, such as count and reduce, call collect.
-_ACTIONS = "collect take takeSample histogram saveAsTextFile saveAsPickleFile"
+_ACTIONS = """collect histogram takeSample saveAsTextFile saveAsPickleFile saveAsSequenceFile
+    saveAsHadoopFile saveAsHadoopDataset saveAsNewAPIHadoopFile saveAsNewAPIHadoopDataset"""
 # These read their RDD to plan a new one.
 _PREPARATIONS = "sortByKey zipWithIndex"
+# These end before their job does.
+_APPROXIMATIONS = "sumApprox meanApprox"
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,10 @@ class _Source:
 
     spark: Any
     uses: Uses
+
+    @property
+    def query(self) -> Query:
+        return Query(self.spark, lambda: self.uses)
 
 
 # By application, and by the number of the RDD.
@@ -37,15 +46,17 @@ def _of_frame(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     if not uses:
         return original(frame, *args, **kwargs)
     # Nothing shows whether the RDD's readers stop early.
-    is_drained = all(use.is_drained for use in _plans.each(uses))
+    is_drained = all(use.path.is_drained for use in _plans.each(uses))
     fresh = _private.unplanned(frame) if is_drained else drained(frame)
-    call = functools.partial(original, fresh, *args, **kwargs)
     if _actions.is_idle():
-        return call()
-    _plans.require_exact(uses)
-    uses = _plans.kept_by(uuid.uuid4().hex, uses)
+        return original(fresh, *args, **kwargs)
+    # An RDD outlives a hold, and may renumber the tasks by which a call's reports are known.
+    if _holds.doubtful(uses) or any(u.frame != site for site, its in uses.items() for u in its):
+        return original(frame.localCheckpoint(), *args, **kwargs)
+    kept = functools.partial(_plans.kept_by, uuid.uuid4().hex)
     # Making it may run the stages before the last.
-    rdd = _actions.prepare(frame.sparkSession, uses, call)
+    with _actions.preparing(_actions.query_of(frame, kept)) as uses:
+        rdd = original(fresh, *args, **kwargs)
     if not isinstance(rdd, RDD):  # A setting makes toJSON give a frame.
         return original(frame, *args, **kwargs)
     _sources.setdefault(rdd.context.applicationId, {})[rdd.id()] = _Source(frame.sparkSession, uses)
@@ -54,10 +65,12 @@ def _of_frame(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
 
 def _source_of(rdd: Any) -> _Source:
     """All of the frames that it is made from, as one."""
-    application = rdd.context.applicationId if _sources and not _actions.is_idle() else ""
+    is_looked_for = isinstance(rdd, RDD) and _sources and not _actions.is_idle()
+    application = rdd.context.applicationId if is_looked_for else ""
     sources = _sources.get(application, {})
     spark = None
     found: Uses = {}
+    scans: dict[str, int] = {}
     for number, shuffle, is_persisted in _private.ancestors(rdd, set(sources)):
         spark, uses = sources[number].spark, sources[number].uses
         if is_persisted and not all(use.keeper for use in _plans.each(uses)):
@@ -71,20 +84,56 @@ def _source_of(rdd: Any) -> _Source:
             uses = _plans.kept_by(keeper, uses, all_of_them=True)
         for site, its in uses.items():
             found.setdefault(site, []).extend(its)
+            if scans.setdefault(site, number) != number and not all(u.cache for u in found[site]):
+                raise _plans.refusal("two RDDs are made from its frame", "cache that frame first")
     return _Source(spark, found)
 
 
-def _of_rdd(run: Any, original: Any, rdd: Any, *args: Any, **kwargs: Any) -> Any:
-    call = functools.partial(original, rdd, *args, **kwargs)
+def _of_rdd(context: Any, original: Any, rdd: Any, *args: Any, **kwargs: Any) -> Any:
     source = _source_of(rdd)
-    return run(source.spark, source.uses, call) if source.uses else call()
+    if not source.uses:
+        return original(rdd, *args, **kwargs)
+    with context(source.query):
+        return original(rdd, *args, **kwargs)
+
+
+def _run_job(original: Any, context: Any, rdd: Any, *args: Any, **kwargs: Any) -> Any:
+    return _of_rdd(_peeking, functools.partial(original, context), rdd, *args, **kwargs)
+
+
+def _peeking(query: Query) -> Any:
+    return _actions.acting(query, is_peek=True)
+
+
+def _to_local_iterator(original: Any, rdd: Any, *args: Any, **kwargs: Any) -> Any:
+    call, source = functools.partial(original, rdd, *args, **kwargs), _source_of(rdd)
+    return iterated(source.query, call) if source.uses else call()
+
+
+def _refusing(original: Any, *args: Any, **kwargs: Any) -> Any:
+    if any(_source_of(value).uses for value in (*args, *kwargs.values())):
+        raise _plans.refusal(_plans.HIDDEN, "take a localCheckpoint() of its frame before its rdd")
+    return original(*args, **kwargs)
 
 
 def _create_frame(original: Any, spark: Any, data: Any, *args: Any, **kwargs: Any) -> Any:
-    call = functools.partial(original, spark, data, *args, **kwargs)
-    uses = _source_of(data).uses if isinstance(data, RDD) else {}
+    uses = _source_of(data).uses
+    if not uses:
+        return original(spark, data, *args, **kwargs)
     # Without a schema it reads some rows.
-    return _plans.marked(_actions.prepare(spark, uses, call), uses) if uses else call()
+    with _actions.preparing(_Source(spark, uses).query):
+        return _plans.marked(original(spark, data, *args, **kwargs), uses)
+
+
+def _new_rdd(original: Any, rdd: Any, prev: Any, func: Any, *args: Any, **kwargs: Any) -> None:
+    held = _sites.accumulators_of(func)
+    if not all(isinstance(one, PartitionKeyedAccumulator) for one in held):
+        raise Error(
+            "a function of an RDD can use only a PartitionKeyedAccumulator, as Spark may compute a "
+            "partition again and any other would count it twice",
+            "suite",
+        )
+    original(rdd, prev, _sites.PackedLater(func, "rdd") if held else func, *args, **kwargs)
 
 
 def install(spark: Any, patches: Patches) -> None:
@@ -92,10 +141,18 @@ def install(spark: Any, patches: Patches) -> None:
     rdd = functools.cached_property(functools.partial(_of_frame, frame.rdd.func))
     rdd.__set_name__(frame, "rdd")
     patches.set(frame, "rdd", rdd)
-    patches.wrap(frame, "toJSON", _of_frame)
-    for name in ("foreach", "foreachPartition"):
-        patches.wrap(frame, name, of_frame)
-    for names, run in [(_ACTIONS, _actions.run), (_PREPARATIONS, _actions.prepare)]:
+    for owner, names, around in [
+        (frame, "toJSON", _of_frame),
+        (frame, "foreach foreachPartition", of_frame),
+        (RDD, _ACTIONS, functools.partial(_of_rdd, _actions.acting)),
+        (RDD, "take", functools.partial(_of_rdd, _peeking)),
+        (RDD, _PREPARATIONS, functools.partial(_of_rdd, _actions.preparing)),
+        (RDD, "toLocalIterator", _to_local_iterator),
+        (RDD, _APPROXIMATIONS, _refusing),
+        (SparkContext, "runJob", _run_job),
+        (type(spark.read), "json csv xml", _refusing),
+        (type(spark), "createDataFrame", _create_frame),
+        (_private.pipelined_rdd_class(), "__init__", _new_rdd),
+    ]:
         for name in names.split():
-            patches.wrap(RDD, name, functools.partial(_of_rdd, run))
-    patches.wrap(type(spark), "createDataFrame", _create_frame)
+            patches.wrap(owner, name, around)

@@ -10,7 +10,7 @@ from pyspark import cloudpickle
 from .._accumulator import PartitionKeyedAccumulator
 from .._closures import find_accumulators
 from .._errors import Error
-from . import _accumulator, _plans, _task
+from . import _accumulator, _marks, _task
 from ._workers import Shipped
 
 
@@ -40,16 +40,16 @@ class _Pickler(cloudpickle.CloudPickler):
         return self.found[item]
 
 
-def holds_accumulators(function: object) -> bool:
+def accumulators_of(function: object) -> list[_accumulator.Shared]:
     """The walk may find too many, but spares other functions from being pickled."""
     if not find_accumulators(function):
-        return False
+        return []
     found = _Pickler(function, id).found
     if isinstance(function, FunctionType):
         for item in map(function.__globals__.get, function.__code__.co_names):
             if _is_shared(item) and item not in found:
                 raise Error(_task.IN_A_MODULE, "suite")
-    return bool(found)
+    return list(found)
 
 
 class _Packed:
@@ -68,5 +68,15 @@ class _Packed:
 def pack(function: Callable[..., Any], shape: str) -> tuple[Shipped, str]:
     """What to give Spark in place of the function, and its name."""
     pickler = _Pickler(function, _accumulator.ship)
-    site = _plans.new_site(key for key, _ in pickler.found.values())
+    site = _marks.new_site(key for key, _ in pickler.found.values())
     return Shipped(_Packed(site, shape, pickler.file.getvalue())), site
+
+
+class PackedLater(_Packed):
+    """As PySpark pickles an RDD's function, and gathers its broadcasts, only when it is needed."""
+
+    def __init__(self, function: Callable[..., Any], shape: str) -> None:
+        self._function, self._shape = function, shape
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pack(self._function, self._shape)[0].__reduce__()

@@ -1,25 +1,46 @@
 """SQL text. A command runs its query at once, and so is an action."""
 
-import functools
+import contextlib
 import re
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame
 
-from . import _accumulator, _actions, _keepers, _plans, _private
-from ._patches import Patches
-
-_FLAGS = re.IGNORECASE | re.DOTALL
-_LEADING_COMMENTS = re.compile(r"(?:\s|--[^\n]*|/\*.*?\*/)*", _FLAGS)
-_WRITES = re.compile(
-    r"(insert|merge|update|delete)\b|(with|from)\b.*\b(insert\s+(into|overwrite)|merge\s+into)\b",
-    _FLAGS,
+from . import (
+    _accumulator,
+    _actions,
+    _caches,
+    _paths,
+    _plans,
+    _private,
+    _settings,
+    _text_calls,
+    _views,
 )
-# Spark explains such a command without planning its query.
-_MAKES_A_TABLE = re.compile(r"(create(\s+or\s+replace)?|replace)\s+(\w+\s+)?table\b", _FLAGS)
-_ITS_QUERY = re.compile(r"[(\s]+(select|with|from|table|values)\b", _FLAGS)
-_CACHES = re.compile(r"cache\s+(lazy\s+)?(table\s+((?:`[^`]*`|[\w.])+).*)", _FLAGS)
+from ._holds import Query
+from ._patches import Patches
+from ._plan_text import PHYSICAL, parse
+from ._plans import Use, Uses
+from ._statements import Statement
+from ._trials import accepted
+from ._writer_hooks import ONE_PASS_FORMATS
+
+_MAKES_A_TABLE = r"(create( or replace)?|replace) (\w+ )?table"
+_COMMANDS = (
+    rf"insert|merge|update|delete|declare|set var(iable)?|{_MAKES_A_TABLE}"
+    r"|(with|from) .* (insert (into|overwrite)|merge into)"
+)
+_QUERIES = r"select|with|from|values|table|\("
+_SCRIPTS = r"(\w+ : )?begin|execute immediate|analyze"
+_MAKES_A_VIEW = r"create (or replace )?temp(orary)? view \S+ as"
+_CACHES = r"cache (lazy )?table (?!identifier )\S+"
+_DELTA_INSERT = re.compile(r"(AppendData|OverwriteByExpression)ExecV1 DeltaTableV2")
+
+Run = Callable[[str], DataFrame]
 
 
 def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) -> Any:  # noqa: N803
@@ -28,43 +49,157 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
 
     if _actions.is_idle() or not isinstance(sqlQuery, str):
         return run(sqlQuery)
-    text = _LEADING_COMMENTS.sub("", sqlQuery, count=1)
-    if (caches := _CACHES.match(text)) and caches[3].lower() != "identifier":
-        # A cache can be told from others only once it exists.
-        result = run(f"CACHE LAZY {caches[2]}")
-        frame = spark.table(caches[3])
-        _keepers.note_cached(frame)
-        if not caches[1]:
-            frame.count()
-        return result
-    if makes := _MAKES_A_TABLE.match(text):
-        query = _ITS_QUERY.search(text, makes.end())
-        uses = _uses_in(spark, run, [text[query.start() :], text] if query else [text])
-    elif _WRITES.match(text):
-        uses = _uses_in(spark, run, [text])
+    statement = Statement(sqlQuery)
+    given = [value for value in kwargs.values() if isinstance(value, DataFrame)]
+    if statement.starts(_COMMANDS):
+        return _command(spark, run, statement, given)
+    if statement.starts(_QUERIES):
+        return _query(spark, run, sqlQuery)
+    if statement.starts(_CACHES):
+        return _cache(spark, run, statement)
+    if statement.starts(_MAKES_A_VIEW) and _text_calls.has_calls(spark, sqlQuery):
+        with _query_in_a_view(spark, run, statement, keep=True) as text:
+            return run(text)
+    if statement.starts(_SCRIPTS):
+        _refuse_sites(spark, statement, given)
+    elif view := statement.starts(r"drop view (?:if exists )?((?:global_temp \. )?\S+)"):
+        _views.forget(spark, view[1].replace(" ", ""))
+    elif function := statement.starts(r"(?:drop|create) .*function (?:if exists )?(\S+)"):
+        _text_calls.forget(spark, function[1])
+    return run(sqlQuery)
+
+
+def _query(spark: Any, run: Run, text: str) -> DataFrame:
+    has_calls = _text_calls.has_calls(spark, text)
+    return _text_calls.frame_of(spark, run, [text]) if has_calls else run(text)
+
+
+@contextlib.contextmanager
+def _query_in_a_view(
+    spark: Any, run: Run, statement: Statement, *, keep: bool = False
+) -> Iterator[str]:
+    """The statement, reading the calls of its query from a frame, which can be cached."""
+    span = statement.query()
+    query = statement.part(*span) if span else ""
+    is_movable = _text_calls.has_calls(spark, query) and "?" not in (
+        w.text for w in statement.words
+    )
+    frame = accepted(partial(_query, spark, run, query)) if is_movable else None
+    if span is None or frame is None:
+        yield statement.text
+        return
+    view = f"parshall_query_{uuid.uuid4().hex}"
+    frame.createTempView(view)
+    try:
+        yield f"{statement.part(0, span[0])}SELECT * FROM {view} {statement.part(span[1])}"
+    finally:
+        if not keep:
+            spark.catalog.dropTempView(view)
+
+
+def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
+    """A cache can be told from others only once it exists, so it is filled afterwards."""
+    is_lazy = statement.at(1) == "lazy"
+    with (
+        _query_in_a_view(spark, run, statement, keep=True) as text,
+        _settings.finishing_stages(spark),
+    ):
+        result = run(f"CACHE LAZY {Statement(text).part(1 + is_lazy)}")
+    frame = spark.table(statement.tables()[0])
+    _caches.note(frame)
+    if not is_lazy:
+        frame.count()
+    return result
+
+
+def _command(spark: Any, run: Run, statement: Statement, given: list[Any]) -> DataFrame:
+    with _query_in_a_view(spark, run, statement) as text:
+        has_calls = _text_calls.has_calls(spark, text)
+        if has_calls:
+            forms = [_text_calls.rewritten(spark, text, form) for form in _text_calls.FORMS]
+            text = next((form for form in forms if _explained(spark, run, form)), text)
+        statement = Statement(text)
+
+        def frames() -> list[Any]:
+            return [*given, *_views_read(spark, statement)]
+
+        def read() -> Uses:
+            uses = _shown_uses(spark, run, statement)
+            if uses is None:
+                uses = _plans.hidden(_joined([_plans.read(frame) for frame in frames()]))
+                if has_calls:
+                    uses[""] = [Use(None, inner_doubt=_plans.HIDDEN)]
+            return _plans.skippable(uses) if statement.starts(".* if not exists") else uses
+
+        with _actions.acting(Query(spark, read, lambda: frames() + _views.frames(spark))):
+            return run(text)
+
+
+def _joined(of_frames: list[Uses]) -> Uses:
+    uses: Uses = {}
+    for more in of_frames:
+        for site, its in more.items():
+            uses.setdefault(site, []).extend(its)
+    return uses
+
+
+def _explained(spark: Any, run: Run, text: str) -> str:
+    """Empty if the statement is wrong, which it will say itself."""
+
+    def explain() -> str:
+        return str(run(f"EXPLAIN EXTENDED {text}").collect()[0][0])
+
+    with _actions.busy(), contextlib.suppress(PySparkException):
+        explained = _plans.uncut(spark, explain)
+        return explained if PHYSICAL in explained else ""
+    return ""
+
+
+def _shown_uses(spark: Any, run: Run, statement: Statement) -> Uses | None:
+    """None if the command plans queries of its own, of which it is not known how many."""
+    explained = _explained(spark, run, statement.text)
+    if not explained:
+        return None
+    command = next(
+        node for node in parse(explained[explained.rindex(PHYSICAL) :]).tree() if node.name
+    )
+    if _paths.shows_its_query(command) or command.name == "AdaptiveSparkPlan":
+        return _plans.uses_in(explained)
+    if statement.starts(_MAKES_A_TABLE):
+        provider = statement.starts(r".*? using (\S+) (?:.* )?as")
+        default = spark.conf.get("spark.sql.sources.default")
+        is_one_pass = (provider[1] if provider else default) in ONE_PASS_FORMATS
     else:
-        return run(sqlQuery)
-    return _actions.run(spark, uses, functools.partial(run, sqlQuery))
+        is_one_pass = bool(_DELTA_INSERT.match(command.text)) and not statement.starts(".* replace")
+    span = statement.query() if is_one_pass else None
+    of_query = _explained(spark, run, statement.part(*span)) if span else ""
+    return _plans.uses_in(of_query) if of_query else None
 
 
-def _uses_in(spark: Any, run: Callable[[str], Any], statements: list[str]) -> _plans.Uses:
-    """In the first of them that Spark can explain."""
+def _views_read(spark: Any, statement: Statement) -> list[Any]:
+    """Only a temporary view can hold a Python function."""
+    found = []
+    for name in statement.tables():
+        with contextlib.suppress(PySparkException):
+            if spark.catalog.tableExists(name) and spark.catalog.getTable(name).isTemporary:
+                found.append(spark.table(name))
+    return found
 
-    def explain(statement: str) -> str:
-        return str(run(f"EXPLAIN {statement}").collect()[0][0])
 
-    for statement in statements:
-        try:
-            return _plans.uses_in(_actions.prepare(spark, {}, lambda: explain(statement)))  # noqa: B023
-        except PySparkException:  # The command itself will say what is wrong, if anything.
-            continue
-    return {}
+def _refuse_sites(spark: Any, script: Statement, given: list[Any]) -> None:
+    quoted = [token.text[1:-1] for token in script.tokens if token.kind == "string"]
+    for statement in script, *map(Statement, quoted):
+        frames = [*given, *_views_read(spark, statement)]
+        if _text_calls.has_calls(spark, statement.text) or any(map(_plans.read, frames)):
+            raise _plans.refusal(_plans.HIDDEN, "give each statement to spark.sql on its own")
 
 
 def _cache_table(original: Any, catalog: Any, tableName: str, *args: Any, **kwargs: Any) -> None:  # noqa: N803
-    original(catalog, tableName, *args, **kwargs)
+    call = partial(original, catalog, tableName, *args, **kwargs)
     if _accumulator.any_shipped():
-        _keepers.note_cached(_private.session_of_catalog(catalog).table(tableName))
+        _caches.begin(_private.session_of_catalog(catalog).table(tableName), call)
+    else:
+        call()
 
 
 def install(spark: Any, patches: Patches) -> None:

@@ -1,26 +1,36 @@
-"""Streams. Only the function of foreachBatch lets the driver see a micro-batch end."""
+"""Streams. The driver sees a micro-batch end in the function of foreachBatch, or by its commit."""
 
 import uuid
+from contextlib import ExitStack
 from typing import Any
 
 from .._errors import Error
-from . import _actions, _batches, _keepers, _plans, _private, _sites
-from ._action_hooks import frame_of
+from . import _actions, _batches, _commits, _holds, _keepers, _plans, _private, _settings, _sites
 from ._patches import Patches
+from ._writer_hooks import Write, write_of
+
+# Each reads a micro-batch once.
+_SINKS = {"avro", "csv", "json", "orc", "parquet", "text", "xml"}
+_SINKS |= {"console", "delta", "kafka", "memory", "noop"}
+_IN_FOREACH_BATCH = "apply it to the batch inside the function of foreachBatch"
+_FUNCTION = "a function"
 
 
-def _uses_in(stream: Any) -> _plans.Uses:
-    return _actions.uses_in(stream) if stream is not None else {}
+def _exact_uses(stream: Any) -> _plans.Uses:
+    """A stream cannot be cached."""
+    uses = _actions.uses_in(stream)
+    for use in _holds.doubtful(uses):
+        raise _plans.refusal(str(use.doubt), _IN_FOREACH_BATCH)
+    return uses
 
 
 def _classic_batches(original: Any, writer: Any, func: Any) -> Any:
-    stream = frame_of(writer)
-    if stream is None:
+    write = write_of(writer)
+    if write is None:
         return original(writer, func)
-    spark, uses = stream.sparkSession, _uses_in(stream)
+    spark, uses = write.frame.sparkSession, _exact_uses(write.frame)
     session = _private.session_key(spark)
-    _plans.require_exact(uses)
-    writer._parshall_has_actions = True
+    write.settings["format"] = _FUNCTION
 
     def run(frame: Any, number: int) -> None:
         query = spark.sparkContext.getLocalProperty("sql.streaming.queryId")
@@ -36,7 +46,7 @@ def _classic_batches(original: Any, writer: Any, func: Any) -> Any:
 
 
 def _connect_batches(original: Any, writer: Any, func: Any) -> Any:
-    if _sites.holds_accumulators(func):
+    if _sites.accumulators_of(func):
         raise Error(
             "on Spark Connect the function of foreachBatch runs on the server, and cannot add to "
             "the client's accumulator. Inside the function, attach batch.sparkSession, make the "
@@ -46,14 +56,37 @@ def _connect_batches(original: Any, writer: Any, func: Any) -> Any:
     return original(writer, func)
 
 
+def _require_commits(write: Write) -> None:
+    if _private.is_connect(write.frame):
+        raise _plans.refusal("Connect brings no reports from a stream", _IN_FOREACH_BATCH)
+    if write.setting("continuous", "realtime"):
+        raise _plans.refusal("this trigger has no micro-batches that end", "use another trigger")
+    if (sink := write.format_of_table()) not in _SINKS:
+        raise _plans.refusal(f"it is not known how {sink} reads a batch", _IN_FOREACH_BATCH)
+
+
 def _start(original: Any, writer: Any, *args: Any, **kwargs: Any) -> Any:
-    if not hasattr(writer, "_parshall_has_actions") and _uses_in(frame_of(writer)):
-        raise Error(
-            "this stream has a function that uses an accumulator, and Parshall cannot see its "
-            "micro-batches end; apply it to the batch inside the function of foreachBatch",
-            "suite",
-        )
-    return original(writer, *args, **kwargs)
+    write = write_of(writer)
+    if write is None or _actions.is_idle() or not (uses := _exact_uses(write.frame)):
+        return original(writer, *args, **kwargs)
+    spark = write.frame.sparkSession
+    write.note(original, writer, *args, **kwargs)
+    with ExitStack() as stack:
+        # The stream's thread and its copy of the session begin as these are now.
+        stack.enter_context(_settings.finishing_stages(spark))
+        if write.format == _FUNCTION:
+            return original(writer, *args, **kwargs)
+        _require_commits(write)
+        with _actions.preparing(_actions.query_of(write.frame)) as uses:
+            run = _commits.Run(uses)
+        stack.enter_context(_actions.tagging(spark, run.name, uses))
+        try:
+            query = original(writer, *args, **kwargs)
+        except BaseException:
+            run.end()
+            raise
+    run.follow(query)
+    return query
 
 
 def install(spark: Any, patches: Patches) -> None:

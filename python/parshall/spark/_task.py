@@ -8,6 +8,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, NoReturn
 
@@ -18,7 +19,7 @@ from .. import _core
 from .._accumulator import Accumulator, PartitionKeyedAccumulator
 from .._accumulator_rules import Rules, Sum
 from .._errors import Error, describe
-from . import _plans, _private
+from . import _marks, _private
 
 Function = Callable[..., Any]
 
@@ -35,13 +36,16 @@ IN_A_MODULE = (
 class Report(NamedTuple):
     """What one complete attempt at a partition added, at one use of a function."""
 
-    action: str
-    site: str
+    action: str | None  # None from a function of an RDD, which counts when its task succeeds.
+    site: str  # Its id.
     partition: int | str
+    by_task: bool  # The partition is the task's, as the function was given no other.
     attempt: int
+    stage: int
+    execution: str | None
+    batch: str | None  # Of a stream.
     partials: bytes  # By accumulator; or a text that says why they could not be sent.
-    # The stage and the task's number, where two partitions might have been given one name.
-    task_if_nan: tuple[int, int] | None
+    task_if_nan: int | None  # Set where two partitions might have been given one name.
 
 
 _current: "_Attempt | None" = None
@@ -109,17 +113,16 @@ class _Keyed(_OnWorker, PartitionKeyedAccumulator[Any]):
 
 
 class _Attempt(pickle.Unpickler):
-    def __init__(self, site: str, pickled: bytes) -> None:
+    def __init__(self, pickled: bytes) -> None:
         super().__init__(io.BytesIO(pickled))
         context = TaskContext.get()
         assert context is not None
         self.context = context
-        self._site = site
-        self._action = _action_of(context, site)
         self._accumulators: dict[str, _Adding | _Keyed] = {}
         # Sampling, union and coalesce renumber tasks, so this is only for a partition with no rows.
         self.partition: int | str = f"task {context.partitionId()}"
-        self.task_if_nan: tuple[int, int] | None = None
+        self.by_task = False
+        self.task_if_nan: int | None = None
 
     def persistent_load(self, pid: tuple[str, Rules | str]) -> object:
         key, rules = pid
@@ -129,51 +132,68 @@ class _Attempt(pickle.Unpickler):
 
     def note(self, partitions: Any) -> bool:
         """Takes the partition's number, or a column of it."""
-        if hasattr(partitions, "__len__"):
-            if len(partitions) == 0:
-                return False
-            partitions = partitions[:1].to_numpy()[0]
-        self.partition = operator.index(partitions)
-        return True
+        partition = _first(partitions)
+        if partition is not None:
+            self.partition = partition
+        return partition is not None
 
-    def report(self) -> bytes:
+    def note_call(self, calls: Any) -> bool:
+        """Takes the number that makes a call a site, or a column of it."""
+        call = _first(calls)
+        if call is not None and not self.by_task:
+            self.partition, self.by_task = self.context.partitionId(), True
+            self.report_as(_marks.id_of_call(call))
+        return call is not None
+
+    def report_as(self, site: str, *, is_one_of_many: bool = False) -> None:
+        """Spark may copy a call, as for BETWEEN, and then only one of the copies reports."""
+        report = partial(self.report, _action_of(self.context, site), site)
+        _private.send_when_task_ends(self if is_one_of_many else site, report)
+
+    def report(self, action: str | None, site: str) -> bytes:
         try:
             partials = cloudpickle.dumps({k: a.partial() for k, a in self._accumulators.items()})
         except Exception as error:  # Here it would end the worker without a word.
             partials = pickle.dumps(describe(error))
-        attempt = self.context.taskAttemptId()
+        context = self.context
         return pickle.dumps(
-            Report(self._action, self._site, self.partition, attempt, partials, self.task_if_nan)
+            Report(
+                action=action,
+                site=site,
+                partition=self.partition,
+                by_task=self.by_task,
+                attempt=context.taskAttemptId(),
+                stage=context.stageId(),
+                execution=context.getLocalProperty("spark.sql.execution.id"),
+                batch=context.getLocalProperty("streaming.sql.batchId"),
+                partials=partials,
+                task_if_nan=self.task_if_nan,
+            )
         )
+
+
+def _first(numbers: Any) -> int | None:
+    if not hasattr(numbers, "__len__"):
+        return operator.index(numbers)
+    return operator.index(numbers[:1].to_numpy()[0]) if len(numbers) else None
 
 
 def tag_of(action: str, sites: Iterable[str]) -> str:
     """It names the sites that the action has foreseen, and no other will run."""
-    return "-".join(["parshall-action", action, *map(_plans.id_of, sites)])
+    return "-".join(["parshall-action", action, *map(_marks.id_of, sites)])
 
 
 def _action_of(context: TaskContext, site: str) -> str:
+    """Raises only for a job that was started round every method that `attach` wraps."""
     tags = (context.getLocalProperty(key) for key in (TAG_PROPERTY, "spark.job.tags"))
     found = _TAG.search(" ".join(filter(None, tags)))
-    if found is None:
+    if found is None or site not in found[2]:
         raise Error(
-            "a function that uses an accumulator was run by a job whose end Parshall cannot see. "
-            "Use an action of a DataFrame in an attached session; in a stream, do that inside "
-            "foreachBatch; give pivot its values",
-            "suite",
-        )
-    if _plans.id_of(site) not in found[2]:
-        raise Error(
-            "a function that uses an accumulator was run by an action whose plan does not show it. "
-            "Take a localCheckpoint() of its frame first, and leave spark.sql.maxPlanStringLength "
-            "unset",
+            "a function that uses an accumulator was run by a job that Parshall did not foresee. "
+            "In an attached session, take a localCheckpoint() of its frame first",
             "suite",
         )
     return found[1]
-
-
-def _scalar(function: Function, attempt: _Attempt) -> Function:
-    return _core.without_first(function, attempt.note)
 
 
 def _peeked(batches: Iterator[Any]) -> Iterator[Any]:
@@ -181,9 +201,9 @@ def _peeked(batches: Iterator[Any]) -> Iterator[Any]:
     return chain(list(islice(batches, 1)), batches)
 
 
-def _scalar_iterator(function: Function, attempt: _Attempt) -> Function:
+def _iterator_without_first(function: Function, note: Callable[[Any], bool]) -> Function:
     def strip(columns: tuple[Any, ...]) -> Any:
-        attempt.note(columns[0])
+        note(columns[0])
         return columns[1] if len(columns) == 2 else columns[1:]
 
     return lambda batches: function(_peeked(map(strip, batches)))
@@ -212,7 +232,7 @@ def _by_first_key(function: Function, attempt: _Attempt, tables: int) -> Functio
             with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
                 is_first, attempt.partition = False, f"from {key!r}"
             if any(isinstance(part, float | np.floating) and np.isnan(part) for part in key):
-                attempt.task_if_nan = attempt.context.stageId(), attempt.context.partitionId()
+                attempt.task_if_nan = attempt.context.partitionId()
         return function(key, *rows) if takes_key else function(*rows)
 
     return call
@@ -229,18 +249,35 @@ def _cogroup(function: Function, attempt: _Attempt) -> Function:
     return lambda key, left, right: call(key, left, right)
 
 
-_SHAPES = {
-    "scalar": _scalar,
-    "scalar iterator": _scalar_iterator,
-    "map": _map,
-    "group": _group,
-    "cogroup": _cogroup,
-}
+def _of_rdd(function: Function, attempt: _Attempt) -> Function:
+    """A partition that is read only in part, as by `take`, must not replace a complete value."""
+
+    def to_the_end(rows: Iterable[Any]) -> Iterator[Any]:
+        yield from rows
+        _private.send_when_task_ends(attempt, partial(attempt.report, None, ""))
+
+    return lambda index, rows: to_the_end(function(index, to_the_end(rows)))
+
+
+_WITHOUT_FIRST = {"scalar": _core.without_first, "iterator": _iterator_without_first}
+_OPERATORS = {"map": _map, "group": _group, "cogroup": _cogroup}
 
 
 def start(site: str, shape: str, pickled: bytes) -> Function:
     """Runs when a task unpickles the function."""
     global _current
-    _current = attempt = _Attempt(site, pickled)
-    _private.send_when_task_ends(attempt.report)
-    return _SHAPES[shape](attempt.load(), attempt)
+    _current = attempt = _Attempt(pickled)
+    function: Function = attempt.load()
+    match shape.split():
+        case ["rdd"]:
+            return _of_rdd(function, attempt)
+        case ["called", kind]:
+            return _WITHOUT_FIRST[kind](function, attempt.note_call)
+        case ["named"]:
+            attempt.partition, attempt.by_task = attempt.context.partitionId(), True
+            attempt.report_as(_marks.id_of(site), is_one_of_many=True)
+            return function
+    attempt.report_as(_marks.id_of(site))
+    if shape in _OPERATORS:
+        return _OPERATORS[shape](function, attempt)
+    return _WITHOUT_FIRST[shape](function, attempt.note)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parshall/base/strings.h"
+#include "parshall/frame/action.h"
 
 namespace parshall {
 namespace {
@@ -20,10 +21,15 @@ class ObserveDeltas final : public Step {
 
   Wanted Needs(const Wanted& wanted) const override { return wanted; }
 
-  Stage Start(Action& /*action*/, Stage input, const Wanted& /*wanted*/) const override {
-    input.open = [this, open = input.open](int64_t partition) {
+  Stage Start(Action& action, Stage input, const Wanted& /*wanted*/) const override {
+    Ends& ends = action.FollowEnds(tallies_, input.partitions);
+    input.open = [this, &ends, open = input.open](int64_t partition) -> Pull {
       for (const auto& tally : tallies_) tally->Open();
-      return open(partition);
+      return [&has_ended = ends[partition], pull = open(partition)](int64_t enough) {
+        std::optional<Chunk> chunk = pull(enough);
+        if (!chunk) has_ended = true;
+        return chunk;
+      };
     };
     return input;
   }

@@ -140,6 +140,10 @@ void Action::Finish() {
 void Action::Succeed(const std::function<void()>& effect) {
   udfs_running_.reset();
   Tick();  // A Ctrl-C that came at the very end still cancels.
+  for (const auto& [tallies, ends] : ends_) {
+    if (std::ranges::all_of(ends, [](bool has_ended) { return has_ended; })) continue;
+    for (const auto& tally : tallies) total_.Of(*tally).is_whole = false;
+  }
   total_.Publish(effect);
 }
 

@@ -2,8 +2,11 @@
 
 #include <atomic>
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "parshall/aggregate/exchange.h"
 #include "parshall/frame/plan.h"
@@ -27,6 +30,9 @@ class Sink {
 
 using MakeSink = std::function<std::unique_ptr<Sink>(int64_t partition)>;
 
+/// For each partition of a stage, whether it has been pulled to its end.
+using Ends = std::vector<std::atomic<bool>>;
+
 /// One run of a plan. Nothing that it adds to accumulators shows until it succeeds.
 class Action {
  public:
@@ -39,6 +45,10 @@ class Action {
 
   /// Makes the action publish this tally, even if nothing is added. Throws for another session's.
   void Expect(internal::Tally& tally) { total_.Of(tally); }
+  /// The tallies' totals are whole only if the caller sets all of these.
+  Ends& FollowEnds(const internal::Tallies& tallies, int64_t partitions) {
+    return ends_.emplace_back(tallies, Ends(partitions)).second;
+  }
 
   /// Runs all that has to be done before the last stage, and gives that.
   Stage Start(const Wanted& wanted);
@@ -69,6 +79,7 @@ class Action {
   /// Of the job that is running.
   std::optional<Ledger<internal::Deltas>> ledger_;
   internal::Deltas total_;
+  std::list<std::pair<internal::Tallies, Ends>> ends_;
   std::atomic<int64_t> rows_ = 0;
 };
 

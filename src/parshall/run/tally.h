@@ -20,6 +20,9 @@ namespace parshall::internal {
 class PARSHALL_EXPORT Delta {
  public:
   virtual ~Delta();
+
+  /// False in an action's total if a limit or a reader stopped before the UDF's last row.
+  bool is_whole = true;
 };
 
 class PARSHALL_EXPORT Tally : public std::enable_shared_from_this<Tally> {

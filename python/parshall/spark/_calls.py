@@ -1,0 +1,153 @@
+"""A call of a UDF that holds accumulators, which waits for its frame.
+
+The call gives a column that does not exist, named after an error. A method that can take it puts
+it beneath itself, as a site with a frame of its own, or else into the expression.
+"""
+
+import itertools
+import re
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pyspark.sql import Column, functions
+
+from .._errors import Error
+from . import _marks, _private, _sites
+
+_ADVICE = "a UDF that uses an accumulator cannot stand here - name its result with withColumn first"
+PLACEHOLDER = re.compile(rf"parshall \d+: {_ADVICE}")
+PARTITION = "parshall_partition"
+
+_SHAPES = {
+    "SQL_BATCHED_UDF": "scalar",
+    "SQL_ARROW_BATCHED_UDF": "scalar",
+    "SQL_SCALAR_PANDAS_UDF": "scalar",
+    "SQL_SCALAR_ARROW_UDF": "scalar",
+    "SQL_SCALAR_PANDAS_ITER_UDF": "iterator",
+    "SQL_SCALAR_ARROW_ITER_UDF": "iterator",
+}
+
+# Nothing tells when the last column that was made from a call is gone, and a stream never ends.
+_MOST_CALLS = 10_000
+
+
+@dataclass(frozen=True)
+class Call:
+    udf: Any
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+
+Calls = dict[str, Call]  # By placeholder, each after those in its arguments.
+
+_numbers = itertools.count(1)
+_calls: OrderedDict[str, Call] = OrderedDict()
+
+
+def shape_of(udf: Any) -> str:
+    if _private.udf_kind(udf) not in _SHAPES:
+        raise Error(
+            f"{_private.udf_name(udf)} uses an accumulator, which only a scalar UDF, mapInPandas, "
+            "mapInArrow, applyInPandas and applyInArrow can",
+            "suite",
+        )
+    return _SHAPES[_private.udf_kind(udf)]
+
+
+def like(udf: Any, function: Any, name: str | None = None, *, deterministic: bool = False) -> Any:
+    """Spark may copy a deterministic UDF into a filter or a join key, and run it twice."""
+    name = name or _private.udf_name(udf)
+    return type(udf)(function, udf.returnType, name, udf.evalType, deterministic)
+
+
+def called(udf: Any, shown: str, *, deterministic: bool) -> Any:
+    """The UDF with a hidden first argument, a `new_call`."""
+    function, site = _sites.pack(udf.func, f"called {shape_of(udf)}")
+    return like(udf, function, _marks.callable_name(site, shown), deterministic=deterministic)
+
+
+def placeholder(udf: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Column:
+    shape_of(udf)
+    name = f"parshall {next(_numbers)}: {_ADVICE}"
+    _calls[name] = Call(udf, args, kwargs)
+    if len(_calls) > _MOST_CALLS:
+        _calls.popitem(last=False)
+    return functions.col(name)
+
+
+def any_made() -> bool:
+    return bool(_calls)
+
+
+def texts(value: object) -> Iterator[str]:
+    if isinstance(value, Column):
+        yield str(value)
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts(item)
+
+
+def found_in(value: object, found: Calls | None = None) -> Calls:
+    found = {} if found is None else found
+    for text in texts(value):
+        for name in PLACEHOLDER.findall(text):
+            if name not in found and (call := _calls.get(name)):
+                _calls.move_to_end(name)
+                found_in((call.args, call.kwargs), found)
+                found[name] = call
+    return found
+
+
+def with_partition(frame: Any) -> Any:
+    # The optimizer computes a projection of local rows on the driver, all as partition 0. It does
+    # not look through a sample.
+    if not frame.isStreaming:
+        frame = frame.sample(fraction=1.0, seed=0)
+    return frame.withColumn(PARTITION, functions.spark_partition_id())
+
+
+def beneath(frame: Any, calls: Calls) -> Any:
+    """The frame, with a column for each placeholder."""
+    for name, call in calls.items():
+        computed: dict[str, Column] = {}
+
+        # A window or a subquery would shuffle the rows after their partition had been noted.
+        def named(argument: Any, computed: dict[str, Column] = computed) -> Any:
+            if not isinstance(argument, Column):
+                return argument
+            computed[hidden := f"parshall_argument_{len(computed)}"] = argument
+            return hidden
+
+        args = [named(argument) for argument in call.args]
+        kwargs = {key: named(argument) for key, argument in call.kwargs.items()}
+        function, site = _sites.pack(call.udf.func, shape_of(call.udf))
+        frame = with_partition(frame.withColumns(computed) if computed else frame)
+        frame = frame.withColumn(name, like(call.udf, function)(PARTITION, *args, **kwargs))
+        frame = frame.filter(_marks.mark(site, needed=functions.col(name)))
+        frame = frame.drop(PARTITION, *computed)
+    return frame
+
+
+def inline(
+    spark: Any, calls: Calls, given: Mapping[str, Column], *, deterministic: bool
+) -> dict[str, Column]:
+    """For each placeholder the UDF's own expression, unless one is `given`."""
+    columns = dict(given)
+    for name, call in calls.items():
+        if name not in columns:
+            udf = called(call.udf, _private.udf_name(call.udf), deterministic=deterministic)
+            args, kwargs = substituted(spark, (call.args, call.kwargs), columns)
+            columns[name] = udf(functions.lit(_marks.new_call()), *args, **kwargs)
+    return columns
+
+
+def substituted(spark: Any, value: Any, columns: Mapping[str, Column]) -> Any:
+    if isinstance(value, Column) and PLACEHOLDER.search(str(value)):
+        return _private.substituted(spark, value, columns)
+    if isinstance(value, dict):
+        return {key: substituted(spark, item, columns) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(substituted(spark, item, columns) for item in value)
+    return value

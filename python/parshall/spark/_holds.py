@@ -1,0 +1,142 @@
+"""Makes a doubtful plan exact, by caching the function's frame for the length of the action.
+
+The function then counts in the one job that fills that cache, whatever the plan does above it.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from . import _caches, _keepers, _plans, _private, _settings
+from ._caches import Cache
+from ._plans import Use, Uses
+
+_NAME_IT_FIRST = (
+    "give its result a name in a frame of its own first, with withColumn or a query that does "
+    "nothing else, and use that frame or a view of it"
+)
+_CHECKPOINT_IT = "take a localCheckpoint() of its frame first"
+
+
+@dataclass(frozen=True)
+class Query:
+    spark: Any
+    read: Callable[[], Uses]
+    frames: Callable[[], Iterable[Any]] = tuple  # Those whose plans have its marks.
+
+
+@dataclass(eq=False)
+class _Turn:
+    sites: set[str]
+    holds: bool
+
+
+_changed = threading.Condition()
+_turns: set[_Turn] = set()
+_holds_ended = 0
+
+
+def doubtful(uses: Uses) -> list[Use]:
+    def is_settled(use: Use) -> bool:
+        if not use.doubt or _keepers.is_filled(use.cache):
+            return True
+        caches = _caches.named(use.cache) if use.cache and not use.inner_doubt else []
+        return any(cache.mark == use.frame for cache in caches)
+
+    return [use for use in _plans.each(uses) if not is_settled(use)]
+
+
+@contextmanager
+def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
+    """The uses, none of them doubtful, and the user's caches that must be filled meanwhile."""
+    with ExitStack() as stack:
+        uses = stack.enter_context(_in_turn(query))
+        if any(use.path.is_joined for use in _plans.each(uses)):
+            stack.enter_context(_settings.finishing_stages(query.spark))
+        held: set[str] = set()
+        planned_again: dict[Cache, None] = {}
+        while doubts := doubtful(uses):
+            # Once a frame is cached, the frames inside it may no longer be in doubt.
+            use = min(doubts, key=lambda use: (not use.inner_doubt, use.depth))
+            if use.inner_doubt or not use.frame:
+                raise _plans.refusal(str(use.doubt), _NAME_IT_FIRST)
+            frame = None if use.frame in held else _frame_of(use.frame, query)
+            if frame is None:
+                raise _plans.refusal(str(use.doubt), _CHECKPOINT_IT)
+            held.add(use.frame)
+            around = _unfilled_around(use.frame, uses)
+            if stack.enter_context(_held(frame, use.frame)):
+                for cache in around:
+                    cache.plan_again()
+                    planned_again[cache] = None
+            uses = query.read()
+        yield uses, [cache for cache in planned_again if cache.mark is None]
+
+
+@contextmanager
+def _in_turn(query: Query) -> Iterator[Uses]:
+    """Another thread's action would find a held frame cached, and count nothing."""
+    global _holds_ended
+    while True:
+        holds_ended, uses = _holds_ended, query.read()
+        turn = _Turn(set(uses), any(use.doubt for use in _plans.each(uses)))
+        with _changed:
+            while any(o.sites & turn.sites and (o.holds or turn.holds) for o in _turns):
+                _changed.wait()
+            if holds_ended == _holds_ended or not uses:
+                _turns.add(turn)
+                break
+    try:
+        yield uses
+    finally:
+        with _changed:
+            _turns.remove(turn)
+            _holds_ended += turn.holds
+            _changed.notify_all()
+
+
+def _frame_of(mark: str, query: Query) -> Any:
+    parts = (_private.part_marked(frame, mark) for frame in query.frames())
+    return next((part for part in parts if part is not None), None)
+
+
+def _unfilled_around(mark: str, uses: Uses) -> list[Cache]:
+    """A cache is planned when it is made, and so would not see a later one beneath it."""
+    inside = [use for use in _plans.each(uses) if use.frame == mark]
+    names = {use.cache for use in inside if use.cache and not _keepers.is_filled(use.cache)}
+    caches = _caches.with_sites(uses) if names else []
+    for cache in caches:
+        cache.read()
+    return [cache for cache in caches if cache.keepers & names]
+
+
+@contextmanager
+def _held(frame: Any, mark: str) -> Iterator[bool]:
+    """False if the user has cached this very frame."""
+    if _caches.is_cached(frame):
+        own = Cache(frame)
+        own.read()
+        for cache in _caches.named(own.name) if own.name else []:
+            cache.mark = mark
+        yield False
+        return
+    cache = _caches.note(frame.persist(), mark)
+    try:
+        yield True
+    finally:
+        _release(cache)
+
+
+def _release(held: Cache) -> None:
+    """Spark then plans again each cache above it that has lost a partition, which has counted."""
+    others = [cache for cache in _caches.with_sites(held.uses) if cache is not held]
+    before = {cache: {name: _keepers.named(name) for name in cache.keepers} for cache in others}
+    with suppress(Exception):  # If the session is gone, so is the cache.
+        _caches.end(held.frame, held.frame.unpersist)
+    for cache, keepers in before.items():
+        if all(keeper.is_filled for keeper in keepers.values()):
+            cache.read()
+            if cache.name and cache.name not in keepers:
+                _keepers.carry_on(list(keepers.values()), cache.name)

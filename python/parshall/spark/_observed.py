@@ -1,0 +1,31 @@
+"""What `observe` needs of a Spark DataFrame."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import functions
+
+from .._errors import Error
+from . import _actions, _marks
+from ._checks import schema_of
+
+
+class ObservedFrame:
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.schema = schema_of(frame)
+        self.session = frame.sparkSession
+        if not hasattr(self.session, "accumulator"):
+            raise Error("call parshall.attach(spark) before observe", "suite")
+
+    def filtered(self, measure: Callable[..., pa.Array], columns: list[int]) -> Any:
+        names = (self.schema.names[index].replace("`", "``") for index in columns)
+        args = [functions.col(f"`{name}`") for name in names] or [functions.lit(0)]
+        passes = functions.arrow_udf(measure, "boolean")  # type: ignore[attr-defined]
+        return self._frame.filter(passes(*args))
+
+    def is_known_to_be_empty(self) -> bool:
+        """The optimizer then drops the function from every query."""
+        site = _marks.new_site([])
+        return not _actions.uses_in(self._frame.filter(_marks.mark(site)))[site]

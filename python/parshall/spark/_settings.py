@@ -1,0 +1,45 @@
+"""Changes a session's settings for a while. Its threads share them, so the last restores them."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+
+from . import _private
+
+_EXCLUDED_RULES = "spark.sql.adaptive.optimizer.excludedRules"
+_EMPTY_SIDE_RULE = "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"
+
+_lock = threading.Lock()
+_users: Counter[tuple[str, str]] = Counter()
+_before: dict[tuple[str, str], str | None] = {}
+
+
+@contextmanager
+def changed(spark: Any, settings: Mapping[str, str]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for name, value in settings.items():
+            key = _private.session_key(spark), name
+            with _lock:
+                if not _users[key]:
+                    _before[key] = spark.conf.get(name, None)
+                    spark.conf.set(name, value)
+                _users[key] += 1
+            stack.callback(_restore, spark, key)
+        yield
+
+
+def _restore(spark: Any, key: tuple[str, str]) -> None:
+    with _lock:
+        _users[key] -= 1
+        if not _users[key]:
+            del _users[key]
+            value = _before.pop(key)
+            spark.conf.unset(key[1]) if value is None else spark.conf.set(key[1], value)
+
+
+def finishing_stages(spark: Any) -> AbstractContextManager[None]:
+    """Adaptive execution would abandon a stage part way when the other side of a join is empty."""
+    rules = filter(None, [spark.conf.get(_EXCLUDED_RULES, None), _EMPTY_SIDE_RULE])
+    return changed(spark, {_EXCLUDED_RULES: ",".join(rules)})

@@ -1,0 +1,135 @@
+"""UDFs that hold accumulators, registered for SQL text.
+
+Each call in a text is given a number, which makes it a site. A call that no rewriting reaches, as
+by `call_udf`, runs the function that has the user's name, which is one site for all such calls.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from pyspark.sql import DataFrame, functions
+
+from . import _batches, _calls, _marks, _private, _sites
+from ._patches import Patches
+from ._statements import Statement
+from ._trials import first_accepted
+
+_NOT_BEFORE_A_CALL = (".", "as", "exists", "function", "into", "overwrite", "table", "view", "with")
+_DRAIN = "SORT BY monotonically_increasing_id() "
+
+
+class Form(NamedTuple):
+    deterministic: bool  # Spark takes no other inside an aggregate or in a join's condition.
+    equal_calls_are_one: bool  # As a grouping key and its column must be.
+
+
+FORMS = [Form(False, False), Form(True, False), Form(True, True)]
+
+# By session and the user's name, the names of its functions, by whether they are deterministic.
+_registered: defaultdict[str, dict[str, dict[bool, str]]] = defaultdict(dict)
+
+
+def _functions_of(spark: Any) -> dict[str, dict[bool, str]]:
+    return _registered[_batches.owner(_private.session_key(spark))] if _registered else {}
+
+
+def forget(spark: Any, name: str) -> None:
+    _functions_of(spark).pop(name.lower(), None)
+
+
+def _register(original: Any, registry: Any, name: str, f: Any, *args: Any, **kwargs: Any) -> Any:
+    spark, is_udf = registry.sparkSession, hasattr(f, "asNondeterministic")
+    if not _sites.accumulators_of(f.func if is_udf else f):
+        forget(spark, name)
+        return original(registry, name, f, *args, **kwargs)
+    if is_udf and (args or kwargs):
+        raise TypeError("this function has its type already")
+    given = f if is_udf else functions.udf(f, *args, **kwargs, useArrow=False)
+    udf = _private.classes_of(spark).udf(given.func, given.returnType, name, given.evalType)
+    names = {}
+    for deterministic in (False, True):
+        numbered = _calls.called(udf, re.sub(r"\W", "_", name), deterministic=deterministic)
+        names[deterministic] = _private.udf_name(numbered)
+        original(registry, names[deterministic], numbered)
+    function, site = _sites.pack(udf.func, "named")
+    original(registry, name, _calls.like(udf, function, deterministic=True))
+    _marks.by_name.setdefault(name.lower(), []).append(site)
+    _registered[_batches.owner(_private.session_key(spark))][name.lower()] = names
+    return udf
+
+
+def _calls_in(spark: Any, statement: Statement) -> list[int]:
+    names = _functions_of(spark)
+    return [
+        at
+        for at, word in enumerate(statement.words)
+        if word.text in names
+        and statement.at(at + 1) == "("
+        and statement.at(at - 1) not in _NOT_BEFORE_A_CALL
+    ]
+
+
+def has_calls(spark: Any, text: object) -> bool:
+    return isinstance(text, str) and bool(
+        _functions_of(spark) and _calls_in(spark, Statement(text))
+    )
+
+
+def rewritten(spark: Any, text: str, form: Form) -> str:
+    statement = Statement(text)
+    texts = [token.text for token in statement.tokens]
+    numbers: defaultdict[object, int] = defaultdict(_marks.new_call)
+    calls = _calls_in(spark, statement)
+    for at in calls:
+        name, opening = statement.words[at : at + 2]
+        whole = tuple(word.text for word in statement.words[at : statement.closing(at + 1)])
+        number = numbers[whole if form.equal_calls_are_one else at]
+        texts[name.index] = f"`{_functions_of(spark)[name.text][form.deterministic]}`"
+        texts[opening.index] = f"({number}L" + ", " * (statement.at(at + 2) != ")")
+    for at in _limits_over(statement, calls):
+        texts[statement.words[at].index] = _DRAIN + "LIMIT"
+    return "".join(texts)
+
+
+def _limits_over(statement: Statement, calls: list[int]) -> Iterator[int]:
+    """Those that would stop a call part way through a partition, as one after a sort cannot."""
+    for at, word in enumerate(statement.words):
+        if word.text != "limit" or not re.match(r"[\d?:{]", statement.at(at + 1)):
+            continue
+        start = at
+        while start and statement.words[start - 1].depth >= word.depth:
+            start -= 1
+        own = {other.text for other in statement.words[start:at] if other.depth == word.depth}
+        is_ordered = "by" in own and not own.isdisjoint(["order", "sort", "cluster", "distribute"])
+        if not is_ordered and "|>" not in own and any(start <= call < at for call in calls):
+            yield at
+
+
+def frame_of(spark: Any, make: Callable[..., DataFrame], texts: list[Any]) -> DataFrame:
+    """`make` is given the texts, with their calls numbered."""
+
+    def in_form(form: Form) -> DataFrame:
+        return make(*(rewritten(spark, t, form) if isinstance(t, str) else t for t in texts))
+
+    return _marks.covered(_marks.with_usual_names(first_accepted(in_form, FORMS)))
+
+
+def _with_texts(original: Any, frame: Any, *texts: Any, **kwargs: Any) -> Any:
+    given = [*texts, *kwargs.values()]
+    given = given[0] if len(given) == 1 and isinstance(given[0], list) else given
+    if not _registered or not any(has_calls(frame.sparkSession, text) for text in given):
+        return original(frame, *texts, **kwargs)
+    return frame_of(frame.sparkSession, lambda *new: original(frame, *new), given)
+
+
+def install(spark: Any, patches: Patches) -> None:
+    def in_expr(text: str) -> str:
+        active = type(spark).getActiveSession() if _registered else None
+        return rewritten(active, text, FORMS[-1]) if active and has_calls(active, text) else text
+
+    patches.wrap(type(spark.udf), "register", _register)
+    for name in ("selectExpr", "filter", "where"):
+        patches.wrap(_private.classes_of(spark).frame, name, _with_texts)
+    _private.wrap_expr(spark, patches, in_expr)

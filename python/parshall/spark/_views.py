@@ -1,0 +1,39 @@
+"""The frames behind Connect's temporary views. A query there names a view, and has no part of its
+plan that could be cached.
+"""
+
+import functools
+from typing import Any
+
+from . import _accumulator, _private
+from ._patches import Patches
+
+_frames: dict[tuple[str, str], Any] = {}
+
+
+def frames(spark: Any) -> list[Any]:
+    session = _private.session_key(spark)
+    return [frame for (its, _), frame in list(_frames.items()) if its == session]
+
+
+def forget(spark: Any, name: str) -> None:
+    _frames.pop((_private.session_key(spark), name.lower()), None)
+
+
+def _create(prefix: str, original: Any, frame: Any, name: str) -> None:
+    original(frame, name)
+    if _accumulator.any_shipped():
+        _frames[_private.session_key(frame.sparkSession), prefix + name.lower()] = frame
+
+
+def _drop(prefix: str, original: Any, catalog: Any, viewName: str) -> Any:  # noqa: N803
+    forget(_private.session_of_catalog(catalog), prefix + viewName)
+    return original(catalog, viewName)
+
+
+def install(spark: Any, patches: Patches) -> None:
+    classes = _private.classes_of(spark)
+    for kind, prefix in ("TempView", ""), ("GlobalTempView", "global_temp."):
+        for verb in ("create", "createOrReplace"):
+            patches.wrap(classes.frame, verb + kind, functools.partial(_create, prefix))
+        patches.wrap(classes.catalog, f"drop{kind}", functools.partial(_drop, prefix))

@@ -1,0 +1,183 @@
+"""A counting UDF stands where a plain one does, and gives the same frame."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+import pytest
+from pyspark.sql import Window
+from pyspark.sql import functions as F
+from pyspark.sql.functions import expr
+
+import parshall
+
+IDS = list(range(12))
+SUMS = [18, 22, 26]
+
+
+@pytest.fixture
+def frame(spark):
+    frame = spark.range(0, 12, 1, 2).selectExpr("id", "id % 3 k")
+    frame.createOrReplaceTempView("t")
+    return frame
+
+
+@pytest.fixture
+def seen(spark):
+    return spark.accumulator("seen", Counter(), lambda a, v: a + Counter([v]), Counter.__add__)
+
+
+def same(x):
+    return x
+
+
+def noting(seen):
+    def same(x):
+        seen.add(x)
+        return x
+
+    return same
+
+
+def result_of(frame):
+    return frame.columns, sorted(map(repr, frame.collect()))
+
+
+def others(frame):
+    return frame.sparkSession.range(0, 4, 1, 2).toDF("other")
+
+
+def key_used_again(frame, f):
+    key = f("k")
+    return frame.groupBy(key).agg((key + F.count("*")).alias("n"))
+
+
+COLUMNS = {
+    "of an aggregate": (lambda df, f: df.select(f(F.sum("id"))), [66]),
+    "of each group's": (lambda df, f: df.groupBy("k").agg(f(F.sum("id")) + F.count("*")), SUMS),
+    "in an aggregate": (lambda df, f: df.groupBy("k").agg(F.sum(f("id"))), IDS),
+    "in and of one": (lambda df, f: df.groupBy("k").agg(f(F.sum(f("id")))), IDS + SUMS),
+    "having": (lambda df, f: df.groupBy("k").count().where(f(F.sum("id")) > 20), SUMS),
+    "grouping key": (lambda df, f: df.rollup(f("id")).count(), IDS),
+    "key used again": (key_used_again, [0, 1, 2] * 4),
+    "key of a function": (
+        lambda df, f: df.groupBy(f("id")).applyInArrow(lambda rows: rows, "id long, k long"),
+        IDS,
+    ),
+    "sort key": (lambda df, f: df.orderBy(f("id").desc()).limit(3), IDS),
+    "sort key that is gone": (lambda df, f: df.select("k").orderBy(f("id")).limit(2), IDS),
+    "partition key": (lambda df, f: df.repartition(2, f("id")), IDS),
+    "join key": (lambda df, f: df.join(others(df), f("id") == F.col("other")), IDS),
+    "right join key": (lambda df, f: df.join(others(df), df.id == f("other"), "left"), IDS[:4]),
+    "of both sides": (
+        lambda df, f: df.join(others(df), (df.id == F.col("other")) & (f(expr("k + other")) > 2)),
+        [0, 2, 4, 3],
+    ),
+    "lateral alias": (lambda df, f: df.select((df.id * 1).alias("a"), f("a").alias("b")), IDS),
+    "of a window": (
+        lambda df, f: df.repartition(1).select(f(F.max("id").over(Window.partitionBy("id")))),
+        IDS,
+    ),
+    "beside a star": (lambda df, f: df.select(f("id"), F.struct("*").alias("s")), IDS),
+    "beside a distinct star": (
+        lambda df, f: df.select(F.sum(f("id")), F.count_distinct("*").alias("n")),
+        IDS,
+    ),
+    "pivot": (
+        lambda df, f: (
+            df.select(f("id").alias("v"), expr("nullif(k, 1) k")).groupBy().pivot("k").sum("v")
+        ),
+        IDS,
+    ),
+    "crosstab": (lambda df, f: df.withColumn("v", f("id")).crosstab("v", "k"), IDS),
+}
+
+
+@pytest.mark.parametrize("position", COLUMNS)
+def test_in_a_column(frame, seen, setting, position):
+    setting("spark.sql.adaptive.coalescePartitions.enabled", "false")
+    query, values = COLUMNS[position]
+    plain, counting = (F.udf(function, "long") for function in (same, noting(seen)))
+    assert result_of(query(frame, counting)) == result_of(query(frame, plain))
+    assert seen.value == Counter(values)
+
+
+TEXTS = {
+    "SELECT same(id), SAME (k) + 1 FROM t": IDS + [0, 1, 2] * 4,
+    "SELECT * FROM (SELECT same(id) v FROM t) WHERE v > 5": IDS,
+    "SELECT k FROM t WHERE same(id) BETWEEN 3 AND 5 /* same(k) */": IDS,
+    "SELECT k, same(sum(same(id))) FROM t GROUP BY k": IDS + SUMS,
+    "SELECT same(id), count(*) FROM t GROUP BY same(id)": IDS,
+    "SELECT * FROM t JOIN range(4) r ON same(t.id) = r.id": IDS,
+    "SELECT same(id) v FROM t UNION ALL SELECT same(id) FROM t ORDER BY v": IDS + IDS,
+    "SELECT /*+ COALESCE(1) */ same(id) v, v + 1 w FROM t": IDS,
+    "SELECT same(id) FROM t LIMIT 2": IDS,
+    "SELECT same(id) FROM t ORDER BY id DESC LIMIT 2": IDS,
+    "SELECT same(id) FROM (SELECT * FROM t ORDER BY id LIMIT 2)": IDS[:2],
+    "SELECT id FROM t WHERE id > (SELECT avg(same(id)) FROM t)": IDS,
+}
+FRAMES_OF_TEXTS = {
+    **{text: lambda df, text=text: df.sparkSession.sql(text) for text in TEXTS},
+    "selectExpr": lambda df: df.selectExpr("same(id)").selectExpr("1"),
+    "filter": lambda df: df.filter("same(id) > 3"),
+    "expr": lambda df: df.withColumn("v", expr("same(id)")).drop("v"),
+    "call_udf": lambda df: df.select(F.call_udf("same", "id")).filter("`same(id)` > 3"),
+}
+
+
+@pytest.mark.parametrize("text", FRAMES_OF_TEXTS)
+def test_in_sql_text(spark, frame, seen, text):
+    spark.udf.register("same", same, "long")
+    expected = result_of(FRAMES_OF_TEXTS[text](frame))
+    spark.udf.register("same", noting(seen), "long")
+    assert result_of(FRAMES_OF_TEXTS[text](frame)) == expected
+    assert seen.value == Counter(TEXTS.get(text, IDS))
+
+
+@pytest.fixture
+def registered(spark, frame, seen):
+    @F.pandas_udf("long")
+    def note(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+        for batch in batches:
+            for x in batch.tolist():
+                seen.add(x)
+            yield batch
+
+    yield spark.udf.register("note", note)
+    spark.sql("DROP TEMPORARY FUNCTION note")
+
+
+def test_the_frame_of_a_text_is_used_as_any_other(spark, frame, seen, registered):
+    noted = spark.sql("SELECT note(id) v, k FROM t")
+    assert noted.union(noted.filter("k = 1")).count() == 16
+    assert seen.last == Counter(IDS)
+    assert frame.select(registered("id")).count() == 12
+    assert seen.last == Counter(IDS)
+    spark.sql("CREATE OR REPLACE TEMP VIEW noted AS SELECT note(id) v FROM t")
+    assert spark.sql("SELECT * FROM noted a JOIN noted b USING (v) LIMIT 99").count() == 12
+    assert seen.last == Counter(IDS)
+    spark.sql("CACHE TABLE kept AS SELECT note(id) v FROM t")
+    assert spark.table("kept").count() == 12
+    assert seen.value == Counter(IDS * 4)
+    spark.sql("DROP VIEW kept")
+
+
+def test_a_call_beneath_a_sort_that_samples_one_partition_again(spark, rows):
+    spark.udf.register("count_rows", lambda x: rows.add(1) or x, "long")
+    skewed = "range(0, 4000, 1, 4) WHERE id >= 3000 OR id = 2000"
+    spark.sql(f"SELECT count_rows(id) v FROM (SELECT * FROM {skewed}) ORDER BY v").collect()
+    assert rows.value == 1001
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("WITH c AS (SELECT note(id) v FROM t) SELECT * FROM c a JOIN c b USING (v)", "once"),
+        ("BEGIN SELECT note(id) FROM t; END", "on its own"),
+        ("EXECUTE IMMEDIATE 'SELECT note(id) FROM t'", "on its own"),
+    ],
+)
+def test_a_text_that_cannot_be_exact_is_refused(spark, seen, registered, text, reason):
+    with pytest.raises(parshall.Error, match=reason):
+        spark.sql(text).collect()
+    assert not seen.value
