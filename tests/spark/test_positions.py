@@ -19,7 +19,8 @@ SUMS = [18, 22, 26]
 def frame(spark):
     frame = spark.range(0, 12, 1, 2).selectExpr("id", "id % 3 k")
     frame.createOrReplaceTempView("t")
-    return frame
+    yield frame
+    spark.sql("DROP TEMPORARY FUNCTION IF EXISTS same")
 
 
 @pytest.fixture

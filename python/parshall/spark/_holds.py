@@ -55,6 +55,9 @@ def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
         uses = stack.enter_context(_in_turn(query))
         if any(use.path.is_joined for use in _plans.each(uses)):
             stack.enter_context(_settings.finishing_stages(query.spark))
+        if any(use.inner_doubt for use in _plans.each(uses)):
+            stack.enter_context(_settings.inferring_no_filters(query.spark))
+            uses = query.read()
         held: set[str] = set()
         planned_again: dict[Cache, None] = {}
         while doubts := doubtful(uses):

@@ -15,8 +15,10 @@ _IDS = r"(?:_[0-9a-f]{12})"
 MARK = re.compile(rf"(parshall_(?:site|cover){_IDS}+)(?: kept by (\w+))? at (\d*)")
 _CALL = re.compile(rf"parshall_call{_IDS}({_IDS}*)__(.*?)\((\d+)(?:, )?")
 
-# By the name that a user registered, the sites that Spark runs if it is called by that name.
-by_name: dict[str, list[str]] = {}
+_FENCE = "parshall_fence"
+
+# By session and the name that a user registered, the sites that a call by that name may run.
+by_name: dict[tuple[str, str], list[str]] = {}
 
 
 def _new_id() -> str:
@@ -55,7 +57,10 @@ def mark(name: str, keeper: str | None = None, needed: Column | None = None) -> 
 
 
 def covered(frame: DataFrame) -> DataFrame:
-    return frame.filter(mark(f"parshall_cover_{_new_id()}", needed=functions.struct("*")))
+    # The optimizer would copy a projection's UDFs into a filter, unless one column is random.
+    cover = f"parshall_cover_{_new_id()}"
+    fenced = frame.withColumn(_FENCE, functions.spark_partition_id())
+    return fenced.filter(mark(cover, needed=functions.struct("*"))).drop(_FENCE)
 
 
 def callable_name(site: str, shown: str) -> str:
@@ -83,7 +88,9 @@ def calls_in(expressions: str) -> list[str]:
         call = rf"(?<!\w){re.escape(name)}\((?!parshall_partition)"
         return bool(re.search(call, expressions, re.IGNORECASE))
 
-    named = [site for name, sites in list(by_name.items()) if is_called(name) for site in sites]
+    named = [
+        site for (_, name), sites in list(by_name.items()) if is_called(name) for site in sites
+    ]
     return numbered_calls(expressions) + named
 
 

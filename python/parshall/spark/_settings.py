@@ -43,3 +43,8 @@ def finishing_stages(spark: Any) -> AbstractContextManager[None]:
     """Adaptive execution would abandon a stage part way when the other side of a join is empty."""
     rules = filter(None, [spark.conf.get(_EXCLUDED_RULES, None), _EMPTY_SIDE_RULE])
     return changed(spark, {_EXCLUDED_RULES: ",".join(rules)})
+
+
+def inferring_no_filters(spark: Any) -> AbstractContextManager[None]:
+    """The optimizer would copy a deterministic UDF from a join's condition to beneath the join."""
+    return changed(spark, {"spark.sql.constraintPropagation.enabled": "false"})

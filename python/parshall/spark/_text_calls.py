@@ -31,12 +31,17 @@ FORMS = [Form(False, False), Form(True, False), Form(True, True)]
 _registered: defaultdict[str, dict[str, dict[bool, str]]] = defaultdict(dict)
 
 
+def _key_of(spark: Any) -> str:
+    return _batches.owner(_private.session_key(spark))
+
+
 def _functions_of(spark: Any) -> dict[str, dict[bool, str]]:
-    return _registered[_batches.owner(_private.session_key(spark))] if _registered else {}
+    return _registered[_key_of(spark)] if _registered else {}
 
 
 def forget(spark: Any, name: str) -> None:
-    _functions_of(spark).pop(name.lower(), None)
+    if _functions_of(spark).pop(name.lower(), None):
+        del _marks.by_name[_key_of(spark), name.lower()]
 
 
 def _register(original: Any, registry: Any, name: str, f: Any, *args: Any, **kwargs: Any) -> Any:
@@ -55,8 +60,8 @@ def _register(original: Any, registry: Any, name: str, f: Any, *args: Any, **kwa
         original(registry, names[deterministic], numbered)
     function, site = _sites.pack(udf.func, "named")
     original(registry, name, _calls.like(udf, function, deterministic=True))
-    _marks.by_name.setdefault(name.lower(), []).append(site)
-    _registered[_batches.owner(_private.session_key(spark))][name.lower()] = names
+    _marks.by_name.setdefault((_key_of(spark), name.lower()), []).append(site)
+    _registered[_key_of(spark)][name.lower()] = names
     return udf
 
 
