@@ -19,7 +19,8 @@ DRIVER = f"""
 import os, signal, sys
 from pathlib import Path
 from demo import produce, start_spark
-from orders import consume, make_sink
+from orders import TOPIC, consume, make_sink
+from pyspark.sql.functions import udf
 
 broker, folder, is_first = sys.argv[1], Path(sys.argv[2]), sys.argv[3] == "first"
 spark = start_spark()
@@ -36,6 +37,18 @@ def watched(batch, number):
         os.killpg(os.getpid(), signal.SIGKILL)  # This process and its JVM.
 
 consume(spark, broker, folder, watched)
+
+copied, servers = spark.accumulator("copied"), {{"kafka.bootstrap.servers": broker}}
+count = udf(lambda key: copied.add(1) or key, "binary")
+stream = spark.readStream.format("kafka").load(
+    subscribe=TOPIC, startingOffsets="earliest", maxOffsetsPerTrigger=200, **servers
+)
+writer = stream.select(count("key").alias("value")).writeStream.trigger(availableNow=True)
+checkpoint = str(folder / "copying")
+query = writer.start(format="kafka", topic="copy", checkpointLocation=checkpoint, **servers)
+query.awaitTermination()
+in_the_sink = spark.read.format("kafka").load(subscribe="copy", **servers).count()
+(folder / "copied").write_text(f"{{copied.value}} {{in_the_sink}}")
 spark.stop()
 """
 
@@ -88,3 +101,6 @@ def test_a_restart_loses_no_message_and_counts_none_twice(tmp_path, monkeypatch)
     seen = [tuple(map(int, line.split())) for line in (tmp_path / "seen").read_text().splitlines()]
     first = [(n, sum(bad_prices[: n + 1])) for n in (0, 1)]
     assert seen == first + [(n, sum(bad_prices[1 : n + 1])) for n in range(1, len(batches))]
+
+    # A stream with Kafka as its sink.
+    assert (tmp_path / "copied").read_text() == f"{MESSAGES} {MESSAGES}"

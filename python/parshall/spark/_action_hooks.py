@@ -105,21 +105,18 @@ def install(spark: Any, patches: Patches) -> None:
             return peeking(original, frame)
         return original(frame)
 
-    for names, around in [
-        (_OF_FRAMES, of_frame),
-        ("limit", limited),
-        ("show isEmpty", peeking),
-        ("__repr__ _repr_html_", displayed),
-        ("checkpoint localCheckpoint", _checkpoint),
-        (_SELF_PLANNING, on_checkpoints),
-        ("toLocalIterator", _to_local_iterator),
-        ("cache persist", _persist),
-        ("unpersist", _unpersist),
-    ]:
-        for name in names.split():
-            patches.wrap(frame, name, around)
-    for name in ("json", "csv", "xml"):
-        patches.wrap(type(spark.read), name, on_checkpoints)
+    patches.wrap_each(
+        (frame, _OF_FRAMES, of_frame),
+        (frame, "limit", limited),
+        (frame, "show isEmpty", peeking),
+        (frame, "__repr__ _repr_html_", displayed),
+        (frame, "checkpoint localCheckpoint", _checkpoint),
+        (frame, _SELF_PLANNING, on_checkpoints),
+        (type(spark.read), "json csv xml", on_checkpoints),
+        (frame, "toLocalIterator", _to_local_iterator),
+        (frame, "cache persist", _persist),
+        (frame, "unpersist", _unpersist),
+    )
     for module, kind, method in (
         ("base", "Estimator", "fit"),
         ("evaluation", "Evaluator", "evaluate"),

@@ -45,7 +45,7 @@ def named(keeper: str) -> Keeper:
 
 
 def is_filled(keeper: str | None) -> bool:
-    return keeper in _keepers and _keepers[keeper].is_filled
+    return keeper is not None and keeper in _keepers and _keepers[keeper].is_filled
 
 
 def carry_on(earlier: list[Keeper], keeper: str) -> None:

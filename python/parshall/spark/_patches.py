@@ -31,6 +31,12 @@ class Patches:
 
         self.set(owner, name, method)
 
+    def wrap_each(self, *methods: tuple[Any, str, Callable[..., Any]]) -> None:
+        """Takes an owner, its methods' names with spaces between them, and `around`."""
+        for owner, names, around in methods:
+            for name in names.split():
+                self.wrap(owner, name, around)
+
     def when_imported(self, module: str, patch: Callable[[ModuleType], None]) -> None:
         if module in sys.modules:
             patch(sys.modules[module])

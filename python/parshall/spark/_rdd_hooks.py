@@ -141,7 +141,7 @@ def install(spark: Any, patches: Patches) -> None:
     rdd = functools.cached_property(functools.partial(_of_frame, frame.rdd.func))
     rdd.__set_name__(frame, "rdd")
     patches.set(frame, "rdd", rdd)
-    for owner, names, around in [
+    patches.wrap_each(
         (frame, "toJSON", _of_frame),
         (frame, "foreach foreachPartition", of_frame),
         (RDD, _ACTIONS, functools.partial(_of_rdd, _actions.acting)),
@@ -153,6 +153,4 @@ def install(spark: Any, patches: Patches) -> None:
         (type(spark.read), "json csv xml", _refusing),
         (type(spark), "createDataFrame", _create_frame),
         (_private.pipelined_rdd_class(), "__init__", _new_rdd),
-    ]:
-        for name in names.split():
-            patches.wrap(owner, name, around)
+    )

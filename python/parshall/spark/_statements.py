@@ -11,7 +11,7 @@ _CLAUSES = ("select", "from", "where", "group", "having", "order", "window", "se
 
 
 class Word(NamedTuple):
-    index: int  # Of its token.
+    token: int  # Its position among the tokens.
     text: str  # In lower case. A name is without its backticks, and a string has its quotes.
     depth: int  # A parenthesis is at the depth of what is around it.
 
@@ -39,7 +39,7 @@ class Statement:
     def part(self, start: int, end: int | None = None) -> str:
         """The text from one word up to another."""
         first, last = (
-            self.words[at].index if at is not None and at < len(self.words) else len(self.tokens)
+            self.words[at].token if at is not None and at < len(self.words) else len(self.tokens)
             for at in (start, end)
         )
         return "".join(token.text for token in self.tokens[first:last])
@@ -73,8 +73,8 @@ class Statement:
                 end = at + 1
                 while self.at(end) == ".":
                     end += 2
-                if self.tokens[word.index].kind in ("word", "quoted name"):
-                    found.append("".join(self.tokens[w.index].text for w in self.words[at:end]))
+                if self.tokens[word.token].kind in ("word", "quoted name"):
+                    found.append("".join(self.tokens[w.token].text for w in self.words[at:end]))
         ours = {
             w.text for at, w in enumerate(self.words) if self.at(at + 1) + self.at(at + 2) == "as("
         }

@@ -91,10 +91,10 @@ def rewritten(spark: Any, text: str, form: Form) -> str:
         name, opening = statement.words[at : at + 2]
         whole = tuple(word.text for word in statement.words[at : statement.closing(at + 1)])
         number = numbers[whole if form.equal_calls_are_one else at]
-        texts[name.index] = f"`{_functions_of(spark)[name.text][form.deterministic]}`"
-        texts[opening.index] = f"({number}L" + ", " * (statement.at(at + 2) != ")")
+        texts[name.token] = f"`{_functions_of(spark)[name.text][form.deterministic]}`"
+        texts[opening.token] = f"({number}L" + ", " * (statement.at(at + 2) != ")")
     for at in _limits_over(statement, calls):
-        texts[statement.words[at].index] = _DRAIN + "LIMIT"
+        texts[statement.words[at].token] = _DRAIN + "LIMIT"
     return "".join(texts)
 
 

@@ -162,12 +162,10 @@ def _of_groups(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
 def install(spark: Any, patches: Patches) -> None:
     classes = _private.classes_of(spark)
     patches.wrap(classes.udf, "__call__", _call_udf)
-    for owner, names, around in [
+    patches.wrap_each(
         (classes.frame, _OF_ONE_FRAME, partial(_verb, _beneath)),
         (classes.frame, "join", partial(_verb, _beneath_a_side)),
         (classes.frame, _GROUPINGS, _group),
         (classes.grouped, "pivot", _pivot),
         (classes.grouped, _OF_GROUPS, _of_groups),
-    ]:
-        for name in names.split():
-            patches.wrap(owner, name, around)
+    )

@@ -58,7 +58,8 @@ class Write:
 
 def write_of(writer: Any) -> Write | None:
     """None if the writer is older than attach."""
-    return vars(writer).get(_WRITE)
+    write: Write | None = vars(writer).get(_WRITE)
+    return write
 
 
 def _new_writer(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
@@ -133,15 +134,13 @@ def _install_delta(patches: Patches, tables: ModuleType) -> None:
 
 def install(spark: Any, patches: Patches) -> None:
     classes = _private.classes_of(spark)
-    for owner, names, around in [
-        (classes.frame, ["writeTo", "mergeInto"], _new_writer),
-        (classes.writer, ["save", "saveAsTable", "insertInto", *_BY_NAME], _write),
-        (classes.writer_v2, ["append", "create", "createOrReplace", "replace"], _write),
-        (classes.writer_v2, ["overwrite", "overwritePartitions"], _write),
-        (classes.merge_writer, ["merge"], _write),
-    ]:
-        for name in names:
-            patches.wrap(owner, name, around)
+    patches.wrap_each(
+        (classes.frame, "writeTo mergeInto", _new_writer),
+        (classes.writer, " ".join(["save saveAsTable insertInto", *_BY_NAME]), _write),
+        (classes.writer_v2, "append create createOrReplace replace", _write),
+        (classes.writer_v2, "overwrite overwritePartitions", _write),
+        (classes.merge_writer, "merge", _write),
+    )
     for owner in classes.writer, classes.writer_v2, classes.stream_writer:
         for name in filter(functools.partial(hasattr, owner), _SETTERS):
             patches.wrap(owner, name, _set)
