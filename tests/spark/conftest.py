@@ -5,6 +5,7 @@ A test that takes `session` runs on all three, and one that takes `spark` on the
 
 import pytest
 
+import jars
 import parshall
 from sessions import start_spark
 
@@ -31,7 +32,7 @@ def engine(request):
 
 @pytest.fixture(scope="session")
 def spark(engine, tmp_path_factory):
-    started = start_spark(engine, tmp_path_factory.mktemp("spark"))
+    started = start_spark(engine, tmp_path_factory.mktemp("spark"), settings=jars.with_delta())
     parshall.attach(started)
     yield started
     started.stop()
