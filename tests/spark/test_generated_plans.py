@@ -1,5 +1,6 @@
 """Generated plans are exact or refused up front. `python -m plans --seeds N` runs one again."""
 
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -7,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import jars
 from plans import survey
 from plans.compose import Plan
 from plans.counts import Counts
@@ -42,9 +42,10 @@ def test_the_full_set_of_plans(engine):
 @pytest.mark.release
 @pytest.mark.classic
 @pytest.mark.timeout(SECONDS_FOR_ALL + 60)
-def test_plans_under_comet():
+def test_plans_under_comet(monkeypatch):
     """It fails unless Comet's operators were in most of the executed plans."""
-    assert jars.SPARK == "4.1", "Comet needs PySpark 4.1 first on PYTHONPATH"
+    oldest = Path(__file__).parents[2] / "build" / "pyspark-4.1"
+    monkeypatch.setenv("PYTHONPATH", str(oldest), prepend=os.pathsep)
     run_alone("--comet", "--seeds", "2000:2100")
 
 

@@ -51,8 +51,8 @@ def _arguments():
     parser.add_argument("--plain", action="store_true", help="test the model: count nothing")
     parser.add_argument("--show", action="store_true", help="print the programs and run nothing")
     arguments = parser.parse_args()
-    if arguments.comet and arguments.engine != "classic":
-        parser.error("--comet needs --engine=classic")
+    if arguments.comet and (arguments.engine, jars.SPARK) != ("classic", "4.1"):
+        parser.error("--comet needs --engine=classic, and PySpark 4.1 first on PYTHONPATH")
     return arguments
 
 

@@ -51,12 +51,16 @@ def _whole(draft, f):
     return Action(feature, code, expected)
 
 
+def take(f, count):
+    return Action("take", f"{f}.take({count})", _values(f.rows), takes=count)
+
+
 def peek(draft, f):
     rows = _values(f.rows)
     count = draft.choice([2, len(rows) // 2 + 2, len(rows) * 2 // 3 + 1])
     return draft.choice(
         [
-            *[Action("take", f"{f}.take({count})", rows, takes=count)] * 3,
+            *[take(f, count)] * 3,
             Action("first", f"list(filter(None, [{f}.first()]))", rows, takes=1),
             Action("isEmpty", f"{f}.isEmpty()", not rows, takes=1),
             Action("limit", f"rows_in({f}.limit({count}).toArrow())", rows, takes=count),

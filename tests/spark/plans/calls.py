@@ -139,9 +139,9 @@ _PLACES = {
 }
 
 
-def counted(draft, f):
+def counted(draft, f, place=None):
     call = Call(f"count_{next(draft.numbers)}", draft.pick(_SCALAR_KINDS))
-    frame = draft.pick(_PLACES)(draft, f, call)
+    frame = (place or draft.pick(_PLACES))(draft, f, call)
     if call.kind != "observe" and call.values and draft.chance(0.07):
         call.fails_at = draft.choice(call.values)
     return frame

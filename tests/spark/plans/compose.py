@@ -34,6 +34,9 @@ class Plan:
             "spark.sql.execution.arrow.maxRecordsPerBatch": draft.pick({"10000": 2, "7": 1}),
             "spark.sql.codegen.wholeStage": draft.pick({"false": 2, "true": 1}),
         }
+        if draft.chance(0.16):
+            self._with_unlike_scans()
+            return
         frame = self._query()
         has_observe = any(above.feature == "observed" for above in frame.ancestry())
         histories = {
@@ -60,6 +63,20 @@ class Plan:
         for operator in draft.sample(later, len(later)):
             frame = self._apply(operator, frame)
         return self._operators(frame, draft.pick({0: 6, 1: 3, 2: 1}))
+
+    def _with_unlike_scans(self):
+        """Two scans of a frame may divide its rows differently. Chance alone seldom gets there."""
+        draft = self._draft
+        if is_bucketed := draft.chance(0.5):
+            frame = source(draft, "bucketed")
+        else:
+            frame = operators.round_robin(draft, source(draft, draft.choice(["partitioned", None])))
+        frame = calls.counted(draft, frame, calls.in_a_column if draft.chance(0.6) else None)
+        frame = (joins.own_groups if is_bucketed else joins.pruned_union)(draft, frame)
+        frame = self._operators(frame, draft.pick({0: 3, 1: 1}))
+        # A peek past the first branch of a union reads only some partitions of the second.
+        is_peek = not is_bucketed and draft.chance(0.7)
+        self._act(frame, actions.take(frame, len(frame.rows) // 2 + 2) if is_peek else None)
 
     def _operators(self, frame, count):
         for _ in range(count):

@@ -107,10 +107,9 @@ class Counts:
                     break
         for frame, reading in reached.items():
             owed = self._owed[frame][call]
-            is_only_way = all(frame in dict(route.caches) for route in routes)
             if reading is Reading.WHOLE:
                 owed.least, owed.most = Counter(), Counter()
-            elif is_only_way and len(reached) == 1:
+            elif all(route.caches and route.caches[-1][0] is frame for route in routes):
                 owed.least, owed.most = owed.least - counted, owed.most - counted
             else:  # The count does not show how much of this cache was filled.
-                owed.least, owed.most = Counter(), owed.most - counted if is_only_way else owed.most
+                owed.least = Counter()

@@ -95,7 +95,7 @@ def aggregator(draft, f):
     then, found = draft.choice(
         [
             ("", found),
-            (f'.where("count(*) >= {size}")', [g for g in found if len(g) >= size]),
+            *[(f'.where("count(*) >= {size}")', [g for g in found if len(g) >= size])] * 2,
             (f'.where("max(id) >= {middle}")', [g for g in found if max(g).id >= middle]),
             ('.orderBy(F.sum("w").desc(), "k").limit(2)', heaviest[:2]),
         ]
@@ -120,5 +120,5 @@ OPERATORS = {
     explode: 1.5,
     view: 2,
     limit: 2,
-    aggregator: 2,
+    aggregator: 4,
 }

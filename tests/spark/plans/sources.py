@@ -14,9 +14,9 @@ def rows_of(start, stop):
     return projected([Row(i, 0, 0, 0) for i in range(start, stop)], *_FROM_ID)
 
 
-def source(draft):
-    stored = {"partitioned": 4, "bucketed": 5, "delta": 0.25 * draft.has_delta}
-    kind = draft.pick({"range": 6, "local": 2, **stored})
+def source(draft, kind=None):
+    stored = {"partitioned": 4, "bucketed": 4, "delta": 0.25 * draft.has_delta}
+    kind = kind or draft.pick({"range": 6, "local": 2, **stored})
     if kind in stored:
         return draft.frame(kind, f"tables.{kind}()", rows_of(0, STORED_ROWS))
     start = draft.randrange(10)
@@ -56,7 +56,7 @@ class Tables:
 
     @cached_property
     def _bucketed(self):
-        writer = self.range(0, STORED_ROWS, 1).write.bucketBy(3, "k")
+        writer = self.range(0, STORED_ROWS, 1).write.bucketBy(8, "k")
         writer.saveAsTable("plans_bucketed", "parquet", path=str(self._folder / "bucketed"))
         return "plans_bucketed"
 

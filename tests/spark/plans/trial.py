@@ -138,7 +138,8 @@ class Trial:
 
 
 def _is_refusal(error):
-    names_it = isinstance(error, AnalysisException) and "accumulator" in str(error)
+    message = str(error).partition("\n")[0]  # The plan that follows may have the word too.
+    names_it = isinstance(error, AnalysisException) and "accumulator" in message
     return names_it or isinstance(error, parshall.Error)
 
 
