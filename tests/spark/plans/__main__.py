@@ -95,7 +95,7 @@ def _run(spark, arguments, folder):
 
 def main():
     arguments = _arguments()
-    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas|Failed to set")
     if arguments.show:
         for seed in arguments.seeds:
             plan = Plan(seed, not arguments.comet, arguments.engine == "classic")

@@ -8,6 +8,11 @@ from .model import Draft, Frame
 from .sources import source
 
 _MOST_ROWS = 400
+_UNLIKE_SCANS = {
+    "buckets": joins.own_groups,
+    "round robin": joins.pruned_union,
+    "resized shuffle": joins.beside_a_fixed_join,
+}
 
 
 @dataclass
@@ -34,7 +39,7 @@ class Plan:
             "spark.sql.execution.arrow.maxRecordsPerBatch": draft.pick({"10000": 2, "7": 1}),
             "spark.sql.codegen.wholeStage": draft.pick({"false": 2, "true": 1}),
         }
-        if draft.chance(0.16):
+        if draft.chance(0.2):
             self._with_unlike_scans()
             return
         frame = self._query()
@@ -67,15 +72,25 @@ class Plan:
     def _with_unlike_scans(self):
         """Two scans of a frame may divide its rows differently. Chance alone seldom gets there."""
         draft = self._draft
-        if is_bucketed := draft.chance(0.5):
-            frame = source(draft, "bucketed")
-        else:
-            frame = operators.round_robin(draft, source(draft, draft.choice(["partitioned", None])))
+        cause = draft.choice(list(_UNLIKE_SCANS))
+        frame = source(
+            draft, "bucketed" if cause == "buckets" else draft.choice(["partitioned", None])
+        )
+        if cause == "round robin":
+            frame = operators.round_robin(draft, frame)
+        elif cause == "resized shuffle":
+            frame = draft.frame("hash repartition", f'{frame}.repartition("k")', frame.rows, frame)
+            self.settings |= {
+                "spark.sql.adaptive.enabled": "true",
+                "spark.sql.adaptive.coalescePartitions.enabled": "true",
+                "spark.sql.autoBroadcastJoinThreshold": "-1",
+                "spark.sql.shuffle.partitions": "3",
+            }
         frame = calls.counted(draft, frame, calls.in_a_column if draft.chance(0.6) else None)
-        frame = (joins.own_groups if is_bucketed else joins.pruned_union)(draft, frame)
+        frame = _UNLIKE_SCANS[cause](draft, frame)
         frame = self._operators(frame, draft.pick({0: 3, 1: 1}))
         # A peek past the first branch of a union reads only some partitions of the second.
-        is_peek = not is_bucketed and draft.chance(0.7)
+        is_peek = cause == "round robin" and draft.chance(0.7)
         self._act(frame, actions.take(frame, len(frame.rows) // 2 + 2) if is_peek else None)
 
     def _operators(self, frame, count):
