@@ -11,7 +11,7 @@ _MOST_ROWS = 400
 _UNLIKE_SCANS = {
     "buckets": joins.own_groups,
     "round robin": joins.pruned_union,
-    "resized shuffle": joins.beside_a_fixed_join,
+    "resized shuffle": joins.wide_then_narrow,
 }
 
 
@@ -79,11 +79,14 @@ class Plan:
         if cause == "round robin":
             frame = operators.round_robin(draft, frame)
         elif cause == "resized shuffle":
-            frame = draft.frame("hash repartition", f'{frame}.repartition("k")', frame.rows, frame)
+            frame = draft.frame(
+                "wide shuffle", f"{frame}.transform(wide_shuffle)", frame.rows, frame
+            )
             self.settings |= {
                 "spark.sql.adaptive.enabled": "true",
                 "spark.sql.adaptive.coalescePartitions.enabled": "true",
-                "spark.sql.autoBroadcastJoinThreshold": "-1",
+                "spark.sql.adaptive.coalescePartitions.minPartitionSize": "8k",
+                "spark.sql.adaptive.advisoryPartitionSizeInBytes": "8k",
                 "spark.sql.shuffle.partitions": "3",
             }
         frame = calls.counted(draft, frame, calls.in_a_column if draft.chance(0.6) else None)

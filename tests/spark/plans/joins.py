@@ -103,11 +103,8 @@ def own_groups(draft, f):
     return join(draft, f, operators.aggregate(draft, f), draft.pick({"inner": 3, "left": 1}))
 
 
-def beside_a_fixed_join(draft, f):
-    """Adaptive execution may merge the partitions of f, but not in the join with a fixed number."""
-    other = source(draft, "range")
-    fixed = draft.frame("hash repartition", f'{other}.repartition(3, "k")', other.rows, other)
-    return union(draft, join(draft, f, fixed, draft.choice(["inner", "left", "semi"])), f)
+def wide_then_narrow(draft, f):
+    return union(draft, f, operators.project(draft, f, "v", "v"))
 
 
 def two_branches(draft, f):

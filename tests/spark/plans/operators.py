@@ -23,6 +23,13 @@ def round_robin(draft, f):
     return draft.frame("round robin", f"{f}.repartition({draft.randint(2, 4)})", f.rows, f)
 
 
+def wide_shuffle(frame):
+    """The same rows. Unless w is pruned, each takes 1,280 more characters through the shuffle."""
+    text = "array_join(transform(sequence(1, 40), i -> md5(string(id * 40 + i))), '')"
+    shuffled = frame.selectExpr("*", f"{text} AS text").repartition("id")
+    return shuffled.selectExpr("id", "k", "v", "w + length(text) - 1280 AS w")
+
+
 def rearrange(draft, f):
     feature, code = draft.choice(
         [

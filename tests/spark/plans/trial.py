@@ -15,6 +15,7 @@ from .counts import Counts, Reading
 from .functions import Functions
 from .joins import filled
 from .model import COLUMNS, SCHEMA
+from .operators import wide_shuffle
 from .sinks import Sinks, rows_in
 
 
@@ -50,6 +51,7 @@ class Trial:
             "evict_caches": evict_caches,
             "filled": filled,
             "rows_in": rows_in,
+            "wide_shuffle": wide_shuffle,
         }
 
     def run(self):
