@@ -105,7 +105,9 @@ void DefineRemoteChecks(nb::module_& module) {
       .def_ro("tasks", &RemoteScan::tasks)
       .def_ro("columns", &RemoteScan::columns)
       .def_ro("spark_columns", &RemoteScan::spark_columns)
-      .def_ro("spark_aggregates", &RemoteScan::spark_aggregates);
+      .def_ro("spark_aggregates", &RemoteScan::spark_aggregates)
+      .def_ro("spark_cases", &RemoteScan::spark_cases);
+  module.def("spark_cases", internal::ListedSparkCases);
   module.def("run_on_files",
              [](const Suite& suite, const Data& files, nb::handle scan, nb::handle run) {
                const RunOptions options = RunOptionsOf(run);

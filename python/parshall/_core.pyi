@@ -114,6 +114,7 @@ class RemoteScan:
     columns: list[int]
     spark_columns: list[str]
     spark_aggregates: list[str]
+    spark_cases: list[str]
     holds_keys: bool
     parcels: list[tuple[int, bytes]]
     reference_columns: dict[str, list[int]]
@@ -132,6 +133,7 @@ class RemoteTask:
 def run_on_files(suite: Suite, files: Data, scan: _RunRemotely, run: Run, /) -> _Report: ...
 def run_on_frame(suite: Suite, schema: object, scan: _RunRemotely, run: Run, /) -> _Report: ...
 def plan_frame(suite: Suite, schema: object, run: Run, /) -> RemoteScan: ...
+def spark_cases() -> list[str]: ...
 
 __all__ = ["check_kinds", "common_keys", "replace_check"]
 

@@ -33,7 +33,7 @@ void Evaluate(std::string_view text, const Params& params) {
   }
   ExprPool pool;
   const Expr* expr = Binder(pool, schema).WithParams(params).Bind(text);
-  ToSparkSql(expr);
+  SparkSql().Of(expr);
   Evaluator evaluator(pool);
   evaluator.StartBatch(Sample()->num_rows(), [&](int column) { return Wrap(columns[column]); });
   const Vector& values = evaluator.Flat(expr);

@@ -1,6 +1,5 @@
 """Suites on Spark. Only partials and aggregates come to the driver, never rows."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,12 +16,10 @@ from .._errors import Error
 from .._portable_suite import Tasks
 from .._report import Report
 from .._run import Run
-from .._types import arrow_type
-from ._outcomes import OUTCOME_DDL, Batches, gather, numbered, outcomes_of
+from ._columns import checked, type_as_checked
+from ._outcomes import OUTCOME_DDL, Batches, gather, outcomes_of
+from ._pushdown import aggregate, may_aggregate
 from ._workers import Shipped
-
-# The library can tell whether such a value is null, and nothing else.
-_UNSUPPORTED = pa.decimal128(1, -1)
 
 
 def check_on_spark(run: Run) -> Report:
@@ -52,22 +49,12 @@ def frame_scan(run: Run) -> Callable[[_core.RemoteScan], Any]:
 
     def compute(scan: _core.RemoteScan) -> Any:
         scans = 1
-        if scan.spark_aggregates and _means_the_same(frame):
-            try:
-                query = (
-                    numbered(frame)
-                    .selectExpr(*scan.spark_columns)
-                    .selectExpr(*scan.spark_aggregates)
-                )
-                names = (f"r{index}" for index in range(len(scan.spark_aggregates)))
-                return 1, query.toDF(*names).toArrow().combine_chunks().to_batches()[0]
-            except Exception as error:
-                # It has ended the whole aggregate. The workers' task can say whose error it is.
-                if not _is_arithmetic(error):
-                    raise
-                scans += 1
+        if may_aggregate(frame, scan):
+            if (results := aggregate(frame, scan)) is not None:
+                return 1, results
+            scans += 1
         read = partial(_read_rows, Tasks(run.suite, run.aggregators, scan.plan))
-        needed = numbered(frame).selectExpr(*[f"c{index}" for index in scan.columns] or ["true"])
+        needed = checked(frame, scan.columns)
         return scans, *gather(needed.mapInArrow(Shipped(read), OUTCOME_DDL), scan, run)
 
     return compute
@@ -79,7 +66,7 @@ def explain_frame(run: Run) -> tuple[str, bool]:
     scan = _core.plan_frame(suite, schema, run)
     text, has_errors = _core.explain(suite, _core.Data.from_stream(schema.empty_table(), True), run)
     how = "computed by Spark itself"
-    if not scan.spark_aggregates or not _means_the_same(frame):
+    if not may_aggregate(frame, scan):
         how = f"with {len(scan.columns)} of its columns moved to the Python workers"
     return f"Data: a Spark DataFrame, {how}\n" + text.partition("\n")[2], has_errors
 
@@ -104,31 +91,7 @@ def schema_of(frame: Any) -> pa.Schema:
         raise TypeError(f"expected a Spark DataFrame, not {type(frame).__name__}")
     if frame.isStreaming:
         raise Error("a streaming frame has no end; check each batch in foreachBatch", "suite")
-    return pa.schema(_arrow_type(frame.schema))
-
-
-def _arrow_type(of: Any) -> pa.DataType:
-    name = of.typeName()
-    if name == "struct":
-        return pa.struct([(field.name, _arrow_type(field.dataType)) for field in of.fields])
-    if name == "array":
-        return pa.list_(_arrow_type(of.elementType))
-    if name == "map":
-        return pa.map_(_arrow_type(of.keyType), _arrow_type(of.valueType))
-    try:
-        return pa.string() if name in ("string", "char", "varchar") else arrow_type(of)
-    except (Error, TypeError):
-        return _UNSUPPORTED
-
-
-def _means_the_same(frame: Any) -> bool:
-    """Without ANSI Spark hides overflows, and a collation changes which strings are equal."""
-    is_ansi = frame.sparkSession.conf.get("spark.sql.ansi.enabled").lower() == "true"
-    return is_ansi and not re.search(r'"__COLLATIONS"| collate ', frame.schema.json())
-
-
-def _is_arithmetic(error: Exception) -> bool:
-    return "ArithmeticException" in f"{type(error).__name__} {error}"
+    return pa.schema(type_as_checked(frame.schema))
 
 
 def _read_shards(tasks: Tasks, shards: list[bytes], batches: Batches) -> Batches:

@@ -11,6 +11,7 @@ from .._attach import is_spark
 from .._errors import Error
 from .._portable_suite import Tasks
 from .._run import Run
+from ._columns import checked
 from ._workers import Shipped
 
 Batches = Iterator[pa.RecordBatch]
@@ -21,11 +22,6 @@ OUTCOME_DDL = "task long, partial binary, kind string"
 _PARCEL = "parcel"
 # The number of each task that reads another table or counts keys.
 _KEY_TASK = -1
-
-
-def numbered(frame: Any) -> Any:
-    """With the columns named c0, c1 and so on, so that no user's name goes into SQL."""
-    return frame.toDF(*(f"c{index}" for index in range(len(frame.columns))))
 
 
 def _row(number: int, content: bytes, kind: str | None) -> pa.RecordBatch:
@@ -90,7 +86,7 @@ def _with_keys_counted(outcomes: Any, scan: _core.RemoteScan, run: Run) -> Any:
         outcomes = outcomes.union(outcomes.sparkSession.createDataFrame(table))
     for name, columns in scan.reference_columns.items():
         if is_spark(frame := run.references[name]):
-            keys = numbered(frame).select(*(f"c{index}" for index in columns))
+            keys = checked(frame, columns)
             read = partial(_read_reference, tasks, name)
             outcomes = outcomes.union(keys.mapInArrow(Shipped(read), OUTCOME_DDL))
     count = partial(_count_keys, tasks)

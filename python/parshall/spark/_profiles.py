@@ -9,7 +9,8 @@ from .._attach import is_spark
 from .._data import load_data
 from .._run import Run
 from ._checks import _read_rows, _read_shards, schema_of
-from ._outcomes import OUTCOME_DDL, numbered, partials_of
+from ._columns import checked
+from ._outcomes import OUTCOME_DDL, partials_of
 from ._workers import Shipped
 
 
@@ -41,5 +42,5 @@ def _of_shards(spark: Any, scan: _core.RemoteScan) -> list[bytes]:
 
 def _of_rows(frame: Any, scan: _core.RemoteScan) -> list[bytes]:
     tasks: Any = _Tasks(scan.plan)
-    rows = numbered(frame).selectExpr("*" if frame.columns else "true")
+    rows = checked(frame, range(len(frame.columns)))
     return partials_of(rows.mapInArrow(Shipped(partial(_read_rows, tasks)), OUTCOME_DDL))

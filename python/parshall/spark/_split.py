@@ -19,13 +19,13 @@ from .._report import Report
 from .._run import Run
 from .._split import Paths, Split
 from ._checks import file_scan, frame_scan, schema_of
+from ._columns import as_checked, numbered
 from ._outcomes import (
     OUTCOME,
     OUTCOME_DDL,
     Batches,
     failure_of,
     gather,
-    numbered,
     outcome_of,
     parcels_of,
 )
@@ -61,7 +61,8 @@ def _split_frame(run: Run) -> Split:
         router = _Router(run, parts.orders)
         # As a deterministic function it would be called once for the filter and again for the ids.
         mark = functions.arrow_udf(_marker(router), _MARKS_DDL).asNondeterministic()  # type: ignore[attr-defined]
-        read = [functions.col(f"c{index}") for index in router.new().columns]
+        fields = run.data.schema.fields
+        read = [as_checked(functions.col(f"c{i}"), fields[i]) for i in router.new().columns]
         marks = mark(*read or [functions.lit(0)])
     return _split_of(parts, numbered(frame).withColumn("marks", marks), schema.names)
 

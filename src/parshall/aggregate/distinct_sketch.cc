@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "parshall/aggregate/functions.h"
+#include "parshall/base/strings.h"
 #include "parshall/expr/arrow_types.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells.h"

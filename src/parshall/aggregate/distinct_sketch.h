@@ -10,7 +10,6 @@
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/hash.h"
 #include "parshall/aggregate/order_key.h"
-#include "parshall/base/strings.h"
 
 namespace parshall {
 
@@ -94,21 +93,6 @@ struct DistinctSketch {
     uint8_t* registers = state.registers.data();
     for (const int bits = precision; at < values.size(); ++at)
       Raise(registers, bits, DistinctHash(values[at]));
-  }
-
-  /// Spark's sketch has the same error but other hashes, so only its estimate is kept.
-  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
-    const std::string value = std::is_same_v<T, double> ? args[0] + " + 0.0D" : args[0];
-    const bool as_it_is = std::is_same_v<T, int64_t>;
-    // Its own hash would skip an empty string.
-    const std::string hashed = as_it_is
-                                   ? Concat("CAST(", value, " AS bigint)")
-                                   : Concat("nvl2(", args[0], ", xxhash64(", value, "), NULL)");
-    return {Concat("hll_sketch_estimate(hll_sketch_agg(", hashed, ", ", std::to_string(precision),
-                   "))")};
-  }
-  static State FromSpark(const std::vector<Scalar>& results) {
-    return {.count = std::get<int64_t>(results[0])};
   }
 
   void Merge(State& state, const State& other) const {

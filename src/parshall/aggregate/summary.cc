@@ -85,9 +85,9 @@ struct Summary {
 
   std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
     std::vector<std::string> aggregates;
-    for (const char* name : {"count(", "sum(", "var_pop("})
+    for (const char* name :
+         {"count(", type.is_floating() ? "sum(" : "try_sum(", "var_pop(", "min(", "max("})
       aggregates.push_back(Concat(name, args[0], ")"));
-    if (type.is_floating()) aggregates.push_back(Concat("max(", args[0], ")"));
     return aggregates;
   }
   State FromSpark(const std::vector<Scalar>& results) const {
@@ -101,9 +101,12 @@ struct Summary {
       state.real_total = DecimalToDouble(state.exact_total.low, type.scale);
     }
     const auto count = static_cast<double>(state.moments.count);
-    state.moments.squares = std::get<double>(results[2]) * count;
-    const bool constant = type.is_floating() && state.moments.squares == 0;
-    state.moments.mean = constant ? std::get<double>(results[3]) : state.real_total / count;
+    const double variance = std::get<double>(results[2]);
+    // Spark's merge rounds the mean, and so finds some variance among equal values.
+    const bool constant = results[3] == results[4] && !std::isnan(variance);
+    state.moments.squares = constant ? 0 : variance * count;
+    state.moments.mean = constant && type.is_floating() ? std::get<double>(results[4]) + 0.0
+                                                        : state.real_total / count;
     return state;
   }
 

@@ -7,6 +7,7 @@
 #include "parshall/check/remote_portions.h"
 #include "parshall/check/remote_recipe.h"
 #include "parshall/check/remote_scanners.h"
+#include "parshall/expr/spark_cases.h"
 #include "parshall/run/ledger.h"
 #include "parshall/run/spark_query.h"
 #include "parshall/run/task.h"
@@ -38,6 +39,7 @@ RemoteScan ScanFor(const PreparedRun& run, const ScanRequest& request) {
   if (const auto query = SparkQuery::Of(request.plan)) {
     scan.spark_columns = query->columns();
     scan.spark_aggregates = query->aggregates();
+    scan.spark_cases.assign(query->cases().begin(), query->cases().end());
   }
   return scan;
 }
@@ -128,7 +130,7 @@ Report RunOnFiles(const Suite& suite, const Data& files, const RunRemotely& run,
 Report RunOnFrame(const Suite& suite, const arrow::Schema& schema, const RunRemotely& run,
                   const RunOptions& options, Keeper* keeper) {
   const PreparedRun prepared(suite, FrameSource(suite, schema), options);
-  // Spark's own aggregates give a distinct estimate that cannot be merged later.
+  // State is kept only as the library's own tasks compute it.
   const auto by_tasks = [&](RemoteScan scan) {
     scan.spark_aggregates.clear();
     return run(scan);
@@ -144,5 +146,7 @@ RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema, const RunO
   const PreparedRun prepared(suite, FrameSource(suite, schema), options);
   return ScanFor(prepared, {prepared.planner.plan(), {}, &prepared.planner});
 }
+
+std::vector<std::string> ListedSparkCases() { return {SparkCases().begin(), SparkCases().end()}; }
 
 }  // namespace parshall::internal

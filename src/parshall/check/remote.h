@@ -34,6 +34,7 @@ struct RemoteScan {
   /// Of a frame, if Spark can compute it all by itself: see SparkQuery.
   std::vector<std::string> spark_columns;
   std::vector<std::string> spark_aggregates;
+  std::vector<std::string> spark_cases;
 
   /// Tasks give parcels of keys, and those of one bucket must then meet in one task.
   bool holds_keys = false;
@@ -65,6 +66,9 @@ PARSHALL_EXPORT Report RunOnFrame(const Suite& suite, const arrow::Schema& schem
 /// The scan that RunOnFrame will ask for.
 PARSHALL_EXPORT RemoteScan PlanFrame(const Suite& suite, const arrow::Schema& schema,
                                      const RunOptions& options);
+
+/// All that a scan's `spark_cases` can hold.
+PARSHALL_EXPORT std::vector<std::string> ListedSparkCases();
 
 /// A worker's side. One thread uses it at a time.
 class PARSHALL_EXPORT RemoteTask {

@@ -6,12 +6,15 @@
 #include <arrow/type.h>
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
+#include <variant>
+#include <vector>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/base/utf8.h"
-#include "parshall/expr/lexer.h"
+#include "parshall/expr/pattern/linear_java.h"
+#include "parshall/expr/spark_cases.h"
 
 namespace parshall {
 namespace {
@@ -21,23 +24,24 @@ using Texts = std::vector<std::string>;
 
 /// Shared nodes are spelt once for each use, which could otherwise double with each level.
 constexpr size_t kLongest = 100'000;
+/// Spark's parser and optimiser recurse.
+constexpr int kDeepestForSpark = 40;
 
-/// Quotes and backslashes go as bytes: how Spark reads them depends on its settings. So does `$`,
-/// which may start a variable.
+/// How Spark reads quotes and backslashes depends on its settings, and `$` may start a variable.
+bool IsPlainInSql(std::string_view text) {
+  return std::ranges::all_of(
+      text, [](char c) { return c >= ' ' && c <= '~' && Text("'\\$").find(c) == Text::npos; });
+}
+
 std::string StringSql(std::string_view text) {
-  const auto is_plain = [](char c) {
-    return c >= ' ' && c <= '~' && Text("'\\$").find(c) == Text::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return Concat("'", text, "'");
+  if (IsPlainInSql(text)) return Concat("'", text, "'");
   std::string hex;
   for (const unsigned char byte : text)
     hex += {"0123456789ABCDEF"[byte >> 4], "0123456789ABCDEF"[byte & 15]};
   return Concat("CAST(X'", hex, "' AS STRING)");
 }
 
-std::string TypeSql(const Type& type) {
-  return type.is_datetime() || type.is_duration() ? "bigint" : type.ToString();
-}
+std::string TypeSql(const Type& type) { return type.is_datetime() ? "bigint" : type.ToString(); }
 
 /// From the text that KeyOf gives.
 std::string NumberSql(const std::string& key, const Type& type) {
@@ -52,30 +56,35 @@ bool Holds(const Type& type, const std::string& key) {
          FitsDigits(ExactNumber::Parse(key)->Scaled(0, Rounding::kFloor), type.precision);
 }
 
-Sql LiteralSql(const Scalar& value, const Type& type) {
-  if (type.is_opaque() || type.is(Kind::kBinary) || type.is(Kind::kMonthInterval)) return {};
+std::string LiteralSql(const Scalar& value, const Type& type) {
   if (IsNull(value)) return Concat("CAST(NULL AS ", TypeSql(type), ")");
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
   if (const auto* text = std::get_if<std::string>(&value)) return StringSql(*text);
   return Concat("CAST(", NumberSql(KeyOf(value), type), " AS ", TypeSql(type), ")");
 }
 
-Sql DecodeSql(const std::string& stored, const Type& type) {
-  if (type.is(Kind::kDate)) return Concat("CAST(unix_date(", stored, ") AS bigint)");
-  if (type.is_interval() || type.is(Kind::kBinary)) return {};
-  if (!type.is(Kind::kTimestamp)) return stored;
-  if (!static_cast<const arrow::TimestampType&>(*type.stored).timezone().empty()) {
-    return Concat("unix_micros(", stored, ")");
-  }
-  return Concat("timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', ", stored, ")");
+bool LacksZone(const Type& type) {
+  const auto* time = dynamic_cast<const arrow::TimestampType*>(type.stored.get());
+  return time != nullptr && time->timezone().empty();
 }
 
+std::string DecodeSql(const std::string& stored, const Type& type) {
+  if (type.is(Kind::kDate)) return Concat("CAST(unix_date(", stored, ") AS bigint)");
+  if (!type.is(Kind::kTimestamp)) return stored;
+  if (!LacksZone(type)) return Concat("unix_micros(", stored, ")");
+  // By its parts: timestampdiff goes through the session's zone, and a setting decides what `-` is.
+  return Concat("(unix_date(CAST(", stored, " AS date)) * 86400000000L + hour(", stored,
+                ") * 3600000000L + minute(", stored, ") * 60000000L + CAST(date_part('SECOND', ",
+                stored, ") * 1000000 AS bigint))");
+}
+
+/// Settings decide whether the case of a name counts, and whether one in backquotes is a pattern.
 Sql FieldSql(const std::string& parent, const Schema& fields, const std::string& name) {
-  const auto same = [&](const Field& field) { return EqualsIgnoreCase(field.name, name); };
-  const bool is_plain = IsAscii(name) && !name.empty() && name.find('$') == std::string::npos;
-  if (!is_plain || std::ranges::count_if(fields, same) > 1) return {};
-  const std::string quoted = QuoteName(name);
-  return Concat(parent, ".", quoted[0] == '`' ? quoted : Concat("`", quoted, "`"));
+  const auto may_be_it = [&](const Field& field) {
+    return !IsAscii(field.name) || EqualsIgnoreCase(field.name, name);
+  };
+  if (!IsPlainInSql(name) || std::ranges::count_if(fields, may_be_it) > 1) return {};
+  return Concat(parent, "[", StringSql(name), "]");
 }
 
 Sql EmptinessSql(const std::string& parent, const Schema& fields) {
@@ -121,7 +130,6 @@ Sql RangeSql(const std::string& value, const Type& type, const Texts& bounds) {
 }
 
 Sql SetSql(const std::string& value, const Type& type, const Texts& keys) {
-  if (type.layout() == Layout::kBits) return {};
   Texts members;
   for (const std::string& key : keys) {
     // A long list becomes a hash set in Spark, where 0.0 and -0.0 have not always been equal.
@@ -133,26 +141,47 @@ Sql SetSql(const std::string& value, const Type& type, const Texts& keys) {
   return Concat("(", value, " IN (", Join(members, ", "), "))");
 }
 
+/// Beyond the year 250,000, microseconds come near the ends of a bigint, which stand for infinity.
+std::string IsFarSql(const std::string& value, const Type& type) {
+  constexpr int64_t kFarDay = 100'000'000;
+  const std::string far = std::to_string(kFarDay * (type.is(Kind::kDate) ? 1 : kMicrosPerDay));
+  return Concat("(", value, " NOT BETWEEN -", far, "L AND ", far, "L)");
+}
+
 Sql CastSql(const std::string& value, const Type& from, const Type& to) {
-  const std::string day = std::to_string(kMicrosPerDay) + "L";
-  if (from.is(Kind::kTimestamp) && to.is(Kind::kDate)) {
-    return Concat("((", value, " - pmod(", value, ", ", day, ")) DIV ", day, ")");
+  if (from.is_datetime()) {
+    const std::string day = std::to_string(kMicrosPerDay) + "L";
+    return Concat("IF(", IsFarSql(value, from), ", NULL, ",
+                  to.is(Kind::kDate)
+                      ? Concat("(", value, " - pmod(", value, ", ", day, ")) DIV ", day)
+                      : Concat(value, " * ", day),
+                  ")");
   }
-  if (from.is(Kind::kDate) && to.is(Kind::kTimestamp)) return Concat("(", value, " * ", day, ")");
-  if (!from.is_number() || !to.is_number() || (from.is_floating() && !to.is_floating())) return {};
+  if (to.is(Kind::kDecimal)) {
+    const Type digits = AsDecimal(from);
+    if (to.scale < digits.scale || to.precision - to.scale < digits.precision - digits.scale)
+      return {};
+  }
   return Concat("CAST(", value, " AS ", to.ToString(), ")");
 }
 
 Sql ArithmeticSql(const Expr& expr, Texts args) {
-  if (!std::ranges::all_of(expr.args, [](const Expr* arg) { return arg->type.is_number(); }))
-    return {};
+  if (expr.op == "/" || expr.op == "%") {
+    const std::optional<Scalar>& divisor = expr.args[1]->literal;
+    if (!divisor || *divisor == Scalar(0.0) || *divisor == Scalar(int64_t{0})) return {};
+  }
   if (expr.type.is(Kind::kDecimal)) {
-    // Spark may round where the exact result has over 38 digits, as its settings say.
-    if (expr.op == "/" || expr.op == "%" || expr.type.precision == kMaxDigits) return {};
+    // With fewer digits the result is exact, and cannot overflow.
+    if (expr.type.precision == kMaxDigits) return {};
   } else {
     for (std::string& arg : args) arg = Concat("CAST(", arg, " AS ", expr.type.ToString(), ")");
   }
   return Concat("CAST(", Join(args, Concat(" ", expr.op, " ")), " AS ", expr.type.ToString(), ")");
+}
+
+Sql MatchSql(const std::string& value, const std::string& pattern) {
+  const Sql java = ToLinearJava(ParseJavaPattern(pattern));
+  return java ? Sql(Concat("(", value, " RLIKE ", StringSql(*java), ")")) : Sql();
 }
 
 std::string CaseSql(const Texts& args) {
@@ -162,8 +191,25 @@ std::string CaseSql(const Texts& args) {
   return Concat(sql, " ELSE ", args.back(), " END");
 }
 
+std::string NameOfOp(const Expr& expr) { return expr.op.substr(0, expr.op.find(' ')); }
+
+bool IsArithmeticOp(const Expr& expr) {
+  return expr.op.size() == 1 && Text("+-*/%").find(expr.op[0]) != Text::npos;
+}
+
+/// The node's operation and type, as SparkCases names them.
+std::pair<std::string, Type> CaseOfNode(const Expr& expr) {
+  if (expr.literal) return {"literal", expr.type};
+  if (expr.op == kDecodeOp)
+    return {LacksZone(expr.type) ? "decode without a zone" : "decode", expr.type};
+  if (expr.op == "case" || IsArithmeticOp(expr) || expr.args.empty()) return {expr.op, expr.type};
+  const Type& first = expr.args[0]->type;
+  if (expr.op == "cast") return {"cast to " + SparkCaseType(expr.type), first};
+  return {expr.op == "count" ? "as count" : NameOfOp(expr), first};
+}
+
 Sql CallSql(const Expr& expr, const Texts& args) {
-  const std::string name = expr.op.substr(0, expr.op.find(' '));
+  const std::string name = NameOfOp(expr);
   const std::string rest = expr.op.substr(std::min(name.size() + 1, expr.op.size()));
   const Type& first = expr.args[0]->type;
   if (expr.op == kDecodeOp) return DecodeSql(args[0], expr.type);
@@ -178,30 +224,47 @@ Sql CallSql(const Expr& expr, const Texts& args) {
   if (name == "compare") {
     return Concat("(", Join(args, rest == "0" ? " = " : rest == "1" ? " <= " : " >= "), ")");
   }
-  if (name == "rlike") return Concat("(", args[0], " RLIKE ", StringSql(rest), ")");
-  if (name == "length" || name == "coalesce" || (name == "abs" && first.is_number())) {
+  if (name == "rlike") return MatchSql(args[0], rest);
+  if (name == "length" || name == "coalesce" || name == "abs") {
     return Concat(name, "(", Join(args, ", "), ")");
   }
   if (name == "case") return CaseSql(args);
   if (name == "count") return args[0];
   if (name == "cast") return CastSql(args[0], first, expr.type);
-  if (expr.op.size() == 1 && Text("+-*/%").find(expr.op[0]) != Text::npos)
-    return ArithmeticSql(expr, args);
+  return IsArithmeticOp(expr) ? ArithmeticSql(expr, args) : Sql();
+}
+
+Sql ExceptionSql(const Expr& expr, const std::string& first) {
+  const std::string name = NameOfOp(expr);
+  // Spark counts and matches the bytes of a broken character in its own way.
+  if (name == "length" || name == "rlike") return Concat("(NOT is_valid_utf8(", first, "))");
+  if (name == "cast" && expr.type.is_datetime()) return IsFarSql(first, expr.args[0]->type);
   return {};
 }
 
 }  // namespace
 
-Sql ToSparkSql(const Expr* expr) {
-  if (expr->literal) return LiteralSql(*expr->literal, expr->type);
+bool SparkSql::Use(const std::string& operation, const Type& type) {
+  const auto listed = SparkCases().find(Concat(operation, ": ", SparkCaseType(type)));
+  if (listed == SparkCases().end()) return false;
+  cases_.insert(*listed);
+  return true;
+}
+
+Sql SparkSql::Write(const Expr* expr, int depth) {
   if (expr->input) return Concat("c", std::to_string(*expr->input));
+  const auto [operation, type] = CaseOfNode(*expr);
+  if (depth > kDeepestForSpark || !Use(operation, type)) return {};
+  if (expr->literal) return LiteralSql(*expr->literal, expr->type);
   Texts args;
   for (const Expr* arg : expr->args) {
-    Sql sql = ToSparkSql(arg);
-    if (!sql || sql->size() > kLongest) return {};
+    Sql sql = Write(arg, depth + 1);
+    if (!sql) return {};
     args.push_back(std::move(*sql));
   }
-  return CallSql(*expr, args);
+  if (const Sql exception = ExceptionSql(*expr, args[0])) exceptions_.insert(*exception);
+  const Sql sql = CallSql(*expr, args);
+  return sql && sql->size() <= kLongest ? sql : Sql();
 }
 
 }  // namespace parshall

@@ -1,0 +1,76 @@
+"""Computes a suite on a DataFrame by a chosen path, and proves that it was the one taken."""
+
+import math
+from contextlib import contextmanager
+from unittest import mock
+
+import parshall
+from parshall import _core
+from parshall._run import prepare
+from parshall.spark import _checks, _pushdown
+
+
+@contextmanager
+def settings(spark, changes):
+    """Afterwards those that were not set are unset, as being set can decide the path."""
+    before = spark.conf.getAll
+    try:
+        for key, value in changes.items():
+            spark.conf.set(key, value)
+        yield
+    finally:
+        for key in changes:
+            if key in before:
+                spark.conf.set(key, before[key])
+            else:
+                spark.conf.unset(key)
+
+
+def cases_of(frame, checks):
+    """For each check that Spark's aggregate would compute, the listed cases that it rests on."""
+    schema, found = _checks.schema_of(frame), {}
+    fits = [_pushdown._is_listed_type(field.dataType) for field in frame.schema]
+    for text, check in checks.items():
+        run = prepare(frame, [check])
+        scan = _core.plan_frame(run.build_suite(), schema, run)
+        if scan.spark_cases and all(fits[index] for index in scan.columns):
+            found[text] = set(scan.spark_cases)
+    return found
+
+
+def by_spark(frame, suite):
+    with (
+        mock.patch.object(_checks, "gather", side_effect=AssertionError("the workers ran")),
+        mock.patch.object(_checks, "aggregate", wraps=_checks.aggregate) as aggregate,
+    ):
+        report = parshall.check(frame, suite)
+    assert aggregate.call_count == 1
+    return report
+
+
+def by_workers(frame, suite):
+    with mock.patch.object(_checks, "may_aggregate", return_value=False) as asked:
+        report = parshall.check(frame, suite)
+    assert asked.called
+    return report
+
+
+def _is_same(a, b):
+    """Only the last digits of a sum of floats may depend on the order of the rows."""
+    if not isinstance(a.value, float) or not isinstance(b.value, float):
+        return repr(a.value) == repr(b.value)
+    is_sum = a.id.startswith(("sum", "avg", "stddev", "var")) and "tenth" not in a.id
+    return repr(a.value) == repr(b.value) or (is_sum and math.isclose(a.value, b.value))
+
+
+def differences(report, wanted):
+    def counts(check):
+        return check.status, check.judged_rows, check.failed_rows, check.skipped_rows
+
+    assert report.rows == wanted.rows
+    by_id = {check.id: check for check in wanted.checks}
+    return [
+        (check.id, *counts(check), check.value, "is not", *counts(other), other.value)
+        for check in report.checks
+        if counts(check) != counts(other := by_id[check.id]) or not _is_same(check, other)
+    ]
