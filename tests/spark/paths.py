@@ -31,7 +31,7 @@ def cases_of(frame, checks):
     schema, found = _checks.schema_of(frame), {}
     fits = [_pushdown._is_listed_type(field.dataType) for field in frame.schema]
     for text, check in checks.items():
-        run = prepare(frame, [check])
+        run = prepare(None, [check])
         scan = _core.plan_frame(run.build_suite(), schema, run)
         if scan.spark_cases and all(fits[index] for index in scan.columns):
             found[text] = set(scan.spark_cases)
@@ -59,7 +59,8 @@ def _is_same(a, b):
     """Only the last digits of a sum of floats may depend on the order of the rows."""
     if not isinstance(a.value, float) or not isinstance(b.value, float):
         return repr(a.value) == repr(b.value)
-    is_sum = a.id.startswith(("sum", "avg", "stddev", "var")) and "tenth" not in a.id
+    # The mean of equal values is exact, and so is their variance.
+    is_sum = a.id.startswith("sum" if "tenth" in a.id else ("sum", "avg", "stddev", "var"))
     return repr(a.value) == repr(b.value) or (is_sum and math.isclose(a.value, b.value))
 
 

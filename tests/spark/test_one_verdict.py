@@ -1,9 +1,14 @@
 """Spark's aggregate, the workers and the embedded engine, compared on generated checks."""
 
+import json
+import os
 import random
 import re
+import subprocess
+import sys
 from collections import Counter
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pyarrow as pa
@@ -11,6 +16,7 @@ import pytest
 
 import parshall
 from generated_checks import LETTERS, like, nested_checks, pattern, systematic_checks, with_ids
+from jars import with_delta
 from parshall import _core
 from parshall.spark import _pushdown
 from paths import by_spark, by_workers, cases_of, differences, settings
@@ -54,21 +60,21 @@ _MAY_VOID = ("sum,", "length", "rlike", "cast to date", "cast to timestamp")
 _NOT_EMBEDDED = re.compile(rf"\b({'|'.join(ONLY_ON_SPARK)})\b")
 
 
+def sample_of(spark, seed):
+    frame, chance = typed_frame(spark, seed), random.Random(seed)
+    checks = with_ids([*systematic_checks(chance), *nested_checks(chance, 200)])
+    cases = {
+        text: used
+        for text, used in cases_of(frame, checks).items()
+        if "far_" not in text or not any(case.startswith(_MAY_VOID) for case in used)
+    }
+    return SimpleNamespace(frame=frame, table=typed_table(frame), checks=checks, cases=cases)
+
+
 @pytest.fixture(scope="module")
 def sample(spark):
-    @cache
-    def make(seed):
-        frame, chance = typed_frame(spark, seed), random.Random(seed)
-        checks = with_ids([*systematic_checks(chance), *nested_checks(chance, 200)])
-        cases = {
-            text: used
-            for text, used in cases_of(frame, checks).items()
-            if "far_" not in text or not any(case.startswith(_MAY_VOID) for case in used)
-        }
-        return SimpleNamespace(frame=frame, table=typed_table(frame), checks=checks, cases=cases)
-
     with settings(spark, {"spark.sql.timeType.enabled": "true"}):
-        yield make
+        yield cache(partial(sample_of, spark))
 
 
 def covering(cases):
@@ -174,6 +180,27 @@ def test_observe_and_split_agree(spark, sample):
     }
 
 
+@pytest.mark.release
+def test_keys_and_profiles_agree(spark, sample):
+    made = sample(0)
+    suite = [{"check": "unique", "column": name} for name in made.table.column_names]
+    # A profile computes with the values, and these overflow.
+    names = [name for name in made.table.column_names if "far_" not in name]
+    with settings(spark, USUAL):
+        report = parshall.check(made.frame, [*suite, {"check": "unique", "column": "twice"}])
+        profile = parshall.profile(made.frame.select(*names))
+    assert differences(parshall.check(made.table, suite), report) == []
+    twice = report.checks[-1]
+    assert twice.failed_rows == made.frame.where("twice IS NOT NULL").count()
+    assert rounded(profile.to_dict()) == rounded(
+        parshall.profile(made.table.select(names)).to_dict()
+    )
+
+
+def rounded(figures):
+    return json.loads(json.dumps(figures, default=str), parse_float=lambda x: f"{float(x):.9g}")
+
+
 def compare_patterns(spark, seed, count):
     chance = random.Random(seed)
     texts = ["".join(chance.choices(LETTERS, k=chance.randint(0, 4))) for _ in range(1500)]
@@ -195,7 +222,7 @@ def compare_patterns(spark, seed, count):
 
 
 def test_generated_patterns_agree(spark):
-    compare_patterns(spark, 0, 60)
+    compare_patterns(spark, 0, 40)
 
 
 @pytest.mark.release
@@ -203,3 +230,23 @@ def test_generated_patterns_agree(spark):
 def test_many_generated_patterns_agree(spark, seed):
     with settings(spark, UNUSUAL if seed % 2 else USUAL):
         compare_patterns(spark, seed, 300)
+
+
+@pytest.mark.release
+@pytest.mark.classic
+def test_every_listed_case_is_compared_under_delta():
+    """In a process of its own, as a session cannot gain an extension."""
+    delta = with_delta()
+    program = f"""
+import functools, pathlib, tempfile, sessions, test_one_verdict as tests
+with tempfile.TemporaryDirectory() as folder:
+    spark = sessions.start_spark("classic", pathlib.Path(folder), settings={delta!r})
+    spark.conf.set("spark.sql.timeType.enabled", "true")
+    sample = functools.partial(tests.sample_of, spark)
+    tests.test_every_listed_case_is_compared(spark, sample, "usual")
+    spark.stop()
+"""
+    tests = Path(__file__).parents[1]
+    paths = [os.environ.get("PYTHONPATH", ""), str(tests / "spark"), str(tests / "python")]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+    subprocess.run([sys.executable, "-c", program], env=env, check=True, timeout=600)

@@ -1,0 +1,78 @@
+"""The spaces that pad a CHAR are no part of its value, on any path."""
+
+import pyarrow as pa
+import pytest
+
+import parshall
+from helpers import Measured
+from paths import by_spark, by_workers, differences, settings
+
+COLUMNS = """id INT, c CHAR(4), v VARCHAR(4), r STRUCT<a: CHAR(3), v: VARCHAR(3)>,
+    l ARRAY<STRUCT<a: CHAR(3)>>, m MAP<CHAR(3), CHAR(2)>"""
+ROWS = """
+    (1, 'ab', 'ab ', struct('x', 'x '), array(struct('x'), NULL), map('k', 'v')),
+    (2, 'abcd', 'ab', struct(NULL, NULL), array(), map('key', NULL)),
+    (3, '', '', NULL, NULL, NULL),
+    (4, ' a\t', NULL, struct('xyz', 'x'), array(struct('y')), map())"""
+PLAIN = pa.table(
+    {
+        "id": pa.array([1, 2, 3, 4], pa.int32()),
+        "c": ["ab", "abcd", "", " a\t"],
+        "v": ["ab ", "ab", "", None],
+        "r": [{"a": "x", "v": "x "}, {"a": None, "v": None}, None, {"a": "xyz", "v": "x"}],
+        "l": [[{"a": "x"}, None], [], None, [{"a": "y"}]],
+        "m": pa.array([[("k", "v")], [("key", None)], None, []], pa.map_(pa.string(), pa.string())),
+    }
+)
+SUITE = [
+    {"check": "in_set", "column": "c", "values": ["ab", "abcd"]},
+    {"check": "in_set", "column": "v", "values": ["ab"]},
+    {"check": "length", "column": "c", "min": 4},
+    {"check": "matches", "column": "r.a", "pattern": "^[a-z]+$"},
+    {"check": "satisfies", "expr": "r.a = r.v"},
+    {"check": "not_null", "column": "r"},
+    {"check": "not_null", "column": "l"},
+    {"check": "not_null", "column": "m"},
+    Measured("max(c)", id="greatest"),
+]
+
+
+@pytest.fixture(scope="module")
+def codes(spark):
+    spark.sql(f"CREATE TABLE char_codes ({COLUMNS}) USING parquet")
+    spark.sql(f"INSERT INTO char_codes VALUES {ROWS}")
+    yield spark.table("char_codes")
+    spark.sql("DROP TABLE char_codes")
+
+
+@pytest.mark.parametrize("preserved", ["false", "true"])
+def test_both_paths_judge_the_text_without_its_padding(spark, codes, preserved):
+    wanted = parshall.check(PLAIN, SUITE)
+    assert [check.failed_rows for check in wanted.checks[:5]] == [2, 2, 3, 0, 2]
+    with settings(spark, {"spark.sql.preserveCharVarcharTypeInfo": preserved}):
+        spark.catalog.refreshTable("char_codes")
+        frame = spark.table("char_codes")
+        assert differences(by_spark(frame, SUITE), wanted) == []
+        assert differences(by_workers(frame, SUITE), wanted) == []
+
+
+def test_a_struct_of_char_columns(spark, codes):
+    frame = codes.selectExpr("struct(c, id AS C) AS s")
+    suite = [{"check": "in_set", "column": "s.c", "values": ["ab", "abcd"]}]
+    assert parshall.check(frame, suite).checks[0].failed_rows == 2
+
+
+def test_keys_meet_plain_text_at_any_depth(spark, codes):
+    suite = [{"check": "foreign_key", "column": name, "ref": "other"} for name in "crlm"]
+    for data, other in [(codes, PLAIN), (spark.createDataFrame(PLAIN), codes)]:
+        report = parshall.check(data, suite, refs={"other": other})
+        assert [(c.judged_rows, c.failed_rows) for c in report.checks] == [(4, 0), *[(3, 0)] * 3]
+
+
+def test_a_split_judges_the_text_and_keeps_the_rows_as_they_are(spark, codes):
+    parts = parshall.split(codes, SUITE[:1])
+    assert sorted(row.c for row in parts.passed.collect()) == ["ab  ", "abcd"]
+
+
+def test_a_profile_is_of_the_text(spark, codes):
+    assert parshall.profile(codes).to_dict() == parshall.profile(PLAIN).to_dict()
