@@ -7,7 +7,7 @@ from typed_rows import DATETIMES, EXTREMES, NUMBERS, STRINGS, TEXTS, TIMES, VALU
 
 SIGNS = ["<", "<=", "=", "<>", ">", ">="]
 _EVERY_NUMBER = [*NUMBERS, *(name for name in EXTREMES if name[4] in "ifm")]
-_EVERY_TIME = [*DATETIMES, "record.at", "far_day", "far_ltz"]
+_EVERY_TIME = [*DATETIMES, "record.at", "far_day", "far_ltz", "far_ntz"]
 _EVERY_STRING = [*STRINGS, "far_text"]
 _NUMBER_TYPES = ["tinyint", "smallint", "int", "bigint", "float", "double"]
 _CONSTANTS = ["1Y", "2S", "100", "-5L", "0.1", "1.50", "0.1F", "2.5D", "-0.0D", "double('NaN')"]

@@ -1,5 +1,7 @@
 """The spaces that pad a CHAR are no part of its value, on any path."""
 
+from contextlib import contextmanager
+
 import pyarrow as pa
 import pytest
 
@@ -37,23 +39,38 @@ SUITE = [
 ]
 
 
+@contextmanager
+def stored(spark, name):
+    spark.sql(f"CREATE TABLE {name} ({COLUMNS}) USING parquet")
+    try:
+        spark.sql(f"INSERT INTO {name} VALUES {ROWS}")
+        yield spark.table(name)
+    finally:
+        spark.sql(f"DROP TABLE {name}")
+
+
 @pytest.fixture(scope="module")
 def codes(spark):
-    spark.sql(f"CREATE TABLE char_codes ({COLUMNS}) USING parquet")
-    spark.sql(f"INSERT INTO char_codes VALUES {ROWS}")
-    yield spark.table("char_codes")
-    spark.sql("DROP TABLE char_codes")
+    with stored(spark, "char_codes") as frame:
+        yield frame
 
 
-@pytest.mark.parametrize("preserved", ["false", "true"])
-def test_both_paths_judge_the_text_without_its_padding(spark, codes, preserved):
+def compare_paths(frame):
     wanted = parshall.check(PLAIN, SUITE)
     assert [check.failed_rows for check in wanted.checks[:5]] == [2, 2, 3, 0, 2]
-    with settings(spark, {"spark.sql.preserveCharVarcharTypeInfo": preserved}):
-        spark.catalog.refreshTable("char_codes")
-        frame = spark.table("char_codes")
-        assert differences(by_spark(frame, SUITE), wanted) == []
-        assert differences(by_workers(frame, SUITE), wanted) == []
+    assert differences(by_spark(frame, SUITE), wanted) == []
+    assert differences(by_workers(frame, SUITE), wanted) == []
+
+
+def test_both_paths_judge_the_text_without_its_padding(codes):
+    compare_paths(codes)
+
+
+def test_where_char_is_a_type_of_its_own(spark):
+    preserved = {"spark.sql.preserveCharVarcharTypeInfo": "true"}
+    with settings(spark, preserved), stored(spark, "char_types") as frame:
+        assert [frame.schema[name].dataType.typeName() for name in "cv"] == ["char", "varchar"]
+        compare_paths(frame)
 
 
 def test_a_struct_of_char_columns(spark, codes):

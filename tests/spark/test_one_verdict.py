@@ -57,6 +57,7 @@ SESSIONS = {
 }
 # On the columns of extreme values these would void the whole aggregate. They have their own test.
 _MAY_VOID = ("sum,", "length", "rlike", "cast to date", "cast to timestamp")
+_ALWAYS = ["stddev(tenth)", "avg(tenth)", "min(far_ntz)", "max(far_ntz)"]
 _NOT_EMBEDDED = re.compile(rf"\b({'|'.join(ONLY_ON_SPARK)})\b")
 
 
@@ -110,7 +111,7 @@ def compare(sample, texts, size=150):
 def test_every_listed_case_is_compared(spark, sample, session_name):
     made = sample(0)
     others = random.Random(session_name).sample(list(made.checks), 40)
-    texts = list(dict.fromkeys([*covering(made.cases), *others, "stddev(tenth)", "avg(tenth)"]))
+    texts = list(dict.fromkeys([*covering(made.cases), *others, *_ALWAYS]))
     with settings(spark, SESSIONS[session_name]):
         assert compare(made, texts) == set(_core.spark_cases())
 

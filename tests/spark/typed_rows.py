@@ -19,6 +19,8 @@ TIMES = [
 ]
 _REALS = ["0.0", "-0.0", "0.1", "2.5", "-7.25", "1", "1e-40", "100"]
 _ODD = [*_REALS, "NaN", "Infinity", "-Infinity"]
+# The first two are how DuckDB writes infinite times.
+_FAR_TIMES = [f"timestamp_micros({n})" for n in (2**63 - 1, 1 - 2**63, 0, -1)]
 _LONG = "12345678901234567890123456789012345678"
 
 
@@ -86,7 +88,8 @@ EXTREMES = {
     "far_m38": _cast("decimal(38,0)", ["9" * 38, "-" + "9" * 38, _LONG, "0", "1"]),
     "far_fraction": _cast("decimal(38,38)", ["0." + "9" * 38, "-0." + _LONG, "0.1", "0"]),
     "far_day": [f"date_from_unix_date({n})" for n in (2**31 - 1, 1 - 2**31, 0, 2 * 10**8)],
-    "far_ltz": [f"timestamp_micros({n})" for n in (2**63 - 1, 1 - 2**63, 0, -1)],
+    "far_ltz": _FAR_TIMES,
+    "far_ntz": [f"CAST({time} AS timestamp_ntz)" for time in _FAR_TIMES],
     "far_text": list(map(text_sql, [b"\xff", b"a\x80b", b"\xe2\x82", b"\xed\xa0\x80", "\ufffd"])),
 }
 OTHERS = {

@@ -73,9 +73,15 @@ std::string DecodeSql(const std::string& stored, const Type& type) {
   if (!type.is(Kind::kTimestamp)) return stored;
   if (!LacksZone(type)) return Concat("unix_micros(", stored, ")");
   // By its parts: timestampdiff goes through the session's zone, and a setting decides what `-` is.
-  return Concat("(unix_date(CAST(", stored, " AS date)) * 86400000000L + hour(", stored,
-                ") * 3600000000L + minute(", stored, ") * 60000000L + CAST(date_part('SECOND', ",
-                stored, ") * 1000000 AS bigint))");
+  const std::string days = Concat("unix_date(CAST(", stored, " AS date))");
+  const std::string clock =
+      Concat("hour(", stored, ") * 3600000000L + minute(", stored,
+             ") * 60000000L + CAST(date_part('SECOND', ", stored, ") * 1000000 AS bigint)");
+  // The earliest day starts before the least bigint, so days before 1970 count from their end.
+  const std::string early = Concat("IF(", days, " < 0, 1, 0)");
+  const std::string day = std::to_string(kMicrosPerDay) + "L";
+  return Concat("((", days, " + ", early, ") * ", day, " + (", clock, " - ", early, " * ", day,
+                "))");
 }
 
 /// Settings decide whether the case of a name counts, and whether one in backquotes is a pattern.
