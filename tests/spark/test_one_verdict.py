@@ -163,6 +163,7 @@ def test_a_value_beyond_the_cases_sends_the_suite_to_the_workers(spark, sample, 
     assert differences(report, parshall.check(made.table, suite)) == []
 
 
+@pytest.mark.release
 def test_observe_and_split_agree(spark, sample):
     made = sample(0)
     texts = [text for text in covering(made.cases) if "padded" not in text]

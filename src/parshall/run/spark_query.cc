@@ -4,6 +4,7 @@
 #include <arrow/record_batch.h>
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "parshall/base/error.h"
