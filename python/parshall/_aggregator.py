@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from functools import cached_property, partial, reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import pyarrow as pa
 
@@ -60,6 +60,19 @@ class Aggregator(ABC):
         """The result."""
 
 
+_MEMBERS = ("bufferSchema", "outputType", "zero", "merge", "finish")
+
+
+def is_aggregator(given: object) -> TypeGuard[Aggregator]:
+    """Its class need not derive from ours, so that one written for PySpark's serves as it is."""
+    return not _missing_from(given)
+
+
+def _missing_from(given: object) -> list[str]:
+    # A property is not run here, so that its own exception is not taken for its absence.
+    return [name for name in _MEMBERS if not (hasattr(type(given), name) or hasattr(given, name))]
+
+
 def defines(aggregator: Aggregator, method: str) -> bool:
     own = getattr(aggregator, method, None)
     return own is not None and getattr(own, "__func__", own) is not getattr(Aggregator, method)
@@ -68,8 +81,11 @@ def defines(aggregator: Aggregator, method: str) -> bool:
 def form_of(aggregator: Aggregator) -> BufferForm:
     if isinstance(aggregator, type):
         raise TypeError(f"expected an instance, such as {aggregator.__name__}(), not the class")
-    if not isinstance(aggregator, Aggregator):
-        raise TypeError(f"expected a parshall.Aggregator, not {aggregator!r}")
+    if missing := _missing_from(aggregator):
+        raise TypeError(
+            f"expected a parshall.Aggregator, or an object with its members, but {aggregator!r} "
+            f"has no {', '.join(missing)}"
+        )
     if not defines(aggregator, "reduce") and not defines(aggregator, "reduce_batch"):
         raise TypeError(f"{type(aggregator).__name__} has neither reduce nor reduce_batch")
     return BufferForm(aggregator)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import sys
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
@@ -39,6 +39,7 @@ class BufferForm:
         self.aggregator = aggregator
         self.type = arrow_type(aggregator.bufferSchema)
         self.result_type = arrow_type(aggregator.outputType)
+        _refuse_repeated_names(self.type, f"the bufferSchema of {type(aggregator).__name__}")
         self._zero = aggregator.zero()
         parts = list(_mutable_parts(self._zero))
         self._is_constant = not parts
@@ -78,6 +79,15 @@ class BufferForm:
                 "place",
                 "data",
             )
+
+
+def _refuse_repeated_names(of: pa.DataType, place: str) -> None:
+    fields = [of.field(i) for i in range(of.num_fields)]
+    for name, count in Counter(field.name for field in fields).items():
+        if count > 1:
+            raise Error(f"{place} has {count} fields named {name!r}; give each its own", "suite")
+    for field in fields:
+        _refuse_repeated_names(field.type, place)
 
 
 def _mutable_parts(value: Any) -> Iterator[Any]:

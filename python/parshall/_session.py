@@ -8,7 +8,7 @@ from typing import Any
 from . import _core
 from ._accumulator import Accumulator
 from ._accumulator_rules import Merge
-from ._aggregator import Aggregator, UserDefinedAggregate, to_register, udaf
+from ._aggregator import UserDefinedAggregate, is_aggregator, to_register, udaf
 from ._data import ArrowStream, Path, Source, is_in_memory, load_data
 from ._frame import Frame
 from ._running import count_of, keeping_interrupts, threads_of
@@ -90,7 +90,7 @@ class Registration:
 
     def register(self, name: str, f: Any, returnType: DataType = None) -> Any:
         """Lets expressions and SQL call a UDF, an aggregator or a plain function by this name."""
-        f = udaf(f) if isinstance(f, Aggregator) else f
+        f = udaf(f) if is_aggregator(f) else f
         if not isinstance(f, UserDefinedFunction | UserDefinedAggregate):
             f = udf(f) if returnType is None else udf(f, returnType)
         elif returnType is not None:

@@ -27,6 +27,9 @@ _INCIDENTAL = re.compile(
     r"|static_attributes|dataclass_\w+|orig_bases|parameters)__"
 )
 
+# Their base classes give an instance no state.
+_STATELESS = ("abc", "typing", "pyspark.sql.aggregator")
+
 
 class _OpaqueError(Exception):
     """Something whose meaning cannot be seen."""
@@ -141,7 +144,7 @@ class _Description:
                 parts += [getattr(item, name, None) for name in slots]
             elif base in (tuple, list, set, frozenset, dict, int, float, str, bytes):
                 parts.append(base(item))
-            elif base.__module__ not in ("abc", "typing") and base not in (object, Aggregator):
+            elif base.__module__ not in _STATELESS and base not in (object, Aggregator):
                 raise _OpaqueError
         return self._all(parts)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ._aggregator import Aggregator, Compiled, UserDefinedAggregate, defines, form_of
+from ._aggregator import Aggregator, Compiled, UserDefinedAggregate, defines, form_of, is_aggregator
 from ._row import row_class
 from ._session import Session
 from ._to_python import values_of
@@ -43,7 +43,7 @@ def check_aggregator(
     origin = aggregator._origin if isinstance(aggregator, UserDefinedAggregate) else aggregator
     compiled = origin if isinstance(origin, Compiled) else None
     origin = compiled.aggregator if compiled else origin
-    if not isinstance(origin, Aggregator):
+    if not is_aggregator(origin):
         raise TypeError(f"expected an instance of a Python Aggregator, not {origin!r}")
     laws = _Laws(origin, compiled, every, rel_tol)
     chance = random.Random(seed)
