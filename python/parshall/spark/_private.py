@@ -170,6 +170,49 @@ def explained(frame: Any, mode: str) -> str:
     return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(query, mode))
 
 
+def pinned(frame: Any, column: Any) -> Any:
+    """On classic, an alias that is the same column of each frame that is made with it."""
+    if is_connect(frame):
+        return column
+    spark = frame.sparkSession
+    utilities = getattr(spark._jvm, "org.apache.spark.sql.classic.ExpressionUtils")
+    return type(column)(utilities.column(spark._jsparkSession.expression(column._jc)))
+
+
+def in_place_of(old: Any, new: Any) -> Any:
+    """On Connect, `old.name` is then a column of the new frame too."""
+    if is_connect(new):
+        new._plan._plan_id = old._plan._plan_id
+    return new
+
+
+def wrap_named_calls(
+    spark: Any, patches: Patches, expr: Callable[..., Any], call: Callable[..., Any]
+) -> None:
+    """Puts `expr(original, text)` around functions.expr, and `call(original, name, *columns)`
+    around call_function and call_udf, even where a program has imported these by name.
+    """
+    if is_connect(spark):
+        functions = importlib.import_module("pyspark.sql.connect.functions")
+        # The parameter's name is PySpark's, as a caller may use it.
+        patches.wrap(functions, "expr", lambda original, str: expr(original, str))  # type: ignore[arg-type]  # noqa: A006
+        for name in ("call_function", "call_udf"):
+            patches.wrap(functions, name, call)  # type: ignore[arg-type]
+        return
+    column = _find("pyspark.sql.classic.column:Column")
+
+    def invoke(original: Any, function: str, *args: Any) -> Any:
+        if function == "expr":
+            return expr(functools.partial(original, function), *args)
+        if function not in ("call_function", "call_udf"):
+            return original(function, *args)
+        name, given = args
+        columns = [column(given.apply(i)) for i in range(given.size())]
+        return call(lambda *_: original(function, *args), name, *columns)
+
+    patches.wrap(_find("pyspark.sql.functions:builtin"), "_invoke_function", invoke)
+
+
 def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, bool]]:
     """For each way in which it is made from a wanted RDD: that one's number, the first shuffle on
     the way, and whether anything is persisted before that shuffle.
