@@ -240,15 +240,19 @@ def shuffled(spark, engine, frame):
 
 
 def test_only_buffers_are_shuffled(spark, engine, sf):
+    from pyspark.sql import Window
+
     rows = spark.range(0, 60_000, 1, 2).select((sf.col("id") % 5).alias("k"), sf.rand(1).alias("v"))
     spark.udf.register("my_mean", mean)
     frames = [
         rows.groupBy("k").agg(*columns)
         for columns in ([mean("v")], [mean("v"), sf.max("v")], [sf.expr("my_mean(v)")])
     ]
-    alone, mixed, whole_groups = (shuffled(spark, engine, frame) for frame in frames)
-    assert alone[0] == mixed[0] == 2 * 5
-    assert max(alone[1], mixed[1]) < 2_000
+    frames.append(spark.sql("SELECT k, my_mean(v), max(v) FROM {rows} GROUP BY k", rows=rows))
+    frames.append(rows.select(mean("v").over(Window.partitionBy("k")).alias("m")).where("m > 2"))
+    *combined, whole_groups = (shuffled(spark, engine, frame) for frame in frames)
+    assert [records for records, _ in combined] == [2 * 5] * 4
+    assert max(size for _, size in combined) < 2_000
     assert whole_groups[0] == 60_000
     assert whole_groups[1] > 8 * 60_000
 
@@ -282,7 +286,7 @@ def test_what_cannot_be_right_is_refused(spark, sales, sf):
     with pytest.raises(parshall.Error, match="name the columns"):
         sales.agg(mean("v"), sf.count_distinct("*").alias("n"))
     with pytest.raises(Exception, match="an_aggregator_works_only_in_agg_and_select"):
-        sales.groupingSets([["k"], []], "k").agg(mean("v")).collect()
+        sales.withColumn("m", mean("v")).collect()
     with pytest.raises(TypeError, match="register the plain aggregator"):
         spark.udf.register("some", mean.distinct)
 

@@ -13,11 +13,11 @@ from pyspark.sql.pandas.types import from_arrow_type
 from pyspark.sql.types import DataType, StructField, StructType
 
 from .. import _core
-from .._aggregator import Aggregator, Plugin, UserDefinedAggregate, to_register, udaf
+from .._aggregator import Plugin, UserDefinedAggregate
 from .._errors import Error
 from .._session import bytes_of
-from . import _combine
-from ._either import either, text_of, to_spark
+from . import _combine, _windows
+from ._either import either, to_spark
 from ._patches import Patches
 from ._stand_ins import stand_in
 from ._workers import Shipped
@@ -29,62 +29,78 @@ _MEMORY = "spark.parshall.aggregator.memory"
 class Use:
     """One call of an aggregator, which waits for its frame."""
 
-    call: _combine.Call
-    inputs: list[Column]
-    buffer_type: DataType
-    # Of the Column that the user holds.
-    text: str = ""
+    function: UserDefinedAggregate
+    name: str
+    args: list[Column]
+    # For each argument, its name or nothing.
+    labels: list[str]
+    distinct: bool
+    where: Column | None
+
+    def stand_in(self) -> str:
+        """The column of buffers to collect or, if the call is distinct, of rows of arguments."""
+        return stand_in("an aggregator works only in agg and select", self)
+
+    def call(self) -> _combine.Call:
+        return call_of(self.function, self.labels, self.where is not None)
+
+    def inputs(self) -> list[Column]:
+        if self.where is None:
+            return self.args
+        # A row that is left out must not raise.
+        return [*(sf.when(self.where, column) for column in self.args), self.where]
+
+    def row(self) -> Column:
+        names = [_combine.field_name(i, key, self.distinct) for i, key in enumerate(self.labels)]
+        row = sf.struct(*(column.alias(n) for column, n in zip(self.args, names, strict=True)))
+        return row if self.where is None else sf.when(self.where, row)
 
 
-def install(spark: SparkSession, either_class: type, patches: Patches) -> None:
+def install(either_class: type, patches: Patches) -> None:
     def call(embedded: Callable[..., Any], function: Any, /, *args: Any, **named: Any) -> Any:
         return either(
             either_class,
             [*args, *named.values(), *function._conditions],
             lambda: embedded(function, *args, **named),
-            lambda: _column(function, args, named),
+            lambda: column_of(function, function._name, args, named),
         )
 
     patches.wrap(UserDefinedAggregate, "__call__", call)
-    patches.wrap(type(spark.udf), "register", _register)
 
 
-def _column(
-    function: UserDefinedAggregate, args: Sequence[Any], named: Mapping[str, Any]
+def column_of(
+    function: UserDefinedAggregate, name: str, args: Sequence[Any], named: Mapping[str, Any]
 ) -> Column:
-    given = [*args, *named.values()]
+    given = [to_spark(column) for column in (*args, *named.values())]
     if not given:
-        raise TypeError(f"{function._name} needs an argument")
-    call = _call_of(function, [""] * len(args) + list(named))
-    inputs = [to_spark(column) for column in given]
-    shown = [(key and f"{key} => ") + text_of(c) for key, c in zip(call.labels, given, strict=True)]
-    label = f"{function._name}({'DISTINCT ' * function._distinct}{', '.join(shown)})"
-    if function._conditions:
-        conditions = [
-            sf.expr(c) if isinstance(c, str) else to_spark(c) for c in function._conditions
-        ]
-        where = functools.reduce(lambda a, b: a & b, conditions)
-        # A row that is left out must not raise.
-        inputs = [*(sf.when(where, column) for column in inputs), where]
-        label += f" FILTER (WHERE {text_of(where)})"
-    if function._distinct:
-        rows = sf.struct(*(column.alias(f"_{i}") for i, column in enumerate(inputs)))
-        finish = _finisher(function, functools.partial(_combine.finish_distinct, call))
-        column = finish(sf.collect_set(rows)).alias(label)
+        raise TypeError(f"{name} needs an argument")
+    conditions = [sf.expr(c) if isinstance(c, str) else to_spark(c) for c in function._conditions]
+    where = functools.reduce(lambda a, b: a & b, conditions) if conditions else None
+    use = Use(function, name, given, [""] * len(args) + list(named), function._distinct, where)
+    if use.distinct:
+        column = finisher(function, _combine.finish_rows)(sf.collect_set(use.stand_in()))
     else:
-        use = Use(call, inputs, _spark_type(_core.no_buffers(function._udaf).type))
-        name = stand_in("an aggregator works only in agg and select", use)
-        finish = _finisher(function, functools.partial(_combine.finish, call))
-        column = finish(sf.collect_list(name)).alias(label)
-        use.text = text_of(column)
-    vars(column)["over"] = lambda window: _whole_group(function, call)(*inputs).over(window)
+        column = finisher(function, _combine.finish)(sf.collect_list(use.stand_in()))
+
+    def over(window: Any) -> Column:
+        _windows.note_use()
+        body = functools.partial(_combine.whole_group, use.call(), use.distinct)
+        return grouped_udf(function, name, body)(*use.inputs()).over(window)  # type: ignore[no-any-return]
+
+    vars(column)["over"] = over
     return column
 
 
-def _call_of(function: UserDefinedAggregate, labels: list[str]) -> _combine.Call:
+def call_of(
+    function: UserDefinedAggregate, labels: Sequence[str] = (), has_filter: bool = False
+) -> _combine.Call:
     origin = function._origin
     sent = _combine.Library(origin.library.read_bytes()) if isinstance(origin, Plugin) else origin
-    return _combine.Call(sent, function._name, labels, bool(function._conditions))
+    return _combine.Call(sent, function._name, list(labels), has_filter)
+
+
+def memory_of(spark: SparkSession) -> int:
+    return bytes_of(spark.conf.get(_MEMORY, "64MB"))
 
 
 def _spark_type(of: pa.DataType) -> DataType:
@@ -92,6 +108,11 @@ def _spark_type(of: pa.DataType) -> DataType:
         return from_arrow_type(of, prefer_timestamp_ntz=True)
     except TypeError as error:
         raise Error(f"Spark has no type for an aggregator's {of}", "suite") from error
+
+
+def buffer_type(function: UserDefinedAggregate) -> StructType:
+    """With the struct that _combine puts around each buffer."""
+    return _struct_of([_spark_type(_core.no_buffers(function._udaf).type)])
 
 
 def _result_type(function: UserDefinedAggregate) -> DataType:
@@ -103,8 +124,8 @@ def _result_type(function: UserDefinedAggregate) -> DataType:
 # pickled as code, and a worker without Parshall gets as far as Shipped's message.
 
 
-def _finisher(function: UserDefinedAggregate, body: Callable[..., Any]) -> Callable[..., Column]:
-    shipped = Shipped(body)
+def finisher(function: UserDefinedAggregate, body: Callable[..., Any]) -> Callable[..., Column]:
+    shipped = Shipped(functools.partial(body, call_of(function)))
 
     def finish(lists: pa.Array) -> pa.Array:
         return shipped(lists)
@@ -112,14 +133,23 @@ def _finisher(function: UserDefinedAggregate, body: Callable[..., Any]) -> Calla
     return arrow_udf(finish, _result_type(function))  # type: ignore[call-overload,no-any-return]
 
 
-def _whole_group(function: UserDefinedAggregate, call: _combine.Call) -> Any:
-    shipped = Shipped(functools.partial(_combine.whole_group, call, function._distinct))
+def grouped_udf(function: UserDefinedAggregate, name: str, body: Callable[..., Any]) -> Any:
+    shipped = Shipped(body)
 
     def aggregate(*args: pa.Array, **named: pa.Array) -> pa.Scalar:
         return shipped(*args, **named)
 
-    aggregate.__name__ = function._name
+    aggregate.__name__ = name
     return arrow_udf(aggregate, _result_type(function))  # type: ignore[call-overload]
+
+
+def combiner(body: Callable[..., Any], of: DataType) -> Any:
+    shipped = Shipped(body)
+
+    def combine(batches: Iterator[tuple[pa.Array, ...]]) -> Iterator[pa.Array]:
+        return shipped(batches)  # type: ignore[no-any-return]
+
+    return arrow_udf(combine, of)  # type: ignore[call-overload]
 
 
 def with_buffers(frame: DataFrame, keys: Sequence[str], uses: Mapping[str, Use]) -> DataFrame:
@@ -133,17 +163,12 @@ def with_buffers(frame: DataFrame, keys: Sequence[str], uses: Mapping[str, Use])
             "an aggregator cannot keep state in a streaming frame; use it inside foreachBatch",
             "suite",
         )
-    memory = bytes_of(frame.sparkSession.conf.get(_MEMORY, "64MB"))
-    calls = [use.call for use in uses.values()]
-    shipped = Shipped(functools.partial(_combine.combine, calls, len(keys), memory))
-
-    def combine(batches: Iterator[tuple[pa.Array, ...]]) -> Iterator[pa.Array]:
-        return shipped(batches)  # type: ignore[no-any-return]
-
-    of = _struct_of([_struct_of([use.buffer_type]) for use in uses.values()])
+    calls = [use.call() for use in uses.values()]
+    body = functools.partial(_combine.combine, calls, len(keys), memory_of(frame.sparkSession))
+    of = _struct_of([buffer_type(use.function) for use in uses.values()])
     # A value depends on the other rows, so the optimiser must neither copy nor move it.
-    udf = arrow_udf(combine, of).asNondeterministic()  # type: ignore[call-overload]
-    columns = [column for use in uses.values() for column in use.inputs]
+    udf = combiner(body, of).asNondeterministic()
+    columns = [column for use in uses.values() for column in use.inputs()]
     inputs = {f"parshall_input_{i}": column for i, column in enumerate(columns)}
     combined = frame.withColumns(inputs).withColumn("parshall_buffers", udf(*keys, *inputs))
     return combined.withColumns({n: sf.col(f"parshall_buffers._{i}") for i, n in enumerate(uses)})
@@ -151,20 +176,3 @@ def with_buffers(frame: DataFrame, keys: Sequence[str], uses: Mapping[str, Use])
 
 def _struct_of(types: Sequence[DataType]) -> StructType:
     return StructType([StructField(f"_{i}", of) for i, of in enumerate(types)])
-
-
-def _register(
-    register: Callable[..., Any],
-    registration: Any,
-    name: str,
-    f: Any,
-    returnType: Any = None,  # noqa: N803
-) -> Any:
-    if not isinstance(f, Aggregator | UserDefinedAggregate):
-        return register(registration, name, f, returnType)
-    if returnType is not None:
-        raise TypeError("this function has its type already")
-    function = udaf(f) if isinstance(f, Aggregator) else f
-    to_register(function)
-    register(registration, name, _whole_group(function, _call_of(function, [])))
-    return function

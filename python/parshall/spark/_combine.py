@@ -7,6 +7,7 @@ import functools
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -84,11 +85,44 @@ def finish(call: Call, lists: pa.ListArray) -> pa.Array:
     return _core.finish_buffers(udaf, call.name, saved, _groups_of(lists), len(lists))
 
 
-def finish_distinct(call: Call, lists: pa.ListArray) -> pa.Array:
+def field_name(position: int, label: str, distinct: bool) -> str:
+    """A row of arguments is a struct whose names describe the call, and null if it is left out.
+
+    So one registered function serves every call. The label `*` is for a struct of arguments.
+    """
+    return f"{position} {'distinct' if distinct else 'all'} {label}"
+
+
+def _unpacked(call: Call, rows: pa.StructArray) -> tuple[Call, bool, list[pa.Array]]:
+    """The call that the rows describe, whether it is distinct, and its columns."""
+    labels, columns, distinct = [], [], False
+    for field, column in zip(rows.type, rows.flatten(), strict=True):
+        _, quantifier, label = field.name.split(" ", 2)
+        distinct = quantifier == "distinct"
+        labels += [""] * column.type.num_fields if label == "*" else [label]
+        columns += column.flatten() if label == "*" else [column]
+    return call._replace(labels=labels, has_filter=True), distinct, [*columns, rows.is_valid()]
+
+
+def combine_rows(call: Call, memory: int, batches: Iterable[Any]) -> Iterator[pa.Array]:
+    """`combine` for one call. A batch has its rows of arguments, and then the keys."""
+    tuples = (batch if isinstance(batch, tuple) else (batch,) for batch in batches)
+    if first := next(tuples, None):
+        columns = ((*keys, *_unpacked(call, rows)[2]) for rows, *keys in chain([first], tuples))
+        for buffers in combine([_unpacked(call, first[0])[0]], len(first) - 1, memory, columns):
+            yield buffers.flatten()[0]
+
+
+def finish_rows(call: Call, lists: pa.ListArray) -> pa.Array:
     """The result of each list of rows of arguments."""
+    call, distinct, columns = _unpacked(call, lists.flatten())
     # Spark's sets may hold NaN twice, or both 0.0 and -0.0.
-    columns = _different([_groups_of(lists), *lists.flatten().flatten()])
-    return _aggregate(call, columns, len(lists))
+    return _aggregate(call, distinct, [_groups_of(lists), *columns], len(lists))
+
+
+def whole_group_of_rows(call: Call, rows: pa.StructArray) -> pa.Scalar:
+    call, distinct, columns = _unpacked(call, rows)
+    return whole_group(call, distinct, *columns)
 
 
 def whole_group(call: Call, distinct: bool, /, *args: pa.Array, **named: pa.Array) -> pa.Scalar:
@@ -96,12 +130,13 @@ def whole_group(call: Call, distinct: bool, /, *args: pa.Array, **named: pa.Arra
     call = call._replace(labels=call.labels or [""] * len(args) + list(named))
     columns = [*args, *named.values()]
     columns.insert(0, pa.repeat(pa.scalar(0, pa.uint32()), len(columns[0])))
-    return _aggregate(call, _different(columns) if distinct else columns, 1)[0]
+    return _aggregate(call, distinct, columns, 1)[0]
 
 
-def _aggregate(call: Call, columns: Sequence[pa.Array], groups: int) -> pa.Array:
+def _aggregate(call: Call, distinct: bool, columns: Sequence[pa.Array], groups: int) -> pa.Array:
     """The first column numbers the groups."""
     bound = call.bound()
+    columns = _different(columns) if distinct else columns
     batch = _batch(columns, 1)
     combiner = _core.Combiner(batch.schema, 1, [bound])
     combiner.reduce(batch)
@@ -122,7 +157,30 @@ def _groups_of(lists: pa.ListArray) -> pa.Array:
 
 
 def _batch(columns: Sequence[pa.Array], keys: int) -> pa.RecordBatch:
+    columns = [_in_utc(column) for column in columns]
     return pa.RecordBatch.from_struct_array(_struct([*map(_key, columns[:keys]), *columns[keys:]]))
+
+
+def _in_utc(values: pa.Array) -> pa.Array:
+    """Spark gives the session's zone, in which Python would subtract and compare wall clocks."""
+    return values.view(_utc_type(values.type)) if _has_zone(values.type) else values
+
+
+def _has_zone(of: pa.DataType) -> bool:
+    if pa.types.is_timestamp(of):
+        return of.tz is not None
+    return any(_has_zone(of.field(i).type) for i in range(of.num_fields))
+
+
+def _utc_type(of: pa.DataType) -> pa.DataType:
+    """Every field may be null, as it is beneath a null struct whatever Spark declares."""
+    if pa.types.is_struct(of):
+        return pa.struct([(field.name, _utc_type(field.type)) for field in of])
+    if pa.types.is_map(of):
+        return pa.map_(_utc_type(of.key_type), _utc_type(of.item_type))
+    if pa.types.is_list(of):
+        return pa.list_(_utc_type(of.value_type))
+    return pa.timestamp(of.unit, "UTC") if _has_zone(of) else of
 
 
 def _struct(fields: Sequence[pa.Array]) -> pa.StructArray:

@@ -2,14 +2,27 @@
 
 from pyspark.sql import SparkSession
 
-from . import _aggregators, _grouping, _struct_text, _structs
+from . import (
+    _after_agg,
+    _aggregator_text,
+    _aggregators,
+    _grouping,
+    _registered,
+    _struct_text,
+    _structs,
+    _windows,
+)
 from ._either import either_class
 from ._patches import Patches
 
 
 def install(spark: SparkSession, patches: Patches) -> None:
     frame, either = spark.range(0), either_class()
-    _aggregators.install(spark, either, patches)
+    _windows.install(type(spark), type(frame), patches)
+    _aggregators.install(either, patches)
+    _registered.install(spark, patches)
+    _aggregator_text.install(spark, type(frame), patches)
     _structs.install(type(frame), either, patches)
     _struct_text.install(type(spark), type(frame), patches)
     _grouping.install(frame, patches)
+    _after_agg.install(type(frame), patches)

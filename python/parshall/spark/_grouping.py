@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as sf
 
+from . import _after_agg, _aggregate_names, _aggregator_text
 from ._aggregators import Use, with_buffers
 from ._either import text_of, to_spark
 from ._patches import Patches
 from ._stand_ins import find, refuse_distinct_star, tidied
 from ._structs import with_struct_tests
+from ._tentative import tentatively
 
 _REMEMBERED = "_parshall_grouping"
 
@@ -22,9 +25,12 @@ class _Grouping(NamedTuple):
     keys: list[Any]
     # The column and its values.
     pivot: tuple[str, Any] | None = None
+    # The first argument of groupingSets.
+    sets: Any = None
 
     def grouped(self) -> Any:
-        grouped = getattr(self.frame, self.verb)(*self.keys)
+        sets = [] if self.sets is None else [self.sets]
+        grouped = getattr(self.frame, self.verb)(*sets, *self.keys)
         return grouped.pivot(*self.pivot) if self.pivot else grouped
 
 
@@ -32,6 +38,7 @@ def install(frame: DataFrame, patches: Patches) -> None:
     grouped_class = type(frame.groupBy())
     for verb in ("groupBy", "groupby", "rollup", "cube"):
         patches.wrap(type(frame), verb, functools.partial(_group, verb))
+    patches.wrap(type(frame), "groupingSets", _group_sets)
     patches.wrap(type(frame), "select", _select)
     patches.wrap(grouped_class, "pivot", _pivot)
     patches.wrap(grouped_class, "agg", _agg)
@@ -46,6 +53,12 @@ def _group(verb: str, method: Callable[..., Any], frame: DataFrame, *keys: Any) 
     frame = with_struct_tests(frame, keys)
     grouped = method(frame, *keys)
     vars(grouped)[_REMEMBERED] = _Grouping(frame, verb, _flat(keys))
+    return grouped
+
+
+def _group_sets(method: Callable[..., Any], frame: DataFrame, groupingSets: Any, *keys: Any) -> Any:  # noqa: N803
+    grouped = method(frame, groupingSets, *keys)
+    vars(grouped)[_REMEMBERED] = _Grouping(frame, "groupingSets", _flat(keys), sets=groupingSets)
     return grouped
 
 
@@ -66,43 +79,68 @@ def _agg(method: Callable[..., DataFrame], grouped: Any, *columns: Any) -> DataF
     grouping: _Grouping | None = vars(grouped).get(_REMEMBERED)
     if grouping is None:
         return method(grouped, *columns)
+    columns = _aggregator_text.columns_of_dict(grouping.frame, columns)
     frame = with_struct_tests(grouping.frame, columns)
     uses = find(Use, columns)
-    if frame is grouping.frame and not uses:
-        return method(grouped, *columns)
+    is_plain = frame is grouping.frame and not uses
     grouping = grouping._replace(frame=frame)
-    if uses:
-        grouping = _combined(grouping, uses, _needs_rows(columns, uses.values()))
-    aggregate = functools.partial(method, grouping.grouped())
-    refuse_distinct_star(aggregate, columns)
-    return tidied(aggregate(*columns))
+    combined = _combined(grouping, uses)
+    if not is_plain:
+        aggregate = functools.partial(method, combined._replace(pivot=None).grouped())
+        refuse_distinct_star(aggregate, columns)
+        given, columns = columns, _aggregate_names.named(frame, aggregate, columns, uses)
+
+    def again(more: Mapping[str, Use]) -> DataFrame:
+        wider = _combined(grouping, {**uses, **more}) if more.keys() - uses.keys() else combined
+        return method(wider.grouped(), *columns)
+
+    if is_plain:
+        return _after_agg.remember(method(grouped, *columns), again, uses, lacks_rows=False)
+    if grouping.pivot or _needs_rows(given, uses):
+        return _after_agg.remember(tidied(again({})), again, uses, lacks_rows=False)
+    # Spark would sort the rows without a buffer, which add nothing to the result.
+    buffers = combined.frame.filter(to_spark(next(iter(uses))).isNotNull())
+    result = method(combined._replace(frame=buffers).grouped(), *columns)
+    # The analyzer adds no aggregate beneath a projection, where it would miss those rows.
+    return _after_agg.remember(tidied(result).select("*"), again, uses, lacks_rows=True)
 
 
-def _combined(grouping: _Grouping, uses: Mapping[str, Use], needs_rows: bool) -> _Grouping:
+def _combined(grouping: _Grouping, uses: Mapping[str, Use]) -> _Grouping:
     """The rows that share a buffer agree in every key, so it is right in any rollup or pivot."""
     frame = grouping.frame
+    rows = {name: use.row() for name, use in uses.items() if use.distinct}
+    buffers = {name: use for name, use in uses.items() if not use.distinct}
+    if not buffers:
+        return grouping._replace(frame=frame.withColumns(rows)) if rows else grouping
     keys = [frame[key - 1] if isinstance(key, int) else to_spark(key) for key in grouping.keys]
-    pivot = [frame[grouping.pivot[0]]] if grouping.pivot else []
-    hidden = {f"parshall_key_{i}": key for i, key in enumerate(keys + pivot)}
+    others = [to_spark(key) for keys in grouping.sets or () for key in keys]
+    others += [frame[grouping.pivot[0]]] if grouping.pivot else []
+    hidden = {f"parshall_key_{i}": key for i, key in enumerate(keys + others)}
     for i, (name, key) in enumerate(zip(hidden, keys, strict=False)):
-        if _is_computed(key):
+        if not _can_be_repeated(frame, key):
             usual = frame.groupBy(key).count().schema[0]
             keys[i] = to_spark(name).alias(usual.name, metadata=usual.metadata)
-    frame = with_buffers(frame.withColumns(hidden) if hidden else frame, list(hidden), uses)
-    if not needs_rows and not pivot:
-        frame = frame.filter(to_spark(next(iter(uses))).isNotNull())
+    frame = frame.withColumns(hidden | rows) if hidden or rows else frame
+    frame = with_buffers(frame, list(hidden), buffers)
+    if not keys:
+        # Spark would merge two aggregates without keys into one scan, and filter each one's rows
+        # after they were combined. It does not look through a sample.
+        frame = frame.sample(fraction=1.0, seed=0)
     return grouping._replace(frame=frame, keys=keys)
 
 
-def _is_computed(key: Column) -> bool:
-    """Such a key is computed only once, as it may be random, or repeat rows as `window` does."""
-    text = text_of(key)
-    return "(" in text and not re.match(r"session_window\(", text)
+def _can_be_repeated(frame: DataFrame, key: Column) -> bool:
+    """Any other key is computed once, as it is random, or repeats rows as `window` does."""
+    text = text_of(key).lower()
+    if "(" not in text or re.search(r"\bsession_window\s*\(", text):
+        return True
+    if not re.search(r"\bwindow\s*\(", text):
+        with tentatively():  # Spark takes nothing random inside an aggregate.
+            return bool(frame.agg(sf.count(key)).columns)
+    return False
 
 
-def _needs_rows(columns: Iterable[Any], uses: Iterable[Use]) -> bool:
+def _needs_rows(columns: Iterable[Any], uses: Mapping[str, Use]) -> bool:
     """Whether anything else is called, which could be a built-in aggregate."""
-    text = " ".join(map(text_of, columns))
-    for use in uses:
-        text = text.replace(use.text, "")
-    return "(" in text
+    text = _aggregate_names.CALL.sub("", " ".join(map(text_of, columns)))
+    return not uses or any(use.distinct for use in uses.values()) or "(" in text

@@ -17,10 +17,11 @@ from ._either import text_of, to_spark
 T = TypeVar("T")
 
 _NAME = r"parshall_\d+_\w+"
-_ALIASED = re.compile(rf"(?:finish\(collect_list\()?{_NAME}(?:[\w, ]*\)\))? AS `((?:[^`]|``)*)`")
+_ALIASED = re.compile(rf"{_NAME} AS `((?:[^`]|``)*)`")
 _INNER_STAR = re.compile(
     r"(?:(?<!\bcount)\(|,|\bdistinct)\s*(?:\*|unresolvedstar\(\))\s*(?:[,)]|except\b)", re.I
 )
+_DISTINCT_HIDDEN = re.compile(r"count\(DISTINCT .*(?<!collect_list\()(?<!collect_set\()\bparshall_")
 
 _numbers = itertools.count(1)
 # Nothing tells when the last Column that has a name is gone, so these stay.
@@ -55,7 +56,7 @@ def refuse_distinct_star(select: Callable[..., DataFrame], arguments: Any) -> No
     unnamed = [
         c.isNull() for c in map(to_spark, _columns_in(arguments)) if "count(*)" in text_of(c)
     ]
-    if unnamed and any("parshall_" in name for name in tidied(select(*unnamed)).columns):
+    if unnamed and any(_DISTINCT_HIDDEN.search(tidy(name)) for name in select(*unnamed).columns):
         _refuse_star()
 
 
@@ -75,8 +76,12 @@ def _columns_in(value: Any) -> Iterator[Column]:
             yield from _columns_in(item)
 
 
-def tidied(frame: DataFrame) -> DataFrame:
-    """Takes the stand-ins out of the names that Spark made up."""
-    names = [_ALIASED.sub(lambda found: found[1].replace("``", "`"), n) for n in frame.columns]
+def tidy(name: str) -> str:
+    """Takes the stand-ins that have an alias out of a name that Spark made up."""
+    return _ALIASED.sub(lambda found: found[1].replace("``", "`"), name)
+
+
+def tidied(frame: DataFrame, tidy: Callable[[str], str] = tidy) -> DataFrame:
+    names = [tidy(name) for name in frame.columns]
     changed = {old: new for old, new in zip(frame.columns, names, strict=True) if old != new}
     return frame.withColumnsRenamed(changed) if changed else frame

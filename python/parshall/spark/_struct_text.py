@@ -7,31 +7,23 @@ the query before it runs, and the text as it was calls a registered Arrow UDF.
 
 import contextlib
 import functools
-import logging
-import re
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.errors import AnalysisException
-from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.functions import arrow_udf
 
 from .._errors import Error
 from ._patches import Patches
+from ._sql_tree import Node, parse, render, split, walk
+from ._tentative import tentatively
 from ._workers import Shipped
 
 _OPERATORS = {"is_struct_empty": "=", "is_struct_non_empty": "!="}
 # Braces would be taken for a field by spark.sql's formatter.
 _NO_FIELDS = "concat(chr(123), chr(125))"
-_TOKEN = re.compile(
-    r"""[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`"""
-    r"""|--(?:\\\n|[^\r\n])*|/\*.*?\*/|[.:]\s*\w+|\w+|\s+|.""",
-    re.DOTALL,
-)
 
 
 def install(session_class: type, frame_class: type, patches: Patches) -> None:
@@ -81,60 +73,45 @@ def _natively(
     native = [_rewritten(text) if isinstance(text, str) else text for text in given]
     if all(new is old for new, old in zip(native, given, strict=True)):
         return method(owner, *args, **kwargs)
-    with _tentatively():
+    with tentatively():
         frame = method(owner, *native, *args[len(given) :], **kwargs)
         if any(_NO_FIELDS in name for name in frame.columns):
             # Spark has named a column after the rewritten text. In a lambda it refuses the other.
-            with _tentatively():
+            with tentatively():
                 return frame.toDF(*method(owner, *args, **kwargs).columns)
         return frame
     return method(owner, *args, **kwargs)
 
 
-@contextlib.contextmanager
-def _tentatively() -> Iterator[None]:
-    """If Spark refuses the query, that is neither raised nor logged."""
-    logger, thread = PySparkLogger.getLogger("SQLQueryContextLogger"), threading.get_ident()
-
-    def is_another_threads(record: logging.LogRecord) -> bool:
-        return record.thread != thread
-
-    logger.addFilter(is_another_threads)
-    try:
-        with contextlib.suppress(AnalysisException):
-            yield
-    finally:
-        logger.removeFilter(is_another_threads)
-
-
 def _rewritten(text: str) -> str:
     """The same object if there is nothing that can safely be rewritten."""
-    if "is_struct_" not in text.lower() or "$$" in text:
+    if "is_struct_" not in text.lower():
         return text
-    tokens = _TOKEN.findall(text)
-    words = [token.lower() for token in tokens]
-    # A script may have run in part when it is refused, and comments may nest.
-    if "begin" in words or any(word.startswith("/*") and "/*" in word[2:] for word in words):
+    nodes = parse(text)
+    # A script may have run in part when it is refused.
+    if any(node.word == "begin" for node in nodes):
         return text
-    for start in reversed(range(len(words))):
-        if words[start] in _OPERATORS and (span := _argument(words, start + 1)):
-            struct = "(" + "".join(tokens[span]) + ")"
-            # from_json would also make an array, and give a verdict where an error is due.
-            of = f"if(startswith(typeof{struct}, 'struct<'), typeof{struct}, 'not a struct')"
-            call = f"({struct} {_OPERATORS[words[start]]} from_json({_NO_FIELDS}, {of}))"
-            tokens[start : span.stop + 1] = [call] + [""] * (span.stop - start)
-    return text if "".join(tokens) == text else "".join(tokens)
+    native = render(_compared(nodes))
+    return text if native == render(nodes) else native
 
 
-def _argument(words: list[str], at: int) -> slice | None:
-    """What is in the parentheses that open here, if it is one argument that can be repeated."""
-    while at < len(words) and words[at].isspace():
-        at += 1
-    depth = 0
-    for end in range(at, len(words)):
-        depth += (words[end] == "(") - (words[end] == ")")
-        if depth < 1:
-            return slice(at + 1, end) if end > at else None
-        if words[end] == "?" or (depth == 1 and words[end] == ","):
-            break
-    return None
+def _compared(nodes: list[Node]) -> list[Node]:
+    done: list[Node] = []
+    for given in nodes:
+        node = given._replace(inner=_compared(given.inner)) if given.inner else given
+        is_call = done and done[-1].word in _OPERATORS and _is_one_argument(node)
+        if not is_call or (done[1:] and done[-2].text in (".", ":")):
+            done.append(node)
+            continue
+        name, struct = done.pop(), render([node])
+        # from_json would also make an array, and give a verdict where an error is due.
+        of = f"if(startswith(typeof{struct}, 'struct<'), typeof{struct}, 'not a struct')"
+        done += parse(
+            f"{name.lead}({struct} {_OPERATORS[name.word]} from_json({_NO_FIELDS}, {of}))"
+        )
+    return done
+
+
+def _is_one_argument(node: Node) -> bool:
+    """And one that can be repeated."""
+    return len(split(node.inner)) == 1 and all(part.text != "?" for part in walk(node.inner))

@@ -1,0 +1,156 @@
+"""The places where Spark takes SQL text, or a function's name, that may call an aggregator."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as sf
+
+from .._errors import Error
+from . import _private, _registered
+from ._aggregators import Use, column_of
+from ._patches import Patches
+from ._sql_calls import SqlCall, replaced
+from ._sql_statement import Rewriter
+from ._sql_tree import Node, parse, render, walk, words
+from ._tentative import tentatively
+
+
+def install(spark: SparkSession, frame_class: type, patches: Patches) -> None:
+    patches.wrap(type(spark), "sql", _sql)
+    patches.wrap(frame_class, "selectExpr", _select_expr)
+    for verb in ("filter", "where"):
+        patches.wrap(frame_class, verb, _filter)
+    expr, call = (functools.partial(hook, type(spark)) for hook in (_expr, _call_function))
+    _private.wrap_named_calls(spark, patches, expr, call)
+
+
+def _rewriter(spark: SparkSession, run: Callable[[str], DataFrame], is_formatted: bool) -> Rewriter:
+    def columns_of(query: str) -> list[str] | None:
+        with tentatively():
+            return run(query).columns
+        return None
+
+    def plan_of(query: str) -> str:
+        return _private.explained(run(query), "extended")
+
+    look_up = functools.cache(functools.partial(_registered.look_up, spark))
+    return Rewriter(look_up, columns_of, plan_of, is_formatted)
+
+
+def _sql(
+    sql: Callable[..., DataFrame],
+    spark: SparkSession,
+    /,
+    sqlQuery: Any,  # noqa: N803
+    args: Any = None,
+    **kwargs: Any,
+) -> DataFrame:
+    if not isinstance(sqlQuery, str) or not _registered.may_be_in(sqlQuery):
+        return sql(spark, sqlQuery, args, **kwargs)
+    nodes, values = parse(sqlQuery), args
+    if isinstance(args, list) and sum(node.text == "?" for node in walk(nodes)) == len(args):
+        # Rewriting repeats and reorders parts of the text.
+        nodes = _with_named_parameters(nodes, itertools.count())
+        values = {f"parshall_{i}": value for i, value in enumerate(args)}
+    rewriter = _rewriter(spark, lambda query: sql(spark, query, values, **kwargs), bool(kwargs))
+    _refuse_dynamic_calls(nodes, rewriter)
+    text = render(rewriter.statement(nodes))
+    if text == render(nodes):
+        text, values = sqlQuery, args
+    result = sql(spark, text, values, **kwargs)
+    if words(nodes, 0) in ("create", "drop"):
+        _forget_function(spark, nodes)
+    return result
+
+
+def _with_named_parameters(nodes: Sequence[Node], numbers: Iterator[int]) -> list[Node]:
+    done = []
+    for node in nodes:
+        if node.text == "?":
+            done += parse(f"{node.lead} :parshall_{next(numbers)}")
+        else:
+            done.append(node._replace(inner=_with_named_parameters(node.inner, numbers)))
+    return done
+
+
+def _refuse_dynamic_calls(nodes: Sequence[Node], rewriter: Rewriter) -> None:
+    if not any(words(nodes, at, 2) == "execute immediate" for at in range(len(nodes))):
+        return
+
+    def refuse(call: SqlCall) -> str:
+        raise Error(
+            f"EXECUTE IMMEDIATE cannot call the aggregator {call.aggregator.name}; give the "
+            "statement to spark.sql itself",
+            "suite",
+        )
+
+    for node in walk(nodes):
+        if node.kind == "string":
+            replaced(parse(node.text[1:-1]), rewriter.look_up, refuse)
+
+
+def _forget_function(spark: SparkSession, nodes: Sequence[Node]) -> None:
+    for at in range(1, 4):
+        if words(nodes, at, 2) in ("temporary function", "temp function"):
+            is_dropped = words(nodes, at + 2, 2) == "if exists"
+            _registered.forget(spark, nodes[at + 2 + 2 * is_dropped].name)
+
+
+def _expression(spark: SparkSession, text: str, form: Callable[[SqlCall], str]) -> str:
+    rewriter, nodes = _rewriter(spark, spark.sql, False), parse(text)
+    rewritten = render(replaced(rewriter.expression(nodes), rewriter.look_up, form))
+    return text if rewritten == render(nodes) else rewritten
+
+
+def _standing_in(call: SqlCall) -> str:
+    """As a Column's call is, so that `agg` combines it and names it."""
+    aggregator = call.aggregator
+    if aggregator.function is None or call.is_over_window or "*" in call.labels:
+        return call.collected()
+    where = None if call.where is None else sf.expr(call.where)
+    args = [sf.expr(arg.strip()) for arg in call.args]
+    use = Use(aggregator.function, aggregator.name, args, call.labels, call.distinct, where)
+    if call.distinct:
+        return f"{aggregator.part('rows')}(collect_set({use.stand_in()}))"
+    return f"{aggregator.part('finish')}(collect_list({use.stand_in()}))"
+
+
+def _select_expr(select: Callable[..., DataFrame], frame: DataFrame, *given: Any) -> DataFrame:
+    texts = given[0] if len(given) == 1 and isinstance(given[0], list) else given
+    if all(isinstance(text, str) for text in texts) and any(map(_registered.may_be_in, texts)):
+        rewritten = [_expression(frame.sparkSession, text, _standing_in) for text in texts]
+        if rewritten != list(texts):
+            return frame.select(*map(sf.expr, rewritten))
+    return select(frame, *given)
+
+
+def _filter(verb: Callable[..., DataFrame], frame: DataFrame, condition: Any) -> DataFrame:
+    if isinstance(condition, str) and _registered.may_be_in(condition):
+        condition = _expression(frame.sparkSession, condition, SqlCall.collected)
+    return verb(frame, condition)
+
+
+def _expr(session_class: Any, expr: Callable[[str], Column], text: Any) -> Column:
+    if isinstance(text, str) and _registered.may_be_in(text):
+        text = _expression(session_class.active(), text, _standing_in)
+    return expr(text)
+
+
+def _call_function(
+    session_class: Any, call: Callable[..., Column], name: str, *args: Any
+) -> Column:
+    found = _registered.may_be_in(name) and _registered.look_up(session_class.active(), name)
+    if found and found.function:
+        return column_of(found.function, found.name, args, {})
+    return call(name, *args)
+
+
+def columns_of_dict(frame: DataFrame, columns: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The arguments of `agg`, with `{"v": "my_mean"}` as Columns."""
+    named = columns[0] if len(columns) == 1 and isinstance(columns[0], dict) else {}
+    if not any(_registered.look_up(frame.sparkSession, str(name)) for name in named.values()):
+        return columns
+    return tuple(sf.call_function(function, column) for column, function in named.items())

@@ -1,0 +1,29 @@
+"""Asks Spark's analyzer about a query that it may refuse."""
+
+import contextlib
+import logging
+import threading
+from collections.abc import Iterator
+
+from pyspark.errors import AnalysisException
+from pyspark.logger import PySparkLogger
+
+_LOGGERS = ("SQLQueryContextLogger", "DataFrameQueryContextLogger")
+
+
+@contextlib.contextmanager
+def tentatively() -> Iterator[None]:
+    """If Spark refuses the query, that is neither raised nor logged."""
+    loggers, thread = [PySparkLogger.getLogger(name) for name in _LOGGERS], threading.get_ident()
+
+    def is_another_threads(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    for logger in loggers:
+        logger.addFilter(is_another_threads)
+    try:
+        with contextlib.suppress(AnalysisException):
+            yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(is_another_threads)

@@ -1,0 +1,58 @@
+"""Timestamps reach an aggregator on Spark as they do embedded, whatever the session's zone."""
+
+from datetime import UTC, datetime, timedelta
+
+import pyarrow as pa
+import pytest
+
+import parshall
+from probing_aggregators import Latest, Seen
+
+seen, latest = parshall.udaf(Seen()), parshall.udaf(Latest())
+ZONED = pa.timestamp("us", "UTC")
+# New York's clocks show 01:30 at both of the first two, and never show the plain time.
+INSTANTS = [datetime(2024, 11, 3, 5, 30, tzinfo=UTC) + timedelta(minutes=m) for m in (0, 60, 20)]
+TIMES = pa.table(
+    {
+        "t": pa.array(INSTANTS, ZONED),
+        "n": pa.array([datetime(2024, 3, 10, 2, 30)] * 3, pa.timestamp("us")),  # noqa: DTZ001
+        "a": pa.array([[t] for t in INSTANTS], pa.list_(ZONED)),
+        "s": pa.array(
+            [{"m": [(t, t)]} for t in INSTANTS[:2]] + [None],
+            pa.struct([("m", pa.map_(ZONED, ZONED))]),
+        ),
+    }
+)
+ZONES = [
+    "America/New_York",
+    *(pytest.param(z, marks=pytest.mark.release) for z in ("GMT+8", "PST")),
+]
+
+
+def values(frame):
+    return [list(row.values()) for row in frame.toArrow().to_pylist()]
+
+
+@pytest.mark.parametrize("zone", ZONES)
+def test_every_form(spark, setting, zone):
+    from pyspark.sql import Window
+
+    calls = [seen("t", "n", "a", "s"), latest("t", "n")]
+    expected = values(parshall.Session().from_arrow(TIMES).agg(*calls))
+    (of_times,) = values(parshall.Session().from_arrow(TIMES).agg(seen("t")))
+    setting("spark.sql.session.timeZone", zone)
+    spark.udf.register("seen", seen)
+    spark.udf.register("latest", latest)
+    ddl = "t timestamp, n timestamp_ntz, a array<timestamp>, s struct<m: map<timestamp, timestamp>>"
+    times = spark.createDataFrame(TIMES, ddl).coalesce(1)
+
+    def sql(text):
+        return values(spark.sql(text, times=times))
+
+    assert values(times.agg(*calls)) == expected
+    assert values(times.select([call.over(Window.partitionBy()) for call in calls])) == expected * 3
+    assert values(times.agg(seen.distinct("t"))) == [of_times]
+    assert sql("SELECT seen(t, n, a, s), latest(t, n) FROM {times}") == expected
+    assert sql("SELECT seen(t, n, a, s), latest(t, n) FROM {times} GROUP BY 'a'") == expected
+    by_key = sql("SELECT seen(struct(t).t) FILTER (WHERE t IS NOT NULL) FROM {times} GROUP BY a")
+    assert sorted(by_key) == [[[text]] for text in of_times[0]]
