@@ -15,7 +15,7 @@ INSTANTS = [datetime(2024, 11, 3, 5, 30, tzinfo=UTC) + timedelta(minutes=m) for 
 TIMES = pa.table(
     {
         "t": pa.array(INSTANTS, ZONED),
-        "n": pa.array([datetime(2024, 3, 10, 2, 30)] * 3, pa.timestamp("us")),  # noqa: DTZ001
+        "n": pa.array([datetime(2024, 3, 10, 2, 30)] * 3, pa.timestamp("us")),
         "a": pa.array([[t] for t in INSTANTS], pa.list_(ZONED)),
         "s": pa.array(
             [{"m": [(t, t)]} for t in INSTANTS[:2]] + [None],

@@ -1,10 +1,12 @@
 """The places where Spark takes SQL text, or a function's name, that may call an aggregator."""
 
+import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as sf
 
@@ -21,6 +23,7 @@ from ._tentative import tentatively
 def install(spark: SparkSession, frame_class: type, patches: Patches) -> None:
     patches.wrap(type(spark), "sql", _sql)
     patches.wrap(frame_class, "selectExpr", _select_expr)
+    patches.wrap(frame_class, "agg", _agg)
     for verb in ("filter", "where"):
         patches.wrap(frame_class, verb, _filter)
     expr, call = (functools.partial(hook, type(spark)) for hook in (_expr, _call_function))
@@ -133,19 +136,31 @@ def _filter(verb: Callable[..., DataFrame], frame: DataFrame, condition: Any) ->
     return verb(frame, condition)
 
 
-def _expr(session_class: Any, expr: Callable[[str], Column], text: Any) -> Column:
+def _session_for(session_class: Any, text: Any) -> Any:
+    """A Column belongs to no session. None if the text names no aggregator, or none is active."""
     if isinstance(text, str) and _registered.may_be_in(text):
-        text = _expression(session_class.active(), text, _standing_in)
-    return expr(text)
+        with contextlib.suppress(PySparkRuntimeError):
+            return session_class.active()
+    return None
+
+
+def _expr(session_class: Any, expr: Callable[[str], Column], text: Any) -> Column:
+    spark = _session_for(session_class, text)
+    return expr(_expression(spark, text, _standing_in) if spark else text)
 
 
 def _call_function(
     session_class: Any, call: Callable[..., Column], name: str, *args: Any
 ) -> Column:
-    found = _registered.may_be_in(name) and _registered.look_up(session_class.active(), name)
+    spark = _session_for(session_class, name)
+    found = spark and _registered.look_up(spark, name)
     if found and found.function:
         return column_of(found.function, found.name, args, {})
     return call(name, *args)
+
+
+def _agg(agg: Callable[..., DataFrame], frame: DataFrame, *columns: Any) -> DataFrame:
+    return agg(frame, *columns_of_dict(frame, columns))
 
 
 def columns_of_dict(frame: DataFrame, columns: tuple[Any, ...]) -> tuple[Any, ...]:

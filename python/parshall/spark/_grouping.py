@@ -75,27 +75,25 @@ def _select(method: Callable[..., DataFrame], frame: DataFrame, *columns: Any) -
     return frame.groupBy().agg(*map(to_spark, _flat(columns)))
 
 
-def _agg(method: Callable[..., DataFrame], grouped: Any, *columns: Any) -> DataFrame:
+def _agg(method: Callable[..., DataFrame], grouped: Any, *given: Any) -> DataFrame:
     grouping: _Grouping | None = vars(grouped).get(_REMEMBERED)
     if grouping is None:
-        return method(grouped, *columns)
-    columns = _aggregator_text.columns_of_dict(grouping.frame, columns)
-    frame = with_struct_tests(grouping.frame, columns)
-    uses = find(Use, columns)
-    is_plain = frame is grouping.frame and not uses
-    grouping = grouping._replace(frame=frame)
-    combined = _combined(grouping, uses)
-    if not is_plain:
-        aggregate = functools.partial(method, combined._replace(pivot=None).grouped())
-        refuse_distinct_star(aggregate, columns)
-        given, columns = columns, _aggregate_names.named(frame, aggregate, columns, uses)
+        return method(grouped, *given)
+    columns = given = _aggregator_text.columns_of_dict(grouping.frame, given)
+    frame = with_struct_tests(grouping.frame, given)
+    uses = find(Use, given)
+    prepared = grouping._replace(frame=frame)
+    combined = _combined(prepared, uses)
 
     def again(more: Mapping[str, Use]) -> DataFrame:
-        wider = _combined(grouping, {**uses, **more}) if more.keys() - uses.keys() else combined
+        wider = _combined(prepared, {**uses, **more}) if more.keys() - uses.keys() else combined
         return method(wider.grouped(), *columns)
 
-    if is_plain:
-        return _after_agg.remember(method(grouped, *columns), again, uses, lacks_rows=False)
+    if frame is grouping.frame and not uses:
+        return _after_agg.remember(method(grouped, *given), again, uses, lacks_rows=False)
+    aggregate = functools.partial(method, combined._replace(pivot=None).grouped())
+    refuse_distinct_star(aggregate, given)
+    columns = _aggregate_names.named(frame, aggregate, given, uses)
     if grouping.pivot or _needs_rows(given, uses):
         return _after_agg.remember(tidied(again({})), again, uses, lacks_rows=False)
     # Spark would sort the rows without a buffer, which add nothing to the result.

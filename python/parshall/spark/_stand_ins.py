@@ -81,7 +81,7 @@ def tidy(name: str) -> str:
     return _ALIASED.sub(lambda found: found[1].replace("``", "`"), name)
 
 
-def tidied(frame: DataFrame, tidy: Callable[[str], str] = tidy) -> DataFrame:
+def tidied(frame: DataFrame) -> DataFrame:
     names = [tidy(name) for name in frame.columns]
     changed = {old: new for old, new in zip(frame.columns, names, strict=True) if old != new}
     return frame.withColumnsRenamed(changed) if changed else frame

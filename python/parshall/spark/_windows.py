@@ -14,6 +14,9 @@ from .._errors import Error
 from . import _private
 from ._patches import Patches
 
+# In SQL text, and as classic and Connect print a Column.
+_WINDOW = re.compile(r"\b(over|WindowExpression)\b", re.IGNORECASE)
+
 _in_use = threading.Event()
 
 
@@ -29,7 +32,7 @@ def note_use() -> None:
 
 
 def _planned(verb: Callable[..., DataFrame], owner: Any, /, *args: Any, **kwargs: Any) -> DataFrame:
-    if not _in_use.is_set() or not re.search(r"\bover\b", repr([args, kwargs]), re.IGNORECASE):
+    if not _in_use.is_set() or not _WINDOW.search(repr([args, kwargs])):
         return verb(owner, *args, **kwargs)
     try:
         frame = verb(owner, *args, **kwargs)
