@@ -31,7 +31,7 @@ def sums(df, how, *keys):
 def own_columns(df, how, sf):
     g = sums(df, how)
     large = g.where((sf.count("*") > 20) & (g.t > 0))
-    return large.orderBy(large.t).select(g.k, g.t, large.t)
+    return large.select(g.k, g.t).orderBy("t")
 
 
 def same_call(df, how, sf):
@@ -62,6 +62,7 @@ def joined_to_itself(df, how, sf):
 OFTEN = {
     "count": lambda df, how, sf: sums(df, how).where("count(*) > 20").orderBy("k"),
     "sort by a sum": lambda df, how, sf: sums(df, how).orderBy(sf.sum("w")),
+    "filter, then sort": lambda df, how, sf: sums(df, how).where("t > 0").sort(sf.min("v").desc()),
     "own columns": own_columns,
     "another call": another_call,
     "computed key": computed_key,
@@ -75,14 +76,16 @@ OFTEN = {
 }
 SELDOM = {
     "grouping": lambda df, how, sf: (
-        df.rollup(df.k + 1).agg(how("v")).orderBy(sf.grouping(df.k + 1), sf.count(sf.lit(1)))
+        df.rollup("k").agg(how("v")).orderBy(sf.grouping("k"), sf.count(sf.lit(1)))
+    ),
+    "grouping of a computed key": lambda df, how, sf: (
+        df.rollup(df.k + 1).agg(how("v").alias("t"), sf.grouping(df.k + 1)).orderBy("t")
     ),
     "same call": same_call,
     "view": through_a_view,
     "self-join": joined_to_itself,
     "two without keys": lambda df, how, sf: df.agg(how("v")).join(df.where("w > 3").agg(how("v"))),
     "no keys": lambda df, how, sf: df.select(how("v")).filter("count(*) = 100"),
-    "filter, then sort": lambda df, how, sf: sums(df, how).where("t > 0").sort(sf.min("v").desc()),
     "two filters": lambda df, how, sf: sums(df, how).where("k > 0").where("t > 1000"),
     "within partitions": lambda df, how, sf: (
         sums(df, how).where("k = 1").sortWithinPartitions(sf.count(sf.lit(1)))

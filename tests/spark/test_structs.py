@@ -150,6 +150,8 @@ def test_sql_text_runs_in_python_for_the_other_types(spark):
     result = frame.selectExpr("id", "is_struct_empty(s)", "is_struct_non_empty(s)")
     assert rows(result) == expected
     assert "arrowevalpython" in plan_of(result)
+    assert frame.columns == ["id", "s"]  # Connect now knows a filter's schema without asking.
+    assert frame.filter("is_struct_empty(s)").count() == 1
 
 
 SHAPES = {

@@ -13,7 +13,7 @@ from . import _private, _registered
 from ._aggregators import Use
 from ._patches import Patches
 from ._stand_ins import find
-from ._tentative import tentatively
+from ._tentative import analysed, tentatively
 
 _REMEMBERED = "_parshall_aggregate"
 
@@ -64,7 +64,6 @@ def _follow(
         if not aggregate.lacks_rows:
             return remember(verb(frame, *args, **kwargs), again, stand_ins, lacks_rows=False)
         with tentatively():
-            result = verb(frame, *args, **kwargs)
-            result.schema  # noqa: B018  Connect analyses only when it is asked.
+            result = analysed(verb(frame, *args, **kwargs))
             return remember(result, again, stand_ins, lacks_rows=True)
     return remember(again({}), again, stand_ins, lacks_rows=False)

@@ -18,7 +18,7 @@ from pyspark.sql.pandas.functions import arrow_udf
 from .._errors import Error
 from ._patches import Patches
 from ._sql_tree import Node, parse, render, split, walk
-from ._tentative import tentatively
+from ._tentative import analysed, tentatively
 from ._workers import Shipped
 
 _OPERATORS = {"is_struct_empty": "=", "is_struct_non_empty": "!="}
@@ -74,7 +74,7 @@ def _natively(
     if all(new is old for new, old in zip(native, given, strict=True)):
         return method(owner, *args, **kwargs)
     with tentatively():
-        frame = method(owner, *native, *args[len(given) :], **kwargs)
+        frame = analysed(method(owner, *native, *args[len(given) :], **kwargs))
         if any(_NO_FIELDS in name for name in frame.columns):
             # Spark has named a column after the rewritten text. In a lambda it refuses the other.
             with tentatively():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from pyspark.errors import AnalysisException
 from pyspark.logger import PySparkLogger
+from pyspark.sql import DataFrame
 
 _LOGGERS = ("SQLQueryContextLogger", "DataFrameQueryContextLogger")
 
@@ -27,3 +28,9 @@ def tentatively() -> Iterator[None]:
     finally:
         for logger in loggers:
             logger.removeFilter(is_another_threads)
+
+
+def analysed(frame: DataFrame) -> DataFrame:
+    """Connect analyses only when asked, and takes a filter's or sort's schema from its input."""
+    frame.select("*").schema  # noqa: B018
+    return frame
