@@ -3,6 +3,7 @@
 import pytest
 
 import parshall
+from parshall.spark import _private
 from probing_aggregators import BufferCount, Total
 
 total = parshall.udaf(Total())
@@ -134,6 +135,14 @@ def test_a_column_that_is_no_key_is_still_missing(df):
 def test_it_still_combines_beneath_a_filter_that_counts(df):
     counts = df.groupBy("k").agg(parshall.udaf(BufferCount())("v")).where("count(*) > 40")
     assert counts.collect() == [(0, (2, 60))]
+
+
+def test_rows_without_a_buffer_are_dropped_unless_they_are_needed(df):
+    def drops(frame):
+        return "Filter isnotnull(parshall_" in _private.explained(frame, "simple")
+
+    assert drops(sums(df, total).where("t > 0").orderBy("k"))
+    assert not drops(sums(df, total).where("count(*) > 0"))
 
 
 def test_the_names_of_distinct_and_filtered_calls(df):

@@ -57,6 +57,8 @@ COLLECTED = [
     "SELECT @(*) FROM (SELECT v FROM t) LIMIT 1",
     "SELECT k, @(v) FROM t GROUP BY k, session_window(at, '2 seconds')",
     "SELECT @(v) FROM t GROUP BY rand() < 2",
+    "SELECT @(v) FROM t GROUP BY struct(k, k)",
+    "SELECT @(v) FROM t GROUP BY make_interval(int(k))",
     "SELECT @(1)",
 ]
 

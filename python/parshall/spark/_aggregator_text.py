@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pyspark.errors import PySparkRuntimeError
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession, types
 from pyspark.sql import functions as sf
 
 from .._errors import Error
@@ -39,8 +39,23 @@ def _rewriter(spark: SparkSession, run: Callable[[str], DataFrame], is_formatted
     def plan_of(query: str) -> str:
         return _private.explained(run(query), "extended")
 
+    def fits_arrow(query: str) -> bool:
+        with tentatively():
+            return all(_fits_arrow(field.dataType) for field in run(query).schema)
+        return False
+
     look_up = functools.cache(functools.partial(_registered.look_up, spark))
-    return Rewriter(look_up, columns_of, plan_of, is_formatted)
+    return Rewriter(look_up, columns_of, plan_of, fits_arrow, is_formatted)
+
+
+def _fits_arrow(of: types.DataType) -> bool:
+    if isinstance(of, types.StructType):
+        return len(set(of.names)) == len(of) and all(_fits_arrow(field.dataType) for field in of)
+    if isinstance(of, types.ArrayType):
+        return _fits_arrow(of.elementType)
+    if isinstance(of, types.MapType):
+        return _fits_arrow(of.keyType) and _fits_arrow(of.valueType)
+    return not isinstance(of, types.CalendarIntervalType | types.YearMonthIntervalType)
 
 
 def _sql(

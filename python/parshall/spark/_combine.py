@@ -95,7 +95,8 @@ def field_name(position: int, label: str, distinct: bool) -> str:
 
 def _unpacked(call: Call, rows: pa.StructArray) -> tuple[Call, bool, list[pa.Array]]:
     """The call that the rows describe, whether it is distinct, and its columns."""
-    labels, columns, distinct = [], [], False
+    columns: list[pa.Array] = []
+    labels, distinct = [], False
     for field, column in zip(rows.type, rows.flatten(), strict=True):
         _, quantifier, label = field.name.split(" ", 2)
         distinct = quantifier == "distinct"

@@ -26,6 +26,8 @@ class Rewriter:
     columns_of: Analyse
     # The analysed plan of a query that Spark accepts.
     plan_of: Callable[[str], str]
+    # Whether Spark accepts a query, and can give its columns to Python.
+    fits_arrow: Callable[[str], bool]
     # Whether the text goes through spark.sql's formatter.
     is_formatted: bool = False
     # The WITH clauses in scope, from the outside in.
@@ -108,6 +110,9 @@ class Rewriter:
         return replaced(nodes, self.look_up, form)
 
     def _combined(self, block: Block, keys: list[str]) -> list[Node] | None:
+        columns = ", ".join(key for key in keys if key != GROUPING_ID)
+        if columns and not self.fits_arrow(self._alone(f"SELECT {columns} {block.text('from')}")):
+            return None
         barrier = ""
         if not keys:
             if any(_has_star(clause) for name, clause in block.clauses.items() if name != "from"):

@@ -7,7 +7,7 @@ the query before it runs, and the text as it was calls a registered Arrow UDF.
 
 import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -95,7 +95,7 @@ def _rewritten(text: str) -> str:
     return text if native == render(nodes) else native
 
 
-def _compared(nodes: list[Node]) -> list[Node]:
+def _compared(nodes: Sequence[Node]) -> list[Node]:
     done: list[Node] = []
     for given in nodes:
         node = given._replace(inner=_compared(given.inner)) if given.inner else given
