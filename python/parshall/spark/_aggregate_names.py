@@ -14,7 +14,7 @@ from ._either import text_of, to_spark
 from ._stand_ins import tidy
 
 # A call as Spark prints it, with its stand-in.
-CALL = re.compile(r"\w+\(collect_(?:list|set)\((parshall_\d+_\w+)[\w, ]*\)\)")
+_CALL = re.compile(r"\w+\(collect_(?:list|set)\((parshall_\d+_\w+)[\w, ]*\)\)")
 
 
 def named(
@@ -34,7 +34,7 @@ def named(
     names = aggregate(*marked).columns
     for i in ours:
         column, own = columns[i], names[names.index(f"parshall mark {i}") - 1]
-        name = tidy(CALL.sub(lambda call: label(call[1]), own))
+        name = tidy(_CALL.sub(lambda call: label(call[1]), own))
         columns[i] = _private.pinned(frame, column if name == own else column.alias(name))
     return tuple(columns)
 

@@ -131,9 +131,9 @@ def _standing_in(call: SqlCall) -> str:
     where = None if call.where is None else sf.expr(call.where)
     args = [sf.expr(arg.strip()) for arg in call.args]
     use = Use(aggregator.function, aggregator.name, args, call.labels, call.distinct, where)
-    if call.distinct:
-        return f"{aggregator.part('rows')}(collect_set({use.stand_in()}))"
-    return f"{aggregator.part('finish')}(collect_list({use.stand_in()}))"
+    role, collect = ("rows", "collect_set") if call.distinct else ("finish", "collect_list")
+    use.text = f"{aggregator.part(role)}({collect}({use.stand_in()}))"
+    return use.text
 
 
 def _select_expr(select: Callable[..., DataFrame], frame: DataFrame, *given: Any) -> DataFrame:

@@ -17,7 +17,7 @@ from .._aggregator import Plugin, UserDefinedAggregate
 from .._errors import Error
 from .._session import bytes_of
 from . import _combine, _windows
-from ._either import either, to_spark
+from ._either import either, text_of, to_spark
 from ._patches import Patches
 from ._stand_ins import stand_in
 from ._workers import Shipped
@@ -36,6 +36,8 @@ class Use:
     labels: list[str]
     distinct: bool
     where: Column | None
+    # As Spark prints the call's Column.
+    text: str = ""
 
     def stand_in(self) -> str:
         """The column of buffers to collect or, if the call is distinct, of rows of arguments."""
@@ -81,6 +83,7 @@ def column_of(
         column = finisher(function, _combine.finish_rows)(sf.collect_set(use.stand_in()))
     else:
         column = finisher(function, _combine.finish)(sf.collect_list(use.stand_in()))
+    use.text = text_of(column)
 
     def over(window: Any) -> Column:
         _windows.note_use()

@@ -140,5 +140,7 @@ def _can_be_repeated(frame: DataFrame, key: Column) -> bool:
 
 def _needs_rows(columns: Iterable[Any], uses: Mapping[str, Use]) -> bool:
     """Whether anything else is called, which could be a built-in aggregate."""
-    text = _aggregate_names.CALL.sub("", " ".join(map(text_of, columns)))
+    text = " ".join(map(text_of, columns))
+    for use in uses.values():
+        text = text.replace(use.text, "")
     return not uses or any(use.distinct for use in uses.values()) or "(" in text
