@@ -139,7 +139,7 @@ def test_it_still_combines_beneath_a_filter_that_counts(df):
 
 def test_rows_without_a_buffer_are_dropped_unless_they_are_needed(df):
     def drops(frame):
-        return "Filter isnotnull(parshall_" in _private.explained(frame, "simple")
+        return "isnotnull(parshall_" in _private.explained(frame, "extended")
 
     assert drops(sums(df, total).where("t > 0").orderBy("k"))
     assert not drops(sums(df, total).where("count(*) > 0"))
