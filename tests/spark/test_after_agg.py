@@ -32,7 +32,7 @@ def sums(df, how, *keys):
 def own_columns(df, how, sf):
     g = sums(df, how)
     large = g.where((sf.count("*") > 20) & (g.t > 0))
-    return large.select(g.k, g.t).orderBy("t")
+    return large.union(g.where("count(*) > 40").select(g.k, g.t)).orderBy("t")
 
 
 def same_call(df, how, sf):
