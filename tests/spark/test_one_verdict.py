@@ -166,15 +166,14 @@ def test_a_value_beyond_the_cases_sends_the_suite_to_the_workers(spark, sample, 
 @pytest.mark.release
 def test_observe_and_split_agree(spark, sample):
     made = sample(0)
-    texts = [text for text in covering(made.cases) if "padded" not in text]
+    texts = list(covering(made.cases))
     texts += [text for text in made.checks if "not_null" in text]
     suite = [made.checks[text] for text in dict.fromkeys(texts)]
     with settings(spark, USUAL):
         wanted = by_workers(made.frame, suite)
-        observed, handle = parshall.observe(made.frame.drop("twice"), suite)
+        observed, handle = parshall.observe(made.frame, suite)
         observed.count()
-        found = differences(handle.report, wanted)
-        assert [difference for difference in found if "twice" not in difference[0]] == []
+        assert differences(handle.report, wanted) == []
         failed = parshall.split(made.frame, suite).failed
         ids = [text for row in failed.select(failed.columns[-1]).collect() for text in row[0]]
     assert Counter(ids) == {

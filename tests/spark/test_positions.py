@@ -10,9 +10,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.functions import expr
 
 import parshall
+from probing_aggregators import Total
 
 IDS = list(range(12))
 SUMS = [18, 22, 26]
+TOTAL = parshall.udaf(Total())
 
 
 @pytest.fixture
@@ -59,7 +61,18 @@ COLUMNS = {
     "in an aggregate": (lambda df, f: df.groupBy("k").agg(F.sum(f("id"))), IDS),
     "in and of one": (lambda df, f: df.groupBy("k").agg(f(F.sum(f("id")))), IDS + SUMS),
     "having": (lambda df, f: df.groupBy("k").count().where(f(F.sum("id")) > 20), SUMS),
+    "before having": (
+        lambda df, f: df.groupBy("k").agg(F.sum(f("id"))).where("max(id) > 9"),
+        IDS,
+    ),
+    "in one of two totals": (
+        lambda df, f: df.where("id < 4").agg(F.sum(f("id"))).crossJoin(df.agg(F.sum("k"))),
+        IDS[:4],
+    ),
     "grouping key": (lambda df, f: df.rollup(f("id")).count(), IDS),
+    "key of an aggregator": (lambda df, f: df.groupBy(f("id")).agg(TOTAL("k").alias("n")), IDS),
+    "of an aggregator": (lambda df, f: df.groupBy("k").agg(f(TOTAL("id")).alias("n")), SUMS),
+    "in an aggregator": (lambda df, f: df.groupBy("k").agg(TOTAL(f("id")).alias("n")), IDS),
     "key used again": (key_used_again, [0, 1, 2] * 4),
     "key of a function": (
         lambda df, f: df.groupBy(f("id")).applyInArrow(lambda rows: rows, "id long, k long"),
@@ -115,6 +128,7 @@ TEXTS = {
     "SELECT same(id) FROM t LIMIT 2": IDS,
     "SELECT same(id) FROM t ORDER BY id DESC LIMIT 2": IDS,
     "SELECT same(id) FROM (SELECT * FROM t ORDER BY id LIMIT 2)": IDS[:2],
+    "SELECT (SELECT sum(same(id)) FROM t WHERE id < 4) a, (SELECT sum(k) FROM t) b": IDS[:4],
     "SELECT id FROM t WHERE id > (SELECT avg(same(id)) FROM t)": IDS,
 }
 FRAMES_OF_TEXTS = {

@@ -60,10 +60,13 @@ def note(frame: Any, mark: str | None = None) -> Cache:
 
 
 def begin(frame: Any, persist: Callable[[], Any]) -> Any:
-    if not _plans.read(frame, "simple"):
+    if not (uses := _plans.read(frame, "simple")):
         return persist()
     # A cache keeps the settings of this moment.
-    with _settings.finishing_stages(frame.sparkSession):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_settings.finishing_stages(frame.sparkSession))
+        if _plans.may_move_calls(uses):
+            stack.enter_context(_settings.keeping_calls_in_place(frame.sparkSession))
         result = persist()
     note(frame)
     return result

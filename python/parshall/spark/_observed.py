@@ -9,6 +9,8 @@ from pyspark.sql import functions
 from .._errors import Error
 from . import _actions, _marks
 from ._checks import schema_of
+from ._columns import as_checked
+from ._sql_tree import quoted
 
 
 class ObservedFrame:
@@ -20,8 +22,11 @@ class ObservedFrame:
             raise Error("call parshall.attach(spark) before observe", "suite")
 
     def filtered(self, measure: Callable[..., pa.Array], columns: list[int]) -> Any:
-        names = (self.schema.names[index].replace("`", "``") for index in columns)
-        args = [functions.col(f"`{name}`") for name in names] or [functions.lit(0)]
+        def argument(index: int) -> Any:
+            field = self._frame.schema.fields[index]
+            return as_checked(functions.col(quoted(field.name)), field)
+
+        args = list(map(argument, columns)) or [functions.lit(0)]
         passes = functions.arrow_udf(measure, "boolean")  # type: ignore[attr-defined]
         return self._frame.filter(passes(*args))
 

@@ -39,7 +39,6 @@ _CLASSIC = [
 ]
 _CONNECT = [
     "pyspark.sql.connect.dataframe:DataFrame._explain_string",
-    "pyspark.sql.connect.expressions:SQLExpression",
     "pyspark.sql.connect.plan:CachedRelation",
     "pyspark.sql.connect.udf:UserDefinedFunction",
     f"{_CLIENT}._execute",
@@ -246,22 +245,6 @@ def _substituted_on_connect(part: Any, columns: Mapping[str, Any]) -> Any:
     return other
 
 
-def wrap_expr(spark: Any, patches: Patches, rewrite: Callable[[str], str]) -> None:
-    """Beneath `functions.expr`, which a program may have imported before it attached."""
-
-    def on_connect(original: Any, expression: Any, expr: str) -> None:
-        original(expression, rewrite(expr))
-
-    def on_classic(original: Any, name: str, *args: Any) -> Any:
-        return original(name, rewrite(*args)) if name == "expr" else original(name, *args)
-
-    if is_connect(spark):
-        patches.wrap(_find("pyspark.sql.connect.expressions:SQLExpression"), "__init__", on_connect)
-    else:
-        builtin = importlib.import_module("pyspark.sql.functions.builtin")
-        patches.wrap(builtin, "_invoke_function", on_classic)
-
-
 def set_pivot_values(grouped: Any, values: list[Any]) -> None:
     """Connect's `pivot` takes no null."""
     grouped._pivot_values = values
@@ -278,6 +261,49 @@ def last_committed_batch(query: Any) -> int:
     progress = query.lastProgress
     reported = progress["batchId"] - ("addBatch" not in progress["durationMs"]) if progress else -1
     return int(max(reported, logged.get() if logged.isDefined() else -1))
+
+
+def pinned(frame: Any, column: Any) -> Any:
+    """On classic, an alias that is the same column of each frame that is made with it."""
+    if is_connect(frame):
+        return column
+    spark = frame.sparkSession
+    utilities = getattr(spark._jvm, "org.apache.spark.sql.classic.ExpressionUtils")
+    return type(column)(utilities.column(spark._jsparkSession.expression(column._jc)))
+
+
+def in_place_of(old: Any, new: Any) -> Any:
+    """On Connect, `old.name` is then a column of the new frame too."""
+    if is_connect(new):
+        new._plan._root_plan_id = old._plan._plan_id
+    return new
+
+
+def wrap_named_calls(
+    spark: Any, patches: Patches, expr: Callable[..., Any], call: Callable[..., Any]
+) -> None:
+    """Puts `expr(original, text)` around functions.expr, and `call(original, name, *columns)`
+    around call_function and call_udf, even where a program has imported these by name.
+    """
+    if is_connect(spark):
+        functions = importlib.import_module("pyspark.sql.connect.functions")
+        # The parameter's name is PySpark's, as a caller may use it.
+        patches.wrap(functions, "expr", lambda original, str: expr(original, str))  # type: ignore[arg-type]  # noqa: A006
+        for name in ("call_function", "call_udf"):
+            patches.wrap(functions, name, call)  # type: ignore[arg-type]
+        return
+    column = _find("pyspark.sql.classic.column:Column")
+
+    def invoke(original: Any, function: str, *args: Any) -> Any:
+        if function == "expr":
+            return expr(functools.partial(original, function), *args)
+        if function not in ("call_function", "call_udf"):
+            return original(function, *args)
+        name, given = args
+        columns = [column(given.apply(i)) for i in range(given.size())]
+        return call(lambda *_: original(function, *args), name, *columns)
+
+    patches.wrap(_find("pyspark.sql.functions:builtin"), "_invoke_function", invoke)
 
 
 def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, bool]]:

@@ -51,7 +51,7 @@ def _of_frame(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     if _actions.is_idle():
         return original(fresh, *args, **kwargs)
     # An RDD outlives a hold, and may renumber the tasks by which a call's reports are known.
-    if _holds.doubtful(uses) or any(u.frame != site for site, its in uses.items() for u in its):
+    if _holds.doubtful(uses) or any(_plans.calls(uses)):
         return original(frame.localCheckpoint(), *args, **kwargs)
     kept = functools.partial(_plans.kept_by, uuid.uuid4().hex)
     # Making it may run the stages before the last.

@@ -8,8 +8,12 @@ from typing import Any
 
 from . import _private
 
-_EXCLUDED_RULES = "spark.sql.adaptive.optimizer.excludedRules"
 _EMPTY_SIDE_RULE = "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"
+_MERGING_RULES = (
+    "org.apache.spark.sql.catalyst.optimizer.MergeScalarSubqueries",
+    "org.apache.spark.sql.catalyst.optimizer.MergeSubplans",
+    "org.apache.spark.sql.execution.planmerging.MergeSubplans",
+)
 
 _lock = threading.Lock()
 _users: Counter[tuple[str, str]] = Counter()
@@ -39,12 +43,20 @@ def _restore(spark: Any, key: tuple[str, str]) -> None:
             spark.conf.unset(key[1]) if value is None else spark.conf.set(key[1], value)
 
 
+def _excluding(spark: Any, setting: str, *rules: str) -> dict[str, str]:
+    return {setting: ",".join(filter(None, [spark.conf.get(setting, None), *rules]))}
+
+
 def finishing_stages(spark: Any) -> AbstractContextManager[None]:
     """Adaptive execution would abandon a stage part way when the other side of a join is empty."""
-    rules = filter(None, [spark.conf.get(_EXCLUDED_RULES, None), _EMPTY_SIDE_RULE])
-    return changed(spark, {_EXCLUDED_RULES: ",".join(rules)})
+    return changed(
+        spark, _excluding(spark, "spark.sql.adaptive.optimizer.excludedRules", _EMPTY_SIDE_RULE)
+    )
 
 
-def inferring_no_filters(spark: Any) -> AbstractContextManager[None]:
-    """The optimizer would copy a deterministic UDF from a join's condition to beneath the join."""
-    return changed(spark, {"spark.sql.constraintPropagation.enabled": "false"})
+def keeping_calls_in_place(spark: Any) -> AbstractContextManager[None]:
+    """The optimizer would copy a call from a join's condition to beneath the join, and would
+    merge two aggregates into one scan, whose every row would reach the calls of both.
+    """
+    unmerged = _excluding(spark, "spark.sql.optimizer.excludedRules", *_MERGING_RULES)
+    return changed(spark, {"spark.sql.constraintPropagation.enabled": "false", **unmerged})

@@ -25,8 +25,8 @@ from ._holds import Query
 from ._patches import Patches
 from ._plan_text import PHYSICAL, parse
 from ._plans import Use, Uses
-from ._statements import Statement
-from ._trials import accepted
+from ._sql_words import Statement
+from ._tentative import accepted
 from ._writer_hooks import ONE_PASS_FORMATS
 
 _MAKES_A_TABLE = r"(create( or replace)?|replace) (\w+ )?table"
@@ -103,6 +103,7 @@ def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
     with (
         _query_in_a_view(spark, run, statement, keep=True) as text,
         _settings.finishing_stages(spark),
+        _settings.keeping_calls_in_place(spark),
     ):
         result = run(f"CACHE LAZY {Statement(text).part(1 + is_lazy)}")
     frame = spark.table(statement.tables()[0])

@@ -1,7 +1,7 @@
 """UDFs that hold accumulators, registered for SQL text.
 
-Each call in a text is given a number, which makes it a site. A call that no rewriting reaches, as
-by `call_udf`, runs the function that has the user's name, which is one site for all such calls.
+Each call in a text is given a number, which makes it a site. A call that no rewriting reaches, as in
+the body of a SQL function, runs the UDF that has the user's name, which is one site for all such calls.
 """
 
 import re
@@ -13,8 +13,8 @@ from pyspark.sql import DataFrame, functions
 
 from . import _batches, _calls, _marks, _private, _sites
 from ._patches import Patches
-from ._statements import Statement
-from ._trials import first_accepted
+from ._sql_words import Statement
+from ._tentative import first_accepted
 
 _NOT_BEFORE_A_CALL = (".", "as", "exists", "function", "into", "overwrite", "table", "view", "with")
 _DRAIN = "SORT BY monotonically_increasing_id() "
@@ -27,15 +27,21 @@ class Form(NamedTuple):
 
 FORMS = [Form(False, False), Form(True, False), Form(True, True)]
 
-# By session and the user's name, the names of its functions, by whether they are deterministic.
-_registered: defaultdict[str, dict[str, dict[bool, str]]] = defaultdict(dict)
+
+class _Function(NamedTuple):
+    udf: Any
+    numbered: dict[bool, str]  # The names of its forms, by whether they are deterministic.
+
+
+# By session, and the user's name in lower case.
+_registered: defaultdict[str, dict[str, _Function]] = defaultdict(dict)
 
 
 def _key_of(spark: Any) -> str:
     return _batches.owner(_private.session_key(spark))
 
 
-def _functions_of(spark: Any) -> dict[str, dict[bool, str]]:
+def _functions_of(spark: Any) -> dict[str, _Function]:
     return _registered[_key_of(spark)] if _registered else {}
 
 
@@ -61,7 +67,7 @@ def _register(original: Any, registry: Any, name: str, f: Any, *args: Any, **kwa
     function, site = _sites.pack(udf.func, "named")
     original(registry, name, _calls.like(udf, function, deterministic=True))
     _marks.by_name.setdefault((_key_of(spark), name.lower()), []).append(site)
-    _registered[_key_of(spark)][name.lower()] = names
+    _registered[_key_of(spark)][name.lower()] = _Function(udf, names)
     return udf
 
 
@@ -91,7 +97,7 @@ def rewritten(spark: Any, text: str, form: Form) -> str:
         name, opening = statement.words[at : at + 2]
         whole = tuple(word.text for word in statement.words[at : statement.closing(at + 1)])
         number = numbers[whole if form.equal_calls_are_one else at]
-        texts[name.token] = f"`{_functions_of(spark)[name.text][form.deterministic]}`"
+        texts[name.token] = f"`{_functions_of(spark)[name.text].numbered[form.deterministic]}`"
         texts[opening.token] = f"({number}L" + ", " * (statement.at(at + 2) != ")")
     for at in _limits_over(statement, calls):
         texts[statement.words[at].token] = _DRAIN + "LIMIT"
@@ -130,11 +136,18 @@ def _with_texts(original: Any, frame: Any, *texts: Any, **kwargs: Any) -> Any:
 
 
 def install(spark: Any, patches: Patches) -> None:
-    def in_expr(text: str) -> str:
-        active = type(spark).getActiveSession() if _registered else None
-        return rewritten(active, text, FORMS[-1]) if active and has_calls(active, text) else text
+    def active() -> Any:
+        return type(spark).getActiveSession() if _registered else None
+
+    def expr(original: Any, text: str) -> Any:
+        is_called = (session := active()) and has_calls(session, text)
+        return original(rewritten(session, text, FORMS[-1]) if is_called else text)
+
+    def call(original: Any, name: str, *args: Any) -> Any:
+        function = (session := active()) and _functions_of(session).get(name.lower())
+        return function.udf(*args) if function else original(name, *args)
 
     patches.wrap(type(spark.udf), "register", _register)
     for name in ("selectExpr", "filter", "where"):
         patches.wrap(_private.classes_of(spark).frame, name, _with_texts)
-    _private.wrap_expr(spark, patches, in_expr)
+    _private.wrap_named_calls(spark, patches, expr, call)

@@ -12,7 +12,7 @@ from .._errors import Error
 from . import _calls, _marks, _private, _sites, _stand_ins
 from ._calls import PARTITION, PLACEHOLDER, Calls
 from ._patches import Patches
-from ._trials import accepted, first_accepted
+from ._tentative import accepted, first_accepted
 
 _OF_ONE_FRAME = """select withColumn withColumns filter where sort orderBy sortWithinPartitions
     repartition repartitionByRange"""
@@ -20,6 +20,7 @@ _GROUPINGS = "groupBy groupby rollup cube groupingSets"
 _OF_GROUPS = "agg count sum min max avg mean applyInPandas applyInArrow"
 # On a GroupedData: its session, and the calls in its keys.
 _KEYS = "_parshall_keys"
+_UNCOVERED = "_parshall_uncovered"
 
 _thread = threading.local()
 
@@ -51,7 +52,18 @@ def _has_named_calls(arguments: Any) -> bool:
 
 
 def _covered(frame: Any) -> Any:
-    return _marks.covered(_marks.with_usual_names(frame))
+    covered = _marks.covered(_marks.with_usual_names(frame))
+    vars(covered)[_UNCOVERED] = frame
+    return covered
+
+
+def _reaching_beneath(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
+    """A filter or a sort can use an aggregate that `agg` did not list, but not through a cover."""
+    uncovered = vars(frame).get(_UNCOVERED)
+    if uncovered is None:
+        return original(frame, *args, **kwargs)
+    result = accepted(partial(original, frame, *args, **kwargs))
+    return _covered(original(uncovered, *args, **kwargs)) if result is None else result
 
 
 def _inline(
@@ -164,6 +176,7 @@ def install(spark: Any, patches: Patches) -> None:
     patches.wrap(classes.udf, "__call__", _call_udf)
     patches.wrap_each(
         (classes.frame, _OF_ONE_FRAME, partial(_verb, _beneath)),
+        (classes.frame, "filter where sort orderBy", _reaching_beneath),
         (classes.frame, "join", partial(_verb, _beneath_a_side)),
         (classes.frame, _GROUPINGS, _group),
         (classes.grouped, "pivot", _pivot),
