@@ -13,7 +13,7 @@ INSTALL := .venv/bin/pip install --quiet
 CXX_FILES = $(shell find src python/binding tests/cpp tests/fuzz examples benchmarks -name '*.cc' -o -name '*.h')
 
 .PHONY: demo build build-tests test test-slow test-release test-spark test-spark-4.1 test-threads
-.PHONY: test-sanitizers test-install fuzz lint format bench bench-more bench-spark clean
+.PHONY: test-shared-spark test-sanitizers test-install fuzz lint format bench bench-more bench-spark clean
 
 # The file has real faults, so the command's exit status 1 is the expected one.
 demo: build
@@ -44,10 +44,17 @@ test-slow: build-tests
 	.venv/bin/pytest -q tests/spark --engine=classic -m slow
 
 # What is too wide or too long for CI.
-test-release: build-tests
-	.venv/bin/pytest -q tests/spark --engine=connect -m slow
+test-release: build-tests build/pyspark-4.1
+	.venv/bin/pytest -q tests/spark --engine=classic -m release
+	.venv/bin/pytest -q tests/spark --engine=connect -m 'release or slow'
 	.venv/bin/pytest -q -m oldest
-	$(MAKE) --no-print-directory test-spark-4.1 fuzz
+	$(MAKE) --no-print-directory test-threads test-spark-4.1 fuzz test-shared-spark
+
+# The acceptance cases lie beside the repository.
+test-shared-spark: build-tests
+	CONNECT=1 .venv/bin/python ../shared/cases/on_spark.py
+	../shared/cases/run ../shared/cases/core.yaml -- --spark 'local[2]'
+	../shared/cases/run ../shared/cases/catalogue.yaml -- --spark 'local[2]'
 
 # The oldest Spark that is supported, ahead of the newest on the path.
 test-spark-4.1: build/pyspark-4.1

@@ -7,7 +7,7 @@ import pytest
 
 import jars
 import parshall
-from sessions import start_spark
+from sessions import QUICK, start_spark
 
 
 def pytest_addoption(parser):
@@ -32,7 +32,9 @@ def engine(request):
 
 @pytest.fixture(scope="session")
 def spark(engine, tmp_path_factory):
-    started = start_spark(engine, tmp_path_factory.mktemp("spark"), settings=jars.with_delta())
+    started = start_spark(
+        engine, tmp_path_factory.mktemp("spark"), settings=QUICK | jars.with_delta()
+    )
     parshall.attach(started)
     yield started
     started.stop()

@@ -6,6 +6,21 @@ import socket
 import sys
 from pathlib import Path
 
+# With so few rows, the time goes on allocating buffers, loading classes and compiling.
+QUICK = {
+    "spark.python.daemon.module": "quick_daemon",
+    "spark.driver.memory": "2g",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m "
+    "-XX:+UseSerialGC -Xms2g -XX:MetaspaceSize=512m",
+    "spark.broadcast.blockSize": "64k",
+    "spark.buffer.pageSize": "256k",
+    "spark.locality.wait": "0",
+    "spark.shuffle.compress": "false",
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.codegen.cache.maxEntries": "3000",
+    "spark.sql.ui.retainedExecutions": "20",
+}
+
 
 def free_port():
     with socket.socket() as probe:

@@ -1,7 +1,7 @@
 """UDFs that hold accumulators, registered for SQL text.
 
-Each call in a text is given a number, which makes it a site. A call that no rewriting reaches, as in
-the body of a SQL function, runs the UDF that has the user's name, which is one site for all such calls.
+Each call in a text is given a number, which makes it a site. A call that no rewriting reaches, as
+in the body of a SQL function, runs the UDF that has the user's name. That is one site for them all.
 """
 
 import re

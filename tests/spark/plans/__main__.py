@@ -12,25 +12,10 @@ from pathlib import Path
 import jars
 import parshall
 from counting import jvm_context
-from sessions import start_spark
+from sessions import QUICK, start_spark
 
 from . import survey
 from .compose import Plan
-
-# With so few rows, the time goes on allocating buffers, loading classes and compiling.
-_QUICK = {
-    "spark.python.daemon.module": "plans.daemon",
-    "spark.driver.memory": "2g",
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m "
-    "-XX:+UseSerialGC -Xms2g -XX:MetaspaceSize=512m",
-    "spark.broadcast.blockSize": "64k",
-    "spark.buffer.pageSize": "256k",
-    "spark.locality.wait": "0",
-    "spark.shuffle.compress": "false",
-    "spark.sql.artifact.isolation.enabled": "false",
-    "spark.sql.codegen.cache.maxEntries": "3000",
-    "spark.sql.ui.retainedExecutions": "20",
-}
 
 
 def _seeds(text):
@@ -101,7 +86,7 @@ def main():
             plan = Plan(seed, not arguments.comet, arguments.engine == "classic")
             print(f"# seed {seed}\n{plan}\n")
         return 0
-    settings = {**_QUICK, **(jars.with_comet() if arguments.comet else jars.with_delta())}
+    settings = {**QUICK, **(jars.with_comet() if arguments.comet else jars.with_delta())}
     with tempfile.TemporaryDirectory() as folder:
         spark = start_spark(arguments.engine, Path(folder), settings=settings)
         try:

@@ -15,7 +15,8 @@ def where(draft, f, condition=None):
 def project(draft, f, v=None, w=None):
     if v is None:
         v, w = draft.choice([("v + w", "w"), ("w", "v"), ("id + k", "w"), ("v", "id % 3")])
-    code = f'{f}.selectExpr("id", "k", "{v} AS v", "{w} AS w")'
+    # To Spark a projection that changes nothing is its input, and shares that frame's cache.
+    code = f'{f}.selectExpr("id", "k", "{v} AS v", "{w} + 0 AS w")'
     return draft.frame("project", code, projected(f.rows, "id", "k", v, w), f)
 
 

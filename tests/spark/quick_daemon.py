@@ -13,7 +13,6 @@ _LIBRARIES = (
     "pyarrow.compute",
     "pyspark.worker",
     "parshall.spark._attach",
-    "plans.functions",
 )
 
 if __name__ == "__main__":
