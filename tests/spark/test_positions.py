@@ -73,6 +73,7 @@ COLUMNS = {
     "key of an aggregator": (lambda df, f: df.groupBy(f("id")).agg(TOTAL("k").alias("n")), IDS),
     "of an aggregator": (lambda df, f: df.groupBy("k").agg(f(TOTAL("id")).alias("n")), SUMS),
     "in an aggregator": (lambda df, f: df.groupBy("k").agg(TOTAL(f("id")).alias("n")), IDS),
+    "key of a union": (lambda df, f: df.union(df).groupBy(f("id")).count(), IDS + IDS),
     "key used again": (key_used_again, [0, 1, 2] * 4),
     "key of a function": (
         lambda df, f: df.groupBy(f("id")).applyInArrow(lambda rows: rows, "id long, k long"),
@@ -129,6 +130,8 @@ TEXTS = {
     "SELECT same(id) FROM t ORDER BY id DESC LIMIT 2": IDS,
     "SELECT same(id) FROM (SELECT * FROM t ORDER BY id LIMIT 2)": IDS[:2],
     "SELECT (SELECT sum(same(id)) FROM t WHERE id < 4) a, (SELECT sum(k) FROM t) b": IDS[:4],
+    "WITH b AS (FROM t), c(v) AS (SELECT same(id) FROM b) "
+    "SELECT '{}', v FROM c JOIN c d USING (v)": IDS,
     "SELECT id FROM t WHERE id > (SELECT avg(same(id)) FROM t)": IDS,
 }
 FRAMES_OF_TEXTS = {
@@ -187,7 +190,11 @@ def test_a_call_beneath_a_sort_that_samples_one_partition_again(spark, rows):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("WITH c AS (SELECT note(id) v FROM t) SELECT * FROM c a JOIN c b USING (v)", "once"),
+        (
+            "WITH RECURSIVE c AS (SELECT 0L n UNION ALL SELECT note(n) + 1 FROM c WHERE n < 2) "
+            "SELECT * FROM c",
+            "cannot be counted here",
+        ),
         ("BEGIN SELECT note(id) FROM t; END", "on its own"),
         ("EXECUTE IMMEDIATE 'SELECT note(id) FROM t'", "on its own"),
     ],

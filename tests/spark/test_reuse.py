@@ -44,6 +44,11 @@ def test_good_and_bad_rows_united_after_a_shuffle(spark, total):
     assert total.value == TOTAL
 
 
+def test_a_frame_over_a_with_clause(spark, total):
+    frame = summed(spark.sql(f"with c as (from range({ROWS})) select id, uuid() u from c"), total)
+    assert (frame.union(frame).count(), total.value) == (2 * ROWS, TOTAL)
+
+
 def test_a_view_under_a_limit_in_sql(spark, total):
     summed(spark.range(0, ROWS, 1, 2), total).createOrReplaceTempView("summed")
     assert len(spark.sql("select * from summed limit 5").collect()) == 5

@@ -22,7 +22,6 @@ from . import (
     _requests,
     _sites,
     _task,
-    _views,
 )
 from ._accumulator import LOCK
 from ._count import Count, partials_of
@@ -76,8 +75,7 @@ def uses_in(frame: Any) -> Uses:
 
 
 def query_of(frame: Any, change: Callable[[Uses], Uses] = dict) -> Query:
-    spark = frame.sparkSession
-    return Query(spark, lambda: change(uses_in(frame)), lambda: [frame, *_views.frames(spark)])
+    return Query(frame.sparkSession, lambda: change(uses_in(frame)), lambda: [frame])
 
 
 def receive(pickled: bytes) -> None:

@@ -7,9 +7,9 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from . import _caches, _keepers, _plans, _private, _settings
+from . import _caches, _keepers, _plans, _private, _settings, _views
 from ._caches import Cache
 from ._plans import Use, Uses
 
@@ -25,6 +25,11 @@ class Query:
     spark: Any
     read: Callable[[], Uses]
     frames: Callable[[], Iterable[Any]] = tuple  # Those whose plans have its marks.
+
+
+class _Hold(NamedTuple):
+    cache: Cache | None  # None if the user has cached this very frame.
+    is_own: bool  # The frame is a part of the query's own, and not of a view's.
 
 
 @dataclass(eq=False)
@@ -58,23 +63,23 @@ def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
         if _plans.may_move_calls(uses):
             stack.enter_context(_settings.keeping_calls_in_place(query.spark))
             uses = query.read()
-        held: set[str] = set()
+        held: dict[str, _Hold] = {}
         planned_again: dict[Cache, None] = {}
         while doubts := doubtful(uses):
             # Once a frame is cached, the frames inside it may no longer be in doubt.
             use = min(doubts, key=lambda use: (not use.inner_doubt, use.depth))
             if use.inner_doubt or not use.frame:
                 raise _plans.refusal(str(use.doubt), _NAME_IT_FIRST)
-            frame = None if use.frame in held else _frame_of(use.frame, query)
-            if frame is None:
+            own = _frame_of(use.frame, query.frames())
+            frame = _frame_of(use.frame, _views.frames(query.spark)) if own is None else own
+            if frame is None or use.frame in held:
                 raise _plans.refusal(str(use.doubt), _CHECKPOINT_IT)
-            held.add(use.frame)
             around = _unfilled_around(use.frame, uses)
-            if stack.enter_context(_held(frame, use.frame)):
-                for cache in around:
-                    cache.plan_again()
-                    planned_again[cache] = None
-            uses = query.read()
+            held[use.frame] = _Hold(stack.enter_context(_held(frame, use.frame)), own is not None)
+            for cache in around if held[use.frame].cache else []:
+                cache.plan_again()
+                planned_again[cache] = None
+            uses = _with_misses_dropped(query.read(), held)
         yield uses, [cache for cache in planned_again if cache.mark is None]
 
 
@@ -100,9 +105,26 @@ def _in_turn(query: Query) -> Iterator[Uses]:
             _changed.notify_all()
 
 
-def _frame_of(mark: str, query: Query) -> Any:
-    parts = (_private.part_marked(frame, mark) for frame in query.frames())
+def _frame_of(mark: str, frames: Iterable[Any]) -> Any:
+    parts = (_private.part_marked(frame, mark) for frame in frames)
     return next((part for part in parts if part is not None), None)
+
+
+def _with_misses_dropped(uses: Uses, held: dict[str, _Hold]) -> Uses:
+    """Connect analyses each occurrence of a frame anew, and may not match it with the cache, as
+    when it has a WITH clause. The function then runs again there, which does not count.
+
+    A view's frame must match somewhere, as what it reads may have been replaced since.
+    """
+    for mark, (cache, is_own) in held.items():
+        if cache is None:
+            continue
+        for site, cached in cache.uses.items():
+            its = uses.get(site, [])
+            kept = [use for use in its if use.keeper or use.frame != mark]
+            if len(kept) < len(its) and (is_own or any(use.cache in cache.keepers for use in kept)):
+                uses[site] = [*kept, *cached]
+    return uses
 
 
 def _unfilled_around(mark: str, uses: Uses) -> list[Cache]:
@@ -116,18 +138,17 @@ def _unfilled_around(mark: str, uses: Uses) -> list[Cache]:
 
 
 @contextmanager
-def _held(frame: Any, mark: str) -> Iterator[bool]:
-    """False if the user has cached this very frame."""
+def _held(frame: Any, mark: str) -> Iterator[Cache | None]:
     if _caches.is_cached(frame):
         own = Cache(frame)
         own.read()
         for cache in _caches.named(own.name) if own.name else []:
             cache.mark = mark
-        yield False
+        yield None
         return
     cache = _caches.note(frame.persist(), mark)
     try:
-        yield True
+        yield cache
     finally:
         _release(cache)
 

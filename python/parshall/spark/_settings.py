@@ -9,7 +9,8 @@ from typing import Any
 from . import _private
 
 _EMPTY_SIDE_RULE = "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"
-_MERGING_RULES = (
+_MOVING_RULES = (
+    "org.apache.spark.sql.catalyst.optimizer.PushProjectionThroughUnion",
     "org.apache.spark.sql.catalyst.optimizer.MergeScalarSubqueries",
     "org.apache.spark.sql.catalyst.optimizer.MergeSubplans",
     "org.apache.spark.sql.execution.planmerging.MergeSubplans",
@@ -55,8 +56,8 @@ def finishing_stages(spark: Any) -> AbstractContextManager[None]:
 
 
 def keeping_calls_in_place(spark: Any) -> AbstractContextManager[None]:
-    """The optimizer would copy a call from a join's condition to beneath the join, and would
+    """The optimizer would copy a call to beneath a join or into the branches of a union, and would
     merge two aggregates into one scan, whose every row would reach the calls of both.
     """
-    unmerged = _excluding(spark, "spark.sql.optimizer.excludedRules", *_MERGING_RULES)
-    return changed(spark, {"spark.sql.constraintPropagation.enabled": "false", **unmerged})
+    rules = _excluding(spark, "spark.sql.optimizer.excludedRules", *_MOVING_RULES)
+    return changed(spark, {"spark.sql.constraintPropagation.enabled": "false", **rules})

@@ -40,12 +40,17 @@ _MAKES_A_VIEW = r"create (or replace )?temp(orary)? view \S+ as"
 _CACHES = r"cache (lazy )?table (?!identifier )\S+"
 _DELTA_INSERT = re.compile(r"(AppendData|OverwriteByExpression)ExecV1 DeltaTableV2")
 
-Run = Callable[[str], DataFrame]
+Run = Callable[..., DataFrame]
 
 
 def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) -> Any:  # noqa: N803
-    def run(text: Any) -> Any:
-        return original(spark, text, *args, **kwargs)
+    def run(text: Any, **frames: DataFrame) -> Any:
+        """The text may name the frames, as it would views."""
+        if frames and not kwargs.keys() - {"args"}:
+            text = text.replace("{", "{{").replace("}", "}}")
+        for name in frames:
+            text = text.replace(name, f"{{{name}}}")
+        return original(spark, text, *args, **kwargs, **frames)
 
     if _actions.is_idle() or not isinstance(sqlQuery, str):
         return run(sqlQuery)
@@ -70,8 +75,31 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
 
 
 def _query(spark: Any, run: Run, text: str) -> DataFrame:
-    has_calls = _text_calls.has_calls(spark, text)
-    return _text_calls.frame_of(spark, run, [text]) if has_calls else run(text)
+    if not _text_calls.has_calls(spark, text):
+        return run(text)
+    statement = Statement(text)
+    # One that Spark would run twice becomes a frame, which can be held.
+    for name, opening, closing in statement.repeated_tables():
+        if _is_movable(spark, statement, statement.part(opening, closing)):
+            alone = (
+                f"{statement.part(0, closing + 1)} SELECT * FROM {statement.part(name, name + 1)}"
+            )
+            if (frame := accepted(partial(_query, spark, run, alone))) is not None:
+                view = _new_view()
+                rest = (
+                    f"{statement.part(0, opening + 1)}SELECT * FROM {view}{statement.part(closing)}"
+                )
+                return _query(spark, partial(run, **{view: frame}), rest)
+    return _text_calls.frame_of(spark, run, [text])
+
+
+def _is_movable(spark: Any, statement: Statement, query: str) -> bool:
+    """Parameters that go by position would lose theirs."""
+    return _text_calls.has_calls(spark, query) and all(w.text != "?" for w in statement.words)
+
+
+def _new_view() -> str:
+    return f"parshall_query_{uuid.uuid4().hex}"
 
 
 @contextlib.contextmanager
@@ -81,14 +109,12 @@ def _query_in_a_view(
     """The statement, reading the calls of its query from a frame, which can be cached."""
     span = statement.query()
     query = statement.part(*span) if span else ""
-    is_movable = _text_calls.has_calls(spark, query) and "?" not in (
-        w.text for w in statement.words
-    )
+    is_movable = _is_movable(spark, statement, query)
     frame = accepted(partial(_query, spark, run, query)) if is_movable else None
     if span is None or frame is None:
         yield statement.text
         return
-    view = f"parshall_query_{uuid.uuid4().hex}"
+    view = _new_view()
     frame.createTempView(view)
     try:
         yield f"{statement.part(0, span[0])}SELECT * FROM {view} {statement.part(span[1])}"
@@ -132,7 +158,7 @@ def _command(spark: Any, run: Run, statement: Statement, given: list[Any]) -> Da
                     uses[""] = [Use(None, inner_doubt=_plans.HIDDEN)]
             return _plans.skippable(uses) if statement.starts(".* if not exists") else uses
 
-        with _actions.acting(Query(spark, read, lambda: frames() + _views.frames(spark))):
+        with _actions.acting(Query(spark, read, frames)):
             return run(text)
 
 

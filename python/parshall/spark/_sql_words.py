@@ -58,6 +58,21 @@ class Statement:
                 return at, end
         return None
 
+    def repeated_tables(self) -> Iterator[tuple[int, int, int]]:
+        """Of the queries of its WITH clause that are named twice later, the positions of the name
+        and of the two parentheses.
+        """
+        at = 1 if self.starts("with(?! recursive )") else len(self.words)
+        while at < len(self.words):
+            opening = (self.closing(at + 1) + 1) if self.at(at + 1) == "(" else at + 1
+            opening += self.at(opening) == "as"
+            if self.at(opening) != "(":
+                return
+            closing = self.closing(opening)
+            if sum(word.text == self.at(at) for word in self.words[closing:]) > 1:
+                yield at, opening, closing
+            at = closing + 2 if self.at(closing + 1) == "," else len(self.words)
+
     def tables(self) -> list[str]:
         """The names that it reads from, as they were written."""
         found: list[str] = []
