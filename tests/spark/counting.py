@@ -57,7 +57,9 @@ def evict_caches():
     context = jvm_context()
     context.listenerBus().waitUntilEmpty()
     for cached in context.getRDDStorageInfo():
-        of_scheduler("blockManagerMaster").removeRdd(cached.id(), True)
+        rdd = context.getPersistentRDDs().get(cached.id())
+        if rdd.isDefined() and not rdd.get().isCheckpointed():  # That could not be computed again.
+            of_scheduler("blockManagerMaster").removeRdd(cached.id(), True)
 
 
 def write(frame):

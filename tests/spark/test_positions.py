@@ -74,6 +74,11 @@ COLUMNS = {
     "of an aggregator": (lambda df, f: df.groupBy("k").agg(f(TOTAL("id")).alias("n")), SUMS),
     "in an aggregator": (lambda df, f: df.groupBy("k").agg(TOTAL(f("id")).alias("n")), IDS),
     "key of a union": (lambda df, f: df.union(df).groupBy(f("id")).count(), IDS + IDS),
+    "key of a limit": (lambda df, f: df.orderBy("id").limit(3).groupBy(f("id")).count(), IDS[:3]),
+    "in a maximum of distinct rows": (
+        lambda df, f: df.select("k").distinct().agg(F.max(f("k"))),
+        IDS[:3],
+    ),
     "key used again": (key_used_again, [0, 1, 2] * 4),
     "key of a function": (
         lambda df, f: df.groupBy(f("id")).applyInArrow(lambda rows: rows, "id long, k long"),

@@ -65,7 +65,7 @@ def begin(frame: Any, persist: Callable[[], Any]) -> Any:
     # A cache keeps the settings of this moment.
     with contextlib.ExitStack() as stack:
         stack.enter_context(_settings.finishing_stages(frame.sparkSession))
-        if _plans.may_move_calls(uses):
+        if any(_plans.calls(uses)):
             stack.enter_context(_settings.keeping_calls_in_place(frame.sparkSession))
         result = persist()
     note(frame)

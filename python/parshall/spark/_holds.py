@@ -60,7 +60,7 @@ def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
         uses = stack.enter_context(_in_turn(query))
         if any(use.path.is_joined for use in _plans.each(uses)):
             stack.enter_context(_settings.finishing_stages(query.spark))
-        if _plans.may_move_calls(uses):
+        if any(_plans.calls(uses)):
             stack.enter_context(_settings.keeping_calls_in_place(query.spark))
             uses = query.read()
         held: dict[str, _Hold] = {}

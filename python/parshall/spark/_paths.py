@@ -57,7 +57,7 @@ class Path:
     is_drained: bool = False
     is_held: bool = False
     is_peek: bool = False  # Some partitions may never be started.
-    is_joined: bool = False  # By a join, or as a subquery.
+    is_joined: bool = False
     may_be_skipped: bool = False  # Wholly, if the other side of a join is empty.
     is_sampled: bool = False
 
@@ -71,7 +71,7 @@ def follow(operators: Iterable[Node]) -> Path:
     for operator in operators:
         name, doubt = operator.name, None
         path.is_held |= bool(_HOLDING.fullmatch(name))
-        path.is_joined |= "Join" in name or name in ("CartesianProduct", "Subquery")
+        path.is_joined |= "Join" in name or name == "CartesianProduct"
         path.may_be_skipped |= name in ("CartesianProduct", "BroadcastNestedLoopJoin")
         if not name:
             continue

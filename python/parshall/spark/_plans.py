@@ -170,10 +170,6 @@ def calls(uses: Uses) -> Iterator[Use]:
     return (use for site, its in uses.items() for use in its if use.frame != site)
 
 
-def may_move_calls(uses: Uses) -> bool:
-    return any(use.path.is_joined or use.inner_doubt for use in calls(uses))
-
-
 def hidden(uses: Uses) -> Uses:
     """The uses of a frame that is given to an operator that plans its own queries."""
     return {

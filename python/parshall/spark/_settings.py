@@ -9,12 +9,18 @@ from typing import Any
 from . import _private
 
 _EMPTY_SIDE_RULE = "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"
-_MOVING_RULES = (
-    "org.apache.spark.sql.catalyst.optimizer.PushProjectionThroughUnion",
-    "org.apache.spark.sql.catalyst.optimizer.MergeScalarSubqueries",
-    "org.apache.spark.sql.catalyst.optimizer.MergeSubplans",
-    "org.apache.spark.sql.execution.planmerging.MergeSubplans",
-)
+_MOVING_RULES = [
+    f"org.apache.spark.sql.{rule}"
+    for rule in (
+        "catalyst.optimizer.EliminateOuterJoin",
+        "catalyst.optimizer.MergeScalarSubqueries",
+        "catalyst.optimizer.MergeSubplans",
+        "catalyst.optimizer.PushProjectionThroughLimitAndOffset",
+        "catalyst.optimizer.PushProjectionThroughUnion",
+        "catalyst.optimizer.RemoveRedundantAggregates",
+        "execution.planmerging.MergeSubplans",
+    )
+]
 
 _lock = threading.Lock()
 _users: Counter[tuple[str, str]] = Counter()
@@ -56,8 +62,8 @@ def finishing_stages(spark: Any) -> AbstractContextManager[None]:
 
 
 def keeping_calls_in_place(spark: Any) -> AbstractContextManager[None]:
-    """The optimizer would copy a call to beneath a join or into the branches of a union, and would
-    merge two aggregates into one scan, whose every row would reach the calls of both.
+    """The optimizer would copy a deterministic call, or give it other rows than its query has: it
+    moves one beneath a join, a limit or a union, and drops a DISTINCT beneath `max`.
     """
     rules = _excluding(spark, "spark.sql.optimizer.excludedRules", *_MOVING_RULES)
     return changed(spark, {"spark.sql.constraintPropagation.enabled": "false", **rules})

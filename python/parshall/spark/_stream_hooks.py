@@ -74,6 +74,8 @@ def _start(original: Any, writer: Any, *args: Any, **kwargs: Any) -> Any:
     with ExitStack() as stack:
         # The stream's thread and its copy of the session begin as these are now.
         stack.enter_context(_settings.finishing_stages(spark))
+        if any(_plans.calls(uses)):
+            stack.enter_context(_settings.keeping_calls_in_place(spark))
         if write.format == _FUNCTION:
             return original(writer, *args, **kwargs)
         _require_commits(write)

@@ -85,9 +85,12 @@ def _inline(
 
 def _verb(place: Callable[..., Any], original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     calls, is_named = _found_in((args, kwargs)), _has_named_calls((args, kwargs))
+    if not calls and not is_named:
+        return original(frame, *args, **kwargs)
     if not calls:
-        result = original(frame, *args, **kwargs)
-        return _covered(result) if is_named else result
+        # A filter after `agg` may have to reach beneath it.
+        frames = [_calls.fenced(frame), frame]
+        return _covered(first_accepted(lambda one: original(one, *args, **kwargs), frames))
     with _placing():
         result = accepted(partial(place, original, calls, frame, *args, **kwargs))
         if result is None:
