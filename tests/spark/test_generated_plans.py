@@ -16,7 +16,8 @@ from plans.model import Call, Draft
 from plans.operators import limit, where
 from plans.sources import rows_of
 
-SHORT = {"classic": range(25), "connect": range(25, 33)}
+# Seed 99 has a WITH query that Spark cannot copy.
+SHORT = {"classic": [*range(20), 99], "connect": range(25, 31)}
 FULL = {"classic": "0:1000", "connect": "1000:1200"}
 SECONDS_FOR_ALL = 7200
 IDS = Counter(range(20))

@@ -30,6 +30,13 @@ def test_a_peek_gives_no_report_and_replaces_none(session, frame_of):
     assert figures(handle) == (400, 100)
 
 
+def test_local_rows_are_not_taken_for_none(spark):
+    frame, handle = parshall.observe(spark.createDataFrame(LAST_ARE_NULL), SUITE)
+    frame.first()
+    with pytest.raises(parshall.Error, match="only part"):
+        _ = handle.report
+
+
 def test_a_cached_read_replaces_no_report(observed):
     frame, handle = observed
     frame.cache().first()

@@ -7,7 +7,7 @@ import pyarrow as pa
 from pyspark.sql import functions
 
 from .._errors import Error
-from . import _actions, _marks
+from . import _actions, _calls, _marks
 from ._checks import schema_of
 from ._columns import as_checked
 from ._sql_tree import quoted
@@ -33,4 +33,4 @@ class ObservedFrame:
     def is_known_to_be_empty(self) -> bool:
         """The optimizer then drops the function from every query."""
         site = _marks.new_site([])
-        return not _actions.uses_in(self._frame.filter(_marks.mark(site)))[site]
+        return not _actions.uses_in(_calls.fenced(self._frame).filter(_marks.mark(site)))[site]

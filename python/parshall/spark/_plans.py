@@ -23,6 +23,7 @@ _UNCUT = {
     "spark.sql.maxPlanStringLength": "2147483632",
     "spark.sql.debug.maxToStringFields": "9999",
 }
+_UNPRUNED = {"spark.sql.optimizer.dynamicPartitionPruning.enabled": "false"}
 
 _TWICE = "the query runs it more than once"
 HIDDEN = "Spark does not show how it will be run"
@@ -149,8 +150,16 @@ def uses_in(explained: str) -> Uses:
     return uses | {site: _with_repeats_doubted(its) for site, its in places.items()}
 
 
-def uncut(spark: Any, explain: Callable[[], str]) -> str:
-    text = explain()
+def in_full(spark: Any, explain: Callable[[], str]) -> str:
+    try:
+        text = explain()
+    except Exception as error:
+        # Spark fails to copy a WITH query that has a mark and prunes partitions. It need not copy
+        # one that is held.
+        if "ReplaceCTERefWithRepartition" not in str(error):
+            raise
+        with _settings.changed(spark, _UNCUT | _UNPRUNED):
+            return explain()
     if _CUT_SHORT.search(text):
         with _settings.changed(spark, _UNCUT):
             return explain()
@@ -158,7 +167,7 @@ def uncut(spark: Any, explain: Callable[[], str]) -> str:
 
 
 def read(frame: Any, mode: str = "extended") -> Uses:
-    return uses_in(uncut(frame.sparkSession, lambda: _private.explained(frame, mode)))
+    return uses_in(in_full(frame.sparkSession, lambda: _private.explained(frame, mode)))
 
 
 def each(uses: Uses) -> Iterator[Use]:

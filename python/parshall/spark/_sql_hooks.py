@@ -177,7 +177,7 @@ def _explained(spark: Any, run: Run, text: str) -> str:
         return str(run(f"EXPLAIN EXTENDED {text}").collect()[0][0])
 
     with _actions.busy(), contextlib.suppress(PySparkException):
-        explained = _plans.uncut(spark, explain)
+        explained = _plans.in_full(spark, explain)
         return explained if PHYSICAL in explained else ""
     return ""
 
