@@ -36,11 +36,6 @@ class Cache:
             if not uses and self in _caches:
                 _caches.remove(self)
 
-    def plan_again(self) -> None:
-        level = self.frame.storageLevel
-        self.frame.unpersist().persist(level)
-        self.read()
-
 
 _caches: list[Cache] = []  # Each after those that it was made from.
 
@@ -88,6 +83,16 @@ def end(frame: Any, unpersist: Callable[[], Any]) -> Any:
     return result
 
 
+def plan_again(caches: list[Cache]) -> None:
+    levels = [cache.frame.storageLevel for cache in caches]
+    # Spark would plan a later one again at the end of each that is beneath it.
+    for cache in reversed(caches):
+        cache.frame.unpersist()
+    for cache, level in zip(caches, levels, strict=True):
+        cache.frame.persist(level)
+        cache.read()
+
+
 def with_sites(sites: Iterable[str]) -> list[Cache]:
     return [cache for cache in list(_caches) if not cache.uses.keys().isdisjoint(sites)]
 
@@ -129,5 +134,5 @@ def _fill(name: str, count: Callable[[str, Any], None]) -> None:
     except BaseException:
         # Spark drops the reports of the tasks that outlive a failed job, and keeps their rows.
         with contextlib.suppress(Exception):
-            cache.plan_again()
+            plan_again([cache])
         raise

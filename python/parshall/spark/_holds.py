@@ -76,9 +76,9 @@ def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
                 raise _plans.refusal(str(use.doubt), _CHECKPOINT_IT)
             around = _unfilled_around(use.frame, uses)
             held[use.frame] = _Hold(stack.enter_context(_held(frame, use.frame)), own is not None)
-            for cache in around if held[use.frame].cache else []:
-                cache.plan_again()
-                planned_again[cache] = None
+            if held[use.frame].cache:
+                _caches.plan_again(around)
+                planned_again |= dict.fromkeys(around)
             uses = _with_misses_dropped(query.read(), held)
         yield uses, [cache for cache in planned_again if cache.mark is None]
 
