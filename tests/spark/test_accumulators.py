@@ -404,7 +404,7 @@ def test_a_frame_outlives_its_accumulator(spark):
     assert frame.count() == 3
 
 
-def test_groups_whose_keys_look_alike_in_pandas(spark, rows, setting):
+def test_groups_whose_keys_look_alike_in_pandas(spark, rows, setting, engine):
     def group(table):
         rows.add(len(table))
         return table
@@ -412,9 +412,14 @@ def test_groups_whose_keys_look_alike_in_pandas(spark, rows, setting):
     setting("spark.sql.adaptive.enabled", "false")
     setting("spark.sql.shuffle.partitions", "5")
     keys = spark.sql("select explode(array(null, double('nan'))) k").groupBy("k")
-    with pytest.raises(parshall.Error, match="both a null key and a NaN key"):
-        keys.applyInPandas(group, "k double").collect()
-    assert keys.applyInArrow(group, "k double").count() == rows.value == 2
+    assert keys.applyInPandas(group, "k double").count() == rows.last == 2
+    setting("spark.sql.session.timeZone", "America/New_York")
+    hours = spark.range(12).selectExpr("timestamp_seconds(1730610000 + 3600 * (id % 2)) h")
+    grouped = hours.repartition(7, "h").groupBy("h").applyInPandas(group, "h timestamp")
+    assert grouped.count() == rows.last == 12
+    if engine == "classic":
+        with pytest.raises(parshall.Error, match="cannot be told apart"):
+            grouped.rdd.count()
 
 
 def test_a_plan_is_read_whole_where_spark_would_cut_it_short(spark, rows, setting):

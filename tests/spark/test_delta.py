@@ -40,6 +40,7 @@ WRITES = {
 }
 MORE_WRITES = {
     "MERGE of a query": f"MERGE INTO target USING (SELECT a.* FROM range(1), source a) s {UPSERT}",
+    "MERGE of a WITH": f"WITH source AS (FROM source) MERGE INTO target USING source s {UPSERT}",
     "REPLACE TABLE": "REPLACE TABLE target USING delta AS SELECT * FROM source",
     "REPLACE WHERE": "INSERT INTO target REPLACE WHERE id >= 0 SELECT * FROM source",
     "WITH": "WITH c AS (SELECT * FROM source) INSERT INTO target SELECT * FROM c",

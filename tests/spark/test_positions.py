@@ -55,6 +55,11 @@ def key_used_again(frame, f):
     return frame.groupBy(key).agg((key + F.count("*")).alias("n"))
 
 
+def in_a_subquery(frame, f):
+    inner = frame.sparkSession.range(4).withColumn("v", f("id"))
+    return frame.alias("a").where(inner.where(F.col("v") == F.col("a.id").outer()).exists())
+
+
 COLUMNS = {
     "of an aggregate": (lambda df, f: df.select(f(F.sum("id"))), [66]),
     "of each group's": (lambda df, f: df.groupBy("k").agg(f(F.sum("id")) + F.count("*")), SUMS),
@@ -99,6 +104,8 @@ COLUMNS = {
         IDS,
     ),
     "beside a star": (lambda df, f: df.select(f("id"), F.struct("*").alias("s")), IDS),
+    "beside a pattern": (lambda df, f: df.select(f("id"), F.hash(df.colRegex("`.*`"))), IDS),
+    "in a correlated subquery": (in_a_subquery, IDS[:4]),
     "beside a distinct star": (
         lambda df, f: df.select(F.sum(f("id")), F.count_distinct("*").alias("n")),
         IDS,
@@ -137,6 +144,7 @@ TEXTS = {
     "SELECT (SELECT sum(same(id)) FROM t WHERE id < 4) a, (SELECT sum(k) FROM t) b": IDS[:4],
     "WITH b AS (FROM t), c(v) AS (SELECT same(id) FROM b) "
     "SELECT '{}', v FROM c JOIN c d USING (v)": IDS,
+    "SELECT same(a) FROM VALUES (1) same(a)": [1],
     "SELECT id FROM t WHERE id > (SELECT avg(same(id)) FROM t)": IDS,
 }
 FRAMES_OF_TEXTS = {
@@ -179,10 +187,28 @@ def test_the_frame_of_a_text_is_used_as_any_other(spark, frame, seen, registered
     spark.sql("CREATE OR REPLACE TEMP VIEW noted AS SELECT note(id) v FROM t")
     assert spark.sql("SELECT * FROM noted a JOIN noted b USING (v) LIMIT 99").count() == 12
     assert seen.last == Counter(IDS)
-    spark.sql("CACHE TABLE kept AS SELECT note(id) v FROM t")
+    spark.sql("CACHE TABLE kept AS (SELECT note(id) v FROM t)")
     assert spark.table("kept").count() == 12
     assert seen.value == Counter(IDS * 4)
     spark.sql("DROP VIEW kept")
+
+
+def test_a_view_in_sql_follows_what_it_reads(spark, frame, seen, registered):
+    spark.sql("CREATE OR REPLACE TEMP VIEW noted AS SELECT note(id) FROM t -- the end")
+    spark.range(3).createOrReplaceTempView("t")
+    assert result_of(spark.table("noted")) == result_of(spark.range(3).toDF("note(id)"))
+    assert seen.value == Counter(range(3))
+    spark.sql("CACHE TABLE other AS (SELECT 1 a)")
+    spark.sql("DROP VIEW other")
+    assert not [table for table in spark.catalog.listTables() if "parshall" in table.name]
+
+
+def test_one_call_in_an_aggregator_and_beside_it_is_refused(frame, registered):
+    call = registered("id")
+    with pytest.raises(parshall.Error, match="both in an aggregator and beside it"):
+        frame.groupBy("k").agg(TOTAL(call), F.max(call))
+    with pytest.raises(parshall.Error, match="both in an aggregator and beside it"):
+        frame.groupBy(call).agg(TOTAL(call))
 
 
 def test_a_call_beneath_a_sort_that_samples_one_partition_again(spark, rows):

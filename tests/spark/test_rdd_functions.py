@@ -39,6 +39,13 @@ def test_a_partition_that_is_read_in_part_replaces_nothing(numbers):
     assert last.value == {0: 29, 1: 59, 2: 89}
 
 
+def test_a_partition_keeps_its_number_when_tasks_do_not(numbers):
+    sizes = parshall.PartitionKeyedAccumulator()
+    noted = numbers.glom().map(lambda rows: sizes.add((parshall.partition_id(), len(rows))))
+    noted.coalesce(1).count()
+    assert sizes.value == {0: 30, 1: 30, 2: 30}
+
+
 def test_foreach_partition_of_a_frame(spark):
     sizes = parshall.PartitionKeyedAccumulator()
     frame = spark.range(0, 5, 1, 2)

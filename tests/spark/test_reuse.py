@@ -49,6 +49,15 @@ def test_a_frame_over_a_with_clause(spark, total):
     assert (frame.union(frame).count(), total.value) == (2 * ROWS, TOTAL)
 
 
+def test_rows_keep_the_names_of_their_files(spark, total, tmp_path):
+    spark.range(0, ROWS, 1, 2).write.parquet(str(tmp_path / "ids"))
+    frame = summed(spark.read.parquet(str(tmp_path / "ids")), total)
+    named = frame.withColumn("file", F.input_file_name())
+    files = [row.file for row in named.filter("v < 6").union(named.filter("v >= 6")).collect()]
+    assert (len(files), total.value) == (ROWS, TOTAL)
+    assert all(file.endswith(".parquet") for file in files)
+
+
 def test_a_view_under_a_limit_in_sql(spark, total):
     summed(spark.range(0, ROWS, 1, 2), total).createOrReplaceTempView("summed")
     assert len(spark.sql("select * from summed limit 5").collect()) == 5

@@ -123,23 +123,24 @@ class Action:
     def running(self) -> Iterator[Uses]:
         """The jobs that this thread starts meanwhile belong to the action."""
         try:
-            with busy(), _holds.exact(self._query) as (self._uses, planned_again):
-                _accumulator.require_session(self._keys, self._session)
-                self._count = Count(self._name, self._uses)
-                if any(self._uses.values()):
-                    _private.require_pinned_threads(self._query.spark)
-                    self._watch.begin()
-                _caches.fill(self._uses, self._fill)
-                for cache in planned_again:
-                    self._fill("", cache.frame)
-                with self._job(None):
-                    yield self._uses
+            with busy(), _holds.exact(self._query, self._begin) as uses, self._job(None):
+                yield uses
         except BaseException:
             self.fail()
             raise
 
+    def _begin(self, uses: Uses, around_holds: list[_caches.Cache]) -> None:
+        self._uses, self._count = uses, Count(self._name, uses)
+        _accumulator.require_session(self._keys, self._session)
+        if any(uses.values()):
+            _private.require_pinned_threads(self._query.spark)
+            self._watch.begin()
+        _caches.fill(uses, self._fill)
+        for cache in around_holds:
+            self._fill("no cache", cache.frame)
+
     def _fill(self, cache: str, frame: Any) -> None:
-        with self._job(cache or "no cache"):
+        with self._job(cache):
             frame.count()
 
     def _job(self, filling: str | None) -> Any:

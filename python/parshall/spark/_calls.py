@@ -83,7 +83,7 @@ def any_made() -> bool:
 
 def texts(value: object) -> Iterator[str]:
     if isinstance(value, Column):
-        yield str(value)
+        yield _private.own_text(value)
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from texts(item)

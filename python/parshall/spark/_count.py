@@ -55,6 +55,8 @@ class Count:
     def _scan(self, site: str, use: Use, is_peek: bool) -> tuple[bool, list[Report]]:
         """Whether it is of all of the frame's rows, and its reports."""
         reports = [report for report in self._reports[use.keeper] if report.site == site]
+        if use.is_of_groups:
+            reports = [report._replace(partition=report.task, by_task=True) for report in reports]
         if use.keeper:
             is_whole = self._keepers[use.keeper].first_action == self._name
         else:
@@ -105,10 +107,10 @@ def _require_one_execution(reports: list[Report]) -> None:
 def _require_distinct_names(reports: list[Report]) -> None:
     tasks: dict[tuple[int | str, int], int] = {}
     for report in reports:
-        task = report.task_if_nan
-        if task is not None and tasks.setdefault((report.partition, report.stage), task) != task:
+        first = tasks.setdefault((report.partition, report.stage), report.task)
+        if report.may_share_name and first != report.task:
             raise Error(
-                "pandas shows both a null key and a NaN key as NaN, so what their groups added "
-                "to an accumulator cannot be told apart; use applyInArrow",
+                "in an RDD, groups whose keys are NaN or times cannot be told apart, nor "
+                "what they added to an accumulator; cache the frame before taking its rdd",
                 "suite",
             )

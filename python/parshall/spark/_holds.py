@@ -28,7 +28,7 @@ class Query:
 
 
 class _Hold(NamedTuple):
-    cache: Cache | None  # None if the user has cached this very frame.
+    cache: Cache
     is_own: bool  # The frame is a part of the query's own, and not of a view's.
 
 
@@ -54,8 +54,8 @@ def doubtful(uses: Uses) -> list[Use]:
 
 
 @contextmanager
-def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
-    """The uses, none of them doubtful, and the user's caches that must be filled meanwhile."""
+def exact(query: Query, fill: Callable[[Uses, list[Cache]], None]) -> Iterator[Uses]:
+    """The uses, none of them doubtful. `fill` is also given the user's caches around a hold."""
     with ExitStack() as stack:
         uses = stack.enter_context(_in_turn(query))
         if any(use.path.is_joined for use in _plans.each(uses)):
@@ -63,6 +63,8 @@ def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
         if any(_plans.calls(uses)):
             stack.enter_context(_settings.keeping_calls_in_place(query.spark))
             uses = query.read()
+        holds = stack.enter_context(ExitStack())
+        names_files = any(use.path.names_files for use in _plans.each(uses))
         held: dict[str, _Hold] = {}
         planned_again: dict[Cache, None] = {}
         while doubts := doubtful(uses):
@@ -70,17 +72,24 @@ def exact(query: Query) -> Iterator[tuple[Uses, list[Cache]]]:
             use = min(doubts, key=lambda use: (not use.inner_doubt, use.depth))
             if use.inner_doubt or not use.frame:
                 raise _plans.refusal(str(use.doubt), _NAME_IT_FIRST)
-            own = _frame_of(use.frame, query.frames())
-            frame = _frame_of(use.frame, _views.frames(query.spark)) if own is None else own
+            own = _private.part_marked(query.frames(), use.frame)
+            frame = _views.frame_marked(query.spark, use.frame) if own is None else own
             if frame is None or use.frame in held:
                 raise _plans.refusal(str(use.doubt), _CHECKPOINT_IT)
-            around = _unfilled_around(use.frame, uses)
-            held[use.frame] = _Hold(stack.enter_context(_held(frame, use.frame)), own is not None)
-            if held[use.frame].cache:
+            if _caches.is_cached(frame):
+                cache = _users_cache(frame, use.frame)
+            else:
+                around = _unfilled_around(use.frame, uses)
+                cache = _caches.note(frame.persist(), use.frame)
+                holds.callback(_release, cache)
                 _caches.plan_again(around)
                 planned_again |= dict.fromkeys(around)
+            held[use.frame] = _Hold(cache, is_own=own is not None)
             uses = _with_misses_dropped(query.read(), held)
-        yield uses, [cache for cache in planned_again if cache.mark is None]
+        fill(uses, [cache for cache in planned_again if cache.mark is None])
+        if names_files:
+            holds.close()  # The count is taken, and the function runs again for its results.
+        yield uses
 
 
 @contextmanager
@@ -105,20 +114,13 @@ def _in_turn(query: Query) -> Iterator[Uses]:
             _changed.notify_all()
 
 
-def _frame_of(mark: str, frames: Iterable[Any]) -> Any:
-    parts = (_private.part_marked(frame, mark) for frame in frames)
-    return next((part for part in parts if part is not None), None)
-
-
 def _with_misses_dropped(uses: Uses, held: dict[str, _Hold]) -> Uses:
-    """Connect analyses each occurrence of a frame anew, and may not match it with the cache, as
-    when it has a WITH clause. The function then runs again there, which does not count.
+    """Spark may not match each occurrence of a frame with its cache, as on Connect when it has a
+    WITH clause. The function then runs again there, which does not count.
 
     A view's frame must match somewhere, as what it reads may have been replaced since.
     """
     for mark, (cache, is_own) in held.items():
-        if cache is None:
-            continue
         for site, cached in cache.uses.items():
             its = uses.get(site, [])
             kept = [use for use in its if use.keeper or use.frame != mark]
@@ -137,20 +139,13 @@ def _unfilled_around(mark: str, uses: Uses) -> list[Cache]:
     return [cache for cache in caches if cache.keepers & names]
 
 
-@contextmanager
-def _held(frame: Any, mark: str) -> Iterator[Cache | None]:
-    if _caches.is_cached(frame):
-        own = Cache(frame)
-        own.read()
-        for cache in _caches.named(own.name) if own.name else []:
-            cache.mark = mark
-        yield None
-        return
-    cache = _caches.note(frame.persist(), mark)
-    try:
-        yield cache
-    finally:
-        _release(cache)
+def _users_cache(frame: Any, mark: str) -> Cache:
+    """The user has cached this very frame, which serves as well."""
+    found = Cache(frame)
+    found.read()
+    for cache in _caches.named(found.name) if found.name else []:
+        cache.mark = mark
+    return found
 
 
 def _release(held: Cache) -> None:

@@ -11,6 +11,8 @@ from collections.abc import Iterable
 
 from pyspark.sql import Column, DataFrame, functions
 
+from ._sql_tree import quoted
+
 _IDS = r"(?:_[0-9a-f]{12})"
 MARK = re.compile(rf"(parshall_(?:site|cover){_IDS}+)(?: kept by (\w+))? at (\d*)")
 _CALL = re.compile(rf"parshall_call{_IDS}({_IDS}*)__(.*?)\((\d+)(?:, )?")
@@ -56,11 +58,25 @@ def mark(name: str, keeper: str | None = None, needed: Column | None = None) -> 
     return (partition >= 0) | (other.cast("string") == functions.concat(functions.lit(text), now))
 
 
+def new_cover() -> str:
+    return f"parshall_cover_{_new_id()}"
+
+
 def covered(frame: DataFrame) -> DataFrame:
     # The optimizer would copy a projection's UDFs into a filter, unless one column is random.
-    cover = f"parshall_cover_{_new_id()}"
     fenced = frame.withColumn(_FENCE, functions.spark_partition_id())
-    return fenced.filter(mark(cover, needed=functions.struct("*"))).drop(_FENCE)
+    return fenced.filter(mark(new_cover(), needed=functions.struct("*"))).drop(_FENCE)
+
+
+def covered_text(query: str, columns: list[str], cover: str) -> str:
+    """The same in SQL, for a view that Spark resolves afresh at each use."""
+    names = ", ".join(map(quoted, columns))
+    stamp = f"concat('{cover} at ', CAST(unix_micros(current_timestamp()) AS STRING))"
+    return (
+        f"SELECT * EXCEPT ({_FENCE}) FROM "
+        f"(SELECT *, spark_partition_id() AS {_FENCE} FROM ({query}\n) AS parshall_query({names})) "
+        f"WHERE spark_partition_id() >= 0 OR CAST(struct(*) AS STRING) = {stamp}"
+    )
 
 
 def callable_name(site: str, shown: str) -> str:

@@ -60,6 +60,7 @@ class Path:
     is_joined: bool = False
     may_be_skipped: bool = False  # Wholly, if the other side of a join is empty.
     is_sampled: bool = False
+    names_files: bool = False  # By input_file_name, which is empty above a cache.
 
 
 def shows_its_query(command: Node) -> bool:
@@ -73,6 +74,7 @@ def follow(operators: Iterable[Node]) -> Path:
         path.is_held |= bool(_HOLDING.fullmatch(name))
         path.is_joined |= "Join" in name or name == "CartesianProduct"
         path.may_be_skipped |= name in ("CartesianProduct", "BroadcastNestedLoopJoin")
+        path.names_files |= "input_file_" in operator.text
         if not name:
             continue
         if name not in _KNOWN:

@@ -38,6 +38,8 @@ class Use:
     keeper: str | None = None  # The cache or shuffle that holds its result between actions.
     caches_above: int = 0  # 0 if the keeper is behind an RDD.
     depth: int = 0
+    # Of a grouped function that is not behind an RDD, which could renumber its tasks.
+    is_of_groups: bool = False
     inner_doubt: str | None = None  # One that no cache of its frame would remove.
 
     @property
@@ -94,6 +96,7 @@ def _marked(node: Node) -> Iterator[_Place]:
     for site, keeper, time in _marks_of(node):
         if _marks.is_site(site):
             use = _use(node, site, time, _paths.follow([node, *_within_cache(node)]))
+            use = replace(use, is_of_groups=any("GroupsIn" in one.name for one in node.children))
             kept = Use(site, Path(is_drained=True, is_joined=use.path.is_joined), keeper)
             yield _Place(site, node, node, kept if keeper else use)
 
@@ -188,7 +191,7 @@ def hidden(uses: Uses) -> Uses:
 
 
 def skippable(uses: Uses) -> Uses:
-    """The uses of a write that does nothing if its table exists."""
+    """For an action that may never read the frame, as a write does if its table exists."""
     return {
         site: [replace(use, path=replace(use.path, may_be_skipped=True)) for use in its]
         for site, its in uses.items()
@@ -207,7 +210,12 @@ def kept_by(keeper: str, uses: Uses, *, all_of_them: bool = False) -> Uses:
 
     def kept(use: Use) -> Use:
         its_keeper = use.keeper or (keeper if use.path.is_held or all_of_them else None)
-        return replace(use, keeper=its_keeper, caches_above=0)
+        return replace(
+            use,
+            keeper=its_keeper,
+            caches_above=0,
+            is_of_groups=use.is_of_groups and bool(use.cache),
+        )
 
     return {site: list(map(kept, its)) for site, its in uses.items()}
 

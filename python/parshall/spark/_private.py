@@ -8,7 +8,7 @@ import os
 import pickle
 import sys
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -182,8 +182,13 @@ def explained(frame: Any, mode: str) -> str:
     return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(query, mode))
 
 
-def part_marked(frame: Any, mark: str) -> Any:
-    """The frame of the filter in its plan whose condition has this text, or None."""
+def part_marked(frames: Iterable[Any], mark: str) -> Any:
+    """The frame of the first filter in their plans whose condition has this text, or None."""
+    parts = (_part_marked(frame, mark) for frame in frames)
+    return next((part for part in parts if part is not None), None)
+
+
+def _part_marked(frame: Any, mark: str) -> Any:
     spark = frame.sparkSession
     if is_connect(frame):
         relation = _relation_marked(frame._plan.to_proto(spark.client), mark.encode())
@@ -214,6 +219,15 @@ def _relation_marked(plan: Any, mark: bytes) -> Any:
 
 def _items(scala_sequence: Any) -> Iterator[Any]:
     return map(scala_sequence.apply, range(scala_sequence.size()))
+
+
+def own_text(column: Any) -> str:
+    """Classic prints the plan of a correlated subquery, whose columns are another frame's."""
+    text = repr(column)
+    if "\n" not in text or is_connect(column):
+        return text
+    spark = _find("pyspark.sql:SparkSession").active()
+    return str(spark._jsparkSession.expression(column._jc).toString())
 
 
 def substituted(spark: Any, column: Any, columns: Mapping[str, Any]) -> Any:
@@ -288,9 +302,9 @@ def wrap_named_calls(
     if is_connect(spark):
         functions = importlib.import_module("pyspark.sql.connect.functions")
         # The parameter's name is PySpark's, as a caller may use it.
-        patches.wrap(functions, "expr", lambda original, str: expr(original, str))  # type: ignore[arg-type]  # noqa: A006
+        patches.wrap(functions, "expr", lambda original, str: expr(original, str))  # noqa: A006
         for name in ("call_function", "call_udf"):
-            patches.wrap(functions, name, call)  # type: ignore[arg-type]
+            patches.wrap(functions, name, call)
         return
     column = _find("pyspark.sql.classic.column:Column")
 

@@ -86,7 +86,7 @@ def _source_of(rdd: Any) -> _Source:
             found.setdefault(site, []).extend(its)
             if scans.setdefault(site, number) != number and not all(u.cache for u in found[site]):
                 raise _plans.refusal("two RDDs are made from its frame", "cache that frame first")
-    return _Source(spark, found)
+    return _Source(spark, _plans.skippable(found))
 
 
 def _of_rdd(context: Any, original: Any, rdd: Any, *args: Any, **kwargs: Any) -> Any:

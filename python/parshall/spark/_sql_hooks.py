@@ -14,6 +14,7 @@ from . import (
     _accumulator,
     _actions,
     _caches,
+    _marks,
     _paths,
     _plans,
     _private,
@@ -36,7 +37,7 @@ _COMMANDS = (
 )
 _QUERIES = r"select|with|from|values|table|\("
 _SCRIPTS = r"(\w+ : )?begin|execute immediate|analyze"
-_MAKES_A_VIEW = r"create (or replace )?temp(orary)? view \S+ as"
+_MAKES_A_VIEW = r"create (or replace )?(global )?temp(orary)? view"
 _CACHES = r"cache (lazy )?table (?!identifier )\S+"
 _DELTA_INSERT = re.compile(r"(AppendData|OverwriteByExpression)ExecV1 DeltaTableV2")
 
@@ -63,12 +64,13 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
     if statement.starts(_CACHES):
         return _cache(spark, run, statement)
     if statement.starts(_MAKES_A_VIEW) and _text_calls.has_calls(spark, sqlQuery):
-        with _query_in_a_view(spark, run, statement, keep=True) as text:
-            return run(text)
+        database = "global_temp." if statement.starts("create (or replace )?global") else ""
+        name = database + statement.name_after("view")
+        return run(_with_query_covered(spark, run, statement, name))
     if statement.starts(_SCRIPTS):
         _refuse_sites(spark, statement, given)
-    elif view := statement.starts(r"drop view (?:if exists )?((?:global_temp \. )?\S+)"):
-        _views.forget(spark, view[1].replace(" ", ""))
+    elif statement.starts("drop view"):
+        _views.forget(spark, statement.name_after("exists" if statement.at(2) == "if" else "view"))
     elif function := statement.starts(r"(?:drop|create) .*function (?:if exists )?(\S+)"):
         _text_calls.forget(spark, function[1])
     return run(sqlQuery)
@@ -103,9 +105,7 @@ def _new_view() -> str:
 
 
 @contextlib.contextmanager
-def _query_in_a_view(
-    spark: Any, run: Run, statement: Statement, *, keep: bool = False
-) -> Iterator[str]:
+def _query_in_a_view(spark: Any, run: Run, statement: Statement) -> Iterator[str]:
     """The statement, reading the calls of its query from a frame, which can be cached."""
     span = statement.query()
     query = statement.part(*span) if span else ""
@@ -119,20 +119,30 @@ def _query_in_a_view(
     try:
         yield f"{statement.part(0, span[0])}SELECT * FROM {view} {statement.part(span[1])}"
     finally:
-        if not keep:
-            spark.catalog.dropTempView(view)
+        spark.catalog.dropTempView(view)
+
+
+def _with_query_covered(spark: Any, run: Run, statement: Statement, view: str) -> str:
+    """For a statement that makes a view."""
+    span = statement.query()
+    query = statement.part(*span) if span else ""
+    for form in _text_calls.FORMS if _text_calls.has_calls(spark, query) else []:
+        numbered = _text_calls.rewritten(spark, query, form)
+        if span and (frame := accepted(partial(run, numbered))) is not None:
+            cover = _marks.new_cover()
+            covered = _marks.covered_text(numbered, _marks.with_usual_names(frame).columns, cover)
+            _views.note_text(spark, view, cover)
+            return f"{statement.part(0, span[0])}{covered} {statement.part(span[1])}"
+    return statement.text
 
 
 def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
     """A cache can be told from others only once it exists, so it is filled afterwards."""
-    is_lazy = statement.at(1) == "lazy"
-    with (
-        _query_in_a_view(spark, run, statement, keep=True) as text,
-        _settings.finishing_stages(spark),
-        _settings.keeping_calls_in_place(spark),
-    ):
+    is_lazy, name = statement.at(1) == "lazy", statement.name_after("table")
+    text = _with_query_covered(spark, run, statement, name)
+    with _settings.finishing_stages(spark), _settings.keeping_calls_in_place(spark):
         result = run(f"CACHE LAZY {Statement(text).part(1 + is_lazy)}")
-    frame = spark.table(statement.tables()[0])
+    frame = spark.table(name)
     _caches.note(frame)
     if not is_lazy:
         frame.count()

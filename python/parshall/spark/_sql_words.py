@@ -58,25 +58,45 @@ class Statement:
                 return at, end
         return None
 
-    def repeated_tables(self) -> Iterator[tuple[int, int, int]]:
-        """Of the queries of its WITH clause that are named twice later, the positions of the name
-        and of the two parentheses.
-        """
-        at = 1 if self.starts("with(?! recursive )") else len(self.words)
-        while at < len(self.words):
-            opening = (self.closing(at + 1) + 1) if self.at(at + 1) == "(" else at + 1
-            opening += self.at(opening) == "as"
-            if self.at(opening) != "(":
-                return
-            closing = self.closing(opening)
-            if sum(word.text == self.at(at) for word in self.words[closing:]) > 1:
+    def name_after(self, word: str) -> str:
+        return self._name_at(next(at for at in range(len(self.words)) if self.at(at) == word) + 1)
+
+    def _name_at(self, start: int) -> str:
+        """As it was written, with its database."""
+        end = start + 1
+        while self.at(end) == ".":
+            end += 2
+        return "".join(self.tokens[word.token].text for word in self.words[start:end])
+
+    def common_tables(self) -> Iterator[tuple[int, int, int]]:
+        """For each query of a WITH clause, the positions of its name and its two parentheses."""
+        for start in range(len(self.words)):
+            at = start + 1 + (self.at(start + 1) == "recursive")
+            while self.at(start) == "with":
+                opening = (self.closing(at + 1) + 1) if self.at(at + 1) == "(" else at + 1
+                opening += self.at(opening) == "as"
+                if self.at(opening) != "(":
+                    break
+                closing = self.closing(opening)
                 yield at, opening, closing
-            at = closing + 2 if self.at(closing + 1) == "," else len(self.words)
+                if self.at(closing + 1) != ",":
+                    break
+                at = closing + 2
+
+    def repeated_tables(self) -> Iterator[tuple[int, int, int]]:
+        """Those of its own WITH clause that are named twice later."""
+        for name, opening, closing in (
+            self.common_tables() if self.starts("with(?! recursive )") else []
+        ):
+            later = sum(word.text == self.at(name) for word in self.words[closing:])
+            if self.words[name].depth == 0 and later > 1:
+                yield name, opening, closing
 
     def tables(self) -> list[str]:
         """The names that it reads from, as they were written."""
         found: list[str] = []
         clauses: dict[int, str] = {}
+        common = list(self.common_tables())
         for at, word in enumerate(self.words):
             before = self.at(at - 1)
             if before == "(":
@@ -85,15 +105,10 @@ class Statement:
             if word.text in _CLAUSES:
                 clauses[word.depth] = word.text
             elif is_listed or before in ("from", "join", "using", "table"):
-                end = at + 1
-                while self.at(end) == ".":
-                    end += 2
-                if self.tokens[word.token].kind in ("word", "quoted name"):
-                    found.append("".join(self.tokens[w.token].text for w in self.words[at:end]))
-        ours = {
-            w.text for at, w in enumerate(self.words) if self.at(at + 1) + self.at(at + 2) == "as("
-        }
-        return [name for name in dict.fromkeys(found) if name.strip("`").lower() not in ours]
+                is_common = any(self.at(name) == word.text and end < at for name, _, end in common)
+                if self.tokens[word.token].kind in ("word", "quoted name") and not is_common:
+                    found.append(self._name_at(at))
+        return list(dict.fromkeys(found))
 
 
 def _words(all_tokens: list[Token]) -> Iterator[Word]:

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 from pyspark.sql import Column, DataFrame
 
 from .._errors import Error
+from . import _private
 from ._either import text_of, to_spark
 
 T = TypeVar("T")
@@ -19,7 +20,9 @@ T = TypeVar("T")
 _NAME = r"parshall_\d+_\w+"
 _ALIASED = re.compile(rf"{_NAME} AS `((?:[^`]|``)*)`")
 _INNER_STAR = re.compile(
-    r"(?:(?<!\bcount)\(|,|\bdistinct)\s*(?:\*|unresolvedstar\(\))\s*(?:[,)]|except\b)", re.I
+    r"(?:(?<!\bcount)\(|,|\bdistinct)\s*(?:\*|unresolvedstar\(\))\s*(?:[,)]|except\b)"
+    r"|[(,]\s*unresolvedregex\(",
+    re.I,
 )
 _DISTINCT_HIDDEN = re.compile(r"count\(DISTINCT .*(?<!collect_list\()(?<!collect_set\()\bparshall_")
 
@@ -38,7 +41,7 @@ def find(kind: type[T], arguments: Any) -> dict[str, T]:
     """The stand-ins of one kind in a method's arguments."""
     # A column of either engine makes its stand-in only now.
     columns = [to_spark(column) for column in _columns_in(arguments)]
-    texts = [text_of(column) for column in columns] if _meanings else []
+    texts = list(map(_private.own_text, columns)) if _meanings else []
     names = [name for text in texts for name in re.findall(_NAME, text)]
     found = {name: meaning for name in names if isinstance(meaning := _meanings.get(name), kind)}
     if found:

@@ -27,7 +27,7 @@ def install(frame_class: type, either_class: type, patches: Patches) -> None:
         ours = functools.partial(embedded, function, struct)
         return either(either_class, [struct], ours, lambda: _column(function, struct))
 
-    patches.wrap(functions, "_struct_test", call)  # type: ignore[arg-type]
+    patches.wrap(functions, "_struct_test", call)
     for verb in _VERBS:
         patches.wrap(frame_class, verb, _around)
 

@@ -26,6 +26,8 @@ Function = Callable[..., Any]
 # Classic Spark hands an action's tag to its tasks as a property, and Connect as a job tag.
 TAG_PROPERTY = "parshall.action"
 _TAG = re.compile(r"parshall-action-([0-9a-f]+)((?:-[0-9a-f]+)*)")
+# To pandas a null is NaN, and the hour that ends summer time comes twice.
+_AMBIGUOUS = re.compile(r"\b(nan|Timestamp|datetime(64)?)\b")
 
 IN_A_MODULE = (
     "this function finds an accumulator in a module, and each worker imports a module of its own; "
@@ -45,7 +47,8 @@ class Report(NamedTuple):
     execution: str | None
     batch: str | None  # Of a stream.
     partials: bytes  # By accumulator; or a text that says why they could not be sent.
-    task_if_nan: int | None  # Set where two partitions might have been given one name.
+    task: int
+    may_share_name: bool  # With another partition, whose first key looks the same in pandas.
 
 
 _current: "_Attempt | None" = None
@@ -122,7 +125,7 @@ class _Attempt(pickle.Unpickler):
         # Sampling, union and coalesce renumber tasks, so this is only for a partition with no rows.
         self.partition: int | str = f"task {context.partitionId()}"
         self.by_task = False
-        self.task_if_nan: int | None = None
+        self.may_share_name = False
 
     def persistent_load(self, pid: tuple[str, Rules | str]) -> object:
         key, rules = pid
@@ -167,7 +170,8 @@ class _Attempt(pickle.Unpickler):
                 execution=context.getLocalProperty("spark.sql.execution.id"),
                 batch=context.getLocalProperty("streaming.sql.batchId"),
                 partials=partials,
-                task_if_nan=self.task_if_nan,
+                task=context.partitionId(),
+                may_share_name=self.may_share_name,
             )
         )
 
@@ -231,8 +235,7 @@ def _by_first_key(function: Function, attempt: _Attempt, tables: int) -> Functio
             # NumPy would abbreviate a long array, and round its numbers.
             with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
                 is_first, attempt.partition = False, f"from {key!r}"
-            if any(isinstance(part, float | np.floating) and np.isnan(part) for part in key):
-                attempt.task_if_nan = attempt.context.partitionId()
+            attempt.may_share_name = bool(_AMBIGUOUS.search(str(attempt.partition)))
         return function(key, *rows) if takes_key else function(*rows)
 
     return call
@@ -256,7 +259,11 @@ def _of_rdd(function: Function, attempt: _Attempt) -> Function:
         yield from rows
         _private.send_when_task_ends(attempt, partial(attempt.report, None, ""))
 
-    return lambda index, rows: to_the_end(function(index, to_the_end(rows)))
+    def call(index: int, rows: Iterable[Any]) -> Iterator[Any]:
+        attempt.partition = index
+        return to_the_end(function(index, to_the_end(rows)))
+
+    return call
 
 
 _WITHOUT_FIRST = {"scalar": _core.without_first, "iterator": _iterator_without_first}

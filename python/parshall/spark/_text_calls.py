@@ -16,7 +16,18 @@ from ._patches import Patches
 from ._sql_words import Statement
 from ._tentative import first_accepted
 
-_NOT_BEFORE_A_CALL = (".", "as", "exists", "function", "into", "overwrite", "table", "view", "with")
+_NOT_BEFORE_A_CALL = (
+    ".",
+    ")",
+    "as",
+    "exists",
+    "function",
+    "into",
+    "overwrite",
+    "table",
+    "view",
+    "with",
+)
 _DRAIN = "SORT BY monotonically_increasing_id() "
 
 

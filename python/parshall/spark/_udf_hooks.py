@@ -9,7 +9,8 @@ from typing import Any
 from pyspark.sql import Column, functions
 
 from .._errors import Error
-from . import _calls, _marks, _private, _sites, _stand_ins
+from . import _calls, _marks, _plans, _private, _sites, _stand_ins
+from ._aggregators import Use
 from ._calls import PARTITION, PLACEHOLDER, Calls
 from ._patches import Patches
 from ._tentative import accepted, first_accepted
@@ -166,9 +167,22 @@ def _pivot(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
     return pivoted
 
 
+def _refuse_shared_with_aggregators(columns: Any, placeholders: set[str]) -> None:
+    """An aggregator's arguments are computed beneath the grouping, and so would be run again."""
+    inputs = [use.inputs() for use in _stand_ins.find(Use, columns).values()]
+    if not placeholders.isdisjoint(_calls.found_in(inputs)):
+        raise _plans.refusal(
+            "one call is both in an aggregator and beside it",
+            "name its result with withColumn first",
+        )
+
+
 def _of_groups(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
     spark, in_keys, has_calls = vars(grouped).get(_KEYS, (None, {}, False))
-    if spark and (calls := _found_in(args)):
+    calls = _found_in(args)
+    if calls or in_keys:
+        _refuse_shared_with_aggregators(args, {*calls, *in_keys})
+    if spark and calls:
         return _inline(spark, partial(original, grouped), (args, kwargs), calls, in_keys)
     result = original(grouped, *args, **kwargs)
     return _covered(result) if has_calls or _has_named_calls(args) else result

@@ -9,15 +9,24 @@ from . import _accumulator, _private
 from ._patches import Patches
 
 _frames: dict[tuple[str, str], Any] = {}
+_covers: dict[str, tuple[str, str]] = {}
 
 
-def frames(spark: Any) -> list[Any]:
+def note_text(spark: Any, name: str, cover: str) -> None:
+    """Of a view that is about to be made in SQL."""
+    _covers[cover] = _private.session_key(spark), name
+
+
+def frame_marked(spark: Any, mark: str) -> Any:
     session = _private.session_key(spark)
-    return [frame for (its, _), frame in list(_frames.items()) if its == session]
+    if mark in _covers and _covers[mark][0] == session:
+        return spark.table(_covers[mark][1])
+    frames = (frame for (its, _), frame in list(_frames.items()) if its == session)
+    return _private.part_marked(frames, mark)
 
 
 def forget(spark: Any, name: str) -> None:
-    _frames.pop((_private.session_key(spark), name.lower()), None)
+    _frames.pop((_private.session_key(spark), name.replace("`", "").lower()), None)
 
 
 def _create(prefix: str, original: Any, frame: Any, name: str) -> None:
