@@ -93,6 +93,19 @@ def test_a_child_cache_outlives_its_parent(spark, rows):
     child.unpersist()
 
 
+def test_an_adapted_cache_within_another_beside_a_third_frame(spark, rows, total):
+    parent = counted(spark, rows, spark.range(ROWS).repartition("id")).cache()
+    child = parent.filter("id % 2 = 1").cache()
+    child.count()
+    parent.unpersist()
+    other = summed(spark.range(0, ROWS, 1, 2), total)
+    for _ in range(4):
+        write(child.union(other))
+        assert (rows.value, total.last) == (ROWS, TOTAL)
+        child, other = (frame.repartition(2).filter("v + 1 > 0") for frame in (child, other))
+    spark.catalog.clearCache()
+
+
 def test_a_cache_that_uses_a_frame_twice(spark, rows, tmp_path):
     frame = logged(spark.range(ROWS).repartition("id"), rows, tmp_path / "seen")
     both = frame.union(frame.filter("id < 10")).cache()

@@ -1,7 +1,7 @@
 """The cached frames that have sites. A plan names a cache, and only its frame can fill it."""
 
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,14 +54,21 @@ def note(frame: Any, mark: str | None = None) -> Cache:
     return cache
 
 
+@contextlib.contextmanager
+def _planning(frame: Any, uses: Uses) -> Iterator[None]:
+    """A cache keeps the settings of when it is made, or when one beneath it ends."""
+    with contextlib.ExitStack() as stack:
+        if uses:
+            stack.enter_context(_settings.finishing_stages(frame.sparkSession))
+        if any(_plans.calls(uses)):
+            stack.enter_context(_settings.keeping_calls_in_place(frame.sparkSession))
+        yield
+
+
 def begin(frame: Any, persist: Callable[[], Any]) -> Any:
     if not (uses := _plans.read(frame, "simple")):
         return persist()
-    # A cache keeps the settings of this moment.
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(_settings.finishing_stages(frame.sparkSession))
-        if any(_plans.calls(uses)):
-            stack.enter_context(_settings.keeping_calls_in_place(frame.sparkSession))
+    with _planning(frame, uses):
         result = persist()
     note(frame)
     return result
@@ -71,7 +78,8 @@ def end(frame: Any, unpersist: Callable[[], Any]) -> Any:
     ended = Cache(frame)
     if _caches:
         ended.read()
-    result = unpersist()
+    with _planning(frame, ended.uses):
+        result = unpersist()
     with LOCK:
         _caches[:] = [
             cache

@@ -12,16 +12,20 @@ OPTIMIZED = "== Optimized Logical Plan =="
 _LINE = re.compile(r"([ :|]*[+:]- )(?:\*\(\d+\) |[*!'])*(.*)")
 _NAME = re.compile(r"(?:Execute )?(\w*)")
 # What has already run, and what adaptive execution has made of a cached plan.
-_PAST = ("== Final Plan", "== Current Plan", "CommandResult ")
+_ADAPTED = ("== Final Plan", "== Current Plan")
+_PAST = (*_ADAPTED, "CommandResult ")
+_TOP = re.compile(r"([ :|]*)(?:\*\(\d+\) |[*!'])*(.*)")
+_LEAF = re.compile(r"\w*(?<!InMemoryTable)Scan|Range|Reused\w+")
 _SUBQUERY = re.compile(r"Subquery \S+")
 
 
 @dataclass(eq=False)
 class Node:
     text: str
-    indent: int
+    column: int  # Where its text starts, and the branches of its children.
     parent: Node | None
     children: list[Node] = field(default_factory=list)
+    has_more_children: bool = False  # While the text is being read.
 
     @property
     def name(self) -> str:
@@ -53,22 +57,29 @@ class Node:
 
 
 def parse(plan: str) -> Node:
-    root = last = Node("", -2, None)
+    """By the branches, as Spark indents an adapted plan wrongly when it is inside another."""
+    root = last = Node("", 0, None)
     for line in plan.split("\n"):
-        if branch := _LINE.fullmatch(line):
-            indent, text = len(branch[1]), branch[2]
-        elif last.text.startswith("== ") and last.text.endswith(" Plan =="):
-            # The top operator of a plan has no branch before it.
-            indent, text = last.indent, re.sub(r"^[ :|]*(\*\(\d+\) |[*!'])*", "", line)
-            last.children.append(last := Node(text, indent, last))
-            continue
-        elif line.startswith(PHYSICAL):
-            indent, text = -1, line
-        else:
+        branch = _LINE.fullmatch(line)
+        # The top operator of a plan has no branch before it.
+        is_top = line.startswith(PHYSICAL) or (last.text[:3], last.text[-8:]) == ("== ", " Plan ==")
+        found = branch or (_TOP.fullmatch(line) if is_top else None)
+        if not found:
             last.text += line  # A literal or a name has a line break in it.
             continue
+        column, text = len(found[1]), found[2]
         parent = last
-        while parent.parent and parent.indent >= indent:
-            parent = parent.parent
-        parent.children.append(last := Node(text, indent, parent))
+        if branch and not _is_child(last, column, text):
+            parent = next((node for node in last.above() if node.has_more_children), root)
+        is_adapted = text.startswith(_ADAPTED)  # Its initial plan follows.
+        parent.has_more_children = is_adapted or ":" in line[parent.column : column]
+        parent.children.append(last := Node(text, column, parent))
     return root
+
+
+def _is_child(last: Node, column: int, text: str) -> bool:
+    if text.startswith("== "):
+        return text.startswith(_ADAPTED)
+    # A subquery or a cached plan is indented twice.
+    is_beneath = column - last.column in (3, 6)
+    return is_beneath and (not _LEAF.fullmatch(last.name) or "Subquery" in text.partition(" ")[0])

@@ -86,7 +86,7 @@ def _marks_of(node: Node) -> list[tuple[str, str, str]]:
 
 def _use(node: Node, frame: str | None, time: str, path: Path) -> Use:
     caches = sum(above.name == _CACHE for above in node.above())
-    use = Use(frame, path, _PLANNED + time if caches else None, caches, node.indent)
+    use = Use(frame, path, _PLANNED + time if caches else None, caches, len(list(node.above())))
     if caches and not time:
         return replace(use, inner_doubt="its cache cannot be told from others")
     return replace(use, path=replace(path, is_drained=True)) if caches else use
