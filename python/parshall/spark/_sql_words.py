@@ -59,7 +59,8 @@ class Statement:
         return None
 
     def name_after(self, word: str) -> str:
-        return self._name_at(next(at for at in range(len(self.words)) if self.at(at) == word) + 1)
+        names = (self._name_at(at + 1) for at in range(len(self.words)) if self.at(at) == word)
+        return next(names, "")
 
     def _name_at(self, start: int) -> str:
         """As it was written, with its database."""

@@ -1,0 +1,95 @@
+"""A SQL command runs its query at once, and so is an action."""
+
+import contextlib
+import re
+from typing import Any
+
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame
+
+from . import _actions, _paths, _plans, _text_calls, _text_queries
+from ._holds import Query
+from ._plan_text import PHYSICAL, parse
+from ._plans import Uses
+from ._sql_words import Statement
+from ._text_queries import Run
+from ._writer_hooks import ONE_PASS_FORMATS
+
+MAKES_A_TABLE = r"(create( or replace)?|replace) (\w+ )?table"
+_DELTA_INSERT = re.compile(r"(AppendData|OverwriteByExpression)ExecV1 DeltaTableV2")
+
+
+def run_command(spark: Any, run: Run, statement: Statement, given: list[Any]) -> DataFrame:
+    with _text_queries.query_in_a_view(spark, run, statement) as text:
+        has_calls = _text_calls.has_calls(spark, text)
+        if has_calls:
+            forms = [_text_calls.rewritten(spark, text, form) for form in _text_calls.FORMS]
+            text = next((form for form in forms if _explained(spark, run, form)), text)
+            if text not in forms:
+                return run(text)  # Spark says what is wrong with it.
+        statement = Statement(text)
+
+        def frames() -> list[Any]:
+            return [*given, *views_read(spark, statement)]
+
+        def read() -> Uses:
+            uses = _shown_uses(spark, run, statement)
+            if uses is None:
+                if has_calls:
+                    raise _plans.refusal(_plans.HIDDEN, "have the call in a view that it reads")
+                uses = _plans.hidden(_joined([_plans.read(frame) for frame in frames()]))
+            return _plans.skippable(uses) if statement.starts(".* if not exists") else uses
+
+        with _actions.acting(Query(spark, read, frames)):
+            return run(text)
+
+
+def _joined(of_frames: list[Uses]) -> Uses:
+    uses: Uses = {}
+    for more in of_frames:
+        for site, its in more.items():
+            uses.setdefault(site, []).extend(its)
+    return uses
+
+
+def _explained(spark: Any, run: Run, text: str) -> str:
+    """Empty if the statement is wrong, which it will say itself."""
+
+    def explain() -> str:
+        return str(run(f"EXPLAIN EXTENDED {text}").collect()[0][0])
+
+    with _actions.busy(), contextlib.suppress(PySparkException):
+        explained = _plans.in_full(spark, explain)
+        return explained if PHYSICAL in explained else ""
+    return ""
+
+
+def _shown_uses(spark: Any, run: Run, statement: Statement) -> Uses | None:
+    """None if the command plans queries of its own, of which it is not known how many."""
+    explained = _explained(spark, run, statement.text)
+    if not explained:
+        return None
+    command = next(
+        node for node in parse(explained[explained.rindex(PHYSICAL) :]).tree() if node.name
+    )
+    if _paths.shows_its_query(command) or command.name == "AdaptiveSparkPlan":
+        return _plans.uses_in(explained)
+    if statement.starts(MAKES_A_TABLE):
+        provider = statement.starts(r".*? using (\S+) (?:.* )?as")
+        default = spark.conf.get("spark.sql.sources.default")
+        is_one_pass = (provider[1] if provider else default) in ONE_PASS_FORMATS
+    else:
+        is_one_pass = bool(_DELTA_INSERT.match(command.text)) and not statement.starts(".* replace")
+    span = statement.query() if is_one_pass else None
+    of_query = _explained(spark, run, statement.part(*span)) if span else ""
+    return _plans.uses_in(of_query) if of_query else None
+
+
+def views_read(spark: Any, statement: Statement) -> list[Any]:
+    """Only a temporary view can hold a Python function."""
+    found = []
+    for name in statement.tables():
+        with contextlib.suppress(PySparkException):
+            if spark.catalog.tableExists(name) and spark.catalog.getTable(name).isTemporary:
+                found.append(spark.table(name))
+    return found
