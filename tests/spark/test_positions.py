@@ -143,7 +143,7 @@ TEXTS = {
     "SELECT same(id) FROM (SELECT * FROM t ORDER BY id LIMIT 2)": IDS[:2],
     "SELECT (SELECT sum(same(id)) FROM t WHERE id < 4) a, (SELECT sum(k) FROM t) b": IDS[:4],
     "WITH b AS (FROM t), c(v) AS (SELECT same(id) FROM b) "
-    "SELECT '{}', v FROM c JOIN c d USING (v)": IDS,
+    "SELECT '{}', v FROM c JOIN c d USING (v) WHERE c.v = d.v": IDS,
     "SELECT same(a) FROM VALUES (1) same(a)": [1],
     "SELECT id FROM t WHERE id > (SELECT avg(same(id)) FROM t)": IDS,
 }

@@ -17,8 +17,6 @@ _MOVING_RULES = [
         "catalyst.optimizer.MergeSubplans",
         "catalyst.optimizer.PushProjectionThroughLimitAndOffset",
         "catalyst.optimizer.PushProjectionThroughUnion",
-        # It breaks a cached plan that has two copies of a WITH query with a call.
-        "catalyst.optimizer.PushdownPredicatesAndPruneColumnsForCTEDef",
         "catalyst.optimizer.RemoveRedundantAggregates",
         "execution.planmerging.MergeSubplans",
     )

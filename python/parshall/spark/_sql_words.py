@@ -8,6 +8,25 @@ from ._sql_text import Token, tokens
 
 _QUERY_STARTS = ("select", "with", "values", "from", "table")
 _CLAUSES = ("select", "from", "where", "group", "having", "order", "window", "set", "when")
+# Any other word there starts an alias.
+_AFTER_A_TABLE = {
+    *(
+        "",
+        ")",
+        ",",
+        ";",
+        "anti",
+        "cross",
+        "except",
+        "full",
+        "group",
+        "having",
+        "inner",
+        "intersect",
+    ),
+    *("join", "lateral", "left", "limit", "natural", "on", "order", "right", "semi", "union"),
+    *("using", "where", "window"),
+}
 
 
 class Word(NamedTuple):
@@ -95,21 +114,39 @@ class Statement:
 
     def tables(self) -> list[str]:
         """The names that it reads from, as they were written."""
-        found: list[str] = []
-        clauses: dict[int, str] = {}
         common = list(self.common_tables())
+
+        def is_common(at: int) -> bool:
+            return any(self.at(name) == self.at(at) and end < at for name, _, end in common)
+
+        names = (self._name_at(at) for at in self._table_names() if not is_common(at))
+        return list(dict.fromkeys(names))
+
+    def reading(self, view: str, name: int, opening: int, closing: int) -> str:
+        """The text, with a view in place of a query of its WITH clause, and of the uses of that."""
+        texts = [token.text for token in self.tokens]
+        is_hidden = sum(self.at(other) == self.at(name) for other, *_ in self.common_tables()) > 1
+        for at in [] if is_hidden else self._table_names():
+            after, token = self.at(at + 1), self.words[at].token
+            is_plain = self.at(at - 1) != "table" and after not in (".", "(", "tablesample")
+            if at > closing and self.at(at) == self.at(name) and is_plain:
+                texts[token] = f"{view} AS {texts[token]}" if after in _AFTER_A_TABLE else view
+        first, last = self.words[opening].token + 1, self.words[closing].token
+        texts[first:last] = [f"SELECT * FROM {view}"]
+        return "".join(texts)
+
+    def _table_names(self) -> Iterator[int]:
+        clauses: dict[int, str] = {}
         for at, word in enumerate(self.words):
             before = self.at(at - 1)
             if before == "(":
                 clauses.pop(word.depth, None)
             is_listed = before == "," and clauses.get(word.depth) == "from"
+            is_name = self.tokens[word.token].kind in ("word", "quoted name")
             if word.text in _CLAUSES:
                 clauses[word.depth] = word.text
-            elif is_listed or before in ("from", "join", "using", "table"):
-                is_common = any(self.at(name) == word.text and end < at for name, _, end in common)
-                if self.tokens[word.token].kind in ("word", "quoted name") and not is_common:
-                    found.append(self._name_at(at))
-        return list(dict.fromkeys(found))
+            elif is_name and (is_listed or before in ("from", "join", "using", "table")):
+                yield at
 
 
 def _words(all_tokens: list[Token]) -> Iterator[Word]:

@@ -28,9 +28,7 @@ def frame_of(spark: Any, run: Run, text: str) -> DataFrame:
             )
             if (frame := accepted(partial(frame_of, spark, run, alone))) is not None:
                 view = _new_view()
-                rest = (
-                    f"{statement.part(0, opening + 1)}SELECT * FROM {view}{statement.part(closing)}"
-                )
+                rest = statement.reading(view, name, opening, closing)
                 return frame_of(spark, partial(run, **{view: frame}), rest)
     return _text_calls.frame_of(spark, run, [text])
 
