@@ -138,7 +138,7 @@ std::optional<std::string> ToLinearJava(const Pattern& pattern) {
       has_many_starts = true;
       steps += std::max(most - least, 0);
     } else {
-      java += "+";
+      java += '+';
     }
   }
   if (steps > kMostJavaSteps) return std::nullopt;
