@@ -35,10 +35,12 @@ test: build-tests
 	.venv/bin/pytest -q tests/spark --engine=embedded
 	$(MAKE) --no-print-directory test-spark
 
-# A process can hold only one kind of Spark session.
+# A process can hold only one kind of Spark session. Maven runs first, so that both find its jars.
 test-spark: build-tests
-	.venv/bin/pytest -q tests/spark --engine=classic
-	.venv/bin/pytest -q tests/spark --engine=connect
+	cd tests/spark && python -c 'import jars; jars.delta_jars()'
+	.venv/bin/pytest -q --durations=25 tests/spark --engine=connect >build/connect.log 2>&1 & \
+	  .venv/bin/pytest -q --durations=25 tests/spark --engine=classic; classic=$$?; \
+	  wait $$!; connect=$$?; cat build/connect.log; exit $$((classic || connect))
 
 test-slow: build-tests
 	.venv/bin/pytest -q tests/spark --engine=classic -m slow
