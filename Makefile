@@ -38,8 +38,8 @@ test: build-tests
 # A process can hold only one kind of Spark session. Maven runs first, so that both find its jars.
 test-spark: build-tests
 	cd tests/spark && python -c 'import jars; jars.delta_jars()'
-	.venv/bin/pytest -q --durations=25 tests/spark --engine=connect >build/connect.log 2>&1 & \
-	  .venv/bin/pytest -q --durations=25 tests/spark --engine=classic; classic=$$?; \
+	.venv/bin/pytest -q tests/spark --engine=connect >build/connect.log 2>&1 & \
+	  .venv/bin/pytest -q tests/spark --engine=classic; classic=$$?; \
 	  wait $$!; connect=$$?; cat build/connect.log; exit $$((classic || connect))
 
 test-slow: build-tests
@@ -49,7 +49,7 @@ test-slow: build-tests
 test-release: build-tests build/pyspark-4.1
 	.venv/bin/pytest -q tests/spark --engine=classic -m release
 	.venv/bin/pytest -q tests/spark --engine=connect -m 'release or slow'
-	.venv/bin/pytest -q -m oldest
+	.venv/bin/pytest -q -m install
 	$(MAKE) --no-print-directory test-threads test-spark-4.1 fuzz test-shared-spark
 
 # The acceptance cases lie beside the repository.

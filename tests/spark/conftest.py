@@ -60,6 +60,15 @@ def setting(spark):
 
 
 @pytest.fixture
+def sql_parameters(spark):
+    """Delta's parser drops them unless the analyzer binds them."""
+    by_the_analyzer = "spark.sql.legacy.parameterSubstitution.constantsOnly"
+    spark.conf.set(by_the_analyzer, "true")
+    yield
+    spark.conf.unset(by_the_analyzer)
+
+
+@pytest.fixture
 def session(engine, request):
     return parshall.Session() if engine == "embedded" else request.getfixturevalue("spark")
 

@@ -105,6 +105,7 @@ def test_no_rows_give_the_result_of_zero_and_each_partition_one_buffer(spark, t)
     assert rows(spark.sql("SELECT BUFFERS(v) FROM t GROUP BY k")) == [((2, 20),)] * 3
 
 
+@pytest.mark.usefixtures("sql_parameters")
 def test_parameters_and_fields(spark, t):
     text = "SELECT v % ? p, total(v + ?) FILTER (WHERE v < ?) FROM {t} GROUP BY p"
     result = spark.sql(text, [2, 100, 4], t=t)

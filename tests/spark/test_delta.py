@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 import parshall
 from counting import ROWS, counted, counter
 from jars import delta_jars
+from parshall.spark._writer_hooks import Write
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +66,11 @@ def test_each_row_of_the_source_counts_once(spark, source, rows, write):
         spark.sql("DELETE FROM target")
     spark.sql(how) if isinstance(how, str) else how(source)
     assert (rows.value, spark.table("target").count()) == (ROWS, ROWS)
+
+
+def test_a_table_is_known_by_its_own_format(spark, source):
+    assert Write(source, {"tablename": "target"}).format_of_table() == "delta"
+    assert Write(source, {"tablename": "missing"}).format_of_table() == "parquet"
 
 
 def test_a_call_in_a_commands_own_expressions_is_refused(spark, source, rows):

@@ -47,13 +47,14 @@ class Write:
 
     def format_of_table(self) -> str:
         """A table that exists keeps its own."""
-        if table := self.setting("table", "tablename", "name"):
-            spark = self.frame.sparkSession
-            with contextlib.suppress(PySparkException):
-                if spark.catalog.tableExists(table):
-                    rows = spark.sql("DESCRIBE EXTENDED IDENTIFIER(?)", [table]).collect()
-                    return str({row[0]: row[1] for row in rows}.get("Provider")).lower()
-        return self.format
+        table, spark = self.setting("table", "tablename", "name"), self.frame.sparkSession
+        with contextlib.suppress(PySparkException):
+            if not table or not spark.catalog.tableExists(table):
+                return self.format
+            # Delta's parser binds no parameters, and a field becomes a literal before it.
+            rows = spark.sql("DESCRIBE EXTENDED IDENTIFIER({name})", name=table).collect()
+            return str({row[0]: row[1] for row in rows}.get("Provider")).lower()
+        return "its table"
 
 
 def write_of(writer: Any) -> Write | None:
