@@ -100,14 +100,9 @@ def found_in(value: object, found: Calls | None = None) -> Calls:
     return found
 
 
-def fenced(frame: Any) -> Any:
-    """The same rows. The optimizer moves nothing through a sample."""
-    return frame if frame.isStreaming else frame.sample(fraction=1.0, seed=0)
-
-
 def with_partition(frame: Any) -> Any:
     # The optimizer would compute a projection of local rows on the driver, all as partition 0.
-    return fenced(frame).withColumn(PARTITION, functions.spark_partition_id())
+    return _marks.fenced(frame).withColumn(PARTITION, functions.spark_partition_id())
 
 
 def beneath(frame: Any, calls: Calls) -> Any:

@@ -12,7 +12,7 @@ from . import _after_agg, _aggregate_names, _aggregator_text, _marks
 from ._aggregators import Use, with_buffers
 from ._either import text_of, to_spark
 from ._patches import Patches
-from ._stand_ins import find, refuse_distinct_star, tidied
+from ._stand_ins import find, flat, refuse_distinct_star, tidied
 from ._structs import with_struct_tests
 from ._tentative import tentatively
 
@@ -44,21 +44,16 @@ def install(frame: DataFrame, patches: Patches) -> None:
     patches.wrap(grouped_class, "agg", _agg)
 
 
-def _flat(columns: tuple[Any, ...]) -> list[Any]:
-    is_list = len(columns) == 1 and isinstance(columns[0], list | tuple)
-    return list(columns[0] if is_list else columns)
-
-
 def _group(verb: str, method: Callable[..., Any], frame: DataFrame, *keys: Any) -> Any:
     frame = with_struct_tests(frame, keys)
     grouped = method(frame, *keys)
-    vars(grouped)[_REMEMBERED] = _Grouping(frame, verb, _flat(keys))
+    vars(grouped)[_REMEMBERED] = _Grouping(frame, verb, flat(keys))
     return grouped
 
 
 def _group_sets(method: Callable[..., Any], frame: DataFrame, groupingSets: Any, *keys: Any) -> Any:  # noqa: N803
     grouped = method(frame, groupingSets, *keys)
-    vars(grouped)[_REMEMBERED] = _Grouping(frame, "groupingSets", _flat(keys), sets=groupingSets)
+    vars(grouped)[_REMEMBERED] = _Grouping(frame, "groupingSets", flat(keys), sets=groupingSets)
     return grouped
 
 
@@ -72,7 +67,7 @@ def _pivot(method: Callable[..., Any], grouped: Any, pivot_col: str, values: Any
 def _select(method: Callable[..., DataFrame], frame: DataFrame, *columns: Any) -> DataFrame:
     if not find(Use, columns):
         return method(frame, *columns)
-    return frame.groupBy().agg(*map(to_spark, _flat(columns)))
+    return frame.groupBy().agg(*map(to_spark, flat(columns)))
 
 
 def _agg(method: Callable[..., DataFrame], grouped: Any, *given: Any) -> DataFrame:
@@ -122,8 +117,8 @@ def _combined(grouping: _Grouping, uses: Mapping[str, Use]) -> _Grouping:
     frame = with_buffers(frame, list(hidden), buffers)
     if not keys:
         # Spark would merge two aggregates without keys into one scan, and filter each one's rows
-        # after they were combined. It does not look through a sample.
-        frame = frame.sample(fraction=1.0, seed=0)
+        # after they were combined.
+        frame = _marks.fenced(frame)
     return grouping._replace(frame=frame, keys=keys)
 
 

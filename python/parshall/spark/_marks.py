@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from pyspark.sql import Column, DataFrame, functions
 
-from ._sql_tree import quoted
+from .._column import quote_name
 
 _IDS = r"(?:_[0-9a-f]{12})"
 MARK = re.compile(rf"(parshall_(?:site|cover){_IDS}+)(?: kept by (\w+))? at (\d*)")
@@ -58,19 +58,24 @@ def mark(name: str, keeper: str | None = None, needed: Column | None = None) -> 
     return (partition >= 0) | (other.cast("string") == functions.concat(functions.lit(text), now))
 
 
+def fenced(frame: DataFrame) -> DataFrame:
+    """The same rows. The optimizer moves nothing through a sample."""
+    return frame if frame.isStreaming else frame.sample(fraction=1.0, seed=0)
+
+
 def new_cover() -> str:
     return f"parshall_cover_{_new_id()}"
 
 
 def covered(frame: DataFrame) -> DataFrame:
     # The optimizer would copy a projection's UDFs into a filter, unless one column is random.
-    fenced = frame.withColumn(_FENCE, functions.spark_partition_id())
-    return fenced.filter(mark(new_cover(), needed=functions.struct("*"))).drop(_FENCE)
+    numbered = frame.withColumn(_FENCE, functions.spark_partition_id())
+    return numbered.filter(mark(new_cover(), needed=functions.struct("*"))).drop(_FENCE)
 
 
 def covered_text(query: str, columns: list[str], cover: str) -> str:
     """The same in SQL, for a view that Spark resolves afresh at each use."""
-    names = ", ".join(map(quoted, columns))
+    names = ", ".join(map(quote_name, columns))
     stamp = f"concat('{cover} at ', CAST(unix_micros(current_timestamp()) AS STRING))"
     return (
         f"SELECT * EXCEPT ({_FENCE}) FROM "

@@ -6,11 +6,11 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import functions
 
+from .._column import quote_name
 from .._errors import Error
-from . import _actions, _calls, _marks
+from . import _actions, _marks
 from ._checks import schema_of
 from ._columns import as_checked
-from ._sql_tree import quoted
 
 
 class ObservedFrame:
@@ -24,7 +24,7 @@ class ObservedFrame:
     def filtered(self, measure: Callable[..., pa.Array], columns: list[int]) -> Any:
         def argument(index: int) -> Any:
             field = self._frame.schema.fields[index]
-            return as_checked(functions.col(quoted(field.name)), field)
+            return as_checked(functions.col(quote_name(field.name)), field)
 
         args = list(map(argument, columns)) or [functions.lit(0)]
         passes = functions.arrow_udf(measure, "boolean")  # type: ignore[attr-defined]
@@ -33,4 +33,4 @@ class ObservedFrame:
     def is_known_to_be_empty(self) -> bool:
         """The optimizer then drops the function from every query."""
         site = _marks.new_site([])
-        return not _actions.uses_in(_calls.fenced(self._frame).filter(_marks.mark(site)))[site]
+        return not _actions.uses_in(_marks.fenced(self._frame).filter(_marks.mark(site)))[site]

@@ -45,8 +45,8 @@ _KNOWN = _PASSING | _DRAINING | _ENDING | _LIMITS | _BEYOND
 
 # Its other forms read the streamed side twice, or only its first row.
 _ONE_PASS = re.compile(r"BroadcastNestedLoopJoin (Build\w+, (Inner|Cross)|BuildRight, Left)")
-# These hold their result for as long as the plan's RDD lives. The last three hide a shuffle.
-_HOLDING = re.compile(r"\w*Exchange|Subquery\w*|TakeOrderedAndProject|CollectLimit|CollectTail")
+# These keep their result for as long as the plan's RDD lives. The last three hide a shuffle.
+_KEEPING = re.compile(r"\w*Exchange|Subquery\w*|TakeOrderedAndProject|CollectLimit|CollectTail")
 
 LIMITED = "a limit could stop it part way through a partition"
 
@@ -55,7 +55,7 @@ LIMITED = "a limit could stop it part way through a partition"
 class Path:
     doubt: str | None = None  # Why the reports of this plan could be wrong.
     is_drained: bool = False
-    is_held: bool = False
+    is_kept_by_rdd: bool = False
     is_peek: bool = False  # Some partitions may never be started.
     is_joined: bool = False
     may_be_skipped: bool = False  # Wholly, if the other side of a join is empty.
@@ -71,7 +71,7 @@ def follow(operators: Iterable[Node]) -> Path:
     path, is_in_stage, is_coalesced = Path(), True, False
     for operator in operators:
         name, doubt = operator.name, None
-        path.is_held |= bool(_HOLDING.fullmatch(name))
+        path.is_kept_by_rdd |= bool(_KEEPING.fullmatch(name))
         path.is_joined |= "Join" in name or name == "CartesianProduct"
         path.may_be_skipped |= name in ("CartesianProduct", "BroadcastNestedLoopJoin")
         path.names_files |= "input_file_" in operator.text

@@ -209,7 +209,7 @@ def kept_by(keeper: str, uses: Uses, *, all_of_them: bool = False) -> Uses:
     """The uses, once their plan has become an RDD that holds its shuffles."""
 
     def kept(use: Use) -> Use:
-        its_keeper = use.keeper or (keeper if use.path.is_held or all_of_them else None)
+        its_keeper = use.keeper or (keeper if use.path.is_kept_by_rdd or all_of_them else None)
         return replace(
             use,
             keeper=its_keeper,

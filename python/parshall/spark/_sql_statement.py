@@ -8,9 +8,10 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from .._column import quote_name
 from ._select_block import GROUPING_ID, Analyse, Block, is_query, is_star, item_of
 from ._sql_calls import LookUp, SqlCall, replaced, usual_name
-from ._sql_tree import Node, follows_operand, parse, quoted, render, split, words
+from ._sql_tree import Node, follows_operand, parse, render, split, words
 
 _SET_OPERATORS = ("union", "intersect", "except", "minus")
 _AFTER_SET_OPERATOR = ("all", "distinct", "select", "from", "table", "values", "(")
@@ -155,7 +156,7 @@ class Rewriter:
     @staticmethod
     def _aliased(items: Sequence[Node], names: dict[int, str]) -> list[Node]:
         texts = [
-            render(item) + (f" AS {quoted(names[i])} " if i in names else "")
+            render(item) + (f" AS {quote_name(names[i])} " if i in names else "")
             for i, item in enumerate(split(items))
         ]
         return parse(",".join(texts))

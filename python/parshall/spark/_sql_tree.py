@@ -99,7 +99,3 @@ def follows_operand(nodes: Sequence[Node], at: int) -> bool:
         return before.text in ("(", "]", "?") or before.text[0] == "{"
     is_all = words(nodes, at - 2, 2) == "by all"
     return is_all or before.word not in _OPERATOR_WORDS or words(nodes, at - 2) == "."
-
-
-def quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"

@@ -71,6 +71,12 @@ def _refuse_star() -> NoReturn:
     )
 
 
+def flat(columns: tuple[Any, ...]) -> list[Any]:
+    """PySpark takes columns one by one, or as one list."""
+    is_list = len(columns) == 1 and isinstance(columns[0], list | tuple)
+    return list(columns[0] if is_list else columns)
+
+
 def _columns_in(value: Any) -> Iterator[Column]:
     if isinstance(value, Column):
         yield value

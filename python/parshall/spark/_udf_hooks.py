@@ -90,7 +90,7 @@ def _verb(place: Callable[..., Any], original: Any, frame: Any, *args: Any, **kw
         return original(frame, *args, **kwargs)
     if not calls:
         # A filter after `agg` may have to reach beneath it.
-        frames = [_calls.fenced(frame), frame]
+        frames = [_marks.fenced(frame), frame]
         return _covered(first_accepted(lambda one: original(one, *args, **kwargs), frames))
     with _placing():
         result = accepted(partial(place, original, calls, frame, *args, **kwargs))
@@ -126,12 +126,10 @@ def _select(original: Any, frame: Any, columns: Any, calls: Calls) -> Any:
         plain = _calls.like(call.udf, print)(*call.args, **call.kwargs)
         return str(original(frame, plain).columns[0])
 
-    if len(columns) == 1 and isinstance(columns[0], list | tuple):
-        columns = columns[0]
     bare = {str(functions.col(name)): name for name in calls}
     named = [
         column.alias(usual(bare[str(column)])) if str(column) in bare else column
-        for column in columns
+        for column in _stand_ins.flat(columns)
     ]
     result = original(frame, *named).drop(*calls)
     renamed = {name: usual(name) for name in result.columns if PLACEHOLDER.search(name)}
