@@ -13,6 +13,7 @@ INSTALL := .venv/bin/pip install --quiet
 CXX_FILES = $(shell find src python/binding tests/cpp tests/fuzz examples benchmarks -name '*.cc' -o -name '*.h')
 
 .PHONY: demo build build-tests test test-slow test-release test-spark test-spark-4.1 test-threads
+.PHONY: test-spark-classic test-spark-connect
 .PHONY: test-shared-spark test-sanitizers test-install fuzz lint format bench bench-more bench-spark clean
 
 # The file has real faults, so the command's exit status 1 is the expected one.
@@ -38,9 +39,12 @@ test: build-tests
 # A process can hold only one kind of Spark session. Maven runs first, so that both find its jars.
 test-spark: build-tests
 	cd tests/spark && python -c 'import jars; jars.delta_jars()'
-	.venv/bin/pytest -q tests/spark --engine=connect >build/connect.log 2>&1 & \
-	  .venv/bin/pytest -q tests/spark --engine=classic; classic=$$?; \
-	  wait $$!; connect=$$?; cat build/connect.log; exit $$((classic || connect))
+	$(MAKE) --no-print-directory -j2 --keep-going --output-sync -o build-tests \
+	  test-spark-classic test-spark-connect
+
+test-spark-classic test-spark-connect: test-spark-%: build-tests
+	.venv/bin/pytest -q tests/spark --engine=$*
+	.venv/bin/pytest -q tests/spark --engine=$* -m 'delta and not release'
 
 test-slow: build-tests
 	.venv/bin/pytest -q tests/spark --engine=classic -m slow

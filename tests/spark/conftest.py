@@ -31,10 +31,11 @@ def engine(request):
 
 
 @pytest.fixture(scope="session")
-def spark(engine, tmp_path_factory):
-    started = start_spark(
-        engine, tmp_path_factory.mktemp("spark"), settings=QUICK | jars.with_delta()
-    )
+def spark(engine, tmp_path_factory, request):
+    """It has Delta only if a test needs that, as Delta's parser drops SQL parameters."""
+    needs_delta = any(item.get_closest_marker("delta") for item in request.session.items)
+    settings = QUICK | jars.with_delta() if needs_delta else QUICK
+    started = start_spark(engine, tmp_path_factory.mktemp("spark"), settings=settings)
     parshall.attach(started)
     yield started
     started.stop()
@@ -57,15 +58,6 @@ def setting(spark):
     yield change
     for key, value in before.items():
         spark.conf.set(key, value)
-
-
-@pytest.fixture
-def sql_parameters(spark):
-    """Delta's parser drops them unless the analyzer binds them."""
-    by_the_analyzer = "spark.sql.legacy.parameterSubstitution.constantsOnly"
-    spark.conf.set(by_the_analyzer, "true")
-    yield
-    spark.conf.unset(by_the_analyzer)
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from counting import ROWS, counted, counter
 from jars import delta_jars
 from parshall.spark._writer_hooks import Write
 
+pytestmark = pytest.mark.delta
+
 
 @pytest.fixture(scope="module")
 def created(spark):

@@ -23,6 +23,7 @@ SECONDS_FOR_ALL = 7200
 IDS = Counter(range(20))
 
 
+@pytest.mark.delta
 def test_a_short_set_of_plans(spark, engine, tmp_path):
     found = list(survey.outcomes(spark, engine, SHORT[engine], tmp_path))
     bad = [str(outcome) for outcome in found if outcome.verdict != "exact"]

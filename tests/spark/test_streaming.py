@@ -107,7 +107,9 @@ def test_a_stream_that_cannot_be_exact_is_refused_at_its_start(spark, stream, ru
 
 
 @pytest.mark.classic
-@pytest.mark.parametrize("sink", ["parquet", "delta", "memory"])
+@pytest.mark.parametrize(
+    "sink", ["parquet", pytest.param("delta", marks=pytest.mark.delta), "memory"]
+)
 def test_each_committed_batch_of_a_sink_counts(spark, stream, run, tmp_path, sink):
     rows, out = spark.accumulator("rows"), str(tmp_path / "out")
     writer = counted(spark, rows, stream).writeStream.format(sink).queryName("sunk")

@@ -182,7 +182,6 @@ def test_a_wide_struct(spark):
     assert frame.select(is_struct_empty("s")).collect() == [(False,)]
 
 
-@pytest.mark.usefixtures("sql_parameters")
 def test_only_calls_are_rewritten(spark):
     result = spark.sql(
         r"""SELECT 'it\'s is_struct_empty(x)', r'\' AS `is_struct_empty(y)`, -- is_struct_empty(
