@@ -105,7 +105,6 @@ def test_no_rows_give_the_result_of_zero_and_each_partition_one_buffer(spark, t)
     assert rows(spark.sql("SELECT BUFFERS(v) FROM t GROUP BY k")) == [((2, 20),)] * 3
 
 
-@pytest.mark.usefixtures("sql_parameters")
 def test_parameters_and_fields(spark, t):
     text = "SELECT v % ? p, total(v + ?) FILTER (WHERE v < ?) FROM {t} GROUP BY p"
     result = spark.sql(text, [2, 100, 4], t=t)
@@ -157,9 +156,40 @@ def test_a_name_may_pass_to_another_function(spark, t):
         spark.sql("SELECT total(3)").collect()
 
 
-def test_text_that_cannot_be_rewritten_is_refused(spark, t):
-    with pytest.raises(parshall.Error, match=r"give the statement to spark\.sql"):
-        spark.sql("EXECUTE IMMEDIATE 'SELECT total(v) FROM t'")
+@pytest.fixture
+def variables(spark):
+    spark.sql("DECLARE OR REPLACE VARIABLE name_of_it = 'total'")
+    spark.sql("DECLARE OR REPLACE VARIABLE query = 'SELECT total(v) FROM t WHERE v < 0'")
+    yield
+    for name in ("name_of_it", "query"):
+        spark.sql(f"DROP TEMPORARY VARIABLE {name}")
+
+
+@pytest.mark.usefixtures("t", "variables")
+def test_text_that_cannot_be_rewritten_is_refused(spark):
+    for text in (
+        "EXECUTE IMMEDIATE 'SELECT total(v) FROM t'",
+        r"EXECUTE IMMEDIATE 'SELECT\ntotal(v) FROM t WHERE v < ?' USING 0",
+        "EXECUTE IMMEDIATE query",
+        "EXECUTE IMMEDIATE 'SELECT ' || name_of_it || '(v) FROM t' INTO query",
+        "BEGIN EXECUTE IMMEDIATE query; END",
+        "BEGIN DECLARE f = 'total'; EXECUTE IMMEDIATE 'SELECT ' || f || '(v) FROM t'; END",
+    ):
+        with pytest.raises(parshall.Error, match=r"give the statement to spark\.sql"):
+            spark.sql(text)
+    assert rows(spark.sql("EXECUTE IMMEDIATE 'SELECT 1 AS ' || name_of_it")) == [(1,)]
+
+
+@pytest.mark.usefixtures("variables")
+def test_a_name_that_spark_puts_together(spark, t):
+    none = "(v), count(*) FROM t WHERE v < 0"
+    for name, args in ("'to' || 'tal'", None), ("name_of_it", None), (":f", {"f": "`total`"}):
+        assert rows(spark.sql(f"SELECT IDENTIFIER({name}){none}", args)) == [(None, 0)]
+    assert rows(spark.sql(f"SELECT IDENTIFIER(?){none}", ["total"])) == [(None, 0)]
+    assert rows(t.where("v < 0").selectExpr("IDENTIFIER(name_of_it)(v)")) == [(None,)]
+    assert rows(spark.sql("SELECT IDENTIFIER(?)(v) FROM t", ["max"])) == [(59,)]
+    with pytest.raises(Exception, match="PARSE_SYNTAX_ERROR"):
+        spark.sql("SELECT IDENTIFIER(?)(v) FROM t", ["1 + total"])
 
 
 @pytest.mark.classic

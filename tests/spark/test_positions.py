@@ -228,6 +228,7 @@ def test_a_call_beneath_a_sort_that_samples_one_partition_again(spark, rows):
         ),
         ("BEGIN SELECT note(id) FROM t; END", "on its own"),
         ("EXECUTE IMMEDIATE 'SELECT note(id) FROM t'", "on its own"),
+        ("EXECUTE IMMEDIATE 'SELECT no' || 'te(id) FROM t'", "on its own"),
     ],
 )
 def test_a_text_that_cannot_be_exact_is_refused(spark, seen, registered, text, reason):

@@ -11,7 +11,7 @@ from pyspark.sql import Column, DataFrame, SparkSession, types
 from pyspark.sql import functions as sf
 
 from .._errors import Error
-from . import _private, _registered
+from . import _private, _registered, _sql_dynamic
 from ._aggregators import Use, column_of
 from ._patches import Patches
 from ._sql_calls import SqlCall, replaced
@@ -73,9 +73,16 @@ def _sql(
         # Rewriting repeats and reorders parts of the text.
         nodes = _with_named_parameters(nodes, itertools.count())
         values = {f"parshall_{i}": value for i, value in enumerate(args)}
-    rewriter = _rewriter(spark, lambda query: sql(spark, query, values, **kwargs), bool(kwargs))
-    _refuse_dynamic_calls(nodes, rewriter)
-    text = render(rewriter.statement(nodes))
+
+    def run(query: str) -> DataFrame:
+        return sql(spark, query, values, **kwargs)
+
+    rewriter = _rewriter(spark, run, bool(kwargs))
+    for executed in _sql_dynamic.executed(nodes, run):
+        replaced(parse(executed), rewriter.look_up, _refuse_dynamic_call)
+    text = render(
+        rewriter.statement(_sql_dynamic.with_function_names(nodes, run, rewriter.look_up))
+    )
     if text == render(nodes):
         text, values = sqlQuery, args
     result = sql(spark, text, values, **kwargs)
@@ -94,20 +101,12 @@ def _with_named_parameters(nodes: Sequence[Node], numbers: Iterator[int]) -> lis
     return done
 
 
-def _refuse_dynamic_calls(nodes: Sequence[Node], rewriter: Rewriter) -> None:
-    if not any(words(nodes, at, 2) == "execute immediate" for at in range(len(nodes))):
-        return
-
-    def refuse(call: SqlCall) -> str:
-        raise Error(
-            f"EXECUTE IMMEDIATE cannot call the aggregator {call.aggregator.name}; give the "
-            "statement to spark.sql itself",
-            "suite",
-        )
-
-    for node in walk(nodes):
-        if node.kind == "string":
-            replaced(parse(node.text[1:-1]), rewriter.look_up, refuse)
+def _refuse_dynamic_call(call: SqlCall) -> str:
+    raise Error(
+        f"EXECUTE IMMEDIATE cannot call the aggregator {call.aggregator.name}; give the "
+        "statement to spark.sql itself",
+        "suite",
+    )
 
 
 def _forget_function(spark: SparkSession, nodes: Sequence[Node]) -> None:
@@ -119,7 +118,8 @@ def _forget_function(spark: SparkSession, nodes: Sequence[Node]) -> None:
 
 def _expression(spark: SparkSession, text: str, form: Callable[[SqlCall], str]) -> str:
     rewriter, nodes = _rewriter(spark, spark.sql, False), parse(text)
-    rewritten = render(replaced(rewriter.expression(nodes), rewriter.look_up, form))
+    named = _sql_dynamic.with_function_names(nodes, spark.sql, rewriter.look_up)
+    rewritten = render(replaced(rewriter.expression(named), rewriter.look_up, form))
     return text if rewritten == render(nodes) else rewritten
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pyspark.sql import SparkSession
 
 from .._aggregator import UserDefinedAggregate, is_aggregator, to_register, udaf
-from . import _combine, _private
+from . import _combine, _private, _sql_dynamic
 from ._aggregators import buffer_type, call_of, combiner, finisher, grouped_udf, memory_of
 from ._patches import Patches
 
@@ -37,8 +37,8 @@ def install(spark: SparkSession, patches: Patches) -> None:
 
 
 def may_be_in(text: str) -> bool:
-    lowered = text.lower()
-    return any(name in lowered for name in list(_known))
+    lowered, names = text.lower(), list(_known)
+    return bool(names) and (any(name in lowered for name in names) or _sql_dynamic.may_be_in(text))
 
 
 def look_up(spark: SparkSession, name: str) -> Registered | None:

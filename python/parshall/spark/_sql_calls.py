@@ -103,8 +103,6 @@ def _call_at(nodes: Sequence[Node], at: int, look_up: LookUp) -> tuple[SqlCall |
     qualifiers += 2 * (words(nodes, at, 2) == "session .")
     end = at + qualifiers + 2
     name = nodes[end - 2].name if end <= len(nodes) else ""
-    if words(nodes, at, 3) == "identifier ( (" and len(nodes[at + 1].inner) == 1:
-        name, end = nodes[at + 1].inner[0].text[1:-1], at + 3
     is_call = name and words(nodes, end - 1) == "(" and words(nodes, at - 1) not in _DECLARES
     aggregator = look_up(name) if is_call and words(nodes, end, 2) != "as (" else None
     if aggregator is None:

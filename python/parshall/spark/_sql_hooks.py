@@ -13,12 +13,14 @@ from . import (
     _plans,
     _private,
     _settings,
+    _sql_dynamic,
     _text_calls,
     _text_queries,
     _views,
 )
 from ._commands import MAKES_A_TABLE
 from ._patches import Patches
+from ._sql_tree import parse
 from ._sql_words import Statement
 from ._text_queries import Run
 
@@ -56,7 +58,7 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
         name = database + statement.name_after("view")
         return run(_text_queries.with_query_covered(spark, run, statement, name))
     if statement.starts(_SCRIPTS):
-        _refuse_sites(spark, statement, given)
+        _refuse_sites(spark, run, statement, given)
     elif statement.starts("drop view"):
         _views.forget(spark, statement.name_after("exists" if statement.at(2) == "if" else "view"))
     elif function := statement.starts(r"(?:drop|create) .*function (?:if exists )?(\S+)"):
@@ -79,9 +81,9 @@ def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
     return result
 
 
-def _refuse_sites(spark: Any, script: Statement, given: list[Any]) -> None:
-    quoted = [token.text[1:-1] for token in script.tokens if token.kind == "string"]
-    for statement in script, *map(Statement, quoted):
+def _refuse_sites(spark: Any, run: Run, script: Statement, given: list[Any]) -> None:
+    executed = _sql_dynamic.executed(parse(script.text), run)
+    for statement in script, *map(Statement, executed):
         frames = [*given, *_commands.views_read(spark, statement)]
         if _text_calls.has_calls(spark, statement.text) or any(map(_plans.read, frames)):
             raise _plans.refusal(_plans.HIDDEN, "give each statement to spark.sql on its own")
