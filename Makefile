@@ -39,7 +39,7 @@ test: build-tests
 # A process can hold only one kind of Spark session. Maven runs first, so that both find its jars.
 test-spark: build-tests
 	cd tests/spark && python -c 'import jars; jars.delta_jars()'
-	$(MAKE) --no-print-directory -j2 --keep-going --output-sync -o build-tests \
+	$(MAKE) --no-print-directory -j2 --keep-going --output-sync=line -o build-tests \
 	  test-spark-classic test-spark-connect
 
 test-spark-classic test-spark-connect: test-spark-%: build-tests
