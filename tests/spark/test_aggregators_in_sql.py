@@ -180,6 +180,13 @@ def test_text_that_cannot_be_rewritten_is_refused(spark):
     assert rows(spark.sql("EXECUTE IMMEDIATE 'SELECT 1 AS ' || name_of_it")) == [(1,)]
 
 
+@pytest.mark.usefixtures("t", "variables")
+@pytest.mark.parametrize("key", ["query", "ROLLUP (query)", "query, isnull(query)"])
+def test_a_key_is_an_alias_before_it_is_a_variable(spark, key):
+    sparks, ours = (f"SELECT {f}(v), k AS query FROM t GROUP BY {key}" for f in ("sum", "total"))
+    assert rows(spark.sql(ours)) == rows(spark.sql(sparks))
+
+
 @pytest.mark.usefixtures("variables")
 def test_a_name_that_spark_puts_together(spark, t):
     none = "(v), count(*) FROM t WHERE v < 0"

@@ -99,12 +99,18 @@ class Block:
             return None
         if any(node.word in ("session_window", "select", "identifier") for node in walk(key)):
             return None
-        name = key[0].name.lower() if len(key) == 1 else None
-        named = [item for item in items if item.alias and item.alias.lower() == name]
-        if not named or analyse(f"SELECT {render(key)} {self.text('from')}"):
+        names, source = {node.name.lower() for node in walk(key)}, self.text("from")
+        named = [item for item in items if item.alias and item.alias.lower() in names]
+        if not named:
             return render(key)
-        is_alias = len(named) == 1 and analyse(f"SELECT 1 {self.text('from')}")
-        return render(named[0].expression) if is_alias else None
+        # A name in a key is a column if it can be, and an alias before it is a variable.
+        columns = {name.lower() for name in analyse(f"SELECT * {source}") or ()}
+        if all(str(item.alias).lower() in columns for item in named):
+            return render(key)
+        is_alias = len(key) == len(named) == 1 and key[0].name and columns
+        if is_alias and not analyse(f"SELECT {render(key)} {source}"):
+            return render(named[0].expression)
+        return None
 
     def _keys_of_all(self, analyse: Analyse) -> list[str] | None:
         source = self.text("from")
