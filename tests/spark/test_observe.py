@@ -46,6 +46,13 @@ def test_a_cached_read_replaces_no_report(observed):
     assert figures(handle) == (400, 100)
 
 
+def test_a_tail_is_a_peek(observed):
+    frame, handle = observed
+    frame.count()
+    assert frame.tail(1) == [(None,)]
+    assert figures(handle) == (400, 100)
+
+
 def test_a_limit_after_all_rows_were_read(observed):
     frame, handle = observed
     frame.orderBy("v").first()

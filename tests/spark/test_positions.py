@@ -75,6 +75,25 @@ COLUMNS = {
         IDS[:4],
     ),
     "grouping key": (lambda df, f: df.rollup(f("id")).count(), IDS),
+    "in a cube": (lambda df, f: df.cube("k", "id").agg(F.sum(f("id")), F.count("*")), IDS),
+    "in and of a rollup": (
+        lambda df, f: df.rollup("k").agg(f(F.sum(f(f("id")))), TOTAL(f("k")).alias("n")),
+        IDS + IDS + SUMS + [66] + [0, 1, 2] * 4,
+    ),
+    "of a rollup's key": (lambda df, f: df.rollup("k").agg(f("k")), [0, 1, 2, None]),
+    "in a pivot of sliding windows": (
+        lambda df, f: (
+            df.withColumn("at", F.timestamp_seconds("id"))
+            .groupBy(F.window("at", "4 seconds", "1 second"))
+            .pivot("k", [0, 1])
+            .agg(F.sum(f("id")), F.max("id"))
+        ),
+        IDS,
+    ),
+    "in an aggregate of unpivoted rows": (
+        lambda df, f: df.unpivot([], ["id", "k"], "name", "v").agg(F.sum(f("v"))),
+        IDS + [0, 1, 2] * 4,
+    ),
     "key of an aggregator": (lambda df, f: df.groupBy(f("id")).agg(TOTAL("k").alias("n")), IDS),
     "of an aggregator": (lambda df, f: df.groupBy("k").agg(f(TOTAL("id")).alias("n")), SUMS),
     "in an aggregator": (lambda df, f: df.groupBy("k").agg(TOTAL(f("id")).alias("n")), IDS),
@@ -146,6 +165,14 @@ TEXTS = {
     "SELECT '{}', v FROM c JOIN c d USING (v) WHERE c.v = d.v": IDS,
     "SELECT same(a) FROM VALUES (1) same(a)": [1],
     "SELECT id FROM t WHERE id > (SELECT avg(same(id)) FROM t)": IDS,
+    "SELECT k, sum(same(id)) FROM t GROUP BY k HAVING k = 1": IDS,
+    "SELECT * FROM (SELECT k, sum(same(id)) FROM t GROUP BY k) WHERE k = 1": IDS,
+    "WITH c AS (SELECT k, same(id) v FROM t) SELECT sum(same(v)) FROM c WHERE k = 1": [
+        *IDS,
+        *IDS[1::3],
+    ],
+    "FROM t |> AGGREGATE sum(same(id)) GROUP BY k |> WHERE k = 1 |> LIMIT 5": IDS,
+    "SELECT k, sum(v) FROM (SELECT k, same(id) v FROM t) GROUP BY ROLLUP (k)": IDS,
 }
 FRAMES_OF_TEXTS = {
     **{text: lambda df, text=text: df.sparkSession.sql(text) for text in TEXTS},
@@ -225,6 +252,11 @@ def test_a_call_beneath_a_sort_that_samples_one_partition_again(spark, rows):
             "WITH RECURSIVE c AS (SELECT 0L n UNION ALL SELECT note(n) + 1 FROM c WHERE n < 2) "
             "SELECT * FROM c",
             "cannot be counted here",
+        ),
+        ("SELECT sum(note(id)) FROM t GROUP BY CUBE (k)", "once for each grouping set"),
+        (
+            "SELECT sum(note(id)) FROM t GROUP BY window(timestamp(id), '4 seconds', '1 second')",
+            "once for each grouping set or window",
         ),
         ("BEGIN SELECT note(id) FROM t; END", "on its own"),
         ("EXECUTE IMMEDIATE 'SELECT note(id) FROM t'", "on its own"),

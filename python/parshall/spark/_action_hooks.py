@@ -7,15 +7,15 @@ from types import ModuleType
 from typing import Any
 
 from pyspark.errors import PySparkException
-from pyspark.sql import DataFrame, functions
+from pyspark.sql import DataFrame
 
-from . import _accumulator, _caches, _paths, _plans, _private
+from . import _accumulator, _caches, _order, _paths, _plans, _private
 from ._actions import Action, acting, is_idle, query_of, uses_in
 from ._holds import Query
 from ._patches import Patches
 
-# The rest, such as take and first, call these.
-_OF_FRAMES = "collect count toArrow toPandas tail approxQuantile corr cov"
+# The rest call these.
+_OF_FRAMES = "collect count toArrow toPandas approxQuantile corr cov"
 # These run jobs of their own, and on Connect do so whenever their result is analysed.
 _SELF_PLANNING = "crosstab transpose"
 
@@ -27,17 +27,16 @@ def of_frame(original: Any, frame: Any, *args: Any, is_peek: bool = False, **kwa
         return original(_private.unplanned(frame) if uses else frame, *args, **kwargs)
 
 
-def drained(frame: Any) -> Any:
-    """The same rows in the same order, but a partition that is started is computed to its end."""
-    return frame.sortWithinPartitions(functions.monotonically_increasing_id())
-
-
-def _before_limit(limit: Any, frame: Any) -> Any:
+def _before_limit(limit: Any, frame: Any, *, is_last: bool) -> Any:
+    """A limit that `is_last` in its query takes the partitions in their order."""
     try:
         uses = {} if is_idle() or frame.isStreaming else uses_in(limit(frame, 2))
     except PySparkException:  # Connect reports a wrong query only at its action.
         return frame
-    return drained(frame) if any(u.doubt == _paths.LIMITED for u in _plans.each(uses)) else frame
+    if uses and not is_last and _order.hides_a_sort(frame):
+        return _order.sorted_again(frame)
+    is_cut_short = any(use.doubt == _paths.LIMITED for use in _plans.each(uses))
+    return _order.drained(frame) if is_cut_short else frame
 
 
 def _checkpoint(original: Any, frame: Any, eager: bool = True, *args: Any, **kwargs: Any) -> Any:
@@ -94,10 +93,14 @@ def install(spark: Any, patches: Patches) -> None:
     limit = frame.limit
 
     def limited(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
-        return original(_before_limit(limit, frame), *args, **kwargs)
+        return original(_before_limit(limit, frame, is_last=False), *args, **kwargs)
+
+    def take(_: Any, frame: Any, num: int) -> Any:
+        return limit(_before_limit(limit, frame, is_last=True), num).collect()
 
     def peeking(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
-        return of_frame(original, _before_limit(limit, frame), *args, is_peek=True, **kwargs)
+        frame = _before_limit(limit, frame, is_last=True)
+        return of_frame(original, frame, *args, is_peek=True, **kwargs)
 
     def displayed(original: Any, frame: Any) -> Any:
         is_eager = "spark.sql.repl.eagerEval.enabled"
@@ -107,7 +110,9 @@ def install(spark: Any, patches: Patches) -> None:
 
     patches.wrap_each(
         (frame, _OF_FRAMES, of_frame),
-        (frame, "limit", limited),
+        (frame, "limit offset", limited),
+        (frame, "take", take),
+        (frame, "tail", partial(of_frame, is_peek=True)),
         (frame, "show isEmpty", peeking),
         (frame, "__repr__ _repr_html_", displayed),
         (frame, "checkpoint localCheckpoint", _checkpoint),

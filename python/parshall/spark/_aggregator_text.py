@@ -17,6 +17,7 @@ from ._patches import Patches
 from ._sql_calls import SqlCall, replaced
 from ._sql_statement import Rewriter
 from ._sql_tree import Node, parse, render, walk, words
+from ._stand_ins import flat
 from ._tentative import tentatively
 
 
@@ -137,10 +138,10 @@ def _standing_in(call: SqlCall) -> str:
 
 
 def _select_expr(select: Callable[..., DataFrame], frame: DataFrame, *given: Any) -> DataFrame:
-    texts = given[0] if len(given) == 1 and isinstance(given[0], list) else given
+    texts = flat(given)
     if all(isinstance(text, str) for text in texts) and any(map(_registered.may_be_in, texts)):
         rewritten = [_expression(frame.sparkSession, text, _standing_in) for text in texts]
-        if rewritten != list(texts):
+        if rewritten != texts:
             return frame.select(*map(sf.expr, rewritten))
     return select(frame, *given)
 

@@ -30,7 +30,7 @@ def run_command(spark: Any, run: Run, statement: Statement, given: list[Any]) ->
         statement = Statement(text)
 
         def frames() -> list[Any]:
-            return [*given, *views_read(spark, statement)]
+            return [*given, *views_read(spark, statement).values()]
 
         def read() -> Uses:
             uses = _shown_uses(spark, run, statement)
@@ -85,11 +85,11 @@ def _shown_uses(spark: Any, run: Run, statement: Statement) -> Uses | None:
     return _plans.uses_in(of_query) if of_query else None
 
 
-def views_read(spark: Any, statement: Statement) -> list[Any]:
-    """Only a temporary view can hold a Python function."""
-    found = []
+def views_read(spark: Any, statement: Statement) -> dict[str, Any]:
+    """By name. Only a temporary view can hold a Python function."""
+    found = {}
     for name in statement.tables():
         with contextlib.suppress(PySparkException):
             if spark.catalog.tableExists(name) and spark.catalog.getTable(name).isTemporary:
-                found.append(spark.table(name))
+                found[name] = spark.table(name)
     return found

@@ -47,6 +47,8 @@ _KNOWN = _PASSING | _DRAINING | _ENDING | _LIMITS | _BEYOND
 _ONE_PASS = re.compile(r"BroadcastNestedLoopJoin (Build\w+, (Inner|Cross)|BuildRight, Left)")
 # These keep their result for as long as the plan's RDD lives. The last three hide a shuffle.
 _KEEPING = re.compile(r"\w*Exchange|Subquery\w*|TakeOrderedAndProject|CollectLimit|CollectTail")
+_ROW_BY_ROW = re.compile(r"\w*(Project|Filter|EvalPython|ColumnarToRow)")
+_COPYING_FOR_GROUPS = re.compile(r"\w*Expand .*\b(spark_grouping_id#|named_struct\(start, )")
 
 LIMITED = "a limit could stop it part way through a partition"
 
@@ -65,6 +67,16 @@ class Path:
 
 def shows_its_query(command: Node) -> bool:
     return command.name in _ENDING
+
+
+def doubt_beneath(call: Node) -> str | None:
+    """Spark computes an aggregate's argument after it has copied the row for each of its groups."""
+    node = call
+    while _ROW_BY_ROW.fullmatch(node.name) and node.children:
+        node = node.children[-1]
+    if _COPYING_FOR_GROUPS.match(node.text) and any("Aggregate" in o.name for o in call.above()):
+        return "Spark would run it on a row once for each grouping set or window that has the row"
+    return None
 
 
 def follow(operators: Iterable[Node]) -> Path:

@@ -18,7 +18,9 @@ _PLANNED = "planned_"
 _CACHE = "InMemoryRelation"
 # A command's frame shows the query that has already run.
 _COMMAND_RESULT = re.compile(r"^[ :|+-]*CommandResult ", re.MULTILINE)
-_CUT_SHORT = re.compile(r"more characters\s*\Z|Truncated plan of|EvalPython .* more fields")
+_CUT_SHORT = re.compile(
+    r"more characters\s*\Z|Truncated plan of|(EvalPython|Expand) .* more fields"
+)
 _UNCUT = {
     "spark.sql.maxPlanStringLength": "2147483632",
     "spark.sql.debug.maxToStringFields": "9999",
@@ -111,7 +113,8 @@ def _called(node: Node) -> Iterator[_Place]:
         mark, _, time = _marks_of(frame)[0] if frame else (None, "", "")
         use = _use(node, mark, time, _paths.follow(above))
         inner = _paths.follow(above[: above.index(frame)] if frame else above)
-        yield _Place(site, node, frame, replace(use, inner_doubt=use.inner_doubt or inner.doubt))
+        doubt = use.inner_doubt or inner.doubt or _paths.doubt_beneath(node)
+        yield _Place(site, node, frame, replace(use, inner_doubt=doubt))
 
 
 def _with_repeats_doubted(places: list[_Place]) -> list[Use]:

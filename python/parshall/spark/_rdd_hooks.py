@@ -11,8 +11,9 @@ from pyspark import RDD, SparkContext
 from .._accumulator import PartitionKeyedAccumulator
 from .._errors import Error
 from . import _actions, _holds, _plans, _private, _sites
-from ._action_hooks import drained, iterated, of_frame
+from ._action_hooks import iterated, of_frame
 from ._holds import Query
+from ._order import drained
 from ._patches import Patches
 from ._plans import Uses
 

@@ -20,6 +20,7 @@ from .._run import Run
 from .._split import Paths, Split
 from ._checks import file_scan, frame_scan, schema_of
 from ._columns import as_checked, numbered
+from ._order import is_sorted, sorted_again
 from ._outcomes import (
     OUTCOME,
     OUTCOME_DDL,
@@ -64,7 +65,8 @@ def _split_frame(run: Run) -> Split:
         fields = run.data.schema.fields
         read = [as_checked(functions.col(f"c{i}"), fields[i]) for i in router.new().columns]
         marks = mark(*read or [functions.lit(0)])
-    return _split_of(parts, numbered(frame).withColumn("marks", marks), schema.names)
+    marked = numbered(frame).withColumn("marks", marks)
+    return _split_of(parts, sorted_again(marked) if is_sorted(run.data) else marked, schema.names)
 
 
 def _split_files(run: Run) -> Split:

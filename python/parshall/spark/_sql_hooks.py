@@ -10,10 +10,12 @@ from . import (
     _actions,
     _caches,
     _commands,
+    _order,
     _plans,
     _private,
     _settings,
     _sql_dynamic,
+    _text_barriers,
     _text_calls,
     _text_queries,
     _views,
@@ -45,15 +47,16 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
 
     if _actions.is_idle() or not isinstance(sqlQuery, str):
         return run(sqlQuery)
-    statement = Statement(sqlQuery)
-    given = [value for value in kwargs.values() if isinstance(value, DataFrame)]
+    fields = {f"{{{key}}}": value for key, value in kwargs.items() if isinstance(value, DataFrame)}
+    statement = _with_order_kept(spark, Statement(sqlQuery), fields)
+    text, given = statement.text, list(fields.values())
     if statement.starts(_COMMANDS):
         return _commands.run_command(spark, run, statement, given)
     if statement.starts(_QUERIES):
-        return _text_queries.frame_of(spark, run, sqlQuery)
+        return _text_queries.frame_of(spark, run, text)
     if statement.starts(_CACHES):
         return _cache(spark, run, statement)
-    if statement.starts(_MAKES_A_VIEW) and _text_calls.has_calls(spark, sqlQuery):
+    if statement.starts(_MAKES_A_VIEW) and _text_calls.has_calls(spark, text):
         database = "global_temp." if statement.starts("create (or replace )?global") else ""
         name = database + statement.name_after("view")
         return run(_text_queries.with_query_covered(spark, run, statement, name))
@@ -63,14 +66,27 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
         _views.forget(spark, statement.name_after("exists" if statement.at(2) == "if" else "view"))
     elif function := statement.starts(r"(?:drop|create) .*function (?:if exists )?(\S+)"):
         _text_calls.forget(spark, function[1])
-    return run(sqlQuery)
+    return run(text)
+
+
+def _with_order_kept(spark: Any, statement: Statement, fields: dict[str, Any]) -> Statement:
+    """For a limit over a view or a field whose marks hide its sort."""
+    if all(word.text != "limit" for word in statement.words):
+        return statement
+    frames = fields | _commands.views_read(spark, statement)
+    hiding = {name for name, frame in frames.items() if _order.hides_a_sort(frame)}
+    sites = [at for at in statement.relations() if statement.name_at(at) in hiding]
+    texts = [token.text for token in statement.tokens]
+    _text_barriers.sort_before_limits(statement, texts, sites)
+    return Statement("".join(texts))
 
 
 def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
     """A cache can be told from others only once it exists, so it is filled afterwards."""
     is_lazy, name = statement.at(1) == "lazy", statement.name_after("table")
     text = _text_queries.with_query_covered(spark, run, statement, name)
-    if text == statement.text and not any(map(_plans.read, _commands.views_read(spark, statement))):
+    views = _commands.views_read(spark, statement).values()
+    if text == statement.text and not any(map(_plans.read, views)):
         return run(text)
     with _settings.finishing_stages(spark), _settings.keeping_calls_in_place(spark):
         result = run(f"CACHE LAZY {Statement(text).part(1 + is_lazy)}")
@@ -84,7 +100,7 @@ def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
 def _refuse_sites(spark: Any, run: Run, script: Statement, given: list[Any]) -> None:
     executed = _sql_dynamic.executed(parse(script.text), run)
     for statement in script, *map(Statement, executed):
-        frames = [*given, *_commands.views_read(spark, statement)]
+        frames = [*given, *_commands.views_read(spark, statement).values()]
         if _text_calls.has_calls(spark, statement.text) or any(map(_plans.read, frames)):
             raise _plans.refusal(_plans.HIDDEN, "give each statement to spark.sql on its own")
 

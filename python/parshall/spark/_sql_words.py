@@ -10,22 +10,9 @@ _QUERY_STARTS = ("select", "with", "values", "from", "table")
 _CLAUSES = ("select", "from", "where", "group", "having", "order", "window", "set", "when")
 # Any other word there starts an alias.
 _AFTER_A_TABLE = {
-    *(
-        "",
-        ")",
-        ",",
-        ";",
-        "anti",
-        "cross",
-        "except",
-        "full",
-        "group",
-        "having",
-        "inner",
-        "intersect",
-    ),
-    *("join", "lateral", "left", "limit", "natural", "on", "order", "right", "semi", "union"),
-    *("using", "where", "window"),
+    *("", ")", ",", ";", "anti", "cross", "except", "full", "group", "having", "inner"),
+    *("intersect", "join", "lateral", "left", "limit", "natural", "on", "order", "right", "semi"),
+    *("union", "using", "where", "window"),
 }
 
 
@@ -55,6 +42,12 @@ class Statement:
         rest = range(opening + 1, len(self.words))
         return next((at for at in rest if self.words[at].depth <= depth), len(self.words))
 
+    def extent(self, at: int) -> tuple[int, int]:
+        """The positions between which are the words inside the parentheses around this one."""
+        outer = [i for i, word in enumerate(self.words) if word.depth < self.words[at].depth]
+        start = max((i + 1 for i in outer if i < at), default=0)
+        return start, min((i for i in outer if i > at), default=len(self.words))
+
     def part(self, start: int, end: int | None = None) -> str:
         """The text from one word up to another."""
         first, last = (
@@ -78,10 +71,10 @@ class Statement:
         return None
 
     def name_after(self, word: str) -> str:
-        names = (self._name_at(at + 1) for at in range(len(self.words)) if self.at(at) == word)
+        names = (self.name_at(at + 1) for at in range(len(self.words)) if self.at(at) == word)
         return next(names, "")
 
-    def _name_at(self, start: int) -> str:
+    def name_at(self, start: int) -> str:
         """As it was written, with its database."""
         end = start + 1
         while self.at(end) == ".":
@@ -119,14 +112,14 @@ class Statement:
         def is_common(at: int) -> bool:
             return any(self.at(name) == self.at(at) and end < at for name, _, end in common)
 
-        names = (self._name_at(at) for at in self._table_names() if not is_common(at))
+        names = (self.name_at(at) for at in self.table_names() if not is_common(at))
         return list(dict.fromkeys(names))
 
     def reading(self, view: str, name: int, opening: int, closing: int) -> str:
         """The text, with a view in place of a query of its WITH clause, and of the uses of that."""
         texts = [token.text for token in self.tokens]
         is_hidden = sum(self.at(other) == self.at(name) for other, *_ in self.common_tables()) > 1
-        for at in [] if is_hidden else self._table_names():
+        for at in [] if is_hidden else self.table_names():
             after, token = self.at(at + 1), self.words[at].token
             is_plain = self.at(at - 1) != "table" and after not in (".", "(", "tablesample")
             if at > closing and self.at(at) == self.at(name) and is_plain:
@@ -135,17 +128,26 @@ class Statement:
         texts[first:last] = [f"SELECT * FROM {view}"]
         return "".join(texts)
 
-    def _table_names(self) -> Iterator[int]:
+    def table_names(self) -> Iterator[int]:
+        kinds = ("word", "quoted name")
+        return (at for at in self.relations() if self.tokens[self.words[at].token].kind in kinds)
+
+    def derived_tables(self) -> list[int]:
+        """The positions of the parentheses that open a query in a FROM or a WITH clause."""
+        openings = [*self.relations(), *(opening for _, opening, _ in self.common_tables())]
+        return [at for at in openings if self.at(at) == "(" and self.at(at + 1) in _QUERY_STARTS]
+
+    def relations(self) -> Iterator[int]:
+        """The positions at which what it reads from starts."""
         clauses: dict[int, str] = {}
         for at, word in enumerate(self.words):
             before = self.at(at - 1)
             if before == "(":
                 clauses.pop(word.depth, None)
             is_listed = before == "," and clauses.get(word.depth) == "from"
-            is_name = self.tokens[word.token].kind in ("word", "quoted name")
             if word.text in _CLAUSES:
                 clauses[word.depth] = word.text
-            elif is_name and (is_listed or before in ("from", "join", "using", "table")):
+            elif is_listed or before in ("from", "join", "using", "table"):
                 yield at
 
 

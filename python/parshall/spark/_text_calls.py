@@ -6,29 +6,19 @@ in the body of a SQL function, runs the UDF that has the user's name. That is on
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pyspark.sql import DataFrame, functions
 
-from . import _batches, _calls, _marks, _private, _sites
+from . import _batches, _calls, _marks, _private, _sites, _stand_ins, _text_barriers
 from ._patches import Patches
 from ._sql_words import Statement
 from ._tentative import first_accepted
 
-_NOT_BEFORE_A_CALL = (
-    ".",
-    ")",
-    "as",
-    "exists",
-    "function",
-    "into",
-    "overwrite",
-    "table",
-    "view",
-    "with",
-)
-_DRAIN = "SORT BY monotonically_increasing_id() "
+_NOT_BEFORE_A_CALL = {
+    *(".", ")", "as", "exists", "function", "into", "overwrite", "table", "view", "with"),
+}
 
 
 class Form(NamedTuple):
@@ -110,23 +100,10 @@ def rewritten(spark: Any, text: str, form: Form) -> str:
         number = numbers[whole if form.equal_calls_are_one else at]
         texts[name.token] = f"`{_functions_of(spark)[name.text].numbered[form.deterministic]}`"
         texts[opening.token] = f"({number}L" + ", " * (statement.at(at + 2) != ")")
-    for at in _limits_over(statement, calls):
-        texts[statement.words[at].token] = _DRAIN + "LIMIT"
+    _text_barriers.sort_before_limits(statement, texts, calls)
+    if form.deterministic:
+        _text_barriers.keep_filters_above(statement, texts, calls)
     return "".join(texts)
-
-
-def _limits_over(statement: Statement, calls: list[int]) -> Iterator[int]:
-    """Those that would stop a call part way through a partition, as one after a sort cannot."""
-    for at, word in enumerate(statement.words):
-        if word.text != "limit" or not re.match(r"[\d?:{]", statement.at(at + 1)):
-            continue
-        start = at
-        while start and statement.words[start - 1].depth >= word.depth:
-            start -= 1
-        own = {other.text for other in statement.words[start:at] if other.depth == word.depth}
-        is_ordered = "by" in own and not own.isdisjoint(["order", "sort", "cluster", "distribute"])
-        if not is_ordered and "|>" not in own and any(start <= call < at for call in calls):
-            yield at
 
 
 def frame_of(spark: Any, make: Callable[..., DataFrame], texts: list[Any]) -> DataFrame:
@@ -139,8 +116,7 @@ def frame_of(spark: Any, make: Callable[..., DataFrame], texts: list[Any]) -> Da
 
 
 def _with_texts(original: Any, frame: Any, *texts: Any, **kwargs: Any) -> Any:
-    given = [*texts, *kwargs.values()]
-    given = given[0] if len(given) == 1 and isinstance(given[0], list) else given
+    given = _stand_ins.flat((*texts, *kwargs.values()))
     if not _registered or not any(has_calls(frame.sparkSession, text) for text in given):
         return original(frame, *texts, **kwargs)
     return frame_of(frame.sparkSession, lambda *new: original(frame, *new), given)

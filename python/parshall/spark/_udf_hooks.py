@@ -1,10 +1,11 @@
 """Puts each call of a UDF that holds accumulators where Spark will run it once for each row."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyspark.sql import Column, functions
 
@@ -19,11 +20,23 @@ _OF_ONE_FRAME = """select withColumn withColumns filter where sort orderBy sortW
     repartition repartitionByRange"""
 _GROUPINGS = "groupBy groupby rollup cube groupingSets"
 _OF_GROUPS = "agg count sum min max avg mean applyInPandas applyInArrow"
-# On a GroupedData: its session, and the calls in its keys.
+# These copy a row for each of its groups, before an aggregate's argument is computed.
+_COPYING = ("rollup", "cube", "groupingSets")
+_TIME_WINDOW = re.compile(r"\bwindow\s*\(", re.IGNORECASE)
 _KEYS = "_parshall_keys"
 _UNCOVERED = "_parshall_uncovered"
 
 _thread = threading.local()
+
+
+class _Keys(NamedTuple):
+    """What a GroupedData remembers."""
+
+    frame: Any
+    group: Callable[[Any], Any]  # Groups another frame in the same way.
+    calls: dict[str, Column]  # By placeholder.
+    has_calls: bool
+    copies_rows: Callable[[], bool]
 
 
 def _call_udf(original: Any, udf: Any, *args: Any, **kwargs: Any) -> Any:
@@ -99,41 +112,47 @@ def _verb(place: Callable[..., Any], original: Any, frame: Any, *args: Any, **kw
         return _covered(result) if is_named else result
 
 
-def _beneath(original: Any, calls: Calls, frame: Any, *args: Any, **kwargs: Any) -> Any:
-    """None if a `*` inside a call would take in the hidden columns."""
-    arguments = [args, kwargs, *((call.args, call.kwargs) for call in calls.values())]
-    is_select = original.__name__ == "select"
-    placed = _calls.beneath(frame, calls)
+def _has_inner_star(select: Callable[..., Any], placed: Any, arguments: Any, calls: Calls) -> bool:
+    """Whether a `*` inside a call would take in the hidden columns."""
+    of_calls = [(call.args, call.kwargs) for call in calls.values()]
     try:
-        _stand_ins.refuse_inner_star(_calls.texts(arguments))
-        if is_select:
-            hidden = placed.withColumn(PARTITION, functions.lit(0))
-            _stand_ins.refuse_distinct_star(partial(original, hidden), args)
+        _stand_ins.refuse_inner_star(_calls.texts([arguments, of_calls]))
+        hidden = placed.withColumn(PARTITION, functions.lit(0))
+        _stand_ins.refuse_distinct_star(partial(select, hidden), arguments)
     except Error:
+        return True
+    return False
+
+
+def _beneath(original: Any, calls: Calls, frame: Any, *args: Any, **kwargs: Any) -> Any:
+    placed = _calls.beneath(frame, calls)
+    if _has_inner_star(type(frame).select, placed, (args, kwargs), calls):
         return None
-    if is_select:
-        return _select(original, placed, args, calls)
-    return original(placed, *args, **kwargs).drop(*calls)
-
-
-def _select(original: Any, frame: Any, columns: Any, calls: Calls) -> Any:
-    """Gives the columns the names that Spark would have."""
-
-    def usual(name: str) -> str:
-        return PLACEHOLDER.sub(lambda found: usual(of_call(calls[found[0]])), name)
-
-    def of_call(call: _calls.Call) -> str:
-        plain = _calls.like(call.udf, print)(*call.args, **call.kwargs)
-        return str(original(frame, plain).columns[0])
-
+    if original.__name__ != "select":
+        return original(placed, *args, **kwargs).drop(*calls)
     bare = {str(functions.col(name)): name for name in calls}
     named = [
-        column.alias(usual(bare[str(column)])) if str(column) in bare else column
-        for column in _stand_ins.flat(columns)
+        column.alias(_usual(placed, calls, bare[str(column)])) if str(column) in bare else column
+        for column in _stand_ins.flat(args)
     ]
-    result = original(frame, *named).drop(*calls)
-    renamed = {name: usual(name) for name in result.columns if PLACEHOLDER.search(name)}
-    return result.withColumnsRenamed(renamed) if renamed else result
+    return _with_usual_names(original(placed, *named).drop(*calls), placed, calls)
+
+
+def _usual(placed: Any, calls: Calls, name: str) -> str:
+    """The name that Spark would have given a column, in place of one with placeholders."""
+
+    def of_call(found: re.Match[str]) -> str:
+        call = calls[found[0]]
+        plain = _calls.like(call.udf, print)(*call.args, **call.kwargs)
+        return _usual(placed, calls, placed.select(plain).columns[0])
+
+    return PLACEHOLDER.sub(of_call, name)
+
+
+def _with_usual_names(result: Any, placed: Any, calls: Calls) -> Any:
+    names = [name for name in result.columns if PLACEHOLDER.search(name)]
+    usual = {name: _usual(placed, calls, name) for name in names}
+    return result.withColumnsRenamed(usual) if usual else result
 
 
 def _beneath_a_side(
@@ -153,15 +172,25 @@ def _group(original: Any, frame: Any, *keys: Any, **kwargs: Any) -> Any:
     spark = frame.sparkSession
     columns = _calls.inline(spark, _found_in(keys), {}, deterministic=True)
     keys = _calls.substituted(spark, keys, columns) if columns else keys
-    grouped = original(frame, *keys, **kwargs)
-    vars(grouped)[_KEYS] = spark, columns, bool(columns) or _has_named_calls(keys)
+
+    def group(rows: Any) -> Any:
+        return original(rows, *keys, **kwargs)
+
+    def copies_rows() -> bool:
+        return original.__name__ in _COPYING or any(map(_TIME_WINDOW.search, _calls.texts(keys)))
+
+    grouped = group(frame)
+    has_calls = bool(columns) or _has_named_calls(keys)
+    vars(grouped)[_KEYS] = _Keys(frame, group, columns, has_calls, copies_rows)
     return grouped
 
 
 def _pivot(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
     pivoted = original(grouped, *args, **kwargs)
-    if _KEYS in vars(grouped):
-        vars(pivoted)[_KEYS] = vars(grouped)[_KEYS]
+    if keys := vars(grouped).get(_KEYS):
+        vars(pivoted)[_KEYS] = keys._replace(
+            group=lambda rows: original(keys.group(rows), *args, **kwargs)
+        )
     return pivoted
 
 
@@ -175,15 +204,36 @@ def _refuse_shared_with_aggregators(columns: Any, placeholders: set[str]) -> Non
         )
 
 
+def _beneath_groups(original: Any, keys: _Keys, calls: Calls, *args: Any, **kwargs: Any) -> Any:
+    """With the calls on the frame's own columns computed before it is grouped."""
+    placed, beneath = keys.frame, Calls()
+    with _placing():
+        for name, call in calls.items():
+            wider = accepted(partial(_calls.beneath, placed, {name: call}))
+            if wider is not None and name not in keys.calls:
+                placed, beneath[name] = wider, call
+        if not beneath or _has_inner_star(type(placed).select, placed, args, calls):
+            return None
+    given = {name: functions.col(name) for name in beneath} | keys.calls
+    aggregate = partial(original, keys.group(placed))
+    result = _inline(placed.sparkSession, aggregate, (args, kwargs), calls, given)
+    with _placing():
+        return _with_usual_names(result, placed, beneath)
+
+
 def _of_groups(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
-    spark, in_keys, has_calls = vars(grouped).get(_KEYS, (None, {}, False))
+    keys: _Keys | None = vars(grouped).get(_KEYS)
     calls = _found_in(args)
-    if calls or in_keys:
-        _refuse_shared_with_aggregators(args, {*calls, *in_keys})
-    if spark and calls:
-        return _inline(spark, partial(original, grouped), (args, kwargs), calls, in_keys)
-    result = original(grouped, *args, **kwargs)
-    return _covered(result) if has_calls or _has_named_calls(args) else result
+    if keys and (calls or keys.calls):
+        _refuse_shared_with_aggregators(args, {*calls, *keys.calls})
+    if not keys or not calls:
+        result = original(grouped, *args, **kwargs)
+        return _covered(result) if (keys and keys.has_calls) or _has_named_calls(args) else result
+    place = partial(_beneath_groups, original, keys, calls, *args, **kwargs)
+    if keys.copies_rows() and (result := accepted(place)) is not None:
+        return result
+    spark = keys.frame.sparkSession
+    return _inline(spark, partial(original, grouped), (args, kwargs), calls, keys.calls)
 
 
 def install(spark: Any, patches: Patches) -> None:
