@@ -34,6 +34,7 @@ WRITES = {
     "INSERT": "INSERT INTO target SELECT * FROM source",
     "INSERT of calls": f"INSERT OVERWRITE target {CALLS}",
     "MERGE": f"MERGE INTO target USING source s {UPSERT}",
+    "MERGE of an IDENTIFIER": f"MERGE INTO target USING IDENTIFIER('source') s {UPSERT}",
     "MERGE of calls": f"MERGE INTO target USING ({CALLS}) s {UPSERT}",
     "replaceWhere": lambda df: (
         df.write.format("delta")

@@ -10,10 +10,10 @@ from parshall.spark import _private
 SUITE = [{"check": "not_null", "column": "id"}]
 
 
-def of_a_view(text):
+def of_a_view(text, args=None):
     def top(ranked, rows):
         counted(ranked.sparkSession, rows, ranked).createOrReplaceTempView("v")
-        return ranked.sparkSession.sql(text)
+        return ranked.sparkSession.sql(text, args)
 
     return top
 
@@ -32,6 +32,8 @@ TOPS = {
     "filter": lambda df, rows: df.filter(counter(rows)("id") > 1).limit(3),
     "offset": lambda df, rows: counted(None, rows, df).offset(1).limit(3).select(df.id + 1),
     "view": of_a_view("SELECT * FROM v LIMIT 3"),
+    "IDENTIFIER": of_a_view("SELECT id + ? FROM IDENTIFIER(?) LIMIT ?", [0, "v", 3]),
+    "parentheses": of_a_view("SELECT id limit FROM (v) LIMIT CAST(3 AS int)"),
     "WITH": of_a_view("WITH a AS (FROM v), b AS (FROM a |> LIMIT 3) SELECT * FROM b"),
     "field": lambda df, rows: df.sparkSession.sql("FROM {v} LIMIT 3", v=counted(None, rows, df)),
     "call": of_calls("SELECT count_rows(id) FROM ranked LIMIT 3"),

@@ -70,6 +70,14 @@ COLUMNS = {
         lambda df, f: df.groupBy("k").agg(F.sum(f("id"))).where("max(id) > 9"),
         IDS,
     ),
+    "before having of a key": (
+        lambda df, f: df.groupBy("k").agg(F.sum(f("id"))).where("k = 1 AND max(id) > 0"),
+        IDS,
+    ),
+    "before a rollup's sort": (
+        lambda df, f: df.rollup("k").agg(F.sum(f("id"))).orderBy(F.max("id")),
+        IDS,
+    ),
     "in one of two totals": (
         lambda df, f: df.where("id < 4").agg(F.sum(f("id"))).crossJoin(df.agg(F.sum("k"))),
         IDS[:4],
@@ -148,6 +156,7 @@ def test_in_a_column(frame, seen, setting, position):
     assert seen.value == Counter(values)
 
 
+GROUPS = "SELECT k, sum(same(id)) s FROM t GROUP BY k"
 TEXTS = {
     "SELECT same(id), SAME (k) + 1 FROM t": IDS + [0, 1, 2] * 4,
     "SELECT * FROM (SELECT same(id) v FROM t) WHERE v > 5": IDS,
@@ -165,13 +174,16 @@ TEXTS = {
     "SELECT '{}', v FROM c JOIN c d USING (v) WHERE c.v = d.v": IDS,
     "SELECT same(a) FROM VALUES (1) same(a)": [1],
     "SELECT id FROM t WHERE id > (SELECT avg(same(id)) FROM t)": IDS,
-    "SELECT k, sum(same(id)) FROM t GROUP BY k HAVING k = 1": IDS,
-    "SELECT * FROM (SELECT k, sum(same(id)) FROM t GROUP BY k) WHERE k = 1": IDS,
+    f"{GROUPS} HAVING k = 1": IDS,
+    f"SELECT * FROM (({GROUPS}) UNION ALL (SELECT 1, 2)) WHERE k = 1": IDS,
+    f"SELECT * FROM range(2), LATERAL ({GROUPS}) a WHERE a.k = 1": IDS,
+    f"SELECT k, (SELECT max(s) FROM (SELECT sum(same(id)) s FROM t WHERE t.k = a.k GROUP BY id)) m "
+    f"FROM ({GROUPS}) a WHERE s > 0 AND k < 3": IDS + IDS,
     "WITH c AS (SELECT k, same(id) v FROM t) SELECT sum(same(v)) FROM c WHERE k = 1": [
         *IDS,
         *IDS[1::3],
     ],
-    "FROM t |> AGGREGATE sum(same(id)) GROUP BY k |> WHERE k = 1 |> LIMIT 5": IDS,
+    "FROM t |> AGGREGATE sum(same(id)) GROUP BY k |> JOIN range(2) ON k = 1 |> LIMIT 5": IDS,
     "SELECT k, sum(v) FROM (SELECT k, same(id) v FROM t) GROUP BY ROLLUP (k)": IDS,
 }
 FRAMES_OF_TEXTS = {
@@ -238,6 +250,17 @@ def test_one_call_in_an_aggregator_and_beside_it_is_refused(frame, registered):
         frame.groupBy(call).agg(TOTAL(call))
 
 
+def test_qualify_comes_after_a_call(spark, seen, registered):
+    groups = "SELECT k, sum(note(id)) s FROM t GROUP BY k"
+    text = f"{groups} QUALIFY max(s) OVER (PARTITION BY k) > 0 AND k = 1"
+    if spark.version.startswith("4.1"):
+        with pytest.raises(Exception, match="PARSE_SYNTAX_ERROR"):
+            spark.sql(text)
+    else:
+        assert spark.sql(text).collect() == [(1, 22)]
+        assert seen.value == Counter(IDS)
+
+
 def test_a_call_beneath_a_sort_that_samples_one_partition_again(spark, rows):
     spark.udf.register("count_rows", lambda x: rows.add(1) or x, "long")
     skewed = "range(0, 4000, 1, 4) WHERE id >= 3000 OR id = 2000"
@@ -257,6 +280,11 @@ def test_a_call_beneath_a_sort_that_samples_one_partition_again(spark, rows):
         (
             "SELECT sum(note(id)) FROM t GROUP BY window(timestamp(id), '4 seconds', '1 second')",
             "once for each grouping set or window",
+        ),
+        (
+            "SELECT * FROM (SELECT *, id % 2 j FROM t) PIVOT (sum(note(id)) FOR j IN (0)) "
+            "WHERE k = 1",
+            "put the PIVOT in a subquery",
         ),
         ("BEGIN SELECT note(id) FROM t; END", "on its own"),
         ("EXECUTE IMMEDIATE 'SELECT note(id) FROM t'", "on its own"),

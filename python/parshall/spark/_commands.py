@@ -11,6 +11,7 @@ from . import _actions, _paths, _plans, _text_calls, _text_queries
 from ._holds import Query
 from ._plan_text import PHYSICAL, parse
 from ._plans import Uses
+from ._sql_dynamic import table_name
 from ._sql_words import Statement
 from ._text_queries import Run
 from ._writer_hooks import ONE_PASS_FORMATS
@@ -23,14 +24,15 @@ def run_command(spark: Any, run: Run, statement: Statement, given: list[Any]) ->
     with _text_queries.query_in_a_view(spark, run, statement) as text:
         has_calls = _text_calls.has_calls(spark, text)
         if has_calls:
-            forms = [_text_calls.rewritten(spark, text, form) for form in _text_calls.FORMS]
-            text = next((form for form in forms if _explained(spark, run, form)), text)
-            if text not in forms:
+            forms = (_text_calls.rewritten(spark, text, form) for form in _text_calls.FORMS)
+            numbered = next((form for form in forms if _explained(spark, run, form)), None)
+            if numbered is None:
                 return run(text)  # Spark says what is wrong with it.
+            text = numbered
         statement = Statement(text)
 
         def frames() -> list[Any]:
-            return [*given, *views_read(spark, statement).values()]
+            return [*given, *views_read(spark, run, statement)]
 
         def read() -> Uses:
             uses = _shown_uses(spark, run, statement)
@@ -85,11 +87,14 @@ def _shown_uses(spark: Any, run: Run, statement: Statement) -> Uses | None:
     return _plans.uses_in(of_query) if of_query else None
 
 
-def views_read(spark: Any, statement: Statement) -> dict[str, Any]:
-    """By name. Only a temporary view can hold a Python function."""
-    found = {}
-    for name in statement.tables():
-        with contextlib.suppress(PySparkException):
-            if spark.catalog.tableExists(name) and spark.catalog.getTable(name).isTemporary:
-                found[name] = spark.table(name)
-    return found
+def views_read(spark: Any, run: Run, statement: Statement) -> list[Any]:
+    names = dict.fromkeys(table_name(run, statement, at) for at in statement.tables())
+    return [frame for name in names if (frame := temporary_view(spark, name)) is not None]
+
+
+def temporary_view(spark: Any, name: str) -> Any:
+    """No other table can hold a Python function."""
+    with contextlib.suppress(PySparkException):
+        if name and spark.catalog.tableExists(name) and spark.catalog.getTable(name).isTemporary:
+            return spark.table(name)
+    return None

@@ -1,6 +1,6 @@
 """Tells the kinds of statement that `spark.sql` is given apart."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -48,7 +48,7 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
     if _actions.is_idle() or not isinstance(sqlQuery, str):
         return run(sqlQuery)
     fields = {f"{{{key}}}": value for key, value in kwargs.items() if isinstance(value, DataFrame)}
-    statement = _with_order_kept(spark, Statement(sqlQuery), fields)
+    statement = _with_order_kept(spark, run, Statement(sqlQuery), fields)
     text, given = statement.text, list(fields.values())
     if statement.starts(_COMMANDS):
         return _commands.run_command(spark, run, statement, given)
@@ -69,13 +69,23 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
     return run(text)
 
 
-def _with_order_kept(spark: Any, statement: Statement, fields: dict[str, Any]) -> Statement:
+def _with_order_kept(
+    spark: Any, run: Run, statement: Statement, fields: dict[str, Any]
+) -> Statement:
     """For a limit over a view or a field whose marks hide its sort."""
-    if all(word.text != "limit" for word in statement.words):
+    if not any(statement.limits()):
         return statement
-    frames = fields | _commands.views_read(spark, statement)
-    hiding = {name for name, frame in frames.items() if _order.hides_a_sort(frame)}
-    sites = [at for at in statement.relations() if statement.name_at(at) in hiding]
+
+    @cache
+    def view_hides_a_sort(name: str) -> bool:
+        frame = fields[name] if name in fields else _commands.temporary_view(spark, name)
+        return frame is not None and _order.hides_a_sort(frame)
+
+    named = [
+        *statement.tables(),
+        *(at for at in statement.relations() if statement.name_at(at) in fields),
+    ]
+    sites = [at for at in named if view_hides_a_sort(_sql_dynamic.table_name(run, statement, at))]
     texts = [token.text for token in statement.tokens]
     _text_barriers.sort_before_limits(statement, texts, sites)
     return Statement("".join(texts))
@@ -85,7 +95,7 @@ def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
     """A cache can be told from others only once it exists, so it is filled afterwards."""
     is_lazy, name = statement.at(1) == "lazy", statement.name_after("table")
     text = _text_queries.with_query_covered(spark, run, statement, name)
-    views = _commands.views_read(spark, statement).values()
+    views = _commands.views_read(spark, run, statement)
     if text == statement.text and not any(map(_plans.read, views)):
         return run(text)
     with _settings.finishing_stages(spark), _settings.keeping_calls_in_place(spark):
@@ -100,7 +110,7 @@ def _cache(spark: Any, run: Run, statement: Statement) -> DataFrame:
 def _refuse_sites(spark: Any, run: Run, script: Statement, given: list[Any]) -> None:
     executed = _sql_dynamic.executed(parse(script.text), run)
     for statement in script, *map(Statement, executed):
-        frames = [*given, *_commands.views_read(spark, statement).values()]
+        frames = [*given, *_commands.views_read(spark, run, statement)]
         if _text_calls.has_calls(spark, statement.text) or any(map(_plans.read, frames)):
             raise _plans.refusal(_plans.HIDDEN, "give each statement to spark.sql on its own")
 

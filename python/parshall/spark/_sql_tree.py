@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ._sql_text import tokens
 
-_OPERATOR_WORDS = {
+OPERATOR_WORDS = {
     *("all", "and", "as", "between", "by", "case", "collate", "distinct", "div", "else", "escape"),
     *("from", "having", "ilike", "in", "is", "like", "not", "on", "or", "over", "regexp", "rlike"),
     *("select", "then", "when", "where"),
@@ -98,4 +98,4 @@ def follows_operand(nodes: Sequence[Node], at: int) -> bool:
     if before.kind == "symbol":
         return before.text in ("(", "]", "?") or before.text[0] == "{"
     is_all = words(nodes, at - 2, 2) == "by all"
-    return is_all or before.word not in _OPERATOR_WORDS or words(nodes, at - 2) == "."
+    return is_all or before.word not in OPERATOR_WORDS or words(nodes, at - 2) == "."

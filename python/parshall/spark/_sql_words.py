@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ._sql_text import Token, tokens
+from ._sql_tree import OPERATOR_WORDS
 
 _QUERY_STARTS = ("select", "with", "values", "from", "table")
 _CLAUSES = ("select", "from", "where", "group", "having", "order", "window", "set", "when")
+_BEFORE_AN_OPERAND = ("", "union", "intersect", "except", "minus", "all", "distinct")
 # Any other word there starts an alias.
 _AFTER_A_TABLE = {
     *("", ")", ",", ";", "anti", "cross", "except", "full", "group", "having", "inner"),
@@ -105,15 +107,23 @@ class Statement:
             if self.words[name].depth == 0 and later > 1:
                 yield name, opening, closing
 
-    def tables(self) -> list[str]:
-        """The names that it reads from, as they were written."""
+    def tables(self) -> list[int]:
+        """The positions of the names that it reads from, other than those of its WITH clauses."""
         common = list(self.common_tables())
 
         def is_common(at: int) -> bool:
             return any(self.at(name) == self.at(at) and end < at for name, _, end in common)
 
-        names = (self.name_at(at) for at in self.table_names() if not is_common(at))
-        return list(dict.fromkeys(names))
+        return [at for at in self.table_names() if not is_common(at)]
+
+    def limits(self) -> Iterator[int]:
+        """Spark reserves few words, so a column or an alias may be named `limit` too."""
+        for at in (at for at, word in enumerate(self.words) if word.text == "limit"):
+            before, after = self.at(at - 1), self.at(at + 1)
+            follows_operand = re.match(r"[\w)\]'\"{?]|\|>", before) and before not in OPERATOR_WORDS
+            precedes_count = after not in {*_AFTER_A_TABLE, "all", "from", "|>"}
+            if re.match(r"[\d?{]|:$", after) or (follows_operand and precedes_count):
+                yield at
 
     def reading(self, view: str, name: int, opening: int, closing: int) -> str:
         """The text, with a view in place of a query of its WITH clause, and of the uses of that."""
@@ -132,22 +142,30 @@ class Statement:
         kinds = ("word", "quoted name")
         return (at for at in self.relations() if self.tokens[self.words[at].token].kind in kinds)
 
-    def derived_tables(self) -> list[int]:
-        """The positions of the parentheses that open a query in a FROM or a WITH clause."""
-        openings = [*self.relations(), *(opening for _, opening, _ in self.common_tables())]
-        return [at for at in openings if self.at(at) == "(" and self.at(at + 1) in _QUERY_STARTS]
+    def queries(self) -> list[int]:
+        """The positions of the parentheses that open one."""
+        openings = (at for at, word in enumerate(self.words) if word.text == "(")
+        return [at for at in openings if self.at(at + 1) in _QUERY_STARTS]
+
+    def derived_tables(self) -> set[int]:
+        """Of those, the ones that open no expression's query and no lateral one."""
+        operands = (at for at in self.queries() if self.at(at - 1) in _BEFORE_AN_OPERAND)
+        return {*self.relations(), *operands, *(at for _, at, _ in self.common_tables())}
 
     def relations(self) -> Iterator[int]:
         """The positions at which what it reads from starts."""
         clauses: dict[int, str] = {}
+        group = None  # The latest parenthesis that may hold a table or a join.
         for at, word in enumerate(self.words):
             before = self.at(at - 1)
             if before == "(":
                 clauses.pop(word.depth, None)
-            is_listed = before == "," and clauses.get(word.depth) == "from"
+            is_listed = group == at - 1 or (before == "," and clauses.get(word.depth) == "from")
             if word.text in _CLAUSES:
                 clauses[word.depth] = word.text
             elif is_listed or before in ("from", "join", "using", "table"):
+                if word.text == "(" and before != "using" and self.at(at + 1) not in _QUERY_STARTS:
+                    group = at
                 yield at
 
 

@@ -24,9 +24,13 @@ _NOT_BEFORE_A_CALL = {
 class Form(NamedTuple):
     deterministic: bool  # Spark takes no other inside an aggregate or in a join's condition.
     equal_calls_are_one: bool  # As a grouping key and its column must be.
+    has_barriers_in_subqueries: bool = True
 
 
-FORMS = [Form(False, False), Form(True, False), Form(True, True)]
+FORMS = [
+    Form(False, False),
+    *(Form(True, are_one, barriers) for barriers in (True, False) for are_one in (False, True)),
+]
 
 
 class _Function(NamedTuple):
@@ -102,7 +106,9 @@ def rewritten(spark: Any, text: str, form: Form) -> str:
         texts[opening.token] = f"({number}L" + ", " * (statement.at(at + 2) != ")")
     _text_barriers.sort_before_limits(statement, texts, calls)
     if form.deterministic:
-        _text_barriers.keep_filters_above(statement, texts, calls)
+        _text_barriers.keep_filters_above(
+            statement, texts, calls, in_subqueries=form.has_barriers_in_subqueries
+        )
     return "".join(texts)
 
 

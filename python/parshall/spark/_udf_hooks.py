@@ -15,6 +15,7 @@ from ._aggregators import Use
 from ._calls import PARTITION, PLACEHOLDER, Calls
 from ._patches import Patches
 from ._tentative import accepted, first_accepted
+from ._text_barriers import RANDOM_FALSE
 
 _OF_ONE_FRAME = """select withColumn withColumns filter where sort orderBy sortWithinPartitions
     repartition repartitionByRange"""
@@ -52,11 +53,11 @@ def _found_in(arguments: Any) -> Calls:
 
 @contextmanager
 def _placing() -> Iterator[None]:
-    _thread.is_placing = True
+    before, _thread.is_placing = getattr(_thread, "is_placing", False), True
     try:
         yield
     finally:
-        _thread.is_placing = False
+        _thread.is_placing = before
 
 
 def _has_named_calls(arguments: Any) -> bool:
@@ -65,19 +66,24 @@ def _has_named_calls(arguments: Any) -> bool:
     return bool(is_looked_for) and any(map(_marks.has_calls, _calls.texts(arguments)))
 
 
-def _covered(frame: Any) -> Any:
-    covered = _marks.covered(_marks.with_usual_names(frame))
-    vars(covered)[_UNCOVERED] = frame
+def _covered(frame: Any, renamed: Callable[[Any], Any] = lambda frame: frame) -> Any:
+    covered = _marks.covered(_marks.with_usual_names(renamed(frame)))
+    vars(covered)[_UNCOVERED] = frame, renamed
     return covered
 
 
 def _reaching_beneath(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     """A filter or a sort can use an aggregate that `agg` did not list, but not through a cover."""
-    uncovered = vars(frame).get(_UNCOVERED)
-    if uncovered is None:
+    if _UNCOVERED not in vars(frame):
         return original(frame, *args, **kwargs)
-    result = accepted(partial(original, frame, *args, **kwargs))
-    return _covered(original(uncovered, *args, **kwargs)) if result is None else result
+    if (result := accepted(partial(original, frame, *args, **kwargs))) is not None:
+        return result
+    if original.__name__ in ("filter", "where"):
+        (condition,) = *args, *kwargs.values()
+        condition = functions.expr(condition) if isinstance(condition, str) else condition
+        args, kwargs = (functions.expr(RANDOM_FALSE) | condition,), {}
+    uncovered, renamed = vars(frame)[_UNCOVERED]
+    return _covered(original(uncovered, *args, **kwargs), renamed)
 
 
 def _inline(
@@ -94,7 +100,7 @@ def _inline(
         args, kwargs = _calls.substituted(spark, arguments, columns)
         return method(*args, **kwargs)
 
-    return _covered(first_accepted(make, [False, True]))
+    return first_accepted(make, [False, True])
 
 
 def _verb(place: Callable[..., Any], original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
@@ -108,7 +114,8 @@ def _verb(place: Callable[..., Any], original: Any, frame: Any, *args: Any, **kw
     with _placing():
         result = accepted(partial(place, original, calls, frame, *args, **kwargs))
         if result is None:
-            return _inline(frame.sparkSession, partial(original, frame), (args, kwargs), calls, {})
+            method = partial(original, frame)
+            return _covered(_inline(frame.sparkSession, method, (args, kwargs), calls, {}))
         return _covered(result) if is_named else result
 
 
@@ -151,7 +158,8 @@ def _usual(placed: Any, calls: Calls, name: str) -> str:
 
 def _with_usual_names(result: Any, placed: Any, calls: Calls) -> Any:
     names = [name for name in result.columns if PLACEHOLDER.search(name)]
-    usual = {name: _usual(placed, calls, name) for name in names}
+    with _placing():
+        usual = {name: _usual(placed, calls, name) for name in names}
     return result.withColumnsRenamed(usual) if usual else result
 
 
@@ -217,8 +225,7 @@ def _beneath_groups(original: Any, keys: _Keys, calls: Calls, *args: Any, **kwar
     given = {name: functions.col(name) for name in beneath} | keys.calls
     aggregate = partial(original, keys.group(placed))
     result = _inline(placed.sparkSession, aggregate, (args, kwargs), calls, given)
-    with _placing():
-        return _with_usual_names(result, placed, beneath)
+    return _covered(result, lambda frame: _with_usual_names(frame, placed, beneath))
 
 
 def _of_groups(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
@@ -233,7 +240,7 @@ def _of_groups(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
     if keys.copies_rows() and (result := accepted(place)) is not None:
         return result
     spark = keys.frame.sparkSession
-    return _inline(spark, partial(original, grouped), (args, kwargs), calls, keys.calls)
+    return _covered(_inline(spark, partial(original, grouped), (args, kwargs), calls, keys.calls))
 
 
 def install(spark: Any, patches: Patches) -> None:
