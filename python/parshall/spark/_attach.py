@@ -12,6 +12,7 @@ from . import (
     _actions,
     _batches,
     _expressions,
+    _group_hooks,
     _operator_hooks,
     _pivot_hooks,
     _private,
@@ -62,6 +63,7 @@ def _install(spark: Any, patches: Patches) -> None:
     _pivot_hooks.install(spark, patches)
     _operator_hooks.install(spark, patches)
     _udf_hooks.install(spark, patches)
+    _group_hooks.install(spark, patches)
     _text_calls.install(spark, patches)
     if _private.is_connect(spark):
         _views.install(spark, patches)
