@@ -4,7 +4,7 @@ import pickle
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -26,10 +26,13 @@ from . import (
 from ._accumulator import LOCK
 from ._count import Count, partials_of
 from ._holds import Query
+from ._per_thread import PerThread
 from ._plans import Uses
 from ._task import Report
 
 _thread = threading.local()
+_is_busy = PerThread(False)
+_is_probing = PerThread(False)
 _sessions_heard_from: set[str] = set()
 # By the name in the tag of their jobs.
 listeners: dict[str, Callable[[Report], None]] = {}
@@ -41,17 +44,12 @@ def current_tag() -> str | None:
 
 def is_idle() -> bool:
     """No function holds an accumulator, or this thread is already within an action."""
-    return not _accumulator.any_shipped() or getattr(_thread, "is_busy", False)
+    return not _accumulator.any_shipped() or _is_busy.value
 
 
-@contextmanager
-def busy() -> Iterator[None]:
+def busy() -> AbstractContextManager[None]:
     """What this thread asks of Spark meanwhile is no action of its own."""
-    before, _thread.is_busy = getattr(_thread, "is_busy", False), True
-    try:
-        yield
-    finally:
-        _thread.is_busy = before
+    return _is_busy.set_to(True)
 
 
 @contextmanager
@@ -196,7 +194,7 @@ class Action:
             self._watch.wait()
             if self._watch.is_lost:
                 raise Error(_accumulator.LOST, "io")
-        if self._session not in _sessions_heard_from and not hasattr(_thread, "is_probing"):
+        if self._session not in _sessions_heard_from and not _is_probing.value:
             _probe(self._query.spark, self._session)
 
     def _close(self) -> None:
@@ -214,12 +212,9 @@ class Action:
 def _probe(spark: Any, session: str) -> None:
     """Tells an action that had no rows from a Spark that does not deliver reports."""
     function, site = _sites.pack(partial(map, lambda batch: batch), "map")
-    _thread.is_probing = True
-    try:
+    with _is_probing.set_to(True):
         with_partition = spark.range(0, 1, 1, 1).selectExpr("id", "0 AS part")
         with_partition.mapInArrow(function, "id long").filter(_marks.mark(site)).count()
-    finally:
-        del _thread.is_probing
     _requests.wait_for_reports(session)
     if session not in _sessions_heard_from:
         raise Error(

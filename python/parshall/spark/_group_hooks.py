@@ -73,10 +73,11 @@ def _beneath_groups(original: Any, keys: _Keys, calls: Calls, *args: Any, **kwar
     placed, beneath = keys.frame, Calls()
     with _placing.under_way():
         for name, call in calls.items():
-            wider = accepted(partial(_calls.beneath, placed, {name: call}))
-            if wider is not None and name not in keys.calls:
+            if name in keys.calls:
+                continue
+            if (wider := accepted(partial(_calls.beneath, placed, {name: call}))) is not None:
                 placed, beneath[name] = wider, call
-        if not beneath or _placing.has_inner_star(type(placed).select, placed, args, calls):
+        if not beneath or _placing.has_inner_star(placed, args, calls):
             return None
     given = {name: functions.col(name) for name in beneath} | keys.calls
     aggregate = partial(original, keys.group(placed))
@@ -91,11 +92,8 @@ def _of_groups(original: Any, grouped: Any, *args: Any, **kwargs: Any) -> Any:
         _refuse_shared_with_aggregators(args, {*calls, *keys.calls})
     if not keys or not calls:
         result = original(grouped, *args, **kwargs)
-        return (
-            _placing.covered(result)
-            if (keys and keys.has_calls) or _placing.has_named_calls(args)
-            else result
-        )
+        has_calls = (keys and keys.has_calls) or _placing.has_named_calls(args)
+        return _placing.covered(result) if has_calls else result
     place = partial(_beneath_groups, original, keys, calls, *args, **kwargs)
     if keys.copies_rows() and (result := accepted(place)) is not None:
         return result

@@ -1,6 +1,5 @@
 """mapInPandas, mapInArrow, applyInPandas and applyInArrow, whose function holds accumulators."""
 
-import threading
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,8 +8,10 @@ from pyspark.errors import PySparkException
 
 from . import _actions, _calls, _marks, _private, _sites
 from ._patches import Patches
+from ._per_thread import PerThread
 
-_thread = threading.local()
+# The function of the operator that is being made, and what Spark is to run in its place.
+_being_made = PerThread[tuple[Any, Any]]((None, None))
 
 
 def _reading_to_the_end(function: Any, batches: Iterator[Any]) -> Iterator[Any]:
@@ -36,16 +37,13 @@ def _operator(shape: str, original: Any, source: Any, func: Any, *args: Any, **k
         source = _calls.with_partition(source)
     packed, site = _sites.pack(func, shape)
     # PySpark has to see the function's own signature first.
-    _thread.operator = func, packed
-    try:
+    with _being_made.set_to((func, packed)):
         return original(source, func, *args, **kwargs).filter(_marks.mark(site))
-    finally:
-        _thread.operator = None
 
 
 def _new_udf(original: Any, udf: Any, *args: Any, **kwargs: Any) -> None:
     original(udf, *args, **kwargs)
-    function, packed = getattr(_thread, "operator", None) or (None, None)
+    function, packed = _being_made.value
     if function is not None and udf.func is function:
         udf.func = packed
 

@@ -1,9 +1,8 @@
 """What the methods of frames and of groups share, to place the calls in their arguments."""
 
 import re
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
@@ -12,31 +11,28 @@ from pyspark.sql import Column, functions
 from .._errors import Error
 from . import _calls, _marks, _stand_ins
 from ._calls import PARTITION, PLACEHOLDER, Calls
+from ._per_thread import PerThread
 from ._tentative import accepted, first_accepted
 from ._text_barriers import RANDOM_FALSE
 
 _UNCOVERED = "_parshall_uncovered"
 
-_thread = threading.local()
+_is_under_way = PerThread(False)
 
 
 def calls_in(arguments: Any) -> Calls:
-    is_looked_for = _calls.any_made() and not getattr(_thread, "is_placing", False)
+    is_looked_for = _calls.any_made() and not _is_under_way.value
     return _calls.found_in(arguments) if is_looked_for else {}
 
 
-@contextmanager
-def under_way() -> Iterator[None]:
-    before, _thread.is_placing = getattr(_thread, "is_placing", False), True
-    try:
-        yield
-    finally:
-        _thread.is_placing = before
+def under_way() -> AbstractContextManager[None]:
+    """The methods that this thread calls meanwhile leave the placeholders as they are."""
+    return _is_under_way.set_to(True)
 
 
 def has_named_calls(arguments: Any) -> bool:
     """Such as `expr("parse(raw)")`, of a registered function."""
-    is_looked_for = _marks.by_name and not getattr(_thread, "is_placing", False)
+    is_looked_for = _marks.by_name and not _is_under_way.value
     return bool(is_looked_for) and any(map(_marks.has_calls, _calls.texts(arguments)))
 
 
@@ -77,13 +73,13 @@ def inline(
     return first_accepted(make, [False, True])
 
 
-def has_inner_star(select: Callable[..., Any], placed: Any, arguments: Any, calls: Calls) -> bool:
+def has_inner_star(placed: Any, arguments: Any, calls: Calls) -> bool:
     """Whether a `*` inside a call would take in the hidden columns."""
     of_calls = [(call.args, call.kwargs) for call in calls.values()]
     try:
         _stand_ins.refuse_inner_star(_calls.texts([arguments, of_calls]))
         hidden = placed.withColumn(PARTITION, functions.lit(0))
-        _stand_ins.refuse_distinct_star(partial(select, hidden), arguments)
+        _stand_ins.refuse_distinct_star(hidden.select, arguments)
     except Error:
         return True
     return False

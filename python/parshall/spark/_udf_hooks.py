@@ -41,7 +41,7 @@ def _verb(place: Callable[..., Any], original: Any, frame: Any, *args: Any, **kw
 
 def _beneath(original: Any, calls: Calls, frame: Any, *args: Any, **kwargs: Any) -> Any:
     placed = _calls.beneath(frame, calls)
-    if _placing.has_inner_star(type(frame).select, placed, (args, kwargs), calls):
+    if _placing.has_inner_star(placed, (args, kwargs), calls):
         return None
     if original.__name__ != "select":
         return original(placed, *args, **kwargs).drop(*calls)
