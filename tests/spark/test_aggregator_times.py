@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 import parshall
-from probing_aggregators import Latest, Seen
+from probing_aggregators import Latest, Seen, Total
 
 seen, latest = parshall.udaf(Seen()), parshall.udaf(Latest())
 ZONED = pa.timestamp("us", "UTC")
@@ -56,3 +56,14 @@ def test_every_form(spark, setting, zone):
     assert sql("SELECT seen(t, n, a, s), latest(t, n) FROM {times} GROUP BY 'a'") == expected
     by_key = sql("SELECT seen(struct(t).t) FILTER (WHERE t IS NOT NULL) FROM {times} GROUP BY a")
     assert sorted(by_key) == [[[text]] for text in of_times[0]]
+
+
+def test_a_key_may_hold_times_that_python_cannot(spark):
+    rows = spark.range(0, 6, 1, 2).selectExpr(
+        "id",
+        "array(date_from_unix_date(int(id % 2) - 800000)) days",
+        "map(1, timestamp_seconds(300000000000 + id % 3)) instants",
+    )
+    for key, sums in ("days", [6, 9]), ("instants", [3, 5, 7]):
+        totals = rows.groupBy(key).agg(parshall.udaf(Total())("id").alias("total"))
+        assert sorted(row.total for row in totals.select("total").collect()) == sums

@@ -125,6 +125,12 @@ COLUMNS = {
         lambda df, f: df.join(others(df), (df.id == F.col("other")) & (f(expr("k + other")) > 2)),
         [0, 2, 4, 3],
     ),
+    "cast": (lambda df, f: df.select(f("id").cast("int"), f("k") + 1), IDS + [0, 1, 2] * 4),
+    "one column twice": (lambda df, f: df.select([f("id")] * 2), IDS),
+    "in a coalesce": (lambda df, f: df.select(F.coalesce(f("id"))), IDS),
+    "field of a struct": (lambda df, f: df.withColumn("s", F.to_json(F.struct(f("id")))), IDS),
+    "field in a cube": (lambda df, f: df.cube("k").agg(F.max(F.struct(f("id"), "k"))), IDS),
+    "field of a key": (lambda df, f: df.groupBy(F.struct(f("id"))).count(), IDS),
     "lateral alias": (lambda df, f: df.select((df.id * 1).alias("a"), f("a").alias("b")), IDS),
     "of a window": (
         lambda df, f: df.repartition(1).select(f(F.max("id").over(Window.partitionBy("id")))),
@@ -154,6 +160,17 @@ def test_in_a_column(frame, seen, setting, position):
     plain, counting = (F.udf(function, "long") for function in (same, noting(seen)))
     assert result_of(query(frame, counting)) == result_of(query(frame, plain))
     assert seen.value == Counter(values)
+
+
+@pytest.mark.classic
+def test_a_call_keeps_the_values_of_its_variables(spark, frame, seen):
+    columns = []
+    for bound in map(spark.sparkContext.broadcast, (2, 5, 8)):
+        exceeds = F.udf(lambda x: seen.add(x) or int(x > bound.value), "long")  # noqa: B023
+        columns.append(exceeds("id"))
+    frame.select(F.udf(same, "long")("id")).collect()  # It would take any pickled broadcasts.
+    assert frame.select(columns).toDF(*"abc").groupBy().sum().collect() == [(9, 6, 3)]
+    assert seen.value == Counter(IDS * 3)
 
 
 GROUPS = "SELECT k, sum(same(id)) s FROM t GROUP BY k"
@@ -240,6 +257,22 @@ def test_a_view_in_sql_follows_what_it_reads(spark, frame, seen, registered):
     spark.sql("CACHE TABLE other AS (SELECT 1 a)")
     spark.sql("DROP VIEW other")
     assert not [table for table in spark.catalog.listTables() if "parshall" in table.name]
+
+
+def test_a_view_never_runs_a_function_that_has_been_replaced(spark, frame, seen):
+    make = "CREATE OR REPLACE TEMP VIEW noted AS SELECT same(id) v FROM t"
+    function, other = noting(seen), spark.accumulator("other")
+    spark.udf.register("same", function, "long")
+    spark.sql(make)
+    spark.udf.register("same", function, "long")
+    assert spark.table("noted").count() == 12
+    for new in lambda x: other.add(1) or x * 10, lambda x: x * 10:
+        spark.udf.register("same", new, "long")
+        with pytest.raises(parshall.Error, match=r"same has been replaced .* the view noted"):
+            spark.table("noted").count()
+        spark.sql(make)
+        assert spark.sql("SELECT sum(v) FROM noted").collect() == [(660,)]
+    assert (seen.value, other.value) == (Counter(IDS), 12)
 
 
 def test_one_call_in_an_aggregator_and_beside_it_is_refused(frame, registered):

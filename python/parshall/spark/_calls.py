@@ -18,6 +18,8 @@ from . import _marks, _private, _sites
 
 _ADVICE = "a UDF that uses an accumulator cannot stand here - name its result with withColumn first"
 PLACEHOLDER = re.compile(rf"parshall \d+: {_ADVICE}")
+# As it shows in the name of a column.
+REFERENCE = re.compile(rf"coalesce\(({PLACEHOLDER.pattern})\)")
 PARTITION = "parshall_partition"
 
 _SHAPES = {
@@ -36,6 +38,7 @@ _MOST_CALLS = 10_000
 @dataclass(frozen=True)
 class Call:
     udf: Any
+    function: Any  # The UDF's own, or that frozen.
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
 
@@ -62,19 +65,26 @@ def like(udf: Any, function: Any, name: str | None = None, *, deterministic: boo
     return type(udf)(function, udf.returnType, name, udf.evalType, deterministic)
 
 
-def called(udf: Any, shown: str, *, deterministic: bool) -> Any:
+def called(udf: Any, function: Any, shown: str, *, deterministic: bool) -> Any:
     """The UDF with a hidden first argument, a `new_call`."""
-    function, site = _sites.pack(udf.func, f"called {shape_of(udf)}")
-    return like(udf, function, _marks.callable_name(site, shown), deterministic=deterministic)
+    packed, site = _sites.pack(function, f"called {shape_of(udf)}")
+    return like(udf, packed, _marks.callable_name(site, shown), deterministic=deterministic)
 
 
 def placeholder(udf: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Column:
     shape_of(udf)
     name = f"parshall {next(_numbers)}: {_ADVICE}"
-    _calls[name] = Call(udf, args, kwargs)
+    # Classic pickles a UDF when it is called, which a loop relies on, and Connect does so later.
+    function = udf.func if _private.is_connect(udf) else _sites.Frozen(udf.func)
+    _calls[name] = Call(udf, function, args, kwargs)
     if len(_calls) > _MOST_CALLS:
         _calls.popitem(last=False)
-    return functions.col(name)
+    return reference(name)
+
+
+def reference(name: str) -> Column:
+    """Spark would name a cast or a struct's field after a bare column, and not after a call."""
+    return functions.coalesce(functions.col(name))
 
 
 def any_made() -> bool:
@@ -119,7 +129,7 @@ def beneath(frame: Any, calls: Calls) -> Any:
 
         args = [named(argument) for argument in call.args]
         kwargs = {key: named(argument) for key, argument in call.kwargs.items()}
-        function, site = _sites.pack(call.udf.func, shape_of(call.udf))
+        function, site = _sites.pack(call.function, shape_of(call.udf))
         frame = with_partition(frame.withColumns(computed) if computed else frame)
         frame = frame.withColumn(name, like(call.udf, function)(PARTITION, *args, **kwargs))
         frame = frame.filter(_marks.mark(site, needed=functions.col(name)))
@@ -134,7 +144,8 @@ def inline(
     columns = dict(given)
     for name, call in calls.items():
         if name not in columns:
-            udf = called(call.udf, _private.udf_name(call.udf), deterministic=deterministic)
+            shown = _private.udf_name(call.udf)
+            udf = called(call.udf, call.function, shown, deterministic=deterministic)
             args, kwargs = substituted(spark, (call.args, call.kwargs), columns)
             columns[name] = udf(functions.lit(_marks.new_call()), *args, **kwargs)
     return columns

@@ -6,7 +6,7 @@ import bisect
 import functools
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -164,7 +164,11 @@ def _batch(columns: Sequence[pa.Array], keys: int) -> pa.RecordBatch:
 
 def _in_utc(values: pa.Array) -> pa.Array:
     """Spark gives the session's zone, in which Python would subtract and compare wall clocks."""
-    return values.view(_utc_type(values.type)) if _has_zone(values.type) else values
+    return values.view(_with_leaves(values.type, _utc)) if _has_zone(values.type) else values
+
+
+def _utc(of: pa.DataType) -> pa.DataType:
+    return pa.timestamp(of.unit, "UTC") if _has_zone(of) else of
 
 
 def _has_zone(of: pa.DataType) -> bool:
@@ -173,15 +177,15 @@ def _has_zone(of: pa.DataType) -> bool:
     return any(_has_zone(of.field(i).type) for i in range(of.num_fields))
 
 
-def _utc_type(of: pa.DataType) -> pa.DataType:
+def _with_leaves(of: pa.DataType, leaf: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
     """Every field may be null, as it is beneath a null struct whatever Spark declares."""
     if pa.types.is_struct(of):
-        return pa.struct([(field.name, _utc_type(field.type)) for field in of])
+        return pa.struct([(field.name, _with_leaves(field.type, leaf)) for field in of])
     if pa.types.is_map(of):
-        return pa.map_(_utc_type(of.key_type), _utc_type(of.item_type))
+        return pa.map_(_with_leaves(of.key_type, leaf), _with_leaves(of.item_type, leaf))
     if pa.types.is_list(of):
-        return pa.list_(_utc_type(of.value_type))
-    return pa.timestamp(of.unit, "UTC") if _has_zone(of) else of
+        return pa.list_(_with_leaves(of.value_type, leaf))
+    return leaf(of)
 
 
 def _struct(fields: Sequence[pa.Array]) -> pa.StructArray:
@@ -192,7 +196,13 @@ def _key(values: pa.Array) -> pa.Array:
     """Spark groups by more types than the library, and their text tells them apart as well."""
     if _is_groupable(values.type):
         return values
-    return pa.array(map(repr, values.to_pylist()), pa.large_string())
+    stored = values.view(_with_leaves(values.type, _as_stored))
+    return pa.array(map(repr, stored.to_pylist()), pa.large_string())
+
+
+def _as_stored(of: pa.DataType) -> pa.DataType:
+    """Python's dates and times have a smaller range than Spark's."""
+    return pa.binary(of.byte_width) if pa.types.is_temporal(of) else of
 
 
 def _is_groupable(of: pa.DataType) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from pyspark.sql import Column, functions
+from pyspark.sql import Column
 
 from . import _calls, _placing, _plans, _private, _stand_ins
 from ._aggregators import Use
@@ -79,7 +79,7 @@ def _beneath_groups(original: Any, keys: _Keys, calls: Calls, *args: Any, **kwar
                 placed, beneath[name] = wider, call
         if not beneath or _placing.has_inner_star(placed, args, calls):
             return None
-    given = {name: functions.col(name) for name in beneath} | keys.calls
+    given = {name: _calls.reference(name) for name in beneath} | keys.calls
     aggregate = partial(original, keys.group(placed))
     result = _placing.inline(placed.sparkSession, aggregate, (args, kwargs), calls, given)
     return _placing.covered(result, lambda frame: _placing.with_usual_names(frame, placed, beneath))

@@ -58,6 +58,7 @@ def exact(query: Query, fill: Callable[[Uses, list[Cache]], None]) -> Iterator[U
     """The uses, none of them doubtful. `fill` is also given the user's caches around a hold."""
     with ExitStack() as stack:
         uses = stack.enter_context(_in_turn(query))
+        _views.require_current(uses)
         if any(use.path.is_joined for use in _plans.each(uses)):
             stack.enter_context(_settings.finishing_stages(query.spark))
         if any(_plans.calls(uses)):

@@ -10,7 +10,7 @@ from pyspark.sql import Column, functions
 
 from .._errors import Error
 from . import _calls, _marks, _stand_ins
-from ._calls import PARTITION, PLACEHOLDER, Calls
+from ._calls import PARTITION, REFERENCE, Calls
 from ._per_thread import PerThread
 from ._tentative import accepted, first_accepted
 from ._text_barriers import RANDOM_FALSE
@@ -85,19 +85,19 @@ def has_inner_star(placed: Any, arguments: Any, calls: Calls) -> bool:
     return False
 
 
-def usual_name(placed: Any, calls: Calls, name: str) -> str:
+def _usual_name(placed: Any, calls: Calls, name: str) -> str:
     """The name that Spark would have given a column, in place of one with placeholders."""
 
     def of_call(found: re.Match[str]) -> str:
-        call = calls[found[0]]
+        call = calls[found[1]]
         plain = _calls.like(call.udf, print)(*call.args, **call.kwargs)
-        return usual_name(placed, calls, placed.select(plain).columns[0])
+        return _usual_name(placed, calls, placed.select(plain).columns[0])
 
-    return PLACEHOLDER.sub(of_call, name)
+    return REFERENCE.sub(of_call, name)
 
 
 def with_usual_names(result: Any, placed: Any, calls: Calls) -> Any:
-    names = [name for name in result.columns if PLACEHOLDER.search(name)]
+    names = [name for name in result.columns if REFERENCE.search(name)]
     with under_way():
-        usual = {name: usual_name(placed, calls, name) for name in names}
+        usual = {name: _usual_name(placed, calls, name) for name in names}
     return result.withColumnsRenamed(usual) if usual else result

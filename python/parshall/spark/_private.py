@@ -136,6 +136,11 @@ def udf_kind(udf: Any) -> str:
     )
 
 
+def is_broadcast(value: object) -> bool:
+    """A client of Connect need not have the class."""
+    return type(value).__module__ == "pyspark.core.broadcast" and hasattr(type(value), "destroy")
+
+
 def udf_name(udf: Any) -> str:
     return str(udf._name)
 
@@ -231,7 +236,7 @@ def own_text(column: Any) -> str:
 
 
 def substituted(spark: Any, column: Any, columns: Mapping[str, Any]) -> Any:
-    """The column, with `columns` in place of the unresolved ones that have their names."""
+    """The column, with one of `columns` in place of each call whose only argument has its name."""
     if is_connect(spark):
         return type(column)(_substituted_on_connect(column._expr, columns))
     utils = getattr(spark._jvm, "org.apache.spark.sql.classic.ExpressionUtils")
@@ -239,10 +244,10 @@ def substituted(spark: Any, column: Any, columns: Mapping[str, Any]) -> Any:
     def changed(expression: Any) -> Any:
         if not any(name in expression.toString() for name in columns):
             return expression
-        if expression.nodeName() == "UnresolvedAttribute":
-            return spark._jsparkSession.expression(columns[expression.nameParts().head()]._jc)
-        children = list(map(changed, _items(expression.children())))
-        return expression.withNewChildren(spark._jvm.PythonUtils.toSeq(children))
+        children = list(_items(expression.children()))
+        if [child.nodeName() for child in children] == ["UnresolvedAttribute"]:
+            return spark._jsparkSession.expression(columns[children[0].nameParts().head()]._jc)
+        return expression.withNewChildren(spark._jvm.PythonUtils.toSeq([*map(changed, children)]))
 
     return type(column)(utils.column(changed(spark._jsparkSession.expression(column._jc))))
 
@@ -252,8 +257,10 @@ def _substituted_on_connect(part: Any, columns: Mapping[str, Any]) -> Any:
         return type(part)(_substituted_on_connect(item, columns) for item in part)
     if type(part).__module__ not in (f"pyspark.sql.connect.{m}" for m in ("expressions", "window")):
         return part
-    if type(part).__name__ == "ColumnReference" and part.name() in columns:
-        return columns[part.name()]._expr
+    if type(part).__name__ == "UnresolvedFunction" and len(part._args) == 1:
+        (argument,) = part._args
+        if type(argument).__name__ == "ColumnReference" and argument.name() in columns:
+            return columns[argument.name()]._expr
     other = copy.copy(part)
     vars(other).update({k: _substituted_on_connect(v, columns) for k, v in vars(part).items()})
     return other

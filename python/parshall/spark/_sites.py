@@ -10,7 +10,7 @@ from pyspark import cloudpickle
 from .._accumulator import PartitionKeyedAccumulator
 from .._closures import find_accumulators
 from .._errors import Error
-from . import _accumulator, _marks, _task
+from . import _accumulator, _marks, _private, _task
 from ._workers import Shipped
 
 
@@ -24,6 +24,7 @@ class _Pickler(cloudpickle.CloudPickler):
         super().__init__(self.file)  # type: ignore[no-untyped-call]
         self._stand_in = stand_in
         self.found: dict[_accumulator.Shared, Any] = {}
+        self.broadcasts: list[object] = []
         self.dump(function)  # type: ignore[no-untyped-call]
 
     def reducer_override(self, item: Any) -> Any:
@@ -33,6 +34,10 @@ class _Pickler(cloudpickle.CloudPickler):
         return super().reducer_override(item)  # type: ignore[no-untyped-call]
 
     def persistent_id(self, item: Any) -> object:
+        # PySpark gives a broadcast to the function that it is pickling, so it waits until then.
+        if _private.is_broadcast(item):
+            self.broadcasts.append(item)
+            return len(self.broadcasts) - 1
         if not _is_shared(item):
             return None
         if item not in self.found:
@@ -52,11 +57,20 @@ def accumulators_of(function: object) -> list[_accumulator.Shared]:
     return list(found)
 
 
+class Frozen:
+    """A function, with the values that its variables have now."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        pickler = _Pickler(function, _accumulator.ship)
+        self.pickled, self.broadcasts = pickler.file.getvalue(), pickler.broadcasts
+        self.keys = {accumulator: key for accumulator, (key, _) in pickler.found.items()}
+
+
 class _Packed:
     """Pickled once: Connect sends a plan with each action, and finds its cache by the bytes."""
 
-    def __init__(self, site: str, shape: str, pickled: bytes) -> None:
-        self._arguments = site, shape, pickled
+    def __init__(self, site: str, shape: str, function: Frozen) -> None:
+        self._arguments = site, shape, function.pickled, function.broadcasts
 
     def __call__(self, *args: Any) -> NoReturn:
         raise TypeError("only a Spark worker can call this")
@@ -65,11 +79,11 @@ class _Packed:
         return _task.start, self._arguments
 
 
-def pack(function: Callable[..., Any], shape: str) -> tuple[Shipped, str]:
+def pack(function: Callable[..., Any] | Frozen, shape: str) -> tuple[Shipped, str]:
     """What to give Spark in place of the function, and its name."""
-    pickler = _Pickler(function, _accumulator.ship)
-    site = _marks.new_site(key for key, _ in pickler.found.values())
-    return Shipped(_Packed(site, shape, pickler.file.getvalue())), site
+    frozen = function if isinstance(function, Frozen) else Frozen(function)
+    site = _marks.new_site(frozen.keys.values())
+    return Shipped(_Packed(site, shape, frozen)), site
 
 
 class PackedLater(_Packed):

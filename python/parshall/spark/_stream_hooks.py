@@ -5,7 +5,18 @@ from contextlib import ExitStack
 from typing import Any
 
 from .._errors import Error
-from . import _actions, _batches, _commits, _holds, _keepers, _plans, _private, _settings, _sites
+from . import (
+    _actions,
+    _batches,
+    _commits,
+    _holds,
+    _keepers,
+    _plans,
+    _private,
+    _settings,
+    _sites,
+    _views,
+)
 from ._patches import Patches
 from ._writer_hooks import Write, write_of
 
@@ -19,6 +30,7 @@ _FUNCTION = "a function"
 def _exact_uses(stream: Any) -> _plans.Uses:
     """A stream cannot be cached."""
     uses = _actions.uses_in(stream)
+    _views.require_current(uses)
     for use in _holds.doubtful(uses):
         raise _plans.refusal(str(use.doubt), _IN_FOREACH_BATCH)
     return uses

@@ -116,8 +116,9 @@ class _Keyed(_OnWorker, PartitionKeyedAccumulator[Any]):
 
 
 class _Attempt(pickle.Unpickler):
-    def __init__(self, pickled: bytes) -> None:
+    def __init__(self, pickled: bytes, broadcasts: list[object]) -> None:
         super().__init__(io.BytesIO(pickled))
+        self._broadcasts = broadcasts
         context = TaskContext.get()
         assert context is not None
         self.context = context
@@ -127,7 +128,9 @@ class _Attempt(pickle.Unpickler):
         self.by_task = False
         self.may_share_name = False
 
-    def persistent_load(self, pid: tuple[str, Rules | str]) -> object:
+    def persistent_load(self, pid: int | tuple[str, Rules | str]) -> object:
+        if isinstance(pid, int):
+            return self._broadcasts[pid]
         key, rules = pid
         if key not in self._accumulators:
             self._accumulators[key] = _Keyed(rules) if isinstance(rules, str) else _Adding(rules)
@@ -270,10 +273,10 @@ _WITHOUT_FIRST = {"scalar": _core.without_first, "iterator": _iterator_without_f
 _OPERATORS = {"map": _map, "group": _group, "cogroup": _cogroup}
 
 
-def start(site: str, shape: str, pickled: bytes) -> Function:
+def start(site: str, shape: str, pickled: bytes, broadcasts: list[object]) -> Function:
     """Runs when a task unpickles the function."""
     global _current
-    _current = attempt = _Attempt(pickled)
+    _current = attempt = _Attempt(pickled, broadcasts)
     function: Function = attempt.load()
     match shape.split():
         case ["rdd"]:

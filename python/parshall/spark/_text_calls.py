@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pyspark.sql import DataFrame, functions
 
-from . import _batches, _calls, _marks, _private, _sites, _stand_ins, _text_barriers
+from . import _batches, _calls, _marks, _private, _sites, _stand_ins, _text_barriers, _views
 from ._patches import Patches
 from ._sql_words import Statement
 from ._tentative import first_accepted
@@ -36,6 +36,8 @@ FORMS = [
 class _Function(NamedTuple):
     udf: Any
     numbered: dict[bool, str]  # The names of its forms, by whether they are deterministic.
+    definition: object  # Equal if the same function is registered again.
+    views: list[str]  # The covers of those whose text calls it.
 
 
 # By session, and the user's name in lower case.
@@ -51,7 +53,8 @@ def _functions_of(spark: Any) -> dict[str, _Function]:
 
 
 def forget(spark: Any, name: str) -> None:
-    if _functions_of(spark).pop(name.lower(), None):
+    if function := _functions_of(spark).pop(name.lower(), None):
+        _views.outdate(function.views, name)
         del _marks.by_name[_key_of(spark), name.lower()]
 
 
@@ -64,16 +67,28 @@ def _register(original: Any, registry: Any, name: str, f: Any, *args: Any, **kwa
         raise TypeError("this function has its type already")
     given = f if is_udf else functions.udf(f, *args, **kwargs, useArrow=False)
     udf = _private.classes_of(spark).udf(given.func, given.returnType, name, given.evalType)
-    names = {}
+    frozen, names = _sites.Frozen(udf.func), {}
     for deterministic in (False, True):
-        numbered = _calls.called(udf, re.sub(r"\W", "_", name), deterministic=deterministic)
+        numbered = _calls.called(udf, frozen, re.sub(r"\W", "_", name), deterministic=deterministic)
         names[deterministic] = _private.udf_name(numbered)
         original(registry, names[deterministic], numbered)
-    function, site = _sites.pack(udf.func, "named")
+    function, site = _sites.pack(frozen, "named")
     original(registry, name, _calls.like(udf, function, deterministic=True))
     _marks.by_name.setdefault((_key_of(spark), name.lower()), []).append(site)
-    _registered[_key_of(spark)][name.lower()] = _Function(udf, names)
+    new = _Function(udf, names, (frozen.pickled, udf.returnType, udf.evalType), [])
+    old = _functions_of(spark).get(name.lower(), new)
+    if old.definition == new.definition and not frozen.broadcasts:
+        new = new._replace(views=old.views)
+    else:
+        _views.outdate(old.views, name)
+    _registered[_key_of(spark)][name.lower()] = new
     return udf
+
+
+def note_view(spark: Any, query: str, cover: str) -> None:
+    statement = Statement(query)
+    for at in _calls_in(spark, statement):
+        _functions_of(spark)[statement.at(at)].views.append(cover)
 
 
 def _calls_in(spark: Any, statement: Statement) -> list[int]:

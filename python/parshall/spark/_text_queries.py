@@ -70,5 +70,6 @@ def with_query_covered(spark: Any, run: Run, statement: Statement, view: str) ->
             cover = _marks.new_cover()
             covered = _marks.covered_text(numbered, _marks.with_usual_names(frame).columns, cover)
             _views.note_text(spark, view, cover)
+            _text_calls.note_view(spark, query, cover)
             return f"{statement.part(0, span[0])}{covered} {statement.part(span[1])}"
     return statement.text

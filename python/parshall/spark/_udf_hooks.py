@@ -4,9 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from pyspark.sql import functions
-
-from . import _calls, _marks, _placing, _private, _sites, _stand_ins
+from . import _calls, _marks, _placing, _private, _sites
 from ._calls import Calls
 from ._patches import Patches
 from ._tentative import accepted, first_accepted
@@ -43,16 +41,7 @@ def _beneath(original: Any, calls: Calls, frame: Any, *args: Any, **kwargs: Any)
     placed = _calls.beneath(frame, calls)
     if _placing.has_inner_star(placed, (args, kwargs), calls):
         return None
-    if original.__name__ != "select":
-        return original(placed, *args, **kwargs).drop(*calls)
-    bare = {str(functions.col(name)): name for name in calls}
-    named = [
-        column.alias(_placing.usual_name(placed, calls, bare[str(column)]))
-        if str(column) in bare
-        else column
-        for column in _stand_ins.flat(args)
-    ]
-    return _placing.with_usual_names(original(placed, *named).drop(*calls), placed, calls)
+    return _placing.with_usual_names(original(placed, *args, **kwargs).drop(*calls), placed, calls)
 
 
 def _beneath_a_side(

@@ -1,20 +1,36 @@
-"""The frames behind Connect's temporary views. A query there names a view, and has no part of its
-plan that could be cached.
+"""What is behind temporary views. A query on Connect names a view, and has no part of its plan that
+could be cached. A view that is made in SQL has the functions that were registered then.
 """
 
 import functools
 from typing import Any
 
-from . import _accumulator, _private
+from . import _accumulator, _plans, _private
 from ._patches import Patches
 
 _frames: dict[tuple[str, str], Any] = {}
 _covers: dict[str, tuple[str, str]] = {}
+_outdated: dict[str, str] = {}  # By cover, the function that has been replaced or dropped.
 
 
 def note_text(spark: Any, name: str, cover: str) -> None:
     """Of a view that is about to be made in SQL."""
     _covers[cover] = _private.session_key(spark), name
+
+
+def outdate(covers: list[str], function: str) -> None:
+    _outdated.update(dict.fromkeys(covers, function))
+
+
+def require_current(uses: _plans.Uses) -> None:
+    """Spark would look a plain function up again, whereas a view's calls have been rewritten."""
+    for use in _plans.each(uses):
+        if use.frame and (function := _outdated.get(use.frame)):
+            raise _plans.refusal(
+                f"{function} has been replaced or dropped since the view {_covers[use.frame][1]} "
+                "was made",
+                "make the view again",
+            )
 
 
 def frame_marked(spark: Any, mark: str) -> Any:
