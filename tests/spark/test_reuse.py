@@ -38,6 +38,16 @@ def test_a_bucketed_table_joined_to_its_own_groups(spark, total):
     spark.sql("drop table bucketed")
 
 
+def test_a_hold_keeps_rows_with_nan(spark, total):
+    rows = spark.range(0, ROWS, 1, 2).selectExpr("id", "if(id % 10 = 0, double('nan'), id) x")
+    frame = summed(rows, total)
+    united = frame.filter("x > 1000").union(frame.filter("x <= 1000"))
+    assert united.count() == len(list(united.toLocalIterator())) == ROWS
+    assert united.cache().count() == ROWS
+    united.unpersist()
+    assert total.value == 3 * TOTAL
+
+
 def test_good_and_bad_rows_united_after_a_shuffle(spark, total):
     frame = summed(spark.range(0, ROWS, 1, 3).dropDuplicates(), total)
     assert frame.filter("v < 10").union(frame.filter("v >= 10")).count() == ROWS

@@ -17,6 +17,7 @@ from pyspark.sql.types import (
 
 from .._errors import Error
 from .._types import arrow_type
+from ._text_scans import unpruned
 
 # The library can tell whether such a value is null, and nothing else.
 _UNSUPPORTED = pa.decimal128(1, -1)
@@ -33,7 +34,7 @@ def checked(frame: Any, indices: Iterable[int]) -> Any:
     """These columns, numbered and as checks see them. With none, a constant keeps the rows."""
     fields = frame.schema.fields
     columns = [as_checked(functions.col(f"c{i}"), fields[i]).alias(f"c{i}") for i in indices]
-    return numbered(frame).select(*columns or [functions.lit(True)])
+    return unpruned(numbered(frame)).select(*columns or [functions.lit(True)])
 
 
 def as_checked(column: Any, field: StructField) -> Any:

@@ -64,6 +64,8 @@ def exact(query: Query, fill: Callable[[Uses, list[Cache]], None]) -> Iterator[U
         if any(_plans.calls(uses)):
             stack.enter_context(_settings.keeping_calls_in_place(query.spark))
             uses = query.read()
+        if doubtful(uses):
+            stack.enter_context(_settings.reading_whole_caches(query.spark))
         holds = stack.enter_context(ExitStack())
         names_files = any(use.path.names_files for use in _plans.each(uses))
         held: dict[str, _Hold] = {}

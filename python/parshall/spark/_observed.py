@@ -11,6 +11,7 @@ from .._errors import Error
 from . import _actions, _marks
 from ._checks import schema_of
 from ._columns import as_checked
+from ._text_scans import unpruned
 
 
 class ObservedFrame:
@@ -28,7 +29,7 @@ class ObservedFrame:
 
         args = list(map(argument, columns)) or [functions.lit(0)]
         passes = functions.arrow_udf(measure, "boolean")  # type: ignore[attr-defined]
-        return self._frame.filter(passes(*args))
+        return unpruned(self._frame).filter(passes(*args))
 
     def is_known_to_be_empty(self) -> bool:
         """The optimizer then drops the function from every query."""

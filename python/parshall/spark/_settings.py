@@ -61,6 +61,11 @@ def finishing_stages(spark: Any) -> AbstractContextManager[None]:
     )
 
 
+def reading_whole_caches(spark: Any) -> AbstractContextManager[None]:
+    """A cache's statistics leave NaN out, so a filter would skip batches that have rows for it."""
+    return changed(spark, {"spark.sql.inMemoryColumnarStorage.partitionPruning": "false"})
+
+
 def keeping_calls_in_place(spark: Any) -> AbstractContextManager[None]:
     """The optimizer would copy a deterministic call, or give it other rows than its query has: it
     moves one beneath a join, a limit or a union, and drops a DISTINCT beneath `max`.
