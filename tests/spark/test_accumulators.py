@@ -184,6 +184,7 @@ def _sql_insert(frame):
 
 ACTIONS = {
     "toPandas": lambda df: df.toPandas(),
+    "as the pandas API": lambda df: getattr(df, "_to_pandas", df.toPandas)(),
     "toLocalIterator": lambda df: list(df.toLocalIterator()),
     "foreach": lambda df: df.foreach(lambda row: None),
     "localCheckpoint": lambda df: df.localCheckpoint().count(),

@@ -110,6 +110,7 @@ def install(spark: Any, patches: Patches) -> None:
 
     patches.wrap_each(
         (frame, _OF_FRAMES, of_frame),
+        (frame, _private.private_actions(frame), of_frame),
         (frame, "limit offset", limited),
         (frame, "take", take),
         (frame, "tail", partial(of_frame, is_peek=True)),

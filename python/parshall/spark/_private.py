@@ -128,6 +128,11 @@ def classes_of(spark: object) -> Classes:
     )
 
 
+def private_actions(frame_class: type) -> str:
+    """The pandas API of a recent Spark calls one in place of `toPandas`."""
+    return "_to_pandas" if hasattr(frame_class, "_to_pandas") else ""
+
+
 def udf_kind(udf: Any) -> str:
     """Such as "SQL_BATCHED_UDF"."""
     kinds = vars(_find("pyspark.util:PythonEvalType"))
