@@ -1,7 +1,8 @@
 """A counting UDF stands where a plain one does, and gives the same frame."""
 
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterator
+from weakref import WeakValueDictionary
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.functions import expr
 
 import parshall
+from parshall.spark import _calls
 from probing_aggregators import Total
 
 IDS = list(range(12))
@@ -173,10 +175,26 @@ def test_a_call_keeps_the_values_of_its_variables(spark, frame, seen):
     assert seen.value == Counter(IDS * 3)
 
 
+@pytest.mark.classic
+def test_old_calls_are_dropped_only_if_their_functions_differ(frame, seen, monkeypatch):
+    def call(model):
+        return F.udf(lambda x: seen.add(x) or len(model), "long")("id")
+
+    monkeypatch.setattr(_calls, "_calls", OrderedDict())
+    monkeypatch.setattr(_calls, "_frozen", WeakValueDictionary())
+    monkeypatch.setattr(_calls, "_MOST_BYTES", 300_000)
+    equal = [call(bytes(100_000)) for _ in range(9)]
+    assert frame.select(equal[0]).distinct().collect() == [(100_000,)]
+    different = [call(bytes(100_000 + more)) for more in range(1, 30)]
+    assert len(_calls._frozen) <= 4
+    assert frame.select(different[-1]).distinct().collect() == [(100_029,)]
+
+
 GROUPS = "SELECT k, sum(same(id)) s FROM t GROUP BY k"
 TEXTS = {
     "SELECT same(id), SAME (k) + 1 FROM t": IDS + [0, 1, 2] * 4,
     "SELECT * FROM (SELECT same(id) v FROM t) WHERE v > 5": IDS,
+    "SELECT k FROM (SELECT * FROM t WHERE id < 4) WHERE same(id) > 1": IDS[:4],
     "SELECT k FROM t WHERE same(id) BETWEEN 3 AND 5 /* same(k) */": IDS,
     "SELECT k, same(sum(same(id))) FROM t GROUP BY k": IDS + SUMS,
     "SELECT same(id), count(*) FROM t GROUP BY same(id)": IDS,

@@ -6,6 +6,7 @@ it beneath itself, as a site with a frame of its own, or else into the expressio
 
 import itertools
 import re
+import weakref
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ _SHAPES = {
 
 # Nothing tells when the last column that was made from a call is gone, and a stream never ends.
 _MOST_CALLS = 10_000
+_MOST_BYTES = 512 << 20  # Of their frozen functions.
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ Calls = dict[str, Call]  # By placeholder, each after those in its arguments.
 
 _numbers = itertools.count(1)
 _calls: OrderedDict[str, Call] = OrderedDict()
+_frozen: weakref.WeakValueDictionary[object, _sites.Frozen] = weakref.WeakValueDictionary()
 
 
 def shape_of(udf: Any) -> str:
@@ -75,11 +78,18 @@ def placeholder(udf: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Colu
     shape_of(udf)
     name = f"parshall {next(_numbers)}: {_ADVICE}"
     # Classic pickles a UDF when it is called, which a loop relies on, and Connect does so later.
-    function = udf.func if _private.is_connect(udf) else _sites.Frozen(udf.func)
+    function = udf.func if _private.is_connect(udf) else _freeze(udf.func)
     _calls[name] = Call(udf, function, args, kwargs)
-    if len(_calls) > _MOST_CALLS:
+    excess = sum(len(one.pickled) for one in list(_frozen.values())) > _MOST_BYTES
+    for _ in range(len(_calls) // 2 if excess else len(_calls) - _MOST_CALLS):
         _calls.popitem(last=False)
     return reference(name)
+
+
+def _freeze(function: Any) -> _sites.Frozen:
+    """Calls share equal functions, as one may hold a large model."""
+    frozen = _sites.Frozen(function)
+    return _frozen.setdefault((frozen.pickled, *frozen.broadcasts), frozen)
 
 
 def reference(name: str) -> Column:
