@@ -171,6 +171,24 @@ def test_an_error_is_text_in_every_format(tmp_path, name, book):
     assert (counts(result), result.samples[0][1]) == ((2, 1, 0), "'#DIV/0!'")
 
 
+def test_a_long_sheet_of_an_xlsb_is_read_whole_beside_another(tmp_path):
+    cells = {(row, at): value for row, line in enumerate(ORDERS) for at, value in enumerate(line)}
+    path = write(tmp_path / "a.xlsb", xlsb(Cover={(0, 0): "Hello"}, Orders=cells))
+    assert values(path, "count(id)", "sum(price)") == [100, 200]
+
+
+def test_an_xlsb_sheet_that_ends_early_is_refused(tmp_path):
+    parts = unzipped(xlsb(A=XLSB_CELLS))
+    parts["xl/worksheets/A.bin"] = parts["xl/worksheets/A.bin"][:-6]
+    assert "cannot be read as a workbook" in str(refusal(write(tmp_path / "a.xlsb", zipped(parts))))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("save", [workbook, ods])
+def test_a_workbook_is_read_where_warnings_are_errors(tmp_path, save):
+    assert values(write(tmp_path / "a.xlsx", save(Cover=COVER, A=ORDERS)), "sum(price)") == [200]
+
+
 def test_the_types_of_xls():
     exprs = ["max(day)", "count_if(ok)", "max(length(card))"]
     assert values(XLS, *exprs) == [date(2024, 1, 2), 1, 17]

@@ -106,6 +106,6 @@ def xlsb(**sheets):
     for name, cells in sheets.items():
         data = b"".join(cell(*place, value) for place, value in cells.items())
         parts[f"xl/worksheets/{name}.bin"] = (
-            record(148, bytes(16)) + record(145) + data + record(146)
+            record(148, bytes(16)) + record(145) + data + record(146) + record(130)
         )
     return zipped(parts)

@@ -23,6 +23,7 @@ _DAMAGE = (
     ParseError,
     EOFError,
     LookupError,
+    OSError,
     RuntimeError,
     ValueError,
 )

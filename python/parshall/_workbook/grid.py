@@ -110,7 +110,8 @@ def filled(workbook: io.BytesIO, grids: list[Grid], *, only_visible: bool) -> li
         shown = {sheet.name for sheet in book.sheets_metadata if sheet.visible == visible}
         grids = [grid for grid in grids if grid.name in shown or not only_visible]
         for grid in grids:
-            sheet = book.get_sheet_by_name(grid.name)
+            # Merged ranges follow the cells, so a preview's copy ends before them.
+            sheet = book.get_sheet_by_name(grid.name, load_merged_cells=False)
             if sheet.start is not None and sheet.end is not None:
                 grid.left, grid.right = (
                     min(grid.left, sheet.start[1]),
