@@ -100,6 +100,11 @@ def test_a_workbook_without_the_extra(tmp_path, monkeypatch):
     assert "parshall[excel]" in str(refusal(write(tmp_path / "a.xlsx", workbook(A=[["x"]]))))
 
 
+def test_a_workbook_with_a_calamine_that_gives_no_errors(tmp_path, monkeypatch):
+    monkeypatch.delattr("python_calamine.CellError")
+    assert "parshall[excel]" in str(refusal(write(tmp_path / "a.xlsx", workbook(A=[["x"]]))))
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -1,6 +1,7 @@
 """A sheet's cells, and the limits that keep a small file from taking much memory."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -101,12 +102,12 @@ class Book(Protocol):
 
 def filled(workbook: io.BytesIO, grids: list[Grid], *, only_visible: bool) -> list[Grid]:
     """Reads the values of sheets whose size is known to be small."""
-    import python_calamine as calamine
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     try:
-        book = calamine.CalamineWorkbook.from_filelike(workbook)
+        book = CalamineWorkbook.from_filelike(workbook)
         workbook.close()
-        visible = calamine.SheetVisibleEnum.Visible
+        visible = SheetVisibleEnum.Visible
         shown = {sheet.name for sheet in book.sheets_metadata if sheet.visible == visible}
         grids = [grid for grid in grids if grid.name in shown or not only_visible]
         for grid in grids:
@@ -119,10 +120,13 @@ def filled(workbook: io.BytesIO, grids: list[Grid], *, only_visible: bool) -> li
                 )
                 before: list[object] = [""] * (sheet.start[1] - grid.left)
                 after: list[object] = [""] * (grid.right - sheet.end[1])
-                for number, row in enumerate(sheet.to_python(), sheet.start[0]):
-                    grid.rows[number] = [*before, *row, *after]
+                # An error such as #DIV/0! would otherwise come as empty, and pass for a null.
+                rows: Iterable[Iterable[object]] = sheet.to_python(preserve_errors=True)
+                for number, row in enumerate(rows, sheet.start[0]):
+                    values = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+                    grid.rows[number] = [*before, *values, *after]
             for (number, column), value in grid.overrides.items():
                 grid.put(number, column, value)
-    except calamine.CalamineError as error:
+    except CalamineError as error:
         raise WorkbookError(f"cannot be read as a workbook: {error}") from None
     return grids

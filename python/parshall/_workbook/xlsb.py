@@ -1,4 +1,4 @@
-"""Finds in a binary sheet what Calamine does not tell: its extent and its errors.
+"""Finds in a binary sheet what Calamine does not tell: its extent.
 
 The numbers of the records are those of [MS-XLSB].
 """
@@ -9,16 +9,7 @@ from collections.abc import Iterator
 from parshall._workbook.grid import Grid
 
 _ROW, _SHARED_STRING, _STRING_ITEM, _END_OF_DATA, _SHEET = 0, 7, 19, 146, 156
-_VALUES, _ERRORS = range(2, 12), (3, 11)
-_ERROR_NAMES = {
-    0x00: "#NULL!",
-    0x07: "#DIV/0!",
-    0x0F: "#VALUE!",
-    0x17: "#REF!",
-    0x1D: "#NAME?",
-    0x24: "#NUM!",
-    0x2A: "#N/A",
-}
+_VALUES = range(2, 12)
 
 
 def _number(part: bytes, at: int) -> tuple[int, int]:
@@ -72,9 +63,7 @@ class Survey:
             elif kind in _VALUES:
                 (column,) = struct.unpack_from("<I", record)
                 grid.add(row, column)
-                if kind in _ERRORS:
-                    grid.overrides[row, column] = _ERROR_NAMES.get(record[8], "#ERROR!")
-                elif kind == _SHARED_STRING:
+                if kind == _SHARED_STRING:
                     grid.repeated_characters += self._lengths[
                         struct.unpack_from("<I", record, 8)[0]
                     ]

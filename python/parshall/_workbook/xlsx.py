@@ -8,7 +8,6 @@ from xml.parsers import expat
 
 from parshall._workbook.grid import Grid, Unsaved
 
-_ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
 _DIGITS = "0123456789"
 
 
@@ -60,7 +59,6 @@ class _SheetParser:
         # The last cell's formula, and the text of its value if it has the element for one.
         self._formula: dict[str, str] | None = None
         self._value: str | None = None
-        self._has_errors = False
         self._ending = b""
         self._parser = expat.ParserCreate()
         self._parser.buffer_text = True
@@ -76,8 +74,7 @@ class _SheetParser:
         except _PreviewEndError as end:
             xml[end.args[0] :] = self._ending
         self._end_cell()
-        # Calamine gives a cell such as #DIV/0! as empty, which would pass for a null.
-        return _ERROR_CELL.sub(rb'\1"str"', bytes(xml)) if self._has_errors else bytes(xml)
+        return bytes(xml)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2] if ":" in name else name
@@ -94,9 +91,7 @@ class _SheetParser:
         elif tag in ("v", "is"):
             self._grid.add(self._row, self._column)
             self._value = ""
-            if self._type == "e":
-                self._has_errors = True
-            elif self._type == "s" or self._formula is not None:
+            if self._type == "s" or self._formula is not None:
                 self._parser.CharacterDataHandler = self._text
         elif tag == "f":
             self._formula = attributes
