@@ -175,11 +175,16 @@ ORDERS = ["count_if(a < b)", "max(a)", "min(greatest(a, b))", "count_if(a BETWEE
         ("2024年9月1日", "2024年10月1日", "date_format"),
         ("31 décembre 2023", "1 janvier 2024", "date_format"),
         ("9 days 00:00:00", "10 days 00:00:00", "CAST"),
+        ('"9 days, 0:00:00"', '"10 days, 0:00:00"', "CAST"),
+        ('"1 day, 9:00:00"', '"1 day, 10:00:00"', "CAST"),
+        ("999:00:00", "1000:00:00.5", "CAST"),
+        ("-02:00:00", "-01:00:00", "CAST"),
         ("Feb 2024", "Jan 2024", "date_format"),
     ],
 )
 def test_values_that_were_left_as_text_have_no_order(tmp_path, early, a, b, cause):
     path = write(tmp_path / "a.csv", "k,a,b\n" + "1,,\n" * early + f"1,{a},{b}\n")
+    a = a.strip('"')
     for result in measure(path, ORDERS):
         assert (result.status, cause in result.message) == ("error", True), result.message
     exprs = ["count(a)", "max(CAST(a AS STRING))", "count_if(a = b)", f"count_if(a = '{a}')"]

@@ -92,6 +92,19 @@ bool IsAmount(Text cell) {
   return before.size() == 4 && before.back() == ' ' && Upper(before) == before;  // EUR 5
 }
 
+/// 100:05:00 and -2:05:00 as a spreadsheet shows them, and 1 day, 2:05:00 as Python writes it.
+bool IsSpan(Text cell, Text form) {
+  if (cell.find(':') == Text::npos) return false;
+  const bool is_negative = form.starts_with('-');
+  const size_t first = is_negative ? 1 : 0;
+  const size_t end = form.find_first_not_of('9', first);
+  if (end == first) return false;
+  if (end == Text::npos)
+    return cell.find(" day, ") == form.size() || cell.find(" days, ") == form.size();
+  const Text rest = form.substr(end);
+  return (is_negative || end > 2) && (rest == ":99:99" || rest.starts_with(":99:99."));
+}
+
 Outcome<Text> IfInOrderAsText(Text cell) {
   if (ShapeOf(cell) != CellShape::kText) return cell;
   switch (TextShapeOf(cell)) {
@@ -126,7 +139,7 @@ TextShape TextShapeOf(Text cell) {
   if (cell.size() > kLongestValue || std::ranges::none_of(cell, IsDigit)) return TextShape::kWords;
   if (IsLocalDate(cell)) return TextShape::kLocalDate;
   const std::string form = DigitForm(cell);
-  if (form.starts_with("9:99")) return TextShape::kLooseClock;
+  if (form.starts_with("9:99") || IsSpan(cell, form)) return TextShape::kLooseClock;
   if (form.starts_with("99:99")) {
     return (cell.back() | 0x20) == 'm' ? TextShape::kLooseClock : TextShape::kClock;
   }

@@ -15,7 +15,7 @@ enum class TextShape : uint8_t {
   kLocalDate,
   /// 09:05, which is in order as text.
   kClock,
-  /// 9:05 and 09:05 PM, which are not.
+  /// 9:05, 09:05 PM and 100:05:00, which are not.
   kLooseClock,
   /// One word of letters, digits and a point, such as V22.1.
   kCode,
