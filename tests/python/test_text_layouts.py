@@ -129,6 +129,17 @@ def test_sparks_files_have_a_header_only_if_something_shows_it(tmp_path):
         run(tmp_path / "headed", "count(town)")
 
 
+def test_a_header_that_goes_on_in_the_next_line(tmp_path):
+    rows = "1,Ann,a@x.org,Bonn\n2,Bob,b@x.org,Ulm\n"
+    path = write(tmp_path / "a.csv", "id,name,Contact,\n,,mail,city\n" + rows)
+    with pytest.raises(parshall.Error, match="line 2: this line may be more of the header"):
+        run(path, "count(id)")
+    assert read(path, "count(city)", header_row=2)[0] == [2]
+    assert read(path, "count(*)", header_row=1)[0] == [3]
+    for start in ("id,name,mail,city\n,,none,Rome\n", "id,name,mail,\n0,Eve,none,Rome\n"):
+        assert values(write(path, start + rows), "count(mail)") == [3]
+
+
 def test_a_delimiter_in_a_file_of_one_column(tmp_path):
     path = write(tmp_path / "a.csv", "remark\nfine\nlate;damaged\nlost;found\n")
     assert values(path, "count(*)", "max(remark)") == [3, "lost;found"]

@@ -210,6 +210,21 @@ bool HasUnitsRow(Records table) {
   return has_unit;
 }
 
+bool HasSecondHeader(Records table) {
+  if (table.size() < 3) return false;
+  const std::vector<std::string>& upper = table[0].cells;
+  const std::vector<std::string>& lower = table[1].cells;
+  if (IsEmpty(upper[0]) || !IsEmpty(lower[0])) return false;
+  bool names_more = false;
+  for (size_t i = 1; i < std::min(upper.size(), lower.size()); ++i) {
+    if (IsEmpty(lower[i])) continue;
+    if (const Sort sort = SortOf(lower[i]); sort != Sort::kWords && sort != Sort::kYear)
+      return false;
+    names_more = names_more || IsEmpty(upper[i]);
+  }
+  return names_more;
+}
+
 std::string DoubtOfHeader(Records records, size_t header, bool by_spark) {
   const Records table = records.subspan(header);
   const std::string line = std::to_string(table[0].line);

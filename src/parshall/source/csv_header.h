@@ -13,6 +13,9 @@ size_t FindHeader(Records records);
 /// Whether the record under a table's header has nothing but the units of its columns of figures.
 bool HasUnitsRow(Records table);
 
+/// Whether that record names the columns that the header leaves unnamed, as under a merged cell.
+bool HasSecondHeader(Records table);
+
 /// Why the record at `header` may be no header, from its line on; empty if it surely is one. It
 /// holds no cell. Spark writes none unless it is told to.
 std::string DoubtOfHeader(Records records, size_t header, bool by_spark);

@@ -310,6 +310,13 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
     Tidy(reading, &table);
   }
   if (header_row < 0 && !options.strict) {
+    if (!spark && !csv::HasUnitsRow(reading.table()) && csv::HasSecondHeader(reading.table())) {
+      const int64_t second = reading.table()[1].line;
+      blocks.Fail(second,
+                  Concat("this line may be more of the header; if it is, give ",
+                         TheSetting("header_row", std::to_string(second)),
+                         ", and if it is a row, header_row: ", std::to_string(header.line)));
+    }
     table.header_doubt = csv::DoubtOfHeader(reading.records, reading.header, spark);
   }
   if (reading.header > 0) {
