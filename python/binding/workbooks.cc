@@ -25,7 +25,7 @@ std::vector<internal::Sheet> AskForSheets(const char* function, std::string_view
       sheets.push_back({.name = nb::cast<std::string>(sheet.attr("name")),
                         .text = nb::cast<std::string>(sheet.attr("text")),
                         .is_cut = nb::cast<bool>(sheet.attr("is_cut")),
-                        .has_unsaved = nb::cast<bool>(sheet.attr("has_unsaved")),
+                        .has_unknown = nb::cast<bool>(sheet.attr("has_unknown")),
                         .rows = nb::cast<int64_t>(sheet.attr("rows")),
                         .values = nb::cast<int64_t>(sheet.attr("values")),
                         .texts = nb::cast<int64_t>(sheet.attr("texts"))});

@@ -2,10 +2,12 @@
 
 import io
 import json
+import struct
 import subprocess
 import sys
-from datetime import date
+from datetime import date, time, timedelta
 
+import openpyxl
 import pytest
 import xlsxwriter
 
@@ -187,6 +189,75 @@ def test_an_xlsb_sheet_that_ends_early_is_refused(tmp_path):
 @pytest.mark.parametrize("save", [workbook, ods])
 def test_a_workbook_is_read_where_warnings_are_errors(tmp_path, save):
     assert values(write(tmp_path / "a.xlsx", save(Cover=COVER, A=ORDERS)), "sum(price)") == [200]
+
+
+def test_an_error_keeps_the_text_that_was_saved(tmp_path):
+    parts = unzipped(workbook(A=[["id", "n"], [1, 5], [2, "#N/A"]]))
+    for error in ("#GETTING_DATA", "#SPILL!", "#WERT!"):
+        book = zipped({**parts, SHEET: parts[SHEET].replace(b"#N/A", error.encode())})
+        result = one(write(tmp_path / "a.xlsx", book), check="between", column="n", min=0)
+        assert result.samples[0][1] == repr(error)
+
+
+def early_xlsb():
+    """Its only style is a date's, which all the numbers have."""
+    parts = unzipped(xlsb(A={(0, 0): "id", (0, 1): "born", (1, 0): 1, (2, 0): 2, (2, 1): -18_136}))
+    style = b"\x2f\x10" + struct.pack("<HH", 0, 14) + bytes(12)
+    parts["xl/styles.bin"] = b"\xe9\x04\x04" + struct.pack("<I", 1) + style
+    return zipped(parts)
+
+
+BORN = [["id", "born"], [1, date(1970, 1, 1)]]
+
+
+@pytest.mark.parametrize(
+    ("name", "book"),
+    [
+        ("a.xlsx", workbook(A=[*BORN, [2, date(1850, 5, 5)], [3, date(1870, 1, 1)]])),
+        ("a.xlsb", early_xlsb()),
+    ],
+    ids=["xlsx", "xlsb"],
+)
+def test_a_date_before_the_first_day_stops_the_checks_of_its_column(tmp_path, name, book):
+    other, doubted = measure(write(tmp_path / name, book), ["count(id)", "count(DISTINCT born)"])
+    assert (other.status, doubted.status) == ("passed", "error")
+    assert "cell B3 is before the workbook's first day" in doubted.message
+
+
+def test_a_date_before_the_first_day_of_an_xls(tmp_path):
+    book, day = XLS.read_bytes(), struct.pack("<i", 45_293 << 2 | 2)
+    assert book.count(day) == 1
+    path = write(tmp_path / "a.xls", book.replace(day, struct.pack("<i", -18_136 << 2 | 2)))
+    assert "before the workbook's first day" in measure(path, ["min(day)"])[0].message
+
+
+def formatted(number_format, *numbers):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "n", "at"])
+    for row, number in enumerate(numbers, 2):
+        book.active.append([row, number, time()])
+        book.active.cell(row, 2).number_format = number_format
+    book.save(sink := io.BytesIO())
+    return sink.getvalue()
+
+
+@pytest.mark.parametrize("number_format", ["0.00", "G/標準", "G/通用格式", "G/표준", 'G/標準"円"'])
+def test_a_number_with_a_format_is_a_number(tmp_path, number_format):
+    path = write(tmp_path / "a.xlsx", formatted(number_format, 0.5, -12, 300))
+    assert values(path, "sum(n)", "max(at)") == [288.5, "00:00:00"]
+
+
+def test_durations_of_days_have_no_order(tmp_path):
+    rows = [["id", "took"], *([i, timedelta(hours=i)] for i in range(120))]
+    path = write(tmp_path / "a.xlsx", workbook(A=rows))
+    distinct, longer = measure(path, ["count(DISTINCT took)", "count_if(took > '9:00:00')"])
+    assert (distinct.value, longer.status, "CAST" in longer.message) == (120, "error", True)
+
+
+def test_a_header_of_two_rows_is_refused(tmp_path):
+    rows = [["id", "name", "Contact"], [None, None, "mail", "city"], [1, "Ann", "a@x.org", "Bonn"]]
+    path = write(tmp_path / "a.xlsx", workbook(A=rows, People=[["x", "y"], [1, 2]]))
+    assert "more of the header" in str(refusal(path, [{"check": "not_null", "column": "id"}]))
 
 
 def test_the_types_of_xls():

@@ -3,6 +3,8 @@
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import time
+from enum import Enum
 from typing import Protocol
 
 _FREE_CELLS, _CELLS_PER_VALUE = 1_000_000, 20
@@ -14,8 +16,13 @@ class WorkbookError(Exception):
     """Its text is the whole message."""
 
 
-class Unsaved:
-    """The value of a formula that was saved without one."""
+class Unknown(Enum):
+    """A value that cannot be known, with its mark in source/workbook.h."""
+
+    # That of a formula that was saved without one.
+    UNSAVED = "#UNSAVED!"
+    # A negative date or time. Writers count those from different days.
+    EARLY = "#EARLY!"
 
 
 def cell_name(row: int, column: int) -> str:
@@ -43,6 +50,8 @@ class Grid:
     is_cut: bool = False
     # By row and column, the cells that Calamine would give as empty or as 0.
     overrides: dict[tuple[int, int], object] = field(default_factory=dict)
+    # The places of negative numbers, which Calamine gives as a time of day if they are dates.
+    negatives: list[tuple[int, int]] = field(default_factory=list)
     # By number, each from the column `left`.
     rows: dict[int, list[object]] = field(default_factory=dict)
 
@@ -100,6 +109,11 @@ class Book(Protocol):
     def read(self, name: str) -> Grid: ...
 
 
+def _saved(error: str) -> str:
+    """Calamine has a name of its own for one error."""
+    return "#GETTING_DATA" if error == "#DATA!" else error
+
+
 def filled(workbook: io.BytesIO, grids: list[Grid], *, only_visible: bool) -> list[Grid]:
     """Reads the values of sheets whose size is known to be small."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
@@ -123,8 +137,13 @@ def filled(workbook: io.BytesIO, grids: list[Grid], *, only_visible: bool) -> li
                 # An error such as #DIV/0! would otherwise come as empty, and pass for a null.
                 rows: Iterable[Iterable[object]] = sheet.to_python(preserve_errors=True)
                 for number, row in enumerate(rows, sheet.start[0]):
-                    values = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+                    values = [
+                        _saved(cell.value) if isinstance(cell, CellError) else cell for cell in row
+                    ]
                     grid.rows[number] = [*before, *values, *after]
+            for number, column in grid.negatives:
+                if isinstance(grid.rows[number][column - grid.left], time):
+                    grid.put(number, column, Unknown.EARLY)
             for (number, column), value in grid.overrides.items():
                 grid.put(number, column, value)
     except CalamineError as error:

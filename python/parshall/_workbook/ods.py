@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from parshall._workbook.archive import Archive, zipped
-from parshall._workbook.grid import Grid, Unsaved, filled
+from parshall._workbook.grid import Grid, Unknown, filled
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _OPENING_TAG = re.compile(rb"""((?:[^"'/>]|"[^"]*"|'[^']*')*)""")
@@ -143,6 +143,6 @@ class _TableParser:
             override = text.strip() or "#ERROR!"
         elif not has_value:
             # LibreOffice saves an empty result as an empty paragraph.
-            override = text.strip() if self._has_paragraph else Unsaved
+            override = text.strip() if self._has_paragraph else Unknown.UNSAVED
         length = len(text) + self._spaces + len(cell.get("office:string-value", ""))
         self._row.cells.append((left, self._column - 1, length, override))

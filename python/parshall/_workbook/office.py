@@ -1,11 +1,15 @@
 """The parts of an .xlsx, .xlsm or .xlsb file. Calamine gets a copy with only those it needs."""
 
 import posixpath
+import re
 from xml.etree import ElementTree
 
 from parshall._workbook import xlsb, xlsx
 from parshall._workbook.archive import Archive, zipped
 from parshall._workbook.grid import Grid, filled
+
+# The format General in Japanese, Chinese and Korean, which Calamine takes for a date's.
+_LOCAL_GENERAL = re.compile("G/(?:標準|通用格式|표준)".encode())
 
 
 class OfficeBook:
@@ -58,6 +62,8 @@ class OfficeBook:
         if path is None:
             return b""
         self._parts[usual] = self._keep(path)
+        if (kind, extension) == ("styles", ".xml"):
+            self._parts[usual] = _LOCAL_GENERAL.sub(b"General", self._parts[usual])
         return self._parts[usual]
 
     def _targets(self, path: str, kind: str) -> dict[str, str]:

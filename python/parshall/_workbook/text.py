@@ -4,10 +4,10 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from parshall._workbook.grid import Grid, Unsaved, cell_name
+from parshall._workbook.grid import Grid, Unknown, cell_name
 
 # As in source/workbook.h.
-_DELIMITER, _NEWLINE, _UNSAVED = "\x1f", "\x1e", "#UNSAVED!"
+_DELIMITER, _NEWLINE = "\x1f", "\x1e"
 # From 2**53 a double has gaps between whole numbers, and no column of integers goes past 38 digits.
 _LONG, _TOO_LONG = 2.0**53, 1e38
 
@@ -18,7 +18,7 @@ class Sheet(NamedTuple):
     name: str
     text: str = ""
     is_cut: bool = False
-    has_unsaved: bool = False
+    has_unknown: bool = False
     rows: int = 0
     values: int = 0
     texts: int = 0
@@ -27,6 +27,7 @@ class Sheet(NamedTuple):
 def sheet_of(grid: Grid) -> Sheet:
     lines: list[str] = []
     rows = values = texts = 0
+    has_unknown = False
     fractions: dict[int, bool] = {}
 
     def has_fractions(column: int) -> bool:
@@ -44,17 +45,17 @@ def sheet_of(grid: Grid) -> Sheet:
             elif isinstance(value, float):
                 is_long = _LONG <= abs(value) < _TOO_LONG and not has_fractions(column)
                 cells.append(_digits(value) if is_long else _number(value))
-            elif value is Unsaved:
-                cells.append(f'"{_UNSAVED}{cell_name(number, grid.left + column)}"')
+            elif isinstance(value, Unknown):
+                has_unknown = True
+                cells.append(f'"{value.value}{cell_name(number, grid.left + column)}"')
             else:
                 cells.append(_other(value))
         if filled := len(cells) - cells.count(""):
             lines += [""] * (number - len(lines))
             lines.append(_DELIMITER.join(cells))
             rows, values = rows + 1, values + filled
-    has_unsaved = any(value is Unsaved for value in grid.overrides.values())
     text = _NEWLINE.join([*lines, ""])
-    return Sheet(grid.name, text, grid.is_cut, has_unsaved, rows, values, texts)
+    return Sheet(grid.name, text, grid.is_cut, has_unknown, rows, values, texts)
 
 
 def _number(value: float) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import time, timedelta
 from typing import Any
 
-from parshall._workbook.grid import Grid, WorkbookError
+from parshall._workbook.grid import Grid, Unknown, WorkbookError
 
 _DAYS_TO_YEAR_10000 = 2_958_466
 
@@ -60,11 +60,13 @@ class XlsBook:
             return xlrd.error_text_from_code.get(cell.value, "#ERROR!")
         if cell.ctype == xlrd.XL_CELL_BOOLEAN:
             return bool(cell.value)
-        if cell.ctype != xlrd.XL_CELL_DATE or not 0 <= cell.value < _DAYS_TO_YEAR_10000:
+        if cell.ctype != xlrd.XL_CELL_DATE or not abs(cell.value) < _DAYS_TO_YEAR_10000:
             return cell.value
         pattern = self._book.format_map[self._book.xf_list[cell.xf_index].format_key].format_str
         if pattern.lower().startswith(("[h]", "[hh]", "[m]", "[mm]", "[s]", "[ss]")):
             return timedelta(milliseconds=round(cell.value * 86_400_000))
+        if cell.value < 0:
+            return Unknown.EARLY
         moment = xlrd.xldate_as_datetime(cell.value, self._book.datemode)
         if cell.value < 1:
             return moment.time()

@@ -1,4 +1,4 @@
-"""Finds in a binary sheet what Calamine does not tell: its extent.
+"""Finds in a binary sheet what Calamine does not tell: its extent and its negative numbers.
 
 The numbers of the records are those of [MS-XLSB].
 """
@@ -10,6 +10,8 @@ from parshall._workbook.grid import Grid
 
 _ROW, _SHARED_STRING, _STRING_ITEM, _END_OF_DATA, _SHEET = 0, 7, 19, 146, 156
 _VALUES = range(2, 12)
+# For each kind of record that has a number, the byte that has its sign.
+_SIGNS = {2: 11, 5: 15, 9: 15}
 
 
 def _number(part: bytes, at: int) -> tuple[int, int]:
@@ -63,7 +65,9 @@ class Survey:
             elif kind in _VALUES:
                 (column,) = struct.unpack_from("<I", record)
                 grid.add(row, column)
-                if kind == _SHARED_STRING:
+                if kind in _SIGNS and record[_SIGNS[kind]] & 0x80:
+                    grid.negatives.append((row, column))
+                elif kind == _SHARED_STRING:
                     grid.repeated_characters += self._lengths[
                         struct.unpack_from("<I", record, 8)[0]
                     ]

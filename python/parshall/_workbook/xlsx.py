@@ -6,7 +6,7 @@ from functools import lru_cache
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from parshall._workbook.grid import Grid, Unsaved
+from parshall._workbook.grid import Grid, Unknown
 
 _DIGITS = "0123456789"
 
@@ -56,6 +56,7 @@ class _SheetParser:
         self._grid, self._rows, self._lengths, self._doubts_zero = grid, rows, lengths, doubts_zero
         self._row = self._column = -1
         self._type: str | None = None
+        self._may_be_date = False
         # The last cell's formula, and the text of its value if it has the element for one.
         self._formula: dict[str, str] | None = None
         self._value: str | None = None
@@ -79,10 +80,11 @@ class _SheetParser:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2] if ":" in name else name
         if tag == "c":
-            if self._formula is not None or self._type == "s":
+            if self._formula is not None or self._type == "s" or self._may_be_date:
                 self._end_cell()
             self._value = None
             self._type = attributes.get("t")
+            self._may_be_date = self._type in (None, "n") and "s" in attributes
             if address := attributes.get("r"):
                 letters = address.rstrip(_DIGITS)
                 self._row, self._column = int(address[len(letters) :]) - 1, _column(letters)
@@ -91,7 +93,7 @@ class _SheetParser:
         elif tag in ("v", "is"):
             self._grid.add(self._row, self._column)
             self._value = ""
-            if self._type == "s" or self._formula is not None:
+            if self._type == "s" or self._formula is not None or self._may_be_date:
                 self._parser.CharacterDataHandler = self._text
         elif tag == "f":
             self._formula = attributes
@@ -116,6 +118,8 @@ class _SheetParser:
         self._parser.CharacterDataHandler = None
         if self._type == "s" and value:
             self._grid.repeated_characters += self._lengths[int(value)]
+        if self._may_be_date and value.startswith("-"):
+            self._grid.negatives.append((self._row, self._column))
         if formula is not None and self._type != "rule":
             # An empty text is a value.
             may_be_empty = self._type in ("str", "inlineStr", "e") and self._value is not None
@@ -129,7 +133,7 @@ class _SheetParser:
         if formula.get("t") == "array" and ":" in formula.get("ref", ""):
             last = _column(formula["ref"].partition(":")[2].rstrip(_DIGITS))
         for column in range(self._column, last + 1):
-            self._grid.overrides[self._row, column] = Unsaved
+            self._grid.overrides[self._row, column] = Unknown.UNSAVED
             self._grid.add(self._row, column)
         # The cells that an array formula fills are not stored, so they earn no room.
         self._grid.values -= max(last - self._column, 0)

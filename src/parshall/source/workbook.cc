@@ -42,7 +42,16 @@ std::unique_ptr<DataFile> SheetFile(const InputFile& file, ReadOptions options,
   return DelimitedFile(file, std::move(options), open);
 }
 
-std::string WhyUnsaved(const InputFile& file, std::string_view cell) {
+bool IsUnknown(std::string_view cell) {
+  return cell.starts_with(kUnsavedFormula) || cell.starts_with(kEarlyDate);
+}
+
+std::string WhyUnknown(const InputFile& file, std::string_view cell) {
+  if (cell.starts_with(kEarlyDate)) {
+    return Concat(file.path, ": the date or time in cell ", cell.substr(kEarlyDate.size()),
+                  " is before the workbook's first day, which writers count in different ways; ",
+                  "save it as text");
+  }
   return Concat(file.path, ": the formula in cell ", cell.substr(kUnsavedFormula.size()),
                 " has no saved value; open the workbook in a spreadsheet, recalculate and save it");
 }
@@ -89,7 +98,7 @@ class Workbook final : public DataFile {
       return kept ? *kept : Read().text;
     });
     FileContents contents = table_->Inspect();
-    if (sheet.has_unsaved) DoubtUnsaved(contents.guess.members);
+    if (sheet.has_unknown) DoubtUnknown(contents.guess.members);
     contents.notes.insert(contents.notes.begin(), notes.begin(), notes.end());
     return contents;
   }
@@ -114,11 +123,10 @@ class Workbook final : public DataFile {
   }
 
   /// Only the table's reader knows which cells are its rows and columns.
-  void DoubtUnsaved(std::vector<Guess>& guesses) const {
+  void DoubtUnknown(std::vector<Guess>& guesses) const {
     std::vector<Column> columns;
     for (const Guess& guess : guesses) {
-      if (guess.name.starts_with(kUnsavedFormula))
-        throw Error(ErrorKind::kData, WhyUnsaved(file_, guess.name));
+      if (IsUnknown(guess.name)) throw Error(ErrorKind::kData, WhyUnknown(file_, guess.name));
       columns.push_back({.name = guess.name, .index = static_cast<int>(columns.size())});
     }
     std::vector<bool> found(guesses.size());
@@ -128,10 +136,10 @@ class Workbook final : public DataFile {
         const VectorPtr cells = DecodeFlat(batch->columns[i], Kind::kString);
         cells->valid.ForEach([&](int64_t row) {
           const Text cell = cells->at<Text>(row);
-          if (found[i] || !cell.starts_with(kUnsavedFormula)) return;
+          if (found[i] || !IsUnknown(cell)) return;
           found[i] = true;
           guesses[i].doubt = Concat("the column ", Quoted(guesses[i].name),
-                                    " cannot be used: ", WhyUnsaved(file_, cell));
+                                    " cannot be used: ", WhyUnknown(file_, cell));
         });
       }
     }

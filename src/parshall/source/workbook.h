@@ -17,6 +17,8 @@ inline constexpr char kSheetDelimiter = '\x1F';
 inline constexpr char kSheetNewline = '\x1E';
 /// With the cell's name after it, this text stands for a formula that has no saved value.
 inline constexpr std::string_view kUnsavedFormula = "#UNSAVED!";
+/// The same for a negative date or time, which writers count from different days.
+inline constexpr std::string_view kEarlyDate = "#EARLY!";
 
 namespace internal {
 
@@ -26,7 +28,8 @@ struct Sheet {
   std::string text;
   /// It is a preview, and the sheet goes on.
   bool is_cut = false;
-  bool has_unsaved = false;
+  /// A cell has kUnsavedFormula or kEarlyDate.
+  bool has_unknown = false;
   /// The rows that are not empty, their values, and how many of those are text.
   int64_t rows = 0;
   int64_t values = 0;
