@@ -7,6 +7,7 @@ from typing import Any
 from pyspark.sql import functions
 
 from . import _plans, _private
+from ._text_barriers import RANDOM_FALSE
 
 _TEXT_SCAN = re.compile(r"Scan (csv|json|xml) ")
 _ALL = "parshall_all_columns"
@@ -18,5 +19,5 @@ def unpruned(frame: Any) -> Any:
     if not _TEXT_SCAN.search(plan):
         return frame
     # The branch is never taken, so a column that would fail is read and not computed.
-    never = functions.when(functions.spark_partition_id() < 0, functions.struct("*"))
+    never = functions.when(functions.expr(RANDOM_FALSE), functions.struct("*"))
     return frame.withColumn(_ALL, never).filter(functions.isnull(_ALL)).drop(_ALL)

@@ -13,7 +13,7 @@ size_t FindHeader(Records records);
 /// Whether the record under a table's header has nothing but the units of its columns of figures.
 bool HasUnitsRow(Records table);
 
-/// Whether that record names the columns that the header leaves unnamed, as under a merged cell.
+/// Whether a table's second record names columns that its header does not, as under merged cells.
 bool HasSecondHeader(Records table);
 
 /// Why the record at `header` may be no header, from its line on; empty if it surely is one. It

@@ -309,8 +309,10 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
   } else if (!options.strict && !spark) {
     Tidy(reading, &table);
   }
+  const bool has_units =
+      header_row != 0 && !options.strict && !spark && csv::HasUnitsRow(reading.table());
   if (header_row < 0 && !options.strict) {
-    if (!spark && !csv::HasUnitsRow(reading.table()) && csv::HasSecondHeader(reading.table())) {
+    if (!spark && !has_units && csv::HasSecondHeader(reading.table())) {
       const int64_t second = reading.table()[1].line;
       blocks.Fail(second,
                   Concat("this line may be more of the header; if it is, give ",
@@ -323,7 +325,7 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
     table.notes.push_back(Concat("line ", std::to_string(header.line),
                                  " is taken as the header, and what is above it as a title"));
   }
-  if (header_row != 0 && !options.strict && !spark && csv::HasUnitsRow(reading.table())) {
+  if (has_units) {
     layout.units_line = reading.table()[1].line;
     table.notes.push_back(Concat("line ", std::to_string(layout.units_line),
                                  " is taken to give the columns' units, and is no row"));
