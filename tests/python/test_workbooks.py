@@ -10,6 +10,8 @@ from datetime import date, time, timedelta
 import openpyxl
 import pytest
 import xlsxwriter
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 import parshall
 from helpers import ROOT, Measured, counts, measure, one, values, write
@@ -197,6 +199,34 @@ def test_an_error_keeps_the_text_that_was_saved(tmp_path):
         book = zipped({**parts, SHEET: parts[SHEET].replace(b"#N/A", error.encode())})
         result = one(write(tmp_path / "a.xlsx", book), check="between", column="n", min=0)
         assert result.samples[0][1] == repr(error)
+
+
+@pytest.mark.parametrize("shown", ["#DIV/0!", "#N/A", "#NAME?", "Err:502"])
+def test_an_error_that_an_ods_saves_as_zero_is_text(tmp_path, shown):
+    cell = (
+        '<table:table-cell table:formula="of:=A1" office:value-type="float" office:value="0">'
+        "<text:p>{}</text:p></table:table-cell>"
+    )
+    rows = [["id", "n"], [1, 5], [2, cell.format("#0")], [3, cell.format(shown)]]
+    result = one(write(tmp_path / "a.ods", ods(A=rows)), check="between", column="n", min=0)
+    assert (counts(result), result.samples[0][1]) == ((3, 1, 0), repr(shown))
+
+
+def test_rich_text_in_a_cell_of_an_xlsb(tmp_path):
+    path = write(tmp_path / "a.xlsb", xlsb(A={**XLSB_CELLS, (0, 2): "name", (3, 2): ("Ann",)}))
+    assert values(path, "count(*)", "max(name)") == [3, "Ann"]
+
+
+def test_spaces_that_are_saved_alone_are_kept(tmp_path):
+    name = CellRichText(TextBlock(InlineFont(b=True), "Ann"), " ", "Lee")
+    path = write(tmp_path / "a.xlsx", workbook(A=[["id", "name"], [1, name], [2, "  "]]))
+    assert values(path, "max(name)", "min(length(name))") == ["Ann Lee", 2]
+    parts = unzipped(by_xlsxwriter(1))
+    strings = parts["xl/sharedStrings.xml"]
+    parts["xl/sharedStrings.xml"] = strings.replace(
+        b"<t>n</t>", b"<r><t>a</t></r><r><t> </t></r><r><t>b</t></r>"
+    )
+    assert values(write(path, zipped(parts)), "sum(`a b`)") == [6]
 
 
 def early_xlsb():

@@ -69,7 +69,7 @@ def ods(**sheets):
 
 
 def xlsb(**sheets):
-    """Each sheet maps (row, column) to a text, a number, or the byte of an error."""
+    """Each sheet maps (row, column) to a text, a rich one in a tuple, a number or an error byte."""
 
     def record(kind, content=b""):
         start = [kind] if kind < 0x80 else [kind & 0x7F | 0x80, kind >> 7]
@@ -83,6 +83,8 @@ def xlsb(**sheets):
         place = struct.pack("<II", column, 0)
         if isinstance(value, bytes):
             return start + record(3, place + value)
+        if isinstance(value, tuple):
+            return start + record(62, place + b"\x00" + text(*value))
         if isinstance(value, str):
             return start + record(6, place + text(value))
         return start + record(5, place + struct.pack("<d", value))

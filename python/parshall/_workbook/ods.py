@@ -12,6 +12,8 @@ from parshall._workbook.grid import Grid, Unknown, filled
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _OPENING_TAG = re.compile(rb"""((?:[^"'/>]|"[^"]*"|'[^']*')*)""")
+# OpenOffice saves a formula's error as 0, and only the cell's text shows it.
+_ERROR = re.compile(r"#[A-Z][A-Z/0]*[!?]|#N/A|Err:\d+")
 _END = b"</office:spreadsheet></office:body></office:document-content>"
 
 
@@ -139,7 +141,8 @@ class _TableParser:
             return
         text = "".join(self._texts)
         override: object = None
-        if cell.get("calcext:value-type") == "error":
+        shows_error = "table:formula" in cell and _ERROR.fullmatch(text.strip())
+        if shows_error or cell.get("calcext:value-type") == "error":
             override = text.strip() or "#ERROR!"
         elif not has_value:
             # LibreOffice saves an empty result as an empty paragraph.

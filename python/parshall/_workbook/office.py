@@ -64,6 +64,8 @@ class OfficeBook:
         self._parts[usual] = self._keep(path)
         if (kind, extension) == ("styles", ".xml"):
             self._parts[usual] = _LOCAL_GENERAL.sub(b"General", self._parts[usual])
+        elif (kind, extension) == ("sharedStrings", ".xml"):
+            self._parts[usual] = xlsx.keeping_spaces(self._parts[usual])
         return self._parts[usual]
 
     def _targets(self, path: str, kind: str) -> dict[str, str]:

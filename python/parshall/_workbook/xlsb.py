@@ -1,4 +1,4 @@
-"""Finds in a binary sheet what Calamine does not tell: its extent and its negative numbers.
+"""Finds in a binary sheet what Calamine does not tell: its extent, signs and rich text.
 
 The numbers of the records are those of [MS-XLSB].
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from parshall._workbook.grid import Grid
 
 _ROW, _SHARED_STRING, _STRING_ITEM, _END_OF_DATA, _SHEET = 0, 7, 19, 146, 156
-_VALUES = range(2, 12)
+_VALUES, _RICH_TEXT = range(2, 12), 62
 # For each kind of record that has a number, the byte that has its sign.
 _SIGNS = {2: 11, 5: 15, 9: 15}
 
@@ -62,11 +62,13 @@ class Survey:
                 (row,) = struct.unpack_from("<I", record)
                 if grid.ends_before(row, rows):
                     return part[:start] + bytes([_END_OF_DATA, 1, 0])
-            elif kind in _VALUES:
+            elif kind in _VALUES or kind == _RICH_TEXT:
                 (column,) = struct.unpack_from("<I", record)
                 grid.add(row, column)
                 if kind in _SIGNS and record[_SIGNS[kind]] & 0x80:
                     grid.negatives.append((row, column))
+                elif kind == _RICH_TEXT:
+                    grid.overrides[row, column] = _text(record, 9)[0]
                 elif kind == _SHARED_STRING:
                     grid.repeated_characters += self._lengths[
                         struct.unpack_from("<I", record, 8)[0]

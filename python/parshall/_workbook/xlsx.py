@@ -8,6 +8,7 @@ from xml.parsers import expat
 
 from parshall._workbook.grid import Grid, Unknown
 
+_SPACES_ALONE = re.compile(rb"<t>(?=\s+</t>)")
 _DIGITS = "0123456789"
 
 
@@ -20,6 +21,11 @@ def sheets(workbook: bytes) -> Iterator[tuple[str, str, bool]]:
     for sheet in ElementTree.fromstring(workbook).iterfind("{*}sheets/{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
         yield sheet.attrib["name"], link, sheet.get("state", "visible") == "visible"
+
+
+def keeping_spaces(xml: bytes) -> bytes:
+    """openpyxl does not mark text of nothing but spaces, which Calamine would then drop."""
+    return _SPACES_ALONE.sub(b'<t xml:space="preserve">', xml)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -75,7 +81,7 @@ class _SheetParser:
         except _PreviewEndError as end:
             xml[end.args[0] :] = self._ending
         self._end_cell()
-        return bytes(xml)
+        return keeping_spaces(bytes(xml))
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2] if ":" in name else name
