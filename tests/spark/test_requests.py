@@ -1,6 +1,8 @@
 """Connect hands a query's reports to whichever request of its session ends next."""
 
+import gc
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -16,6 +18,7 @@ pytestmark = pytest.mark.connect
 @pytest.fixture
 def overtaken(spark, rows, tmp_path, monkeypatch):
     """Runs a counted write. Between its two stages, `overtake` takes the server's reports."""
+    counted(spark, spark.accumulator("first")).count()  # Or a probe's report would be received.
     received = []
     take = _actions.Action.take
     monkeypatch.setattr(_actions.Action, "take", lambda *args: received.append(take(*args)))
@@ -59,6 +62,19 @@ def test_an_iterator_that_is_abandoned(spark, rows, overtaken):
     iterator, has_reports = overtaken(lambda: started_iterator(spark))
     assert not has_reports
     iterator.close()
+    assert rows.value == ROWS
+
+
+def test_a_checkpoint_that_is_dropped(spark, rows, overtaken):
+    checkpoints = [spark.range(1).localCheckpoint()]
+    relation = weakref.ref(checkpoints[0]._plan)
+
+    def drop():
+        checkpoints.clear()
+        gc.collect()
+        assert relation() is None
+
+    overtaken(drop)
     assert rows.value == ROWS
 
 

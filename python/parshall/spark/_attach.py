@@ -66,6 +66,7 @@ def _install(spark: Any, patches: Patches) -> None:
     _group_hooks.install(spark, patches)
     _text_calls.install(spark, patches)
     if _private.is_connect(spark):
+        _private.defer_checkpoint_releases()  # Innermost, so that detach leaves it in place.
         _views.install(spark, patches)
         _private.receive_on_connect(patches, _actions.receive, _actions.current_tag)
     else:

@@ -1,12 +1,11 @@
 """Connect's requests in flight. One may be carrying the reports of another that has ended."""
 
 import pickle
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -128,6 +127,7 @@ class _Reader:
         self._lock = threading.RLock()
         self._file: IO[bytes] | None = None
         self._error: BaseException | None = None
+        self._is_abandoned = False
 
     def read_ahead(self) -> None:
         with self._lock:
@@ -136,7 +136,8 @@ class _Reader:
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             try:
                 for item in self._items:
-                    pickle.dump(item, self._file)
+                    if not self._is_abandoned:
+                        pickle.dump(item, self._file)
             except BaseException as error:
                 self._error = error
                 if not isinstance(error, Exception):
@@ -144,6 +145,8 @@ class _Reader:
             finally:
                 self._file.seek(0)
                 self._close_items()
+                if self._is_abandoned:
+                    self._file.close()
 
     def next(self) -> Any:
         """None at the end."""
@@ -156,19 +159,19 @@ class _Reader:
                 raise self._error
             return None
 
-    def close(self) -> None:
+    def abandon(self) -> None:
+        """The collector may call this in any thread, so it must not wait for the server."""
         with _changed:
-            is_awaited = any(watch.overlaps(self) for watch in list(_watches))
+            if self in _readers and any(watch.overlaps(self) for watch in list(_watches)):
+                self._is_abandoned = True  # Whoever needs its reports reads ahead.
+                return
+        self.close()
+
+    def close(self) -> None:
         with self._lock:
-            try:
-                if is_awaited and not sys.is_finalizing():
-                    with suppress(Exception):  # Its user wants no more, not even an error.
-                        for _ in self._items:
-                            pass
-            finally:
-                self._close_items()
-                if self._file is not None:
-                    self._file.close()
+            self._close_items()
+            if self._file is not None:
+                self._file.close()
 
     def _close_items(self) -> None:
         self._items.close()
@@ -176,8 +179,15 @@ class _Reader:
 
 
 def read_at_will(session: str, items: Generator[Any, None, None]) -> Iterator[Any]:
-    with closing(_Reader(session, items)) as reader:
+    reader = _Reader(session, items)
+    end = reader.close
+    try:
         with _changed:
             _readers.add(reader)
         while (item := reader.next()) is not None:
             yield item
+    except GeneratorExit:
+        end = reader.abandon
+        raise
+    finally:
+        end()

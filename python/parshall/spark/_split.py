@@ -18,6 +18,7 @@ from .._portable_suite import Tasks
 from .._report import Report
 from .._run import Run
 from .._split import Paths, Split
+from . import _private
 from ._checks import file_scan, frame_scan, schema_of
 from ._columns import as_checked, numbered
 from ._order import is_sorted, sorted_again
@@ -49,6 +50,8 @@ def quarantine_on_spark(run: Run, paths: Paths) -> Report:
 
 
 def split_on_spark(run: Run) -> Split:
+    if _private.is_connect(run.data if is_spark(run.data) else run.spark):
+        _private.defer_checkpoint_releases()
     return _split_frame(run) if is_spark(run.data) else _split_files(run)
 
 
