@@ -6,11 +6,12 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pyspark.errors.exceptions.connect import UnknownException
 from pyspark.sql import functions as F
 
 import parshall
 from counting import ROWS, counted, until, write
-from parshall.spark import _actions
+from parshall.spark import _actions, _requests
 
 pytestmark = pytest.mark.connect
 
@@ -62,7 +63,42 @@ def test_an_iterator_that_is_abandoned(spark, rows, overtaken):
     iterator, has_reports = overtaken(lambda: started_iterator(spark))
     assert not has_reports
     iterator.close()
+    assert not _requests._readers  # Left for later, its answer might expire.
     assert rows.value == ROWS
+
+
+def test_late_reports_do_not_replace_a_later_actions_last(spark, rows, overtaken):
+    iterator, has_reports = overtaken(lambda: started_iterator(spark))
+    assert not has_reports
+    write(counted(spark, rows, spark.range(0, 7, 1, 1)))
+    assert (rows.last, rows.value) == (7, ROWS + 7)
+    iterator.close()
+
+
+def test_reports_that_are_unread_at_detach(spark, rows, overtaken):
+    iterator, has_reports = overtaken(lambda: started_iterator(spark))
+    assert not has_reports
+    parshall.detach(spark)
+    try:
+        assert rows.value == rows.last == ROWS
+    finally:
+        parshall.attach(spark)
+    assert list(iterator) == [(1,), (2,)]
+
+
+def test_an_answer_that_the_server_has_discarded(spark, rows, overtaken, monkeypatch):
+    iterator, has_reports = overtaken(lambda: started_iterator(spark))
+    assert not has_reports
+
+    def discarded(_):
+        raise UnknownException("[INVALID_HANDLE.OPERATION_ABANDONED] The handle is invalid.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(spark.client, "_verify_response_integrity", discarded)
+        with pytest.raises(parshall.Error, match="has no value until reset: another request"):
+            _ = rows.value
+    with pytest.raises(UnknownException):
+        list(iterator)
 
 
 def test_a_checkpoint_that_is_dropped(spark, rows, overtaken):

@@ -42,6 +42,7 @@ class SparkAccumulator(Accumulator):
         self._session = _batches.owner(_private.session_key(spark))
         # A merge cannot be undone, so partials that may yet be replaced are kept beside the value.
         self._held: dict[Hashable, Any] = {}
+        self._set_by: dict[str, Hashable | None] = {}  # The holders behind `last` and `last_whole`.
         self._is_in_doubt = False
 
     def add(self, value: Any = 1) -> None:
@@ -175,13 +176,23 @@ def _prepare(
         return lambda: accumulator.merge(written)
     rules = accumulator._rules
     added = reduce(rules.join, partials, rules.start())
+    set_by = accumulator._set_by
     if holder is None:
-        return rules.prepare(added, is_whole)
-    last = rules.fold(rules.zero(), [added])
+        add = rules.prepare(added, is_whole)
+
+        def add_for_good() -> None:
+            add()
+            set_by.update(dict.fromkeys(rules.latest(None, is_whole)))
+
+        return add_for_good
+    latest = rules.latest(rules.fold(rules.zero(), [added]), is_whole)
 
     def hold() -> None:
+        # An action publishes again when reports come late, and another may have ended since.
+        if holder not in accumulator._held or set_by.get("last") == holder:
+            set_by.update(dict.fromkeys(latest, holder))
         accumulator._held[holder] = added
-        rules.state.update(rules.latest(last, is_whole))
+        rules.state.update({name: latest[name] for name in latest if set_by.get(name) == holder})
 
     return hold
 

@@ -16,6 +16,7 @@ from . import (
     _operator_hooks,
     _pivot_hooks,
     _private,
+    _requests,
     _sql_hooks,
     _stream_hooks,
     _struct_text,
@@ -80,7 +81,9 @@ def detach(spark: Any) -> None:
     with _lock:
         # A session that has been stopped cannot be asked for its key.
         known = [key for key, session in _attached.items() if session is spark]
-        if _attached.pop(known[0] if known else _key(spark), None) is not None:
+        key = known[0] if known else _key(spark)
+        if _attached.pop(key, None) is not None:
+            _requests.wait_for_reports(key)  # Nothing will listen for them afterwards.
             _struct_text.unregister(spark)
         if not any(type(session) is type(spark) for session in _attached.values()):
             _patches.pop(type(spark), Patches()).undo()

@@ -421,7 +421,9 @@ def receive_on_connect(
     def is_answer(error: BaseException) -> bool:
         # A broken connection gives one of the base classes themselves.
         bases = errors.SparkConnectException, errors.SparkConnectGrpcException
-        return isinstance(error, bases) and type(error) not in bases
+        # The server discards an answer that is left unread for some minutes.
+        is_discarded = "[INVALID_HANDLE." in str(error)
+        return isinstance(error, bases) and type(error) not in bases and not is_discarded
 
     def execute(original: Any, client: Any, req: Any) -> None:
         with _requests.in_flight(req.session_id, is_answer):

@@ -1,11 +1,14 @@
 """Connect's requests in flight. One may be carrying the reports of another that has ended."""
 
+import gc
 import pickle
+import sys
 import tempfile
 import threading
 import time
+import weakref
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -37,6 +40,9 @@ class Watch:
         self._on_end: Callable[[], None] | None = None
 
     def begin(self) -> None:
+        for reader in list(_readers):
+            if reader.is_abandoned and reader.session == self.session:
+                reader.close()  # Or this action would wait for rows that nobody wants.
         with _changed:
             _watches.add(self)
 
@@ -123,11 +129,11 @@ class _Reader:
 
     def __init__(self, session: str, items: Generator[Any, None, None]) -> None:
         self.session = session
+        self.is_abandoned = False
         self._items = items
         self._lock = threading.RLock()
         self._file: IO[bytes] | None = None
         self._error: BaseException | None = None
-        self._is_abandoned = False
 
     def read_ahead(self) -> None:
         with self._lock:
@@ -136,8 +142,7 @@ class _Reader:
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             try:
                 for item in self._items:
-                    if not self._is_abandoned:
-                        pickle.dump(item, self._file)
+                    pickle.dump(item, self._file)
             except BaseException as error:
                 self._error = error
                 if not isinstance(error, Exception):
@@ -145,8 +150,6 @@ class _Reader:
             finally:
                 self._file.seek(0)
                 self._close_items()
-                if self._is_abandoned:
-                    self._file.close()
 
     def next(self) -> Any:
         """None at the end."""
@@ -159,35 +162,46 @@ class _Reader:
                 raise self._error
             return None
 
-    def abandon(self) -> None:
-        """The collector may call this in any thread, so it must not wait for the server."""
-        with _changed:
-            if self in _readers and any(watch.overlaps(self) for watch in list(_watches)):
-                self._is_abandoned = True  # Whoever needs its reports reads ahead.
-                return
-        self.close()
-
     def close(self) -> None:
+        with _changed:
+            is_awaited = any(watch.overlaps(self) for watch in list(_watches))
+            is_awaited &= self in _readers and not sys.is_finalizing()
+        if is_awaited and _is_collecting():
+            self.is_abandoned = True  # Whoever needs its reports reads ahead.
+            return
         with self._lock:
-            self._close_items()
-            if self._file is not None:
-                self._file.close()
+            try:
+                if is_awaited:
+                    with suppress(Exception):  # Its user wants no more, not even an error.
+                        for _ in self._items:
+                            pass
+            finally:
+                self._close_items()
+                if self._file is not None:
+                    self._file.close()
 
     def _close_items(self) -> None:
         self._items.close()
         _leave(self)
 
 
+class _Cycle:
+    def __init__(self) -> None:
+        self.itself = self
+
+
+def _is_collecting() -> bool:
+    """The collector may run in a thread that gRPC starts while it holds its channel's lock, where
+    to wait for the server is to hang. One collection cannot start inside another.
+    """
+    garbage = weakref.ref(_Cycle())
+    gc.collect(0)
+    return garbage() is not None
+
+
 def read_at_will(session: str, items: Generator[Any, None, None]) -> Iterator[Any]:
-    reader = _Reader(session, items)
-    end = reader.close
-    try:
+    with closing(_Reader(session, items)) as reader:
         with _changed:
             _readers.add(reader)
         while (item := reader.next()) is not None:
             yield item
-    except GeneratorExit:
-        end = reader.abandon
-        raise
-    finally:
-        end()
