@@ -130,3 +130,23 @@ def test_a_request_that_is_interrupted(spark, rows, overtaken, monkeypatch):
         _ = rows.value
     rows.reset()
     assert counted(spark, rows).count() == rows.value == ROWS
+
+
+def test_an_action_that_begins_while_an_iterator_is_closed():
+    watch = _requests.Watch("session")
+    action = threading.Thread(target=watch.begin)
+
+    def answer():
+        with _requests.in_flight("session", lambda _: False):
+            try:
+                yield "row"
+            finally:
+                action.start()
+                action.join(0.1)
+
+    iterator = _requests.read_at_will("session", answer())
+    assert next(iterator) == "row"
+    iterator.close()
+    action.join()
+    watch.cancel()
+    assert not watch.is_lost

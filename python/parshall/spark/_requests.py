@@ -44,6 +44,10 @@ class Watch:
             if reader.is_abandoned and reader.session == self.session:
                 reader.close()  # Or this action would wait for rows that nobody wants.
         with _changed:
+            # One that another thread is cutting off just now would count as a loss.
+            _changed.wait_for(
+                lambda: not any(r.is_cut for r in list(_readers)), _SECONDS_OF_SILENCE
+            )
             _watches.add(self)
 
     def end(self) -> None:
@@ -129,7 +133,7 @@ class _Reader:
 
     def __init__(self, session: str, items: Generator[Any, None, None]) -> None:
         self.session = session
-        self.is_abandoned = False
+        self.is_abandoned = self.is_cut = False
         self._items = items
         self._lock = threading.RLock()
         self._file: IO[bytes] | None = None
@@ -166,6 +170,7 @@ class _Reader:
         with _changed:
             is_awaited = any(watch.overlaps(self) for watch in list(_watches))
             is_awaited &= self in _readers and not sys.is_finalizing()
+            self.is_cut = not is_awaited
         if is_awaited and _is_collecting():
             self.is_abandoned = True  # Whoever needs its reports reads ahead.
             return
