@@ -39,7 +39,8 @@ add_library(parshall_objects OBJECT ${sources})
 set_target_properties(parshall_objects PROPERTIES UNITY_BUILD ${PARSHALL_UNITY} UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME group)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}/src/parshall")
+  string(MAKE_C_IDENTIFIER ${folder} group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_include_directories(parshall_objects PUBLIC src)
@@ -51,6 +52,7 @@ add_library(parshall::parshall ALIAS parshall)
 target_compile_features(parshall PUBLIC cxx_std_20)
 target_link_libraries(parshall PUBLIC parshall::arrow PRIVATE ${system_libraries})
 target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
+  src/parshall/accumulate/tally.h
   src/parshall/aggregate/buffer_bytes.h
   src/parshall/aggregate/buffer_columns.h
   src/parshall/aggregate/plugin.h
@@ -66,20 +68,19 @@ target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
   src/parshall/check/report.h
   src/parshall/check/runner.h
   src/parshall/check/suite.h
-  src/parshall/expr/typed_column.h
   src/parshall/frame/column.h
   src/parshall/frame/frame.h
   src/parshall/frame/session.h
-  src/parshall/monitor/profile.h
   src/parshall/frame/udf.h
+  src/parshall/monitor/profile.h
   src/parshall/monitor/state.h
   src/parshall/parshall.h
   src/parshall/run/accumulator.h
   src/parshall/run/options.h
   src/parshall/run/partition_keyed.h
-  src/parshall/run/tally.h
   src/parshall/source/data.h
-  src/parshall/split/split.h)
+  src/parshall/split/split.h
+  src/parshall/types/typed_column.h)
 
 if(APPLE)
   set(origin @loader_path)

@@ -1,7 +1,7 @@
 #include "catalogue.h"
 
 #include "checks.h"
-#include "parshall/check/check_kind.h"
+#include "parshall/check/kinds/kind.h"
 
 namespace parshall::python {
 namespace {

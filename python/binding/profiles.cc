@@ -5,8 +5,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.h"
-#include "parshall/monitor/profile_remote.h"
-#include "parshall/monitor/suggest.h"
+#include "parshall/profile/suggest.h"
+#include "parshall/remote/profile.h"
 #include "user_code.h"
 
 namespace parshall::python {

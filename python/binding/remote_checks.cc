@@ -6,7 +6,7 @@
 
 #include "arrays.h"
 #include "checks.h"
-#include "parshall/check/remote.h"
+#include "parshall/remote/remote.h"
 #include "run_options.h"
 #include "states.h"
 #include "user_code.h"

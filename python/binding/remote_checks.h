@@ -1,7 +1,7 @@
 #pragma once
 
 #include "convert.h"
-#include "parshall/check/remote.h"
+#include "parshall/remote/remote.h"
 
 namespace parshall::python {
 

@@ -8,7 +8,7 @@
 #include "arrays.h"
 #include "checks.h"
 #include "parshall/base/arrow_status.h"
-#include "parshall/split/remote_split.h"
+#include "parshall/remote/split.h"
 #include "remote_checks.h"
 #include "run_options.h"
 #include "user_code.h"

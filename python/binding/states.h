@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "convert.h"
-#include "parshall/monitor/state_keepers.h"
+#include "parshall/state/keepers.h"
 
 namespace parshall::python {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "convert.h"
-#include "parshall/source/workbook.h"
+#include "parshall/source/text/workbook.h"
 
 namespace parshall::python {
 namespace {

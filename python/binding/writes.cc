@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "parshall/base/secrets.h"
-#include "parshall/base/staged_folder.h"
-#include "parshall/source/write_guard.h"
+#include "parshall/io/staged_folder.h"
+#include "parshall/source/files/write_guard.h"
 #include "user_code.h"
 
 namespace parshall::python {

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "frame_support.h"
-#include "parshall/run/deltas.h"
+#include "parshall/accumulate/deltas.h"
 #include "parshall/run/ledger.h"
 
 namespace parshall::testing {

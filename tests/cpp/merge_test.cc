@@ -8,7 +8,7 @@
 #include <cmath>
 #include <random>
 
-#include "parshall/aggregate/functions.h"
+#include "parshall/aggregate/functions/registry.h"
 #include "parshall/base/strings.h"
 #include "support.h"
 

@@ -1,7 +1,5 @@
 // Our Parquet decoder gives back what was written, and on damage either that or what Arrow's gives.
 
-#include "parshall/source/parquet_column.h"
-
 #include <arrow/builder.h>
 #include <arrow/io/memory.h>
 #include <arrow/record_batch.h>
@@ -15,7 +13,8 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/arrow_versions.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/source/parquet/column.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {

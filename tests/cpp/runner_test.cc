@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "parshall/base/arrow_status.h"
-#include "parshall/check/prepared_run.h"
+#include "parshall/check/plan/prepared_run.h"
 #include "parshall/parshall.h"
 #include "support.h"
 

@@ -1,6 +1,6 @@
 // Our Snappy decoder agrees with Arrow's, on sound input and on damaged.
 
-#include "parshall/source/snappy.h"
+#include "parshall/source/parquet/snappy.h"
 
 #include <arrow/util/compression.h>
 #include <gtest/gtest.h>

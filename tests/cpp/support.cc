@@ -3,7 +3,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 
-#include "parshall/aggregate/functions.h"
+#include "parshall/aggregate/functions/registry.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/expr/binder.h"
 #include "parshall/run/task.h"

@@ -12,9 +12,9 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/arrow_versions.h"
-#include "parshall/expr/to_arrow.h"
-#include "parshall/source/parquet_column.h"
-#include "parshall/source/snappy.h"
+#include "parshall/source/parquet/column.h"
+#include "parshall/source/parquet/snappy.h"
+#include "parshall/types/to_arrow.h"
 #include "targets.h"
 
 namespace parshall::fuzz {

@@ -8,7 +8,7 @@
 #include "parshall/check/runner.h"
 #include "parshall/frame/session.h"
 #include "parshall/monitor/profile.h"
-#include "parshall/source/file_format.h"
+#include "parshall/source/files/format.h"
 #include "targets.h"
 
 namespace parshall::fuzz {

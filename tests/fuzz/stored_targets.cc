@@ -7,11 +7,11 @@
 #include <cstring>
 
 #include "parshall/base/strings.h"
-#include "parshall/check/prepared_run.h"
+#include "parshall/check/plan/prepared_run.h"
 #include "parshall/monitor/state.h"
-#include "parshall/monitor/state_folder.h"
 #include "parshall/run/scan.h"
-#include "parshall/source/file_source.h"
+#include "parshall/source/files/file_source.h"
+#include "parshall/state/folder.h"
 #include "targets.h"
 
 namespace parshall::fuzz {

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/kernel.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 

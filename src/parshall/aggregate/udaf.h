@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "parshall/aggregate/buffer_columns.h"
-#include "parshall/expr/typed_column.h"
+#include "parshall/types/typed_column.h"
 
 namespace parshall {
 namespace internal {

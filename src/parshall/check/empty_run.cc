@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "parshall/check/builtin.h"
+#include "parshall/check/kinds/builtin.h"
 
 namespace parshall {
 namespace {

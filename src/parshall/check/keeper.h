@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "parshall/check/prepared_run.h"
+#include "parshall/check/plan/prepared_run.h"
 #include "parshall/run/portion.h"
 
 namespace parshall {

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "parshall/base/strings.h"
-#include "parshall/check/builtin.h"
-#include "parshall/check/cell_census.h"
 #include "parshall/check/empty_run.h"
-#include "parshall/check/prepared_run.h"
+#include "parshall/check/kinds/builtin.h"
+#include "parshall/check/plan/cell_census.h"
+#include "parshall/check/plan/prepared_run.h"
 #include "parshall/check/without_values.h"
 #include "parshall/run/scan.h"
-#include "parshall/source/file_source.h"
+#include "parshall/source/files/file_source.h"
 #include "parshall/source/source_stream.h"
 
 namespace parshall {

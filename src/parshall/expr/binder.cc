@@ -5,14 +5,14 @@
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/double_quotes.h"
-#include "parshall/expr/extra_columns.h"
+#include "parshall/expr/cells/number_marks.h"
+#include "parshall/expr/cells/respelled.h"
 #include "parshall/expr/functions/nested.h"
-#include "parshall/expr/lexer.h"
-#include "parshall/expr/number_marks.h"
 #include "parshall/expr/params.h"
+#include "parshall/expr/parse/double_quotes.h"
+#include "parshall/expr/parse/lexer.h"
 #include "parshall/expr/registry.h"
-#include "parshall/expr/respelled.h"
+#include "parshall/types/extra_columns.h"
 
 namespace parshall {
 namespace {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/expr.h"
-#include "parshall/expr/syntax.h"
+#include "parshall/expr/parse/syntax.h"
 
 namespace parshall {
 

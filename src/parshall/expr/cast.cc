@@ -5,16 +5,16 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_types.h"
-#include "parshall/expr/arrow_vector.h"
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/respelled.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/functions/number_kernels.h"
-#include "parshall/expr/infinity.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/nanoseconds.h"
-#include "parshall/expr/respelled.h"
-#include "parshall/expr/text_shapes.h"
-#include "parshall/expr/uuid.h"
+#include "parshall/types/arrow_types.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/infinity.h"
+#include "parshall/types/uuid.h"
 
 namespace parshall {
 namespace {
@@ -293,6 +293,15 @@ std::optional<std::string> ConstantText(const Expr* value, std::string_view what
   }
   if (IsNull(*value->literal)) return std::nullopt;
   return std::get<std::string>(*value->literal);
+}
+
+const Expr* BesideUuid(ExprPool& pool, const Expr* value) {
+  if (IsUuid(value->type) || value->type.layout() != Layout::kText) return value;
+  const auto spell = [binary = value->type.is(Kind::kBinary)](Text given) {
+    const std::optional<std::string> text = binary ? UuidOfBytes(given) : std::nullopt;
+    return text ? *text : UuidSpelling(given).value_or(std::string(given));
+  };
+  return pool.Call("uuid", Kind::kString, {value}, RowKernel<std::string, Text>(spell));
 }
 
 }  // namespace parshall

@@ -25,4 +25,7 @@ Exprs CoerceAll(ExprPool& pool, Exprs values);
 /// The value of a text argument that has to be a constant; empty for NULL.
 std::optional<std::string> ConstantText(const Expr* value, std::string_view what);
 
+/// Text or binary as it meets a UUID column. What is no UUID stays as it is, and so equals none.
+const Expr* BesideUuid(ExprPool& pool, const Expr* value);
+
 }  // namespace parshall

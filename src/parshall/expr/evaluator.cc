@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
+#include "parshall/types/arrow_vector.h"
 
 namespace parshall {
 namespace {

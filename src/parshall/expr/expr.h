@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "parshall/expr/type.h"
-#include "parshall/expr/vector.h"
+#include "parshall/types/type.h"
+#include "parshall/types/vector.h"
 
 namespace parshall {
 

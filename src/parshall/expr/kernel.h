@@ -117,4 +117,7 @@ inline Vector Booleans(Bits valid, Bits truth) {
   return out;
 }
 
+/// The kernel, failing in each row where an argument is an infinite date or timestamp.
+Kernel OfFiniteTimes(Kernel kernel, const std::vector<Type>& parameters);
+
 }  // namespace parshall

@@ -5,7 +5,7 @@
 #include "parshall/base/overloaded.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/syntax.h"
+#include "parshall/expr/parse/syntax.h"
 
 namespace parshall {
 

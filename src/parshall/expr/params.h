@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "parshall/expr/literals.h"
+#include "parshall/expr/parse/literals.h"
 
 namespace parshall {
 

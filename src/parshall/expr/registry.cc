@@ -2,7 +2,7 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/infinity.h"
+#include "parshall/types/infinity.h"
 
 namespace parshall {
 

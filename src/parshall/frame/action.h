@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "parshall/aggregate/exchange.h"
+#include "parshall/accumulate/deltas.h"
+#include "parshall/aggregate/group/exchange.h"
 #include "parshall/frame/plan.h"
 #include "parshall/frame/session_state.h"
-#include "parshall/run/deltas.h"
 #include "parshall/run/ledger.h"
 #include "parshall/run/scheduler.h"
 

@@ -6,11 +6,12 @@
 #include <numeric>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/array_of.h"
 #include "parshall/expr/nanoseconds.h"
-#include "parshall/expr/to_arrow.h"
 #include "parshall/frame/chunk_rows.h"
 #include "parshall/source/source.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "parshall/aggregate/group_table.h"
-#include "parshall/aggregate/key_codec.h"
-#include "parshall/aggregate/user_aggregate.h"
+#include "parshall/aggregate/group/key_codec.h"
+#include "parshall/aggregate/group/table.h"
+#include "parshall/aggregate/user/user_aggregate.h"
 #include "parshall/frame/plan.h"
 #include "parshall/run/scan_plan.h"
 

@@ -2,8 +2,9 @@
 
 #include <arrow/array/data.h>
 
-#include "parshall/expr/arrow_vector.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/expr/array_of.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 

@@ -7,12 +7,12 @@
 
 #include <algorithm>
 
-#include "parshall/aggregate/key_codec.h"
-#include "parshall/aggregate/key_index.h"
-#include "parshall/aggregate/user_aggregate.h"
+#include "parshall/aggregate/group/key_codec.h"
+#include "parshall/aggregate/group/key_index.h"
+#include "parshall/aggregate/user/user_aggregate.h"
 #include "parshall/base/user_code.h"
-#include "parshall/expr/arrow_vector.h"
 #include "parshall/frame/chunk_rows.h"
+#include "parshall/types/arrow_vector.h"
 
 namespace parshall::internal {
 

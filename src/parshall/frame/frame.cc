@@ -8,13 +8,13 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
-#include "parshall/expr/to_arrow.h"
 #include "parshall/frame/accumulator_rule.h"
 #include "parshall/frame/plan_builder.h"
 #include "parshall/frame/results.h"
-#include "parshall/frame/steps.h"
+#include "parshall/frame/steps/steps.h"
 #include "parshall/frame/write_parquet.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "parshall/frame/aggregation.h"
-#include "parshall/frame/steps.h"
+#include "parshall/frame/steps/steps.h"
 
 namespace parshall {
 

@@ -4,7 +4,7 @@
 #include <arrow/type.h>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 

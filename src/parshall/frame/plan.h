@@ -13,9 +13,9 @@
 #include <string>
 #include <vector>
 
+#include "parshall/accumulate/tally.h"
 #include "parshall/base/arrow_fwd.h"
-#include "parshall/expr/type.h"
-#include "parshall/run/tally.h"
+#include "parshall/types/type.h"
 
 namespace parshall {
 

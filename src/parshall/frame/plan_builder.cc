@@ -6,12 +6,13 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/array_of.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/literals.h"
 #include "parshall/expr/nanoseconds.h"
+#include "parshall/expr/parse/literals.h"
 #include "parshall/expr/registry.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {

@@ -7,11 +7,11 @@
 #include "parshall/base/strings.h"
 #include "parshall/frame/select.h"
 #include "parshall/frame/session_state.h"
-#include "parshall/frame/steps.h"
+#include "parshall/frame/steps/steps.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/file_source.h"
+#include "parshall/source/files/file_source.h"
 #include "parshall/source/table_source.h"
-#include "parshall/source/typed_source.h"
+#include "parshall/source/text/typed_source.h"
 
 namespace parshall {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "parshall/expr/syntax.h"
+#include "parshall/expr/parse/syntax.h"
 
 namespace parshall {
 

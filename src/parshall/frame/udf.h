@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "parshall/expr/typed_column.h"
-#include "parshall/run/tally.h"
+#include "parshall/accumulate/tally.h"
+#include "parshall/types/typed_column.h"
 
 namespace parshall {
 

@@ -8,8 +8,8 @@
 
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {

@@ -5,12 +5,12 @@
 #include <arrow/type.h>
 
 #include "parshall/base/arrow_status.h"
-#include "parshall/base/staged_folder.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/expr.h"
-#include "parshall/source/parquet_writer.h"
-#include "parshall/source/replaceable.h"
-#include "parshall/source/write_guard.h"
+#include "parshall/io/replaceable.h"
+#include "parshall/io/staged_folder.h"
+#include "parshall/source/files/write_guard.h"
+#include "parshall/source/parquet/writer.h"
 
 namespace parshall {
 namespace {

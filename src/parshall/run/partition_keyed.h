@@ -9,8 +9,8 @@
 #include <string>
 #include <utility>
 
+#include "parshall/accumulate/tally.h"
 #include "parshall/base/error.h"
-#include "parshall/run/tally.h"
 
 namespace parshall {
 

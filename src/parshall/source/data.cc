@@ -7,7 +7,7 @@
 
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/source/file_source.h"
+#include "parshall/source/files/file_source.h"
 #include "parshall/source/stream_source.h"
 
 namespace parshall {

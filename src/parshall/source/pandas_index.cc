@@ -13,7 +13,7 @@
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
-#include "parshall/source/file_format.h"
+#include "parshall/source/files/format.h"
 
 namespace parshall {
 namespace {

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "parshall/expr/type.h"
+#include "parshall/types/type.h"
 
 namespace parshall {
 

@@ -1,7 +1,7 @@
 #include "parshall/source/read_options.h"
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 

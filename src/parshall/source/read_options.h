@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "parshall/expr/lower_name.h"
-#include "parshall/expr/type.h"
+#include "parshall/types/lower_name.h"
+#include "parshall/types/type.h"
 
 namespace parshall {
 

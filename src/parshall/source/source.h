@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "parshall/aggregate/aggregator.h"
-#include "parshall/expr/arrow_vector.h"
 #include "parshall/source/data.h"
+#include "parshall/types/arrow_vector.h"
 
 namespace parshall {
 

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "parshall/base/arrow_status.h"
-#include "parshall/expr/cells.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/source/pandas_index.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {

@@ -12,9 +12,9 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/calling_thread.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_types.h"
 #include "parshall/source/pandas_index.h"
 #include "parshall/source/unreadable.h"
+#include "parshall/types/arrow_types.h"
 
 namespace parshall {
 namespace {

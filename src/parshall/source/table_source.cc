@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_types.h"
 #include "parshall/source/unreadable.h"
+#include "parshall/types/arrow_types.h"
 
 namespace parshall {
 namespace {

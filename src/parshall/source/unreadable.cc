@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "parshall/base/error.h"
-#include "parshall/expr/arrow_types.h"
-#include "parshall/expr/arrow_vector.h"
+#include "parshall/types/arrow_types.h"
+#include "parshall/types/arrow_vector.h"
 
 namespace parshall {
 

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "parshall/expr/type.h"
+#include "parshall/types/type.h"
 
 namespace parshall {
 

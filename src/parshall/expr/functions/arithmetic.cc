@@ -7,13 +7,13 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_types.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/functions/number_kernels.h"
-#include "parshall/expr/infinity.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
+#include "parshall/types/arrow_types.h"
+#include "parshall/types/infinity.h"
 
 namespace parshall {
 namespace {

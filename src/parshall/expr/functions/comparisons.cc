@@ -8,16 +8,16 @@
 
 #include "parshall/base/bit_kernels.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_types.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/functions/text_set.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/registry.h"
-#include "parshall/expr/text_shapes.h"
-#include "parshall/expr/uuid.h"
+#include "parshall/types/arrow_types.h"
+#include "parshall/types/uuid.h"
 
 namespace parshall {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
-#include "parshall/expr/text_shapes.h"
 
 namespace parshall {
 namespace {

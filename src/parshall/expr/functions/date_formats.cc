@@ -6,7 +6,7 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
 

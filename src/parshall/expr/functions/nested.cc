@@ -7,12 +7,13 @@
 
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
+#include "parshall/expr/array_of.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
-#include "parshall/expr/to_arrow.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {

@@ -3,11 +3,11 @@
 #include <arrow/compute/api_scalar.h>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/pattern/matcher.h"
 #include "parshall/expr/registry.h"
+#include "parshall/types/arrow_vector.h"
 
 namespace parshall {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "parshall/base/utf8.h"
-#include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
+#include "parshall/types/arrow_vector.h"
 
 namespace parshall {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "parshall/expr/vector.h"
+#include "parshall/types/vector.h"
 
 namespace parshall {
 

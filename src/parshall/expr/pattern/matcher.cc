@@ -4,8 +4,8 @@
 
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/arrow_vector.h"
 #include "parshall/expr/kernel.h"
+#include "parshall/types/arrow_vector.h"
 
 namespace parshall {
 

@@ -6,7 +6,7 @@
 
 #include "parshall/expr/pattern/automaton.h"
 #include "parshall/expr/pattern/pattern.h"
-#include "parshall/expr/vector.h"
+#include "parshall/types/vector.h"
 
 namespace parshall {
 

@@ -1,0 +1,244 @@
+// sum, avg, variance and standard deviation, which share one buffer and one reading of a batch.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "parshall/aggregate/fold.h"
+#include "parshall/aggregate/functions/moments.h"
+#include "parshall/aggregate/functions/registry.h"
+#include "parshall/base/lane_numbers.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/cast.h"
+
+namespace parshall {
+namespace {
+
+/// A total of any length, so that a sum overflows only if its result does.
+struct ExactTotal {
+  Int128 low = 0;
+  /// Multiples of 2^128.
+  int64_t wraps = 0;
+
+  void operator+=(Int128 value) {
+    if (__builtin_add_overflow(low, value, &low)) wraps += value < 0 ? -1 : 1;
+  }
+  void operator+=(const ExactTotal& other) {
+    *this += other.low;
+    wraps += other.wraps;
+  }
+};
+
+PARSHALL_VECTORIZED Int128 SumAndConvert(std::span<const int64_t> values, double* reals) {
+  // The halves cannot overflow within a batch, and unlike 128-bit sums they fit vector lanes.
+  constexpr uint64_t kBias = uint64_t{1} << 63;
+  uint64_t high = 0;
+  uint64_t low = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint64_t biased = static_cast<uint64_t>(values[i]) ^ kBias;
+    high += biased >> 32;
+    low += biased & 0xFFFFFFFF;
+    reals[i] = ToDoubleInLanes(values[i]);
+  }
+  return (Int128{high} << 32) + low - Int128{kBias} * std::ssize(values);
+}
+
+struct Summary {
+  struct State {
+    Moments moments;
+    double real_total = 0;
+    ExactTotal exact_total;
+    void Fields(auto visit) {
+      visit("count", moments.count);
+      visit("mean", moments.mean);
+      visit("squares", moments.squares);
+      visit("real_total", real_total);
+      visit("exact_total", exact_total.low);
+      visit("exact_wraps", exact_total.wraps);
+    }
+  };
+
+  Type type;
+
+  void Reduce(State& state, Rows& rows) const {
+    const Bits present = rows.Present();
+    Vector converted(present);
+    std::span<const double> reals;
+    if (type.is_floating()) {
+      reals = rows.Dense<double>(0, present);
+    } else {
+      double* next = converted.Allocate<double>();
+      reals = {next, static_cast<size_t>(present.Count())};
+      if (type.is_integer()) {
+        state.exact_total += SumAndConvert(rows.Dense<int64_t>(0, present), next);
+      } else {
+        for (const Int128 value : rows.Dense<Int128>(0, present)) {
+          state.exact_total += value;
+          *next++ = DecimalToDouble(value, type.scale);
+        }
+      }
+    }
+    double sum = 0;
+    state.moments.Merge(Moments::Of(reals, &sum));
+    state.real_total += sum;
+  }
+
+  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
+    std::vector<std::string> aggregates;
+    for (const char* name :
+         {"count(", type.is_floating() ? "sum(" : "try_sum(", "var_pop(", "min(", "max("})
+      aggregates.push_back(Concat(name, args[0], ")"));
+    return aggregates;
+  }
+  State FromSpark(const std::vector<Scalar>& results) const {
+    State state{.moments = {.count = std::get<int64_t>(results[0])}};
+    if (state.moments.count == 0) return state;
+    if (type.is_floating()) {
+      state.real_total = std::get<double>(results[1]);
+    } else {
+      state.exact_total +=
+          type.is_integer() ? std::get<int64_t>(results[1]) : std::get<Int128>(results[1]);
+      state.real_total = DecimalToDouble(state.exact_total.low, type.scale);
+    }
+    const auto count = static_cast<double>(state.moments.count);
+    const double variance = std::get<double>(results[2]);
+    // Spark's merge rounds the mean, and so finds some variance among equal values.
+    const bool constant = results[3] == results[4] && !std::isnan(variance);
+    state.moments.squares = constant ? 0 : variance * count;
+    state.moments.mean = constant && type.is_floating() ? std::get<double>(results[4]) + 0.0
+                                                        : state.real_total / count;
+    return state;
+  }
+
+  /// By group it serves only the variances; Total does the rest.
+  static void ReduceEach(auto state_of, Rows& rows) {
+    rows.ForEach<double>(
+        [&](int64_t row, double value) { state_of(row).moments.Merge(Moments::Of(value)); });
+  }
+
+  static void Merge(State& state, const State& other) {
+    state.moments.Merge(other.moments);
+    state.real_total += other.real_total;
+    state.exact_total += other.exact_total;
+  }
+};
+
+/// For sum and avg by group, where a small buffer matters more than one that is shared.
+template <class T>
+struct Total {
+  struct State {
+    int64_t count = 0;
+    std::conditional_t<std::is_same_v<T, double>, double, ExactTotal> total{};
+    void Fields(auto visit) {
+      visit("count", count);
+      visit("total", total);
+    }
+  };
+
+  static void ReduceEach(auto state_of, Rows& rows) {
+    rows.ForEach<T>([&](int64_t row, T value) {
+      State& state = state_of(row);
+      ++state.count;
+      state.total += value;
+    });
+  }
+  static void Merge(State& state, const State& other) {
+    state.count += other.count;
+    state.total += other.total;
+  }
+
+  static Summary::State AsSummary(const State& state) {
+    if constexpr (std::is_same_v<T, double>) {
+      return {.moments = {.count = state.count}, .real_total = state.total};
+    } else {
+      return {.moments = {.count = state.count}, .exact_total = state.total};
+    }
+  }
+};
+
+Type ResultType(const std::string& name, const Type& type) {
+  const auto decimal = [](int precision, int scale) {
+    return Type::Decimal(std::min(precision, kMaxDigits), std::min(scale, kMaxDigits));
+  };
+  if (name == "sum" && type.is_integer()) return Kind::kBigInt;
+  if (name == "sum" && type.is(Kind::kDecimal)) return decimal(type.precision + 10, type.scale);
+  if (name == "avg" && type.is(Kind::kDecimal)) return decimal(type.precision + 4, type.scale + 4);
+  return Kind::kDouble;
+}
+
+/// Empty on overflow.
+std::optional<Scalar> Sum(const Summary::State& state, const Type& result) {
+  const Int128 total = state.exact_total.low;
+  if (result.is(Kind::kDouble)) return state.real_total;
+  if (state.exact_total.wraps != 0) return std::nullopt;
+  if (result.is_integer() && total == static_cast<int64_t>(total))
+    return static_cast<int64_t>(total);
+  if (!result.is_integer() && FitsDigits(total, result.precision)) return total;
+  return std::nullopt;
+}
+
+std::optional<Scalar> Average(const Summary::State& state, const Type& type, const Type& result) {
+  const int64_t count = state.moments.count;
+  const Int128 total = state.exact_total.low;
+  if (type.is_floating()) {
+    // Ten times 0.1 does not add up to 1, yet the average must be 0.1.
+    const bool constant = state.moments.squares == 0 && std::abs(state.moments.mean) > 1e-100;
+    return constant ? state.moments.mean : state.real_total / static_cast<double>(count);
+  }
+  if (type.is_integer()) {
+    return static_cast<double>(static_cast<long double>(total) / static_cast<long double>(count));
+  }
+  const Int128 shift = PowerOfTen(result.scale - type.scale);
+  const auto whole = Rescale(total / count, type.scale, result.scale, Rounding::kHalfUp);
+  if (state.exact_total.wraps != 0 || !whole) return std::nullopt;
+  const Int128 average = *whole + Divide(total % count * shift, count, Rounding::kHalfUp);
+  return FitsDigits(average, result.precision) ? std::optional<Scalar>(average) : std::nullopt;
+}
+
+Scalar Spread(const Moments& moments, const std::string& name) {
+  const int64_t freedom = moments.count - (name.ends_with("_pop") ? 0 : 1);
+  if (freedom == 0) return {};
+  const double variance = moments.squares / static_cast<double>(freedom);
+  return name.starts_with("std") ? std::sqrt(variance) : variance;
+}
+
+auto Finisher(const std::string& function, const Expr* value) {
+  return [=, type = value->type, result = ResultType(function, value->type),
+          text = value->text](const Summary::State& state) {
+    if (state.moments.count == 0) return Scalar();
+    if (function != "sum" && function != "avg") return Spread(state.moments, function);
+    const auto exact = function == "sum" ? Sum(state, result) : Average(state, type, result);
+    if (exact) return *exact;
+    throw Error(ErrorKind::kData, Concat("overflow: the ", function, " of ", text, " does not fit ",
+                                         result.ToString()));
+  };
+}
+
+template <class T>
+AggregateCall BindTotal(const std::string& function, const Expr* value) {
+  return MakeCall("sum and count", Total<T>(), {value}, ResultType(function, value->type),
+                  [finish = Finisher(function, value)](const typename Total<T>::State& state) {
+                    return finish(Total<T>::AsSummary(state));
+                  });
+}
+
+}  // namespace
+
+AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& args) {
+  const std::string function = name == "mean" ? "avg" : name;
+  const Expr* value = CoerceToNumber(pool, args[0]);
+  return MakeCall("sum, mean and variance", Summary{value->type}, {value},
+                  ResultType(function, value->type), Finisher(function, value));
+}
+
+AggregateCall BindGroupedSummary(ExprPool& pool, const std::string& name, const Exprs& args) {
+  const std::string function = name == "mean" ? "avg" : name;
+  if (function != "sum" && function != "avg") {
+    return BindSummary(pool, name, {Coerce(pool, args[0], Kind::kDouble)});
+  }
+  const Expr* value = CoerceToNumber(pool, args[0]);
+  if (value->type.is_floating()) return BindTotal<double>(function, value);
+  return (value->type.is_integer() ? BindTotal<int64_t> : BindTotal<Int128>)(function, value);
+}
+
+}  // namespace parshall

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "parshall/check/keys/columns.h"
+#include "parshall/check/report.h"
+
+namespace parshall {
+
+/// Gathers the verdicts on a check's groups, which are named by their KeyBytes.
+class GroupVerdicts {
+ public:
+  GroupVerdicts(const KeyColumns& by, bool shows_keys) : by_(by), shows_keys_(shows_keys) {}
+
+  void Add(std::string group, const Verdict& verdict, double badness);
+  /// A group in which no row was judged is not judged.
+  void Add(std::string group, const RowCounts& counts, double tolerance);
+
+  /// Sets the status and the groups, and adds to the message.
+  void Conclude(CheckResult* result) const;
+
+ private:
+  struct Failure {
+    double badness;
+    int64_t rows;
+    std::string group;
+    std::string message;
+  };
+
+  /// Null unless it is among the worst.
+  Failure* Fail(Failure failure);
+
+  const KeyColumns& by_;
+  bool shows_keys_;
+  GroupCounts counts_;
+  std::vector<Failure> worst_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,101 @@
+#include "parshall/check/keys/verdicts.h"
+
+#include "parshall/base/strings.h"
+#include "parshall/check/groups/verdicts.h"
+#include "parshall/check/plan/row_verdicts.h"
+
+namespace parshall {
+namespace {
+
+bool NullsRepeat(const KeyFigures& figures, const KeyCheck& check) {
+  return check.rule().nulls_equal && figures.null_rows > 1;
+}
+
+RowCounts CountsOf(const KeyFigures& figures, const KeyCheck& check) {
+  const bool fail_nulls = check.options().fail_nulls;
+  const int64_t judged_nulls = fail_nulls || check.rule().nulls_equal ? figures.null_rows : 0;
+  return {.judged = figures.rows + judged_nulls,
+          .failed =
+              figures.failed_rows + (fail_nulls || NullsRepeat(figures, check) ? judged_nulls : 0),
+          .skipped = figures.null_rows - judged_nulls};
+}
+
+/// With each group's KeyBytes. Without `by` there is one group, whose name is empty.
+void VisitFigures(KeyCounts& keys,
+                  const std::function<void(const std::string&, const KeyFigures&)>& visit) {
+  KeySummary& summary = keys.summary();
+  if (!summary.groups) return visit("", summary.total);
+  summary.groups->Visit([&](GroupTable& table) {
+    const Vector groups = table.Keys(0, table.groups());
+    for (int64_t group = 0; group < groups.size(); ++group) {
+      visit(KeyBytes(groups, keys.spec().by.packed_type(), group),
+            KeyFiguresOf(table.buffers(0), group));
+    }
+  });
+}
+
+}  // namespace
+
+void JudgeKeys(KeyCounts& keys, const KeyCheck& check, CheckResult* result) {
+  const KeySpec& spec = keys.spec();
+  RowCounts total;
+  GroupVerdicts groups(spec.by, spec.samples > 0);
+  VisitFigures(keys, [&](const std::string& group, const KeyFigures& figures) {
+    const RowCounts counts = CountsOf(figures, check);
+    groups.Add(group, counts, check.options().tolerance);
+    total = {total.judged + counts.judged, total.failed + counts.failed,
+             total.skipped + counts.skipped};
+  });
+  for (const FailingKey& sample : keys.summary().samples) {
+    result->samples.push_back(
+        {.values = Concat(spec.by.empty() ? "" : spec.by.Describe(sample.group) + ", ",
+                          spec.key.Describe(sample.key), " in ", Counted(sample.rows, "row"))});
+  }
+  JudgeCounts(total, check.Predicate(), check.options(), result);
+  if (!spec.by.empty()) groups.Conclude(result);
+}
+
+FailingKeys FailingKeysOf(KeyCounts& keys, const KeyCheck& check) {
+  if (!keys.spec().keep_failing)
+    throw Error(ErrorKind::kInternal, "the failing keys were not kept");
+  FailingKeys failing = keys.summary().failing;
+  if (!check.rule().nulls_equal) return failing;
+  VisitFigures(keys, [&](const std::string& group, const KeyFigures& figures) {
+    if (NullsRepeat(figures, check)) failing.Add(KeyIdentity(group, ""));
+  });
+  return failing;
+}
+
+KeyTest::KeyTest(const KeySpec& spec, const KeyCheck& check, std::string_view failing_keys)
+    : spec_(spec), fail_nulls_(check.options().fail_nulls) {
+  FailingKeys::ForEachIn(failing_keys,
+                         [&](std::string_view identity) { failing_.emplace(identity); });
+}
+
+Bits KeyTest::Selected(Evaluator& evaluator) const {
+  return spec_.where != nullptr ? evaluator.Flat(spec_.where).True() : Bits(evaluator.rows(), true);
+}
+
+Bits KeyTest::FailingRows(Evaluator& evaluator) const {
+  Bits failing(evaluator.rows(), false);
+  if (fail_nulls_) failing = Selected(evaluator) - spec_.key.Present(evaluator);
+  if (failing_.empty()) return failing;
+  VisitKeys(evaluator, [&](int64_t row, const std::string& identity) {
+    if (failing_.contains(identity)) failing.Set(row);
+  });
+  return failing;
+}
+
+void KeyTest::VisitKeys(Evaluator& evaluator,
+                        const std::function<void(int64_t, const std::string&)>& visit) const {
+  Vector keys = *spec_.key.PackFlat(evaluator);
+  // As they were counted. Some types pack a null as a value.
+  if (!spec_.nulls_equal) keys.valid &= spec_.key.Present(evaluator);
+  const VectorPtr groups = spec_.by.empty() ? nullptr : spec_.by.PackFlat(evaluator);
+  Selected(evaluator).ForEach([&](int64_t row) {
+    const std::string group = groups ? KeyBytes(*groups, spec_.by.packed_type(), row) : "";
+    visit(row, KeyIdentity(group, KeyBytes(keys, spec_.key.packed_type(), row)));
+  });
+}
+
+}  // namespace parshall

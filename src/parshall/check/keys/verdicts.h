@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include "parshall/check/keys/counts.h"
+#include "parshall/check/kinds/builtin.h"
+#include "parshall/check/report.h"
+
+namespace parshall {
+
+/// Fills in the result of unique or foreign_key from settled keys.
+void JudgeKeys(KeyCounts& keys, const KeyCheck& check, CheckResult* result);
+
+/// The keys whose rows failed. The plan must have been told to keep them.
+FailingKeys FailingKeysOf(KeyCounts& keys, const KeyCheck& check);
+
+/// Finds, in a second scan, the rows that unique or foreign_key counted as failed.
+class KeyTest {
+ public:
+  /// `spec` must outlive it. The keys are as FailingKeys::ToBytes gives them.
+  KeyTest(const KeySpec& spec, const KeyCheck& check, std::string_view failing_keys);
+
+  /// Any number of threads may call these.
+  Bits FailingRows(Evaluator& evaluator) const;
+  /// Gives each row that the check selects, with its KeyIdentity.
+  void VisitKeys(Evaluator& evaluator,
+                 const std::function<void(int64_t, const std::string&)>& visit) const;
+
+ private:
+  Bits Selected(Evaluator& evaluator) const;
+
+  const KeySpec& spec_;
+  bool fail_nulls_;
+  std::unordered_set<std::string> failing_;
+};
+
+}  // namespace parshall

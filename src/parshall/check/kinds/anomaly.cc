@@ -1,0 +1,260 @@
+#include "parshall/check/anomaly.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <sstream>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/number.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/kinds/builtin.h"
+#include "parshall/check/kinds/kind.h"
+
+namespace parshall {
+namespace {
+
+using Method = AnomalyRule::Method;
+using Direction = AnomalyRule::Direction;
+
+/// In the order of their enums. Both go into ids.
+constexpr std::array kLimitKeys = {"max_change", "max_relative_change", "max_z_score"};
+constexpr std::array kDirections = {"both", "up", "down"};
+
+constexpr std::array kWeekdays = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                  "Friday", "Saturday", "Sunday"};
+constexpr int kMostRuns = 1'000'000;
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+}
+
+/// The factors make each estimate the standard deviation of normal data. The median deviation is 0
+/// once over half of the figures are equal, and then the mean one takes its place.
+double Spread(std::vector<double> values, double median) {
+  for (double& value : values) value = std::abs(value - median);
+  if (const double middle = Median(values); middle > 0) return 1.4826 * middle;
+  return 1.2533 * std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+std::string Digits(double number, int digits = 15) {
+  std::ostringstream text;
+  text.precision(digits);
+  text << number;
+  return text.str();
+}
+
+/// Short, but with enough digits to show on which side of the limit it is.
+std::string Beside(double score, double limit) {
+  int digits = std::clamp(static_cast<int>(std::log10(score + 1)) + 1, 3, 15);
+  const auto misleads = [&](double shown) { return (shown > limit) != (score > limit); };
+  while (digits < 15 && misleads(ParseDouble(Digits(score, digits)).value_or(score))) ++digits;
+  return Digits(score, digits);
+}
+
+class AnomalyCheck final : public TypedObservableCheck, public JudgedByPast {
+ public:
+  AnomalyCheck(std::string expr, const AnomalyRule& rule, CheckOptions options)
+      : TypedObservableCheck("anomaly", std::move(options)), expr_(std::move(expr)), rule_(rule) {}
+
+  std::map<std::string, std::string> Aggregations() const override { return {{kName, expr_}}; }
+
+  std::map<std::string, const Expr*> Bind(Binder& binder,
+                                          const Aggregates& aggregates) const override {
+    return {{kName, binder.Bind(expr_, aggregates)}};
+  }
+
+  Verdict Judge(const std::map<std::string, Value>& values) const override {
+    const Value& value = values.at(kName);
+    if (value != Value() && (std::holds_alternative<std::string>(value) || !ToDouble(value))) {
+      TypeError(Concat("type error: ", expr_, " is not a number; CAST it to one"));
+    }
+    return {.passed = true, .value = value};
+  }
+
+  bool NeedsValue() const override { return true; }
+
+  std::string JudgeAgainst(const std::vector<PastValue>& past, Timestamp now,
+                           CheckResult* result) const override {
+    result->message = Concat(expr_, " is ", ToString(result->value));
+    if (result->value == Value() && options().allow_empty) return {};
+    const double figure = ToDouble(result->value).value_or(NAN);
+    if (!std::isfinite(figure)) {
+      result->status = Status::kFailed;
+      result->message += ", which is not a finite number";
+      return {};
+    }
+    const std::vector<double> baseline = BaselineOf(past, now);
+    if (std::ssize(baseline) < *rule_.min_history) {
+      const std::string lack =
+          Concat("too little history: it needs ", Counted(*rule_.min_history, "earlier good run"),
+                 OnWeekday(now), " and has ", Grouped(std::ssize(baseline)));
+      result->message += "; not judged, with " + lack;
+      return "has " + lack;
+    }
+    const std::string runs =
+        baseline.size() == 1
+            ? "the last good run"
+            : Concat("the median of the last ", Counted(std::ssize(baseline), "good run"));
+    Compare(figure, baseline, runs + OnWeekday(now), result);
+    return {};
+  }
+
+ private:
+  static constexpr const char* kName = "value";
+
+  static int64_t DayOf(Timestamp time) { return FloorDiv(time.micros_since_epoch, kMicrosPerDay); }
+
+  std::string OnWeekday(Timestamp now) const {
+    return rule_.same_weekday ? Concat(" on a ", kWeekdays[Weekday(DayOf(now))]) : "";
+  }
+
+  /// Only what is before `now`, so that a rerun or a backfill is judged as it would have been then.
+  std::vector<double> BaselineOf(std::vector<PastValue> past, Timestamp now) const {
+    std::erase_if(past, [&](const PastValue& entry) {
+      const int64_t days = DayOf(now) - DayOf(entry.time);
+      return entry.time.micros_since_epoch >= now.micros_since_epoch ||
+             !std::isfinite(entry.value) || (rule_.same_weekday && (days == 0 || days % 7 != 0));
+    });
+    std::ranges::sort(past, std::greater(),
+                      [](const PastValue& entry) { return entry.time.micros_since_epoch; });
+    std::vector<double> figures(std::min<size_t>(past.size(), *rule_.window));
+    for (size_t i = 0; i < figures.size(); ++i) figures[i] = past[i].value;
+    return figures;
+  }
+
+  void Compare(double figure, const std::vector<double>& baseline, const std::string& runs,
+               CheckResult* result) const {
+    const double median = Median(baseline);
+    const std::string against = Concat(Digits(median), ", ", runs);
+    // Equal data may round otherwise in another run, and that is no change.
+    const bool is_whole = std::holds_alternative<int64_t>(result->value);
+    const double noise = is_whole ? 0 : 1e-12 * std::max(std::abs(figure), std::abs(median));
+    const double distance = std::abs(figure - median);
+    if (distance <= noise) {
+      result->message += ", the same as " + against;
+      return;
+    }
+    double unit = 1;
+    if (rule_.method == Method::kRelativeChange) unit = std::abs(median);
+    if (rule_.method == Method::kZScore) unit = Spread(baseline, median);
+    const bool rose = figure > median;
+    const bool watched = rule_.direction != (rose ? Direction::kDown : Direction::kUp);
+    const bool strayed = unit == 0 || (distance - noise) / unit > rule_.limit;
+    if (watched && strayed) result->status = Status::kFailed;
+
+    result->message += Concat(", ", unit == 0 ? "" : Amount(distance / unit) + " ",
+                              rose ? "above " : "below ", against, "; ");
+    if (!watched) {
+      result->message += rose ? "any rise is allowed" : "any fall is allowed";
+    } else if (unit == 0) {
+      result->message += rule_.method == Method::kZScore
+                             ? "it never varied, so any change is too much"
+                             : "from 0, any change is too much";
+    } else {
+      result->message += "the limit is " + Limit();
+    }
+  }
+
+  std::string Amount(double score) const {
+    if (!std::isfinite(score)) return "far";
+    if (rule_.method == Method::kChange) return Digits(score, 12);
+    if (rule_.method == Method::kZScore) return Beside(score, rule_.limit) + " deviations";
+    return Beside(score * 100, rule_.limit * 100) + "%";
+  }
+
+  std::string Limit() const {
+    return rule_.method == Method::kRelativeChange ? Digits(rule_.limit * 100) + "%"
+                                                   : Digits(rule_.limit);
+  }
+
+  std::string expr_;
+  AnomalyRule rule_;
+};
+
+/// With its defaults filled in.
+AnomalyRule Checked(AnomalyRule rule) {
+  if (!(rule.limit >= 0 && std::isfinite(rule.limit))) {
+    TypeError(Concat(kLimitKeys[static_cast<size_t>(rule.method)],
+                     " must be a number that is not negative"));
+  }
+  const bool is_z = rule.method == Method::kZScore;
+  const int least = is_z ? 3 : 1;
+  if (rule.window.value_or(least) < least || rule.min_history.value_or(least) < least) {
+    TypeError(Concat("window and min_history must be at least ", Grouped(least)));
+  }
+  if (!rule.window) rule.window = std::max(is_z ? 30 : 1, rule.min_history.value_or(1));
+  if (!rule.min_history) rule.min_history = std::min(is_z ? 7 : 1, *rule.window);
+  if (*rule.min_history > *rule.window) TypeError("min_history is above window");
+  return rule;
+}
+
+std::optional<int> ReadRuns(Settings& settings, const char* key) {
+  if (!settings.Has(key)) return std::nullopt;
+  const int64_t runs = ParseInteger(settings.Text(key)).value_or(0);
+  if (runs < 1 || runs > kMostRuns) {
+    settings.Fail(key, Concat(key, " must be a count of runs, from 1 to ", Grouped(kMostRuns)));
+  }
+  return static_cast<int>(runs);
+}
+
+CheckPtr ReadAnomaly(Settings& settings, CheckOptions options) {
+  const auto given = [&](const char* key) { return settings.Has(key); };
+  if (std::ranges::count_if(kLimitKeys, given) != 1) {
+    TypeError("it needs exactly one of max_change, max_relative_change and max_z_score");
+  }
+  const auto* key = std::ranges::find_if(kLimitKeys, given);
+  const std::string way = given("direction") ? settings.Text("direction") : kDirections[0];
+  const auto* direction = std::ranges::find(kDirections, way);
+  if (direction == kDirections.end()) {
+    settings.Fail("direction", "direction must be both, up or down, not " + Quoted(way));
+  }
+  return Anomaly(given("expr") ? settings.Text("expr") : "count(*)",
+                 {.method = static_cast<Method>(key - kLimitKeys.begin()),
+                  .limit = ParseDouble(settings.Text(*key)).value_or(-1),
+                  .direction = static_cast<Direction>(direction - kDirections.begin()),
+                  .same_weekday = settings.Choice("same_weekday", "false", "true"),
+                  .window = ReadRuns(settings, "window"),
+                  .min_history = ReadRuns(settings, "min_history")},
+                 std::move(options));
+}
+
+}  // namespace
+
+CheckPtr Anomaly(const std::string& expr, const AnomalyRule& rule, CheckOptions options) {
+  if (!options.by.empty()) {
+    TypeError("anomaly takes no by, as a history has one figure for each check; use where");
+  }
+  const AnomalyRule checked = Checked(rule);
+  // Not the limit or the window: tuning them must not cut a check off from its history.
+  options.id = IdOf(
+      "anomaly", expr,
+      {kLimitKeys[static_cast<size_t>(rule.method)],
+       kDirections[static_cast<size_t>(rule.direction)], rule.same_weekday ? "same_weekday" : ""},
+      options);
+  return std::make_shared<AnomalyCheck>(expr, checked, std::move(options));
+}
+
+std::vector<CheckKind> AnomalyKinds() {
+  using enum KeyInfo::Form;
+  std::vector<KeyInfo> keys = {
+      {"expr", kText, "An aggregate expression that gives a number; count(*) by default."},
+      {kLimitKeys[0], kNumber, "How far it may be from the baseline, in its own unit."},
+      {kLimitKeys[1], kNumber, "How far it may be, as a share of the baseline: 0.2 for 20%."},
+      {kLimitKeys[2], kNumber, "How far it may be, in robust standard deviations."},
+      {"direction", kText, "The way in which it may not stray.", false,
+       std::vector<std::string>(kDirections.begin(), kDirections.end())},
+      {"same_weekday", kFlag, "Compare only with this weekday of earlier weeks, in UTC."},
+      {"window", kNumber, "The most runs in the baseline: 1 for a change, 30 for a z-score."},
+      {"min_history", kNumber, "The fewest runs to judge by: 1 for a change, 7 for a z-score."}};
+  return {{.name = "anomaly",
+           .doc = "A figure is near the median of its earlier runs. It needs a history, and one "
+                  "of the three limits.",
+           .keys = std::move(keys),
+           .example = "{check: anomaly, expr: count(*), max_relative_change: 0.2}",
+           .make = ReadAnomaly}};
+}
+
+}  // namespace parshall

@@ -1,0 +1,184 @@
+#include <arrow/array/data.h>
+#include <arrow/compute/api_scalar.h>
+#include <arrow/type.h>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/catalogue.h"
+#include "parshall/check/kinds/builtin.h"
+#include "parshall/expr/array_of.h"
+#include "parshall/expr/cast.h"
+#include "parshall/expr/cells/text_shapes.h"
+#include "parshall/expr/parse/literals.h"
+#include "parshall/expr/registry.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
+
+namespace parshall {
+namespace {
+
+/// A local time is at most 14 hours ahead of UTC, and clocks differ too.
+constexpr const char* kUsuallyAhead = "1d";
+
+/// "1h30m", or in words, "3 days".
+Constant SpanOf(std::string_view key, std::string_view text) {
+  static const std::map<std::string, std::string> kShort = {{"s", "seconds"},   {"m", "minutes"},
+                                                            {"min", "minutes"}, {"h", "hours"},
+                                                            {"d", "days"},      {"w", "weeks"}};
+  std::string words;
+  try {
+    for (std::string_view rest = Trim(text); !rest.empty();) {
+      const auto take = [&](bool (*belongs)(char)) {
+        const std::string_view run(rest.begin(), std::ranges::find_if_not(rest, belongs));
+        if (run.empty()) TypeError("");
+        rest = Trim(rest.substr(run.size()));
+        return std::string(run);
+      };
+      words += take(IsDigit) + " ";
+      const std::string unit = take(IsLetter);
+      words += (kShort.contains(unit) ? kShort.at(unit) : unit) + " ";
+    }
+    return IntervalLiteral(words);
+  } catch (const Error&) {
+    TypeError(Concat(key, " is a whole amount and a unit, such as 90m, 6h, 2d or 1 month, not ",
+                     Quoted(text)));
+  }
+}
+
+/// Where clocks change, it takes the earlier instant, so that data never looks newer than it is.
+Timestamp ToUtc(Timestamp local, const std::string& zone) {
+  using Options = arrow::compute::AssumeTimezoneOptions;
+  const Options options(zone, Options::AMBIGUOUS_EARLIEST, Options::NONEXISTENT_EARLIEST);
+  const ArrayPtr times = ToArrow(Repeat(local.micros_since_epoch, Kind::kBigInt, 1), Kind::kBigInt);
+  times->type = arrow::timestamp(arrow::TimeUnit::MICRO);
+  return {CallArrow("assume_timezone", {times}, &options)->GetValues<int64_t>(1)[0]};
+}
+
+bool HasZone(const Type& type) {
+  const auto* stored = dynamic_cast<const arrow::TimestampType*>(type.stored.get());
+  return stored != nullptr && !stored->timezone().empty();
+}
+
+/// Its two largest units: "2d 3h".
+std::string Roughly(int64_t micros) {
+  std::vector<std::string> parts;
+  for (const auto& [size, unit] :
+       {std::pair(kMicrosPerDay, "d"), std::pair(kMicrosPerHour, "h"),
+        std::pair(kMicrosPerMinute, "m"), std::pair(kMicrosPerSecond, "s")}) {
+    if (micros >= size && parts.size() < 2) parts.push_back(std::to_string(micros / size) + unit);
+    micros %= size;
+  }
+  return parts.empty() ? "0s" : Join(parts, " ");
+}
+
+class FreshnessCheck final : public TypedObservableCheck {
+ public:
+  FreshnessCheck(CheckOptions options, std::string column, std::string max_age,
+                 std::string max_ahead, std::string zone)
+      : TypedObservableCheck("freshness", std::move(options)),
+        column_(std::move(column)),
+        max_age_(std::move(max_age)),
+        max_ahead_(std::move(max_ahead)),
+        zone_(std::move(zone)) {}
+
+  std::map<std::string, std::string> Aggregations() const override {
+    return {{"latest", Concat("max(", column_, ")")}};
+  }
+
+  std::map<std::string, const Expr*> Bind(Binder& binder,
+                                          const Aggregates& aggregates) const override {
+    ExprPool& pool = binder.pool();
+    const Expr* column = OrderableText(pool, binder.BindColumn(column_));
+    const bool is_text = column->type.is(Kind::kString);
+    if (!is_text && !column->type.is_datetime() && !column->type.is(Kind::kNull)) {
+      TypeError(Concat("type error: ", column->text, " is ", column->type.ToString(),
+                       ", not a date or a timestamp"));
+    }
+    const Expr* time =
+        is_text ? pool.Call("read", Kind::kTimestamp, {column}, CellKernel(Kind::kTimestamp))
+                : Cast(pool, column, Kind::kTimestamp);
+    const auto latest = [&](const Expr* filter) {
+      return aggregates.bind({.name = "max", .args = {time}, .filter = filter});
+    };
+    const Constant age = SpanOf("max_age", max_age_);
+    const Constant ahead = SpanOf("max_ahead", max_ahead_);
+    const Expr* now = pool.Literal(pool.now(), Kind::kTimestamp);
+    std::map<std::string, const Expr*> figures = {
+        {"now", now},
+        {"oldest allowed", Apply(pool, "-", {now, pool.Literal(age.value, age.type)})},
+        {"newest allowed", Apply(pool, "+", {now, pool.Literal(ahead.value, ahead.type)})}};
+    if (zone_.empty() || HasZone(column->type)) {
+      figures["latest"] = latest(nullptr);
+    } else if (is_text) {
+      const Expr* zoned =
+          Apply(pool, "rlike",
+                {column, pool.Literal(std::string(R"(:[0-9.]+ *[-+A-Za-z])"), Kind::kString)});
+      figures["latest"] = latest(zoned);
+      figures["latest local"] = latest(Apply(pool, "not", {zoned}));
+    } else {
+      figures["latest local"] = latest(nullptr);
+    }
+    return figures;
+  }
+
+  Verdict Judge(const std::map<std::string, Value>& values) const override {
+    std::optional<int64_t> latest;
+    for (const auto& [name, value] : values) {
+      const auto* time = std::get_if<Timestamp>(&value);
+      if (time == nullptr || !name.starts_with("latest")) continue;
+      latest = std::max<std::optional<int64_t>>(
+          latest, (name == "latest" ? *time : ToUtc(*time, zone_)).micros_since_epoch);
+    }
+    if (!latest) return {.passed = options().allow_empty, .message = column_ + " has no value"};
+    const auto at = [&](const char* name) {
+      return std::get<Timestamp>(values.at(name)).micros_since_epoch;
+    };
+    const bool fresh = *latest >= at("oldest allowed");
+    const bool is_ahead = *latest > at("now");
+    const bool is_too_new = *latest > at("newest allowed");
+    std::string finding = Concat(fresh ? "within " : "more than ", max_age_);
+    if (is_ahead) finding = Concat("within ", max_ahead_, " ahead");
+    if (is_too_new) {
+      finding = Concat(
+          "more than ", max_ahead_,
+          " in the future; if that is expected, give max_ahead, or leave such rows out with where");
+    }
+    return {.passed = fresh && !is_too_new,
+            .value = Timestamp{*latest},
+            .message = Concat("the latest ", column_, " is ", FormatTimestamp(*latest), " UTC, ",
+                              Roughly(std::abs(at("now") - *latest)),
+                              is_ahead ? " from now" : " ago", ", which is ", finding)};
+  }
+
+  bool NeedsValue() const override { return true; }
+
+  double Badness(const Value& value) const override {
+    const auto* time = std::get_if<Timestamp>(&value);
+    return time != nullptr ? -static_cast<double>(time->micros_since_epoch) : HUGE_VAL;
+  }
+
+ private:
+  std::string column_;
+  std::string max_age_;
+  std::string max_ahead_;
+  std::string zone_;
+};
+
+}  // namespace
+
+CheckPtr Freshness(const std::string& column, const std::string& max_age, CheckOptions options,
+                   const std::string& timezone, const std::string& max_ahead) {
+  std::vector<std::string> settings = {KeyOf(SpanOf("max_age", max_age).value), timezone};
+  if (!max_ahead.empty()) settings.push_back(KeyOf(SpanOf("max_ahead", max_ahead).value));
+  try {
+    if (!timezone.empty()) ToUtc({}, timezone);
+  } catch (const Error&) {
+    TypeError(Concat("this machine knows no timezone ", Quoted(timezone),
+                     "; write one like Europe/Berlin"));
+  }
+  options.id = IdOf("freshness", column, settings, options);
+  return std::make_shared<FreshnessCheck>(std::move(options), column, max_age,
+                                          max_ahead.empty() ? kUsuallyAhead : max_ahead, timezone);
+}
+
+}  // namespace parshall

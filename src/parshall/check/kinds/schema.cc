@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <set>
+
+#include "parshall/base/strings.h"
+#include "parshall/check/catalogue.h"
+#include "parshall/check/kinds/builtin.h"
+#include "parshall/check/kinds/column_tests.h"
+#include "parshall/expr/params.h"
+#include "parshall/expr/parse/literals.h"
+#include "parshall/expr/registry.h"
+#include "parshall/source/pandas_index.h"
+#include "parshall/source/read_options.h"
+#include "parshall/types/arrow_types.h"
+
+namespace parshall {
+namespace {
+
+constexpr const char* kPunctuation = "<>(),:";
+
+/// The type that a more precise name is a kind of; empty for any other name.
+std::string BroaderName(std::string_view name) {
+  if (name == "timestamp_ntz" || name == "timestamp_ltz") return "timestamp";
+  return name == "uuid" ? "string" : "";
+}
+
+/// In lower case, without blanks, and with one name for each type.
+std::string Normalised(std::string_view written) {
+  std::string text = Lower(written);
+  std::erase_if(text, [](char c) { return c == ' ' || c == '`'; });
+  std::string name;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end = std::min(text.find_first_of(kPunctuation, at), text.size());
+    std::string word = text.substr(at, end - at);
+    if (!word.empty() && !IsDigit(word[0]) && text[end] != ':' && BroaderName(word).empty()) {
+      const std::optional<Type> type = TypeNamed(word);
+      if (type) {
+        word = type->is(Kind::kDecimal) ? "decimal" : type->ToString();
+      } else if (word != "array" && word != "map" && word != "struct" && word != "void") {
+        TypeError(Concat("there is no type ", Quoted(word)));
+      }
+    }
+    name += word + text.substr(end, 1);
+    at = end + 1;
+  }
+  if (name.empty()) TypeError("a type is empty");
+  return name;
+}
+
+/// A bare decimal, array, map or struct stands for any.
+bool Fits(const Type& type, std::string_view wanted) {
+  std::string full = Lower(FullName(type, /*precisely=*/true));
+  std::erase(full, ' ');
+  std::string_view name = full;
+  if (name.substr(0, name.find_first_of("<(")) == wanted) return true;
+  const auto take = [](std::string_view& text) {
+    const auto word = text.substr(0, std::max<size_t>(text.find_first_of(kPunctuation), 1));
+    text.remove_prefix(word.size());
+    return word;
+  };
+  while (!name.empty() && !wanted.empty()) {
+    const std::string_view found = take(name);
+    const std::string_view word = take(wanted);
+    if (found != word && (name.starts_with(':') || BroaderName(found) != word)) return false;
+  }
+  return name.empty() && wanted.empty();
+}
+
+/// Whether a text file's cells can be read as a type, which is not a nested one.
+const Expr* CellsFit(ExprPool& pool, const Expr* cells, const std::string& type) {
+  const auto matches = [&](const char* pattern) {
+    return Apply(pool, "rlike",
+                 {Written(cells), pool.Literal(std::string(pattern), Kind::kString)});
+  };
+  if (type == "uuid") return matches(R"(^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\z)");
+  if (BroaderName(type).empty()) {
+    return ReadsAs(pool, cells, ParseType(type == "decimal" ? "double" : type), "");
+  }
+  const Expr* zoned = matches(":[0-9.]+ *[-+A-Za-z]");
+  return Apply(pool, "and",
+               {ReadsAs(pool, cells, Kind::kTimestamp, ""),
+                type == "timestamp_ltz" ? zoned : Apply(pool, "not", {zoned})});
+}
+
+class SchemaCheck final : public TypedObservableCheck {
+ public:
+  /// An empty type is any.
+  using Wanted = std::vector<std::pair<std::string, std::string>>;
+
+  SchemaCheck(const std::string& name, CheckOptions options, Wanted wanted, OtherColumns others)
+      : TypedObservableCheck(name, std::move(options)),
+        wanted_(std::move(wanted)),
+        others_(others) {}
+
+  std::map<std::string, std::string> Aggregations() const override { return {}; }
+
+  /// Each figure is named for a fault, and is 0 unless the data has it.
+  std::map<std::string, const Expr*> Bind(Binder& binder,
+                                          const Aggregates& aggregates) const override {
+    ExprPool& pool = binder.pool();
+    const Expr* certain = pool.Literal(int64_t{1}, Kind::kBigInt);
+    std::map<std::string, const Expr*> faults;
+    std::set<std::optional<int>> named;
+    for (const auto& [name, type] : wanted_) {
+      const std::optional<int> top = FindField(binder.schema(), name);
+      named.insert(top ? top : FindField(binder.schema(), SplitPath(name)[0]));
+      if (top && type.empty() && !IsCarriedIndex(binder.schema()[*top])) continue;
+      const Expr* column = Find(binder, name);
+      if (column == nullptr) {
+        faults[Concat("there is no column ", Quoted(name))] = certain;
+      } else if (type.empty()) {
+        continue;
+      } else if (IsCells(column) && !column->type.is_opaque() &&
+                 (TypeNamed(type.substr(0, type.find('('))) || !BroaderName(type).empty())) {
+        // A text file has no types, so a column has any that all its cells can be read as.
+        const Expr* reads = CellsFit(pool, column, type);
+        faults[Concat(Quoted(name), " has cells that are not ", type)] =
+            aggregates.bind({.name = "count_if", .args = {Apply(pool, "not", {reads})}});
+      } else if (!Fits(column->type, type)) {
+        const bool precisely = type.find("timestamp_") != std::string::npos;
+        faults[Concat(Quoted(name), " is ", FullName(column->type, precisely), ", not ", type)] =
+            certain;
+      }
+    }
+    for (int i = 0; others_ == OtherColumns::kRefused && i < std::ssize(binder.schema()); ++i) {
+      const Field& field = binder.schema()[i];
+      if (!named.contains(i) && field.name != kRaggedColumn && !IsCarriedIndex(field))
+        faults[Concat(Quoted(field.name), " is not expected")] = certain;
+    }
+    return faults;
+  }
+
+  Verdict Judge(const std::map<std::string, Value>& values) const override {
+    constexpr size_t kListed = 20;
+    std::vector<std::string> faults;
+    for (const auto& [fault, count] : values) {
+      if (count != Value(int64_t{0})) faults.push_back(fault);
+    }
+    const int64_t count = std::ssize(faults);
+    if (count == 0) {
+      return {.passed = true,
+              .value = count,
+              .message = Concat("found ", Counted(std::ssize(wanted_), "column"), " as expected")};
+    }
+    if (faults.size() > kListed) {
+      faults.resize(kListed);
+      faults.emplace_back("and more");
+    }
+    return {.value = count, .message = Join(faults, "; ")};
+  }
+
+ private:
+  /// Null if it is missing. It throws for one that is there, and in doubt.
+  static const Expr* Find(Binder& binder, const std::string& name) {
+    try {
+      return binder.BindColumn(name);
+    } catch (const Error& error) {
+      const auto is_its_doubt = [&](const Field& field) {
+        return field.type.doubt && field.type.doubt->message == error.what() &&
+               !IsCarriedIndex(field);
+      };
+      if (std::ranges::any_of(binder.schema(), is_its_doubt)) throw;
+      return nullptr;
+    }
+  }
+
+  Wanted wanted_;
+  OtherColumns others_;
+};
+
+CheckPtr Make(const std::string& name, SchemaCheck::Wanted wanted, OtherColumns others,
+              CheckOptions options) {
+  if (wanted.empty()) TypeError("it needs a column");
+  if (!options.by.empty()) TypeError("the columns are the same in every group, so it takes no by");
+  std::vector<std::string> key = {others == OtherColumns::kAllowed ? "" : "strict"};
+  for (const auto& [column, type] : wanted) key.push_back(Concat(column, " ", type));
+  std::ranges::sort(key);
+  options.id = IdOf(name, "", key, options);
+  return std::make_shared<SchemaCheck>(name, std::move(options), std::move(wanted), others);
+}
+
+}  // namespace
+
+CheckPtr HasColumns(const Columns& columns, CheckOptions options) {
+  SchemaCheck::Wanted wanted;
+  for (const std::string& column : columns) wanted.emplace_back(column, "");
+  return Make("has_columns", std::move(wanted), OtherColumns::kAllowed, std::move(options));
+}
+
+CheckPtr HasSchema(const std::vector<std::pair<std::string, std::string>>& columns,
+                   CheckOptions options, OtherColumns others) {
+  SchemaCheck::Wanted wanted;
+  for (const auto& [column, type] : columns) wanted.emplace_back(column, Normalised(type));
+  return Make("schema", std::move(wanted), others, std::move(options));
+}
+
+}  // namespace parshall

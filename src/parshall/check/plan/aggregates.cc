@@ -1,0 +1,143 @@
+// The planner's part for observable checks.
+
+#include <algorithm>
+
+#include "parshall/aggregate/functions/registry.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/groups/measure.h"
+#include "parshall/check/groups/verdicts.h"
+#include "parshall/check/kinds/builtin.h"
+#include "parshall/check/plan/planner.h"
+#include "parshall/types/arrow_vector.h"
+
+namespace parshall {
+namespace {
+
+using Figures = std::map<std::string, const Expr*>;
+
+std::map<std::string, Value> ValuesOf(const Figures& figures, Evaluator& results, int64_t row) {
+  std::map<std::string, Value> values;
+  for (const auto& [name, expr] : figures) {
+    if (expr->type.is_opaque()) {
+      TypeError(
+          Concat("a check judges plain values, and ", expr->text, " is ", expr->type.ToString()));
+    }
+    const Vector& value = results.Flat(expr);
+    for (const Fault& fault : value.faults) {
+      if (fault.rows[row]) throw Error(ErrorKind::kData, results.Describe(fault, row));
+    }
+    values[name] = ToValue(ScalarAt(value, expr->type, row), expr->type);
+  }
+  return values;
+}
+
+/// An observable check, judged in each group that has a row.
+struct EachGroup {
+  struct Call {
+    AggregateCall call;
+    /// Among the grouped measures or, for one that holds keys, among `distinct_measures`.
+    size_t measure;
+  };
+
+  const ObservableCheck& check;
+  const ExprPool& pool;
+  KeyColumns by;
+  bool shows_keys;
+  /// The first counts the group's rows.
+  std::vector<Call> calls{};
+  /// By the number of the input that stands for it.
+  std::map<int, size_t> call_of_input{};
+  Figures figures{};
+  /// These are in the plan.
+  size_t groups_measure = 0;
+  std::vector<size_t> distinct_measures{};
+  size_t measures_in_groups = 0;
+
+  void operator()(const Partial& totals, Evaluator& /*results*/, CheckResult* result) const {
+    GroupVerdicts verdicts(by, shows_keys);
+    const auto judge = [&](GroupTable& table) {
+      for (int64_t first = 0; first < table.groups(); first += kSliceRows) {
+        Judge(table, first, std::min(kSliceRows, table.groups() - first), &verdicts);
+      }
+    };
+    GroupStore& groups = GroupsOf(totals.BufferOf(groups_measure));
+    std::vector<GroupStore*> distinct;
+    distinct.reserve(distinct_measures.size());
+    for (const size_t measure : distinct_measures)
+      distinct.push_back(&*KeyCounts::Of(totals.BufferOf(measure)).summary().groups);
+    distinct.empty() ? groups.Visit(judge) : groups.JoinedWith(distinct).Visit(judge);
+    verdicts.Conclude(result);
+  }
+
+  void Judge(GroupTable& table, int64_t first, int64_t count, GroupVerdicts* verdicts) const {
+    const Vector keys = table.Keys(first, count);
+    const auto finish = [&](const Call& of) {
+      const auto distinct = [&](int64_t row) {
+        return KeyFiguresOf(table.buffers(measures_in_groups + of.measure), first + row).distinct;
+      };
+      const Vector wrapped = Wrap(of.call.measure.holds_keys
+                                      ? ScalarsToArrow(Kind::kBigInt, count, distinct)
+                                      : of.call.finish(table.buffers(of.measure), first, count));
+      return of.call.type.is_opaque() ? wrapped : Decode(wrapped, of.call.type);
+    };
+    Evaluator results(pool);
+    results.StartBatch(count, [&](int input) { return finish(calls[call_of_input.at(input)]); });
+    const Vector rows = finish(calls[0]);
+    const auto* typed = dynamic_cast<const TypedObservableCheck*>(&check);
+    for (int64_t group = 0; group < count; ++group) {
+      if (rows.at<int64_t>(group) == 0) continue;
+      const Verdict verdict = check.Judge(ValuesOf(figures, results, group));
+      verdicts->Add(KeyBytes(keys, by.packed_type(), group), verdict,
+                    typed != nullptr && !verdict.passed ? typed->Badness(verdict.value) : 0);
+    }
+  }
+};
+
+}  // namespace
+
+void Planner::PlanAggregates(const ObservableCheck& check, const Scope& scope, Variant* variant) {
+  ExprPool& pool = plan_.pool();
+  const bool grouped = !scope.by.empty();
+  EachGroup each{check, pool, scope.by, settings_.samples > 0};
+  std::vector<Measure> in_groups;
+  Aggregates aggregates = aggregates_;
+  aggregates.bind = [&](AggregateUse use) {
+    use.filter = Both(scope.where, use.filter);
+    const AggregateCall call = use.distinct
+                                   ? BindDistinct(use, scope, variant)
+                                   : BindAggregate(pool, use, suite_.aggregators(), grouped);
+    size_t measure = in_groups.size();
+    if (use.distinct) {
+      measure = variant->measures.back();
+    } else if (grouped) {
+      in_groups.push_back(call.measure);
+    } else {
+      measure = variant->measures.emplace_back(plan_.Add(call.measure));
+    }
+    results_.push_back({.measure = measure, .call = call});
+    const int input = -static_cast<int>(results_.size());
+    each.call_of_input[input] = each.calls.size();
+    each.calls.push_back({call, use.distinct ? each.distinct_measures.size() : measure});
+    if (use.distinct) each.distinct_measures.push_back(measure);
+    return pool.Input(input, call.type);
+  };
+  if (grouped) aggregates.bind({.name = "count"});
+  if (const auto* typed = dynamic_cast<const TypedObservableCheck*>(&check)) {
+    each.figures = typed->Bind(scope.binder, aggregates);
+  } else {
+    for (const auto& [name, text] : check.Aggregations())
+      each.figures[name] = scope.binder.Bind(text, aggregates);
+  }
+  if (grouped) {
+    each.measures_in_groups = in_groups.size();
+    each.groups_measure = variant->measures.emplace_back(AddGroups(scope, std::move(in_groups)));
+    variant->judge = each;
+    return;
+  }
+  variant->judge = [&check, figures = each.figures](const Partial&, Evaluator& results,
+                                                    CheckResult* result) {
+    ApplyVerdict(check.Judge(ValuesOf(figures, results, 0)), result);
+  };
+}
+
+}  // namespace parshall

@@ -1,0 +1,134 @@
+// The planner's part for unique, foreign_key and count(DISTINCT).
+
+#include <algorithm>
+
+#include "parshall/base/strings.h"
+#include "parshall/check/keys/verdicts.h"
+#include "parshall/check/kinds/builtin.h"
+#include "parshall/check/plan/planner.h"
+#include "parshall/run/scan.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/source/pandas_index.h"
+#include "parshall/source/read_options.h"
+
+namespace parshall {
+
+size_t Planner::AddKeys(KeySpec spec, const std::string& name) {
+  spec.samples = settings_.samples;
+  spec.keep_failing = settings_.keep_failing_keys;
+  const auto shared = std::make_shared<KeyCounts::Shared>(std::move(spec), memory_);
+  const size_t measure = plan_.Add(KeyCounts::Over(shared, name));
+  if (keys_.emplace(measure, shared).second) ++memory_->stores;
+  return measure;
+}
+
+void Planner::PlanKeys(const KeyCheck& check, const Scope& scope, Variant* variant) {
+  const KeyCheck::Rule& rule = check.rule();
+  std::vector<std::string> names = rule.columns;
+  Exprs own;
+  for (const std::string& column : rule.columns) own.push_back(scope.binder.BindColumn(column));
+  for (int column = 0; rule.columns.empty() && column < std::ssize(schema_); ++column) {
+    if (schema_[column].name == kRaggedColumn || IsCarriedIndex(schema_[column])) continue;
+    own.push_back(scope.binder.BindColumn(column));
+    names.push_back(schema_[column].name);
+  }
+  ReferencePlan* reference = nullptr;
+  Exprs theirs;
+  std::string name;
+  if (rule.ref.empty()) {
+    for (const Expr*& column : own) column = AsKey(plan_.pool(), column);
+  } else {
+    if (!references_.contains(rule.ref))
+      references_.try_emplace(rule.ref, settings_.open_reference(rule.ref), settings_.now);
+    reference = &references_.at(rule.ref);
+    Binder binder(reference->plan.pool(), reference->source->schema());
+    for (size_t i = 0; i < own.size(); ++i) {
+      try {
+        theirs.push_back(binder.BindColumn(rule.ref_columns[i]));
+      } catch (const Error& error) {
+        TypeError(Concat("in the table ", Quoted(rule.ref), ", ", error.what()));
+      }
+      std::tie(own[i], theirs[i]) = AsMatchingKeys(plan_.pool(), own[i], binder.pool(), theirs[i]);
+      name += Concat(i == 0 ? " to find in " : " and ", QuoteName(rule.ref), ".",
+                     QuoteName(rule.ref_columns[i]));
+    }
+  }
+  const size_t measure = AddKeys({.key = {own, names},
+                                  .by = scope.by,
+                                  .where = scope.where,
+                                  .nulls_equal = rule.nulls_equal && own.size() > 1,
+                                  .has_reference = reference != nullptr},
+                                 name);
+  if (reference != nullptr && std::ranges::count(reference->targets, measure) == 0) {
+    reference->plan.Add(KeyCounts::OverReference(keys_.at(measure), {theirs, rule.ref_columns},
+                                                 std::to_string(measure)));
+    reference->targets.push_back(measure);
+  }
+  variant->measures = {measure};
+  variant->keys = &keys_.at(measure)->spec;
+  variant->judge = [&check, measure](const Partial& totals, Evaluator&, CheckResult* result) {
+    JudgeKeys(KeyCounts::Of(totals.BufferOf(measure)), check, result);
+  };
+}
+
+AggregateCall Planner::BindDistinct(const AggregateUse& use, const Scope& scope, Variant* variant) {
+  if (use.args.empty()) TypeError("count(DISTINCT *) is not supported; name the columns");
+  Exprs key;
+  std::vector<std::string> names;
+  for (const Expr* arg : use.args) {
+    key.push_back(AsKey(plan_.pool(), arg));
+    names.push_back(arg->text);
+  }
+  variant->measures.push_back(
+      AddKeys({.key = {key, names}, .by = scope.by, .where = use.filter}, ""));
+  return {.measure = plan_.measures()[variant->measures.back()],
+          .type = Kind::kBigInt,
+          .finish = [](Buffers& buffer, int64_t, int64_t) {
+            return ScalarsToArrow(Kind::kBigInt, 1, [&](int64_t) {
+              return KeyCounts::Of(buffer).summary().total.distinct;
+            });
+          }};
+}
+
+void ReferencePlan::Deliver(const Partial& scanned, Partial& totals) const {
+  for (size_t i = 0; i < targets.size(); ++i) {
+    Partial::Slot& target = totals.slots[targets[i]];
+    if (!target.error) target.error = scanned.slots[i].error;
+    if (!target.error) target.buffer->MergeFirst(*scanned.slots[i].buffer);
+  }
+}
+
+RunOptions Planner::OptionsAfter(const Partial& totals) const {
+  RunOptions options{.threads = settings_.options.threads};
+  if (!settings_.options.on_progress) return options;
+  options.on_progress = [this, rows = totals.rows](const Progress&) {
+    settings_.options.on_progress({.rows = rows});
+  };
+  return options;
+}
+
+void Planner::SettleKeys(Partial& totals) const {
+  ReadReferences(totals);
+  CountKeys(totals);
+}
+
+void Planner::ReadReferences(Partial& totals) const {
+  for (const auto& [name, reference] : references_) {
+    if (reference.targets.empty()) continue;
+    try {
+      reference.Deliver(Scan(reference.plan, *reference.source, OptionsAfter(totals)), totals);
+    } catch (const Error& error) {
+      RethrowForReference(error, name);
+    }
+  }
+}
+
+void Planner::CountKeys(Partial& totals) const {
+  const RunOptions options = OptionsAfter(totals);
+  for (const auto& [measure, shared] : keys_) {
+    const Partial::Slot& slot = totals.slots[measure];
+    if (!slot.error) KeyCounts::Of(*slot.buffer).Settle(memory_->threads, PollFor(options));
+  }
+}
+
+}  // namespace parshall

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "parshall/aggregate/user/user_aggregate.h"
+#include "parshall/check/keys/counts.h"
+#include "parshall/check/plan/row_verdicts.h"
+#include "parshall/check/report.h"
+#include "parshall/check/suite.h"
+#include "parshall/expr/binder.h"
+#include "parshall/expr/evaluator.h"
+#include "parshall/run/options.h"
+#include "parshall/run/partial.h"
+#include "parshall/source/source.h"
+
+namespace parshall {
+
+class KeyCheck;
+
+/// What a plan depends on beside the suite and the schema.
+struct PlanSettings {
+  PlanSettings(const RunOptions& given);  // NOLINT(google-explicit-constructor)
+
+  RunOptions options;
+  int64_t now;
+  int samples;
+  /// For FailingKeysOf.
+  bool keep_failing_keys = false;
+  /// Throws if there is no such table.
+  std::function<std::shared_ptr<const Source>(const std::string& name)> open_reference;
+};
+
+/// The keys that are wanted of a table which foreign keys name.
+struct ReferencePlan {
+  ReferencePlan(std::shared_ptr<const Source> opened, int64_t now)
+      : source(std::move(opened)), plan(now) {}
+
+  std::shared_ptr<const Source> source;
+  ScanPlan plan;
+  /// For each of its measures, the main plan's measure that the keys are for.
+  std::vector<size_t> targets;
+
+  void Deliver(const Partial& scanned, Partial& totals) const;
+};
+
+/// A check under one assumption about how its text columns widen.
+struct Variant {
+  Widenings widenings;
+  std::vector<size_t> measures;
+  /// Of a row check that judges each row by itself.
+  std::optional<RowTest> test;
+  /// Of unique and foreign_key, whose one measure is KeyCounts. See KeyTest.
+  const KeySpec* keys = nullptr;
+  /// Why it cannot be evaluated.
+  std::optional<Problem> problem;
+  /// Fills in a result. The evaluator has the finished aggregates as its inputs.
+  std::function<void(const Partial&, Evaluator&, CheckResult*)> judge;
+};
+
+/// A CSV column that starts with integers may hold a fraction on its last line. So a check is
+/// computed for each likely outcome side by side, and the end of the scan says which one counts.
+struct PlannedCheck {
+  struct Undecided {
+    uint64_t text;
+    Type guess;
+    size_t census;
+    /// Its name, if the check asks whether its cells are missing.
+    std::string tested_for_null;
+  };
+
+  /// The first is the one that the first rows suggest.
+  std::vector<Variant> variants;
+  std::vector<Undecided> undecided;
+
+  /// The types that the columns turned out to have.
+  Widenings Settled(const Partial& totals) const;
+  /// For a column of nothing but placeholders such as NA, which may be text or missing.
+  std::optional<Problem> ProblemOfPlaceholders(const Partial& totals) const;
+  /// Null if that outcome was not planned for, so that the check needs another scan.
+  const Variant* VariantFor(const Widenings& settled) const;
+};
+
+/// In a handler: throws again, and says where a reference's own settings are given.
+[[noreturn]] void RethrowForReference(const Error& error, const std::string& table);
+
+/// An exception of any kind as a check's error. One that is not ours comes from a user's check.
+Problem ProblemOf(const std::exception& error);
+
+void ApplyVerdict(const Verdict& verdict, CheckResult* result);
+
+/// Gathers row and observable checks into one scan.
+class Planner {
+ public:
+  Planner(const Schema& schema, const Suite& suite, PlanSettings settings);
+
+  PlannedCheck Plan(const Check& check);
+  Variant Plan(const Check& check, const Widenings& widenings);
+  /// For each guessed column, the measure of its cells' types.
+  std::map<int, size_t> PlanCensus();
+
+  const ScanPlan& plan() const { return plan_; }
+  const PlanSettings& settings() const { return settings_; }
+  const std::map<std::string, ReferencePlan>& references() const { return references_; }
+  bool holds_keys() const { return !keys_.empty(); }
+  /// Reads the references, and counts the keys that `totals` holds. It must have all the rows.
+  void SettleKeys(Partial& totals) const;
+  /// These are its two steps.
+  void ReadReferences(Partial& totals) const;
+  void CountKeys(Partial& totals) const;
+  /// For Variant::judge.
+  Evaluator Results(const Partial& totals) const;
+
+ private:
+  struct Result {
+    size_t measure;
+    AggregateCall call;
+  };
+
+  /// One check's selection of rows, and its groups.
+  struct Scope {
+    Binder& binder;
+    const Expr* where;
+    KeyColumns by;
+  };
+
+  void PlanRows(const RowCheck& check, const Scope& scope, Variant* variant);
+  void PlanKeys(const KeyCheck& check, const Scope& scope, Variant* variant);
+  void PlanAggregates(const ObservableCheck& check, const Scope& scope, Variant* variant);
+  /// The progress that they show stays that of the data.
+  RunOptions OptionsAfter(const Partial& totals) const;
+  /// Equal keys share a measure, whose index it gives.
+  size_t AddKeys(KeySpec spec, const std::string& name);
+  AggregateCall BindDistinct(const AggregateUse& use, const Scope& scope, Variant* variant);
+  size_t AddGroups(const Scope& scope, std::vector<Measure> measures);
+  /// Null stands for true.
+  const Expr* Both(const Expr* first, const Expr* then);
+
+  const Schema& schema_;
+  const Suite& suite_;
+  PlanSettings settings_;
+  std::shared_ptr<KeyMemory> memory_;
+  /// Unbound: they are known so that their misuse in a condition gets the right message.
+  Aggregates aggregates_;
+  ScanPlan plan_;
+  /// The aggregate calls. Input -1 - i of the pool stands for result i.
+  std::vector<Result> results_;
+  /// By measure.
+  std::map<size_t, std::shared_ptr<KeyCounts::Shared>> keys_;
+  std::map<std::string, ReferencePlan> references_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,308 @@
+#include "parshall/check/plan/row_verdicts.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <sstream>
+
+#include "parshall/aggregate/fold.h"
+#include "parshall/base/simd.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/cells/cells.h"
+
+namespace parshall {
+namespace {
+
+/// Fewer are cut from the report, so that such runs share their measures.
+constexpr int kUsualSamples = 3;
+/// Bounds the search for different values when very many rows fail with the same one.
+constexpr size_t kSpareLooks = 13;
+
+struct Outcomes {
+  Bits passed;
+  Bits failed;
+  Bits skipped;
+};
+
+Outcomes OutcomesOf(const RowTest& test, Evaluator& evaluator) {
+  Bits selected(evaluator.rows(), true);
+  // A cell that `where` cannot read leaves its row in doubt, so the row fails.
+  Bits failed(selected.size(), false);
+  if (test.where != nullptr) {
+    const Vector& where = evaluator.Flat(test.where);
+    selected = where.True();
+    failed = where.Faulted();
+  }
+  const Vector& verdict = evaluator.Flat(test.predicate);
+  Bits passed = selected & verdict.True();
+  Bits skipped = test.fail_nulls ? Bits(selected.size(), false) : selected & verdict.Null();
+  failed |= selected - passed - skipped;
+  return {std::move(passed), std::move(failed), std::move(skipped)};
+}
+
+/// Throws for a fault other than a misfit.
+Outcomes OutcomesOf(const RowTest& test, const Rows& rows) {
+  Bits selected = rows.selected();
+  if (test.where != nullptr) {
+    const Vector& where = rows.evaluator().Flat(test.where);
+    rows.Raise(where, selected, /*misfits_too=*/false);
+    selected = where.True();
+  }
+  rows.Raise(rows.evaluator().Flat(test.predicate), selected, /*misfits_too=*/false);
+  return OutcomesOf(test, rows.evaluator());
+}
+
+/// The counts of OutcomesOf where no row has a fault, without its bitmaps. `where` may be null.
+PARSHALL_VECTORIZED RowCounts CountVerdicts(const Vector& verdict, const Vector* where,
+                                            bool fail_nulls) {
+  const uint64_t* valid = verdict.valid.words().data();
+  const uint64_t* truth = verdict.truth.words().data();
+  const size_t words = verdict.valid.words().size();
+  int64_t selected = where == nullptr ? verdict.size() : 0;
+  int64_t known = 0;
+  int64_t passed = 0;
+  for (size_t w = 0; w < words; ++w) {
+    uint64_t rows = valid[w];
+    if (where != nullptr) {
+      const uint64_t wanted = where->valid.words()[w] & where->truth.words()[w];
+      selected += std::popcount(wanted);
+      rows &= wanted;
+    }
+    known += std::popcount(rows);
+    passed += std::popcount(rows & truth[w]);
+  }
+  const int64_t judged = fail_nulls ? selected : known;
+  return {.judged = judged, .failed = judged - passed, .skipped = selected - judged};
+}
+
+struct VerdictCounts {
+  struct State {
+    RowCounts counts;
+
+    void Fields(auto visit) {
+      visit("judged", counts.judged);
+      visit("failed", counts.failed);
+      visit("skipped", counts.skipped);
+    }
+    void Add(const RowCounts& more) {
+      counts.judged += more.judged;
+      counts.failed += more.failed;
+      counts.skipped += more.skipped;
+    }
+  };
+
+  RowTest test;
+
+  void ReduceEach(auto state_of, Rows& rows) const {
+    const Outcomes outcomes = OutcomesOf(test, rows);
+    outcomes.passed.ForEach([&](int64_t row) { ++state_of(row).counts.judged; });
+    outcomes.failed.ForEach([&](int64_t row) { state_of(row).Add({.judged = 1, .failed = 1}); });
+    outcomes.skipped.ForEach([&](int64_t row) { ++state_of(row).counts.skipped; });
+  }
+  static void Merge(State& state, const State& other) { state.Add(other.counts); }
+};
+
+Exprs ArgsOf(const RowTest& test) {
+  return test.where != nullptr ? Exprs{test.predicate, test.where} : Exprs{test.predicate};
+}
+
+struct RowVerdicts {
+  using Position = std::array<int64_t, 2>;
+
+  struct State : VerdictCounts::State {
+    /// The first failing rows with different values, in order.
+    std::vector<Position> positions;
+    std::vector<std::string> places;
+    std::vector<std::string> values;
+
+    void Fields(auto visit) {
+      VerdictCounts::State::Fields(visit);
+      visit("sample_positions", positions);
+      visit("sample_places", places);
+      visit("sample_values", values);
+    }
+
+    void Erase(int64_t at) {
+      positions.erase(positions.begin() + at);
+      places.erase(places.begin() + at);
+      values.erase(values.begin() + at);
+    }
+
+    void Offer(const Position& position, const std::string& place, const std::string& shown,
+               size_t most) {
+      const auto same = std::ranges::find(values, shown) - values.begin();
+      if (!shown.empty() && same < std::ssize(values)) {
+        if (positions[same] < position) return;
+        Erase(same);
+      }
+      const auto at = std::ranges::lower_bound(positions, position) - positions.begin();
+      positions.insert(positions.begin() + at, position);
+      places.insert(places.begin() + at, place);
+      values.insert(values.begin() + at, shown);
+      if (positions.size() > most) Erase(static_cast<int64_t>(most));
+    }
+  };
+
+  RowTest test;
+  size_t samples = 0;
+  bool never_null = false;
+  /// The columns whose values a sample shows.
+  Exprs shown;
+
+  void Reduce(State& state, Rows& rows) const {
+    const Vector* where = test.where == nullptr ? nullptr : &rows.evaluator().Flat(test.where);
+    const Vector& verdict = rows.evaluator().Flat(test.predicate);
+    if (verdict.faults.empty() && (where == nullptr || where->faults.empty())) {
+      const RowCounts counts = CountVerdicts(verdict, where, test.fail_nulls);
+      state.Add(counts);
+      if (counts.failed > 0 && state.positions.size() < samples) {
+        KeepSamples(state, rows, FailingRows(test, rows.evaluator()));
+      }
+      return;
+    }
+    const auto [passed, failed, skipped] = OutcomesOf(test, rows);
+    const int64_t failures = failed.Count();
+    state.Add(
+        {.judged = passed.Count() + failures, .failed = failures, .skipped = skipped.Count()});
+    if (failures > 0) KeepSamples(state, rows, failed);
+  }
+
+  /// Only for a test of not being null.
+  static bool ReduceFacts(State& state, const ColumnFacts& facts) {
+    state.Add({.judged = facts.rows, .failed = facts.nulls});
+    return true;
+  }
+
+  /// The rows that are selected, that have a verdict, and that pass. It gives no samples.
+  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
+    const std::string selected = args.size() > 1 ? Concat("count(", args[1], ")") : "count(1)";
+    return {selected, never_null ? selected : Concat("count(", args[0], ")"),
+            Concat("count_if(", args[0], ")")};
+  }
+  State FromSpark(const std::vector<Scalar>& results) const {
+    const auto count = [&](size_t i) { return std::get<int64_t>(results[i]); };
+    const int64_t judged = count(test.fail_nulls ? 0 : 1);
+    State state;
+    state.Add({.judged = judged, .failed = judged - count(2), .skipped = count(0) - judged});
+    return state;
+  }
+
+  void Merge(State& state, const State& other) const {
+    const size_t kept = other.positions.size();
+    if (other.places.size() != kept || other.values.size() != kept) DamagedBuffer();
+    state.Add(other.counts);
+    for (size_t i = 0; i < kept; ++i) {
+      state.Offer(other.positions[i], other.places[i], other.values[i], samples);
+    }
+  }
+
+  void KeepSamples(State& state, const Rows& rows, const Bits& failed) const {
+    int64_t row = failed.Next(0);
+    for (size_t looked = 0;
+         looked < samples + kSpareLooks && row < failed.size() && state.positions.size() < samples;
+         ++looked, row = failed.Next(row + 1)) {
+      std::vector<std::string> values;
+      for (const Expr* column : shown) {
+        const Scalar value = ScalarAt(*rows.evaluator().Encoded(column), column->type, row);
+        values.push_back(
+            Concat(shown.size() > 1 ? column->text + " = " : "", Display(value, column->type)));
+      }
+      const auto [partition, at] = rows.origin().Position(row);
+      state.Offer({partition, at}, rows.origin().Place(row), Join(values, ", "), samples);
+    }
+  }
+};
+
+/// With enough places that it is 0% only for none and 100% only for all.
+std::string Percent(double share) {
+  std::ostringstream text;
+  text.setf(std::ios::fixed);
+  int places = 1;
+  while (places < 12 && share > 0 &&
+         std::min(share * 100, share < 1 ? (1 - share) * 1000 : 1) < std::pow(10.0, 1 - places)) {
+    ++places;
+  }
+  text.precision(places);
+  text << share * 100;
+  std::string digits = text.str();
+  digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.ends_with('.')) digits.pop_back();
+  return digits + "%";
+}
+
+}  // namespace
+
+/// In whole numbers: as doubles, 4 of 1,000 could exceed a tolerance of 0.004.
+bool Tolerates(double tolerance, const RowCounts& counts) {
+  constexpr int kDigits = 19;
+  const Int128 allowed = ExactNumber::OfDouble(tolerance).Scaled(kDigits, Rounding::kFloor);
+  return counts.failed * PowerOfTen(kDigits) <= allowed * counts.judged;
+}
+
+Measure MeasureCounts(const RowTest& test) {
+  return MakeMeasure(test.fail_nulls ? "verdict counts, failing nulls" : "verdict counts",
+                     VerdictCounts{test}, ArgsOf(test));
+}
+
+const RowCounts& CountsOf(const Buffers& buffer, int64_t group) {
+  return FoldBuffers<VerdictCounts>::StateOf(buffer, group).counts;
+}
+
+Bits FailingRows(const RowTest& test, Evaluator& evaluator) {
+  return OutcomesOf(test, evaluator).failed;
+}
+
+Measure MeasureVerdicts(const RowTest& test, int samples) {
+  const auto [predicate, where, fail_nulls] = test;
+  samples = std::max(samples, kUsualSamples);
+  RowVerdicts fold{.test = test,
+                   .samples = static_cast<size_t>(samples),
+                   .never_null = predicate->op == "isnotnull"};
+  Walk({predicate}, [&](const Expr* expr) {
+    const bool is_value = IsCells(expr) || expr->op == kDecodeOp || expr->op.starts_with("member ");
+    if (is_value && std::ranges::count(fold.shown, Written(expr)) == 0)
+      fold.shown.push_back(Written(expr));
+    return !is_value;
+  });
+  Measure measure =
+      MakeMeasure(Concat("row verdicts", fail_nulls ? ", failing nulls" : "",
+                         samples > kUsualSamples ? ", " + Counted(samples, "sample") : ""),
+                  fold, ArgsOf(test));
+  measure.guard = where;
+  if (where == nullptr && predicate->op == "isnotnull")
+    measure.footer_column = predicate->args[0]->input;
+  return measure;
+}
+
+void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
+                   CheckResult* result) {
+  const RowVerdicts::State& state = FoldBuffers<RowVerdicts>::StateOf(buffer);
+  for (size_t i = 0; i < state.places.size(); ++i) {
+    result->samples.push_back({.place = state.places[i], .values = state.values[i]});
+  }
+  JudgeCounts(state.counts, demand, options, result);
+}
+
+void JudgeCounts(const RowCounts& counts, const std::string& demand, const CheckOptions& options,
+                 CheckResult* result) {
+  result->rows = counts;
+  result->status = Tolerates(options.tolerance, counts) ? Status::kPassed : Status::kFailed;
+  std::string outcome = "no row was judged";
+  if (counts.judged > 0) outcome = "true in " + Counted(counts.judged, "row");
+  if (counts.failed > 0) outcome = DescribeFailures(counts, options.tolerance);
+  result->message =
+      Concat(demand, options.where.empty() ? "" : " where ", options.where, ": ", outcome);
+}
+
+std::string DescribeFailures(const RowCounts& counts, double tolerance) {
+  return Concat("not true in ", Grouped(counts.failed), " of ", Counted(counts.judged, "row"), " (",
+                Percent(static_cast<double>(counts.failed) / static_cast<double>(counts.judged)),
+                tolerance > 0 ? Concat("; the tolerance is ", Percent(tolerance)) : "", ")");
+}
+
+std::string MessageOf(const Verdict& verdict) {
+  if (!verdict.message.empty() || verdict.value == Value()) return verdict.message;
+  return "the value is " + ToString(verdict.value);
+}
+
+}  // namespace parshall

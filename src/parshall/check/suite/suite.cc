@@ -1,0 +1,108 @@
+#include "parshall/check/suite.h"
+
+#include <iomanip>
+#include <sstream>
+
+#include "parshall/base/strings.h"
+#include "parshall/check/kinds/builtin.h"
+
+namespace parshall {
+namespace {
+
+/// What a check demands. If it cannot say, the run will report that as the check's own error.
+std::vector<std::string> ContentOf(const Check& check) {
+  std::vector<std::string> content;
+  try {
+    content.push_back(check.Parameters());
+    if (const auto* row = dynamic_cast<const RowCheck*>(&check))
+      content.push_back(row->Predicate());
+    if (const auto* observable = dynamic_cast<const ObservableCheck*>(&check)) {
+      for (const auto& [name, expr] : observable->Aggregations())
+        content.push_back(Concat(name, "=", expr));
+    }
+  } catch (const std::exception& error) {
+    content.emplace_back(error.what());
+  }
+  return content;
+}
+
+void CheckOptionsOf(const Check& check) {
+  const CheckOptions& options = check.options();
+  if (!(options.tolerance >= 0 && options.tolerance <= 1)) {
+    TypeError("tolerance is a share from 0 to 1; write 5% as 0.05");
+  }
+  const bool for_rows = options.tolerance != 0 || options.fail_nulls;
+  if (for_rows && dynamic_cast<const RowCheck*>(&check) == nullptr) {
+    TypeError("tolerance and nulls are for row checks");
+  }
+  if ((!options.where.empty() || !options.by.empty()) &&
+      dynamic_cast<const ClassicCheck*>(&check) != nullptr) {
+    TypeError("a classic check gets all the data, so it takes no where and no by");
+  }
+}
+
+}  // namespace
+
+std::string IdOf(const std::string& name, const std::string& subject,
+                 const std::vector<std::string>& parameters, const CheckOptions& options) {
+  if (!options.id.empty()) return options.id;
+  // Only what differs from its default, so that an option added later changes no id.
+  std::vector<std::string> content = parameters;
+  if (options.severity == Severity::kWarning) content.emplace_back("severity=warning");
+  if (!options.where.empty()) content.push_back("where=" + options.where);
+  if (options.tolerance != 0) content.push_back("tolerance=" + FormatDouble(options.tolerance));
+  if (options.fail_nulls) content.emplace_back("nulls=fail");
+  if (options.allow_empty) content.emplace_back("allow_empty");
+  for (const std::string& column : options.by) content.push_back("by=" + column);
+  std::ostringstream id;
+  id << name << (subject.empty() ? "" : ":") << subject;
+  if (content.empty()) return id.str();
+  const uint64_t hash = StableHash(Join(content, "\x1F"));
+  id << ":" << std::hex << std::setw(8) << std::setfill('0')
+     << static_cast<uint32_t>(hash ^ (hash >> 32));
+  return id.str();
+}
+
+Suite& Suite::Replace(size_t position, CheckPtr check) {
+  ids_.erase(entries_.at(position).id);
+  Add(std::move(check));
+  std::swap(entries_[position], entries_.back());
+  entries_.pop_back();
+  return *this;
+}
+
+Suite& Suite::Register(const std::string& name, const Udaf& aggregator) {
+  aggregators_.insert_or_assign(Lower(name), aggregator);
+  return *this;
+}
+
+Suite& Suite::Where(std::string condition) {
+  where_ = std::move(condition);
+  return *this;
+}
+
+Suite& Suite::AllowEmpty(bool allowed) {
+  allow_empty_ = allowed;
+  return *this;
+}
+
+Suite& Suite::Bind(const std::string& name, Value value) {
+  params_.insert_or_assign(name, std::move(value));
+  return *this;
+}
+
+Suite& Suite::Add(CheckPtr check) {
+  constexpr size_t kMostChecks = 100'000;
+  if (ids_.size() >= kMostChecks) TypeError("the suite has over 100,000 checks");
+  CheckOptionsOf(*check);
+  const CheckOptions& options = check->options();
+  std::string id =
+      options.id.empty() ? IdOf(check->name(), "", ContentOf(*check), options) : options.id;
+  if (!ids_.insert(id).second) {
+    TypeError(Concat("duplicate id ", Quoted(id), ": an earlier check has it too"));
+  }
+  entries_.push_back({.id = std::move(id), .check = std::move(check)});
+  return *this;
+}
+
+}  // namespace parshall

@@ -1,0 +1,32 @@
+#pragma once
+
+// The meaning of number, interval and type spellings. Each throws an Error with no place.
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "parshall/types/type.h"
+#include "parshall/types/vector.h"
+
+namespace parshall {
+
+struct Constant {
+  Scalar value;
+  Type type;
+};
+
+/// 1 is an int, 1.5 a decimal and 1e5 a double; the suffixes Y, S, L, F, D and BD choose a type.
+Constant NumberLiteral(std::string_view text);
+
+bool IsIntervalUnit(std::string_view word);
+/// Amounts and units: "1 day 2 hours".
+Constant IntervalLiteral(std::string_view text);
+/// INTERVAL '1 02:03' DAY TO MINUTE.
+Constant IntervalLiteral(std::string_view text, std::string_view from, std::string_view to);
+
+/// A type that CAST can name. Decimals get their default precision.
+std::optional<Type> TypeNamed(std::string_view name);
+
+}  // namespace parshall

@@ -1,0 +1,88 @@
+#include <arrow/type.h>
+
+#include "parshall/base/calling_thread.h"
+#include "parshall/base/error.h"
+#include "parshall/base/strings.h"
+#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/steps/steps.h"
+#include "parshall/types/arrow_vector.h"
+#include "parshall/types/to_arrow.h"
+
+namespace parshall {
+namespace {
+
+class Scan final : public Step {
+ public:
+  Scan(std::shared_ptr<const Source> source, std::vector<std::string> paths)
+      : source_(std::move(source)), paths_(std::move(paths)) {}
+
+  const std::vector<std::string>& paths() const { return paths_; }
+
+  std::vector<std::string> Describe() const override {
+    std::string line =
+        Concat("Scan ", source_->Describe(), ", in ", Counted(source_->partitions(), "partition"));
+    for (const std::string& note : source_->notes()) line += "; " + note;
+    return {line};
+  }
+  Wanted Needs(const Wanted& /*wanted*/) const override { return {}; }
+
+  Stage Start(Action& /*action*/, Stage /*input*/, const Wanted& wanted) const override {
+    for (const int column : wanted) {
+      const std::shared_ptr<const Doubt>& doubt = source_->schema()[column].type.doubt;
+      if (doubt && !doubt->spares_text) throw Error(ErrorKind::kData, doubt->message);
+    }
+    const auto open =
+        [this, columns = std::vector(wanted.begin(), wanted.end())](int64_t partition) -> Pull {
+      const std::shared_ptr<PartitionReader> reader = source_->Open(partition, columns);
+      // Only a limit leaves a rest, and under one there is a single thread.
+      return [this, columns, partition, reader,
+              rest = std::optional<Chunk>()](int64_t enough) mutable {
+        std::optional<Chunk> chunk =
+            rest ? std::exchange(rest, {}) : Read(*reader, partition, columns);
+        if (!chunk || chunk->rows <= enough) return chunk;
+        rest = SliceChunk(*chunk, enough, chunk->rows - enough);
+        return std::optional(SliceChunk(*chunk, 0, enough));
+      };
+    };
+    return {source_->partitions(), open, /*shareable=*/true};
+  }
+
+ private:
+  std::optional<Chunk> Read(PartitionReader& reader, int64_t partition,
+                            const std::vector<int>& columns) const {
+    std::optional<Batch> batch;
+    do {
+      CallingThread::Checkpoint();
+      batch = reader.Next();
+    } while (batch && batch->rows == 0);
+    if (!batch) return std::nullopt;
+    Chunk chunk{.rows = batch->rows, .columns = Arrays(source_->schema().size())};
+    for (size_t i = 0; i < columns.size(); ++i)
+      chunk.columns[columns[i]] = std::move(batch->columns[i]);
+    chunk.place = [this, partition, rows = std::make_shared<const Batch>(std::move(*batch))](
+                      int64_t row) { return rows->Place(source_->FileOf(partition), row); };
+    return chunk;
+  }
+
+  std::shared_ptr<const Source> source_;
+  std::vector<std::string> paths_;
+};
+
+}  // namespace
+
+std::vector<std::string> PathsRead(const Plan& plan) {
+  return dynamic_cast<const Scan&>(*plan.steps.front()).paths();
+}
+
+Plan ScanOf(std::shared_ptr<const Source> source, std::vector<std::string> paths) {
+  Plan plan;
+  for (const Field& field : source->schema()) {
+    const auto column = static_cast<int>(plan.fields.size());
+    plan.fields.push_back(arrow::field(field.name, Workable(source->arrow_type(column))));
+    if (field.type.doubt && field.type.doubt->spares_text) plan.doubts[column] = field.type.doubt;
+  }
+  plan.steps = {std::make_shared<Scan>(std::move(source), std::move(paths))};
+  return plan;
+}
+
+}  // namespace parshall

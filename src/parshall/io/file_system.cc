@@ -1,0 +1,125 @@
+#include "parshall/io/file_system.h"
+
+#include <arrow/filesystem/localfs.h>
+#include <arrow/memory_pool.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/arrow_versions.h"
+#include "parshall/base/per_process.h"
+#include "parshall/base/secrets.h"
+#include "parshall/base/strings.h"
+
+namespace parshall {
+namespace {
+
+constexpr std::string_view kAfterScheme = "://";
+
+std::string SchemeOf(std::string_view path) {
+  const size_t end = path.find(kAfterScheme);
+  const auto fits = [](char c) { return IsLetter(c) || IsDigit(c); };
+  if (end == std::string_view::npos || !std::ranges::all_of(path.substr(0, end), fits)) return {};
+  return Lower(path.substr(0, end));
+}
+
+/// Arrow may keep a store's client in a library of its own, beside libarrow.
+void LoadClient(const std::string& scheme) {
+  static const std::map<std::string, std::string> kLibraries = {
+      {"s3", "s3"}, {"gs", "gcs"}, {"gcs", "gcs"}, {"abfs", "azure"}, {"abfss", "azure"}};
+  const auto library = kLibraries.find(scheme);
+  Dl_info arrow{};
+  if (library == kLibraries.end() ||
+      dladdr(reinterpret_cast<void*>(&arrow::default_memory_pool), &arrow) == 0) {
+    return;
+  }
+  std::filesystem::path path(arrow.dli_fname);
+  std::string name = path.filename().string();
+  if (!name.starts_with("libarrow.")) return;
+  path.replace_filename(name.insert(name.find('.'), "_" + library->second));
+  // Loading registers its schemes. Without it, Arrow says that it does not know this one.
+  dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+/// A client takes a request or two to make, so it is kept while its settings stay the same.
+std::shared_ptr<arrow::fs::FileSystem> ClientFor(const std::string& scheme, const std::string& root,
+                                                 std::string* root_path) {
+  struct Clients {
+    std::mutex mutex;
+    std::map<std::string, Location> by_settings;
+  };
+  std::string key = root;
+  for (const char* name : {"AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_PROFILE",
+                           "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}) {
+    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+    key += Concat("\n", value == nullptr ? "" : value);
+  }
+  auto& clients = PerProcess<Clients>();
+  const std::scoped_lock lock(clients.mutex);
+  Location& client = clients.by_settings[key];
+  if (!client.system) {
+    LoadClient(scheme);
+    auto made = arrow::fs::FileSystemFromUri(root, &client.path);
+    // This has to run before the destructors of the statics that the client has just made.
+    static const int kAtExit = std::atexit(FinalizeFileSystems);
+    static_cast<void>(kAtExit);
+    if (made.status().IsInvalid()) Require(made.status(), root);
+    client.system = UnwrapIo(std::move(made), root);
+  }
+  *root_path = client.path;
+  return client.system;
+}
+
+std::string WithoutClosingSlashes(std::string path) {
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
+}  // namespace
+
+bool IsRemote(std::string_view path) {
+  const std::string scheme = SchemeOf(path);
+  return !scheme.empty() && scheme != "file";
+}
+
+std::string LocalPath(const std::string& path) {
+  return SchemeOf(path) == "file" ? path.substr(path.find(kAfterScheme) + kAfterScheme.size())
+                                  : path;
+}
+
+Location Locate(const std::string& path) {
+  if (!IsRemote(path)) {
+    return {std::make_shared<arrow::fs::LocalFileSystem>(),
+            WithoutClosingSlashes(std::filesystem::absolute(LocalPath(path)))};
+  }
+  std::string scheme = SchemeOf(path);
+  const std::string rest = path.substr(scheme.size() + kAfterScheme.size());
+  const std::string host = rest.substr(0, rest.find('/'));
+  const std::string root = Concat(scheme, kAfterScheme, host);
+  if (internal::WithoutSecrets(root, internal::Query::kSecretNames) != root) {
+    throw Error(ErrorKind::kData,
+                Concat(scheme, "://...: a path is shown in reports, so it must hold no password; ",
+                       "put credentials in the environment"));
+  }
+  if (host.empty() && scheme != "hdfs") throw Error(ErrorKind::kData, path + " names no bucket");
+  if (scheme == "s3a" || scheme == "s3n") scheme = "s3";  // Hadoop's names for it.
+  Location location;
+  location.system = ClientFor(scheme, Concat(scheme, kAfterScheme, host, "/"), &location.path);
+  while (location.path.ends_with('/')) location.path.pop_back();
+  location.path = WithoutClosingSlashes(location.path + rest.substr(host.size()));
+  return location;
+}
+
+void RequireIo(const arrow::Status& status, std::string_view place) {
+  if (status.IsIOError() && !status.detail()) {
+    throw Error(ErrorKind::kIo, Concat(place, ": ", status.message()));
+  }
+  Require(status, place);
+}
+
+}  // namespace parshall

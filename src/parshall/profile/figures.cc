@@ -1,0 +1,310 @@
+#include "parshall/profile/figures.h"
+
+#include <cmath>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/parse/lexer.h"
+#include "parshall/profile/bins.h"
+
+namespace parshall {
+namespace {
+
+template <class Key, class ToValue>
+void CountValues(const FrequentValues<Key>& frequent, const DistinctState& distinct, int64_t count,
+                 ToValue to_value, ColumnProfile& column) {
+  column.estimated = !frequent.exact();
+  column.distinct =
+      column.estimated ? std::min(count, EstimateDistinct(distinct)) : std::ssize(frequent.entries);
+  using Entry = typename FrequentValues<Key>::Entry;
+  std::vector<const Entry*> entries;
+  for (const Entry& entry : frequent.entries) {
+    // A lower count could be off by over a tenth, and a value that is missing could have more.
+    if (entry.count >= 10 * frequent.error) entries.push_back(&entry);
+  }
+  std::ranges::stable_sort(entries, std::greater(), &Entry::count);
+  entries.resize(std::min(entries.size(), kMostFrequent));
+  for (const Entry* entry : entries) {
+    column.frequent.push_back({to_value(entry->value), entry->count});
+  }
+}
+
+/// The finite values in order, each with the number of rows that it stands for.
+template <class T>
+auto Distribution(const NumberTally<T>& tally) {
+  if (!tally.frequent.exact()) return QuantileSketch<T>::Weighted(tally.quantiles);
+  decltype(QuantileSketch<T>::Weighted(tally.quantiles)) weighted;
+  for (const auto& entry : tally.frequent.entries) {
+    if (entry.value >= tally.quantiles.least && entry.value <= tally.quantiles.most) {
+      weighted.emplace_back(entry.value, entry.count);
+    }
+  }
+  return weighted;
+}
+
+/// Reads a tally's keys as values of a type.
+template <class T>
+struct Scale {
+  using Key = typename NumberTally<T>::Key;
+
+  const Type& type;
+  /// A date in a text cell is tallied in microseconds.
+  bool date_cells = type.guessed && type.is(Kind::kDate);
+
+  Value operator()(Key key) const {
+    if constexpr (std::is_same_v<T, double>) {
+      return ToValue(FromOrderKey(key), type);
+    } else {
+      if (type.is(Kind::kDecimal)) return ToValue(Int128{key}, type);
+      return ToValue(static_cast<int64_t>(date_cells ? key / kMicrosPerDay : key), type);
+    }
+  }
+
+  std::vector<Key> Edges(Key least, Key most) const {
+    std::vector<Key> keys;
+    if constexpr (std::is_same_v<T, double>) {
+      for (const double edge : EdgesOfReals(FromOrderKey(least), FromOrderKey(most))) {
+        const Key key = OrderKey(type.is(Kind::kFloat) ? static_cast<float>(edge) : edge);
+        if (key > (keys.empty() ? least : keys.back())) keys.push_back(key);
+      }
+    } else {
+      const Key unit = date_cells ? kMicrosPerDay : 1;
+      auto* edges_of = EdgesOfIntegers;
+      if (type.is_datetime()) edges_of = type.is(Kind::kDate) ? EdgesOfDays : EdgesOfMicros;
+      for (const Int128 edge : edges_of(least / unit, most / unit)) {
+        keys.push_back(static_cast<Key>(edge) * unit);
+      }
+    }
+    return keys;
+  }
+};
+
+template <class T>
+void DescribeNumbers(const NumberTally<T>& tally, const Type& type, ColumnProfile& column) {
+  const Scale<T> scale{type};
+  const int64_t finite = tally.quantiles.count;
+  column.nans = tally.nans;
+  column.infinities = tally.infinities;
+  CountValues(tally.frequent, tally.distinct, finite + tally.nans + tally.infinities, scale,
+              column);
+  if (finite == 0) return;
+  column.min = scale(tally.quantiles.least);
+  column.max = scale(tally.quantiles.most);
+  if (type.is_number()) {
+    const double unit = std::pow(10.0, type.scale);
+    column.mean = tally.moments.mean / unit;
+    if (finite > 1) {
+      column.stddev = std::sqrt(tally.moments.squares / static_cast<double>(finite - 1)) / unit;
+    }
+  }
+
+  const auto weighted = Distribution(tally);
+  auto at = weighted.begin();
+  int64_t before = 0;
+  for (const int percent : {1, 5, 25, 50, 75, 95, 99}) {
+    // As in Spark, the least value that at least this share of the rows does not exceed.
+    while (100 * (before + at->second) < percent * finite) before += (at++)->second;
+    column.quantiles.push_back({percent, scale(at->first)});
+  }
+
+  at = weighted.begin();
+  Value low = column.min;
+  for (const auto edge : scale.Edges(tally.quantiles.least, tally.quantiles.most)) {
+    auto& bin = column.histogram.emplace_back(std::exchange(low, scale(edge)), scale(edge), 0);
+    for (; at != weighted.end() && at->first < edge; ++at) bin.count += at->second;
+  }
+  auto& last = column.histogram.emplace_back(low, column.max, 0);
+  for (; at != weighted.end(); ++at) last.count += at->second;
+  // A sketch may have dropped a lone extreme, but its bin is known to hold a row.
+  for (auto* end : {&column.histogram.front(), &last}) {
+    if (end->count > 0) continue;
+    --std::ranges::max_element(column.histogram, {}, &ColumnProfile::Bin::count)->count;
+    ++end->count;
+  }
+}
+
+void DescribeLengths(const LengthTally& lengths, ColumnProfile& column) {
+  if (lengths.count == 0) return;
+  column.lengths = {lengths.least, lengths.most,
+                    static_cast<double>(lengths.total) / static_cast<double>(lengths.count)};
+}
+
+void DescribeText(const TextTally& tally, bool binary, ColumnProfile& column) {
+  const auto shown = [binary](const std::string& kept) -> Value { return Shown(kept, binary); };
+  CountValues(tally.frequent, tally.distinct, tally.lengths.count, shown, column);
+  if (tally.lengths.count == 0) return;
+  column.min = shown(tally.least);
+  column.max = shown(tally.most);
+  DescribeLengths(tally.lengths, column);
+  if (!binary) column.pattern = tally.Pattern();
+}
+
+void DescribeBooleans(int64_t trues, int64_t falses, ColumnProfile& column) {
+  if (falses > 0) column.frequent.push_back({false, falses});
+  if (trues > 0) column.frequent.push_back({true, trues});
+  column.distinct = std::ssize(column.frequent);
+  if (column.frequent.empty()) return;
+  column.min = column.frequent.front().value;
+  column.max = column.frequent.back().value;
+  if (trues > falses) std::ranges::reverse(column.frequent);
+}
+
+Type TypeOfCells(const CellTally& cells) {
+  const int64_t scalars = cells.shapes.total();
+  Type type = cells.shapes.Likeliest();
+  // Numbers with leading zeros are codes.
+  const bool codes = type.is_number() && cells.shapes[CellShape::kPaddedInteger] > 0;
+  if (codes || (type.is(Kind::kNull) && scalars > 0)) type = Kind::kString;
+  if (std::max(cells.objects, cells.arrays) >= std::max<int64_t>(scalars, 1)) {
+    type = cells.objects >= cells.arrays ? Kind::kStruct : Kind::kArray;
+  }
+  type.guessed = true;
+  return type;
+}
+
+/// For a field that the schema lacks, whose cells will decide.
+Type TypeOfAnyCells() { return TypeOfCells({}); }
+
+bool Fits(CellShape shape, const Type& type) {
+  if (type.is_number()) return shape <= CellShape::kFraction;
+  if (type.is_datetime()) return shape == CellShape::kDate || shape == CellShape::kTimestamp;
+  return type.is(Kind::kString) || (type.is(Kind::kBoolean) && shape == CellShape::kBoolean);
+}
+
+/// They are nulls wherever a check takes them for that, which is also among codes such as 007.
+void DescribePlaceholders(const CellTally& cells, const Type& declared, ColumnProfile& column) {
+  const Type meant = declared.stored ? declared : cells.shapes.Likeliest();
+  const bool is_text = meant.is(Kind::kString) || meant.is(Kind::kNull);
+  if (declared.is_opaque() || (is_text && !declared.stands_for_values)) return;
+  column.placeholders = cells.shapes[CellShape::kPlaceholder];
+  column.count -= column.placeholders;
+  column.nulls += column.placeholders;
+}
+
+/// From the values of a column of strings.
+void DropPlaceholders(ColumnProfile& column) {
+  const auto dropped = std::erase_if(column.frequent, [](const ColumnProfile::Frequent& entry) {
+    const auto* text = std::get_if<std::string>(&entry.value);
+    return text != nullptr && IsPlaceholder(*text);
+  });
+  if (column.distinct) *column.distinct -= static_cast<int64_t>(dropped);
+}
+
+void DescribeMisfits(const CellTally& cells, const Type& type, ColumnProfile& column) {
+  column.misfits =
+      (type.is(Kind::kStruct) ? 0 : cells.objects) + (type.is(Kind::kArray) ? 0 : cells.arrays);
+  for (size_t shape = 0; shape < cells.examples.size(); ++shape) {
+    if (cells.shapes.counts[shape] == 0 || Fits(static_cast<CellShape>(shape), type)) continue;
+    if (static_cast<CellShape>(shape) == CellShape::kPlaceholder && !type.is_opaque()) continue;
+    column.misfits += cells.shapes.counts[shape];
+    column.misfit_examples.push_back(Shown(cells.examples[shape], false));
+  }
+}
+
+void DescribeValues(const FieldTally& tally, const Type& type, ColumnProfile& column) {
+  const ValueTallies& values = tally.values;
+  if (type.is(Kind::kBoolean) || type.is(Kind::kNull)) {
+    DescribeBooleans(tally.cells.trues, column.count - column.misfits - tally.cells.trues, column);
+  } else if (type.layout() == Layout::kText) {
+    DescribeText(values.text, type.is(Kind::kBinary), column);
+  } else if (type.is_floating()) {
+    DescribeNumbers(values.reals, type, column);
+    // From here on a double cannot tell neighbouring integers apart.
+    const auto is_long = [](const Value& end) {
+      return std::abs(ToDouble(end).value_or(0)) >= 0x1p53;
+    };
+    if (type.guessed && (is_long(column.min) || is_long(column.max))) column.estimated = true;
+  } else if (type.is(Kind::kDecimal) || (type.guessed && type.is_integer())) {
+    DescribeNumbers(values.decimals, type, column);
+  } else if (!type.is_opaque()) {
+    DescribeNumbers(values.integers, type, column);
+  } else if (!type.is(Kind::kStruct)) {
+    DescribeLengths(tally.sizes, column);
+  }
+}
+
+struct Place {
+  std::string name;
+  /// With the column's name quoted, if need be.
+  std::string prefix;
+  std::vector<std::string> path;
+  /// The rows, or inside arrays their elements.
+  int64_t slots = 0;
+
+  Place Member(const std::string& member) const {
+    Place inner{.name = Concat(prefix, ".", QuoteName(member)), .path = path, .slots = slots};
+    inner.prefix = inner.name;
+    if (!path.empty()) inner.path.push_back(member);
+    return inner;
+  }
+  Place Elements(int64_t count) const { return {prefix + "[]", prefix + "[]", {}, count}; }
+};
+
+const FieldTally& OrZero(const std::vector<FieldTally>& tallies, size_t index) {
+  static const FieldTally kZero;
+  return index < tallies.size() ? tallies[index] : kZero;
+}
+
+void AddField(const Place& place, const Type& declared, const FieldTally& tally, Profile& profile);
+
+void AddMembers(const Place& place, const Type& declared, const FieldTally& tally,
+                Profile& profile) {
+  const Schema fields = declared.fields ? *declared.fields : Schema();
+  if (!declared.guessed) {
+    for (size_t i = 0; i < fields.size(); ++i) {
+      AddField(place.Member(fields[i].name), fields[i].type, OrZero(tally.members, i), profile);
+    }
+    return;
+  }
+  // In the order of the first rows, and then those that came later.
+  std::vector<std::pair<size_t, const FieldTally*>> members;
+  members.reserve(tally.members.size());
+  for (const FieldTally& member : tally.members) {
+    members.emplace_back(std::ranges::find(fields, member.name, &Field::name) - fields.begin(),
+                         &member);
+  }
+  std::ranges::sort(members);
+  for (const auto& [index, member] : members) {
+    const Type type = index < fields.size() ? fields[index].type : TypeOfAnyCells();
+    AddField(place.Member(member->name), type, *member, profile);
+  }
+  if (tally.has_more_members) {
+    profile.notes.push_back(Concat("Of the fields of ", Quoted(place.name), ", only the first ",
+                                   Grouped(FieldTally::kMostMembers), " by name are profiled"));
+  }
+}
+
+void AddField(const Place& place, const Type& declared, const FieldTally& tally, Profile& profile) {
+  const FieldTally own = tally.Settled();
+  const bool is_settled = !declared.guessed || (declared.stored && declared.is(Kind::kString));
+  const Type type = is_settled ? declared : TypeOfCells(own.cells);
+  ColumnProfile& column = profile.columns.emplace_back();
+  column.name = place.name;
+  column.path = place.path;
+  column.type = type.is(Kind::kStruct) ? "struct" : type.ToString();
+  if (type.is(Kind::kOther)) column.type = "other";
+  column.guessed = type.guessed;
+  column.count = tally.present;
+  column.nulls = place.slots - tally.present;
+  if (type.guessed && !type.is_opaque()) DescribePlaceholders(own.cells, declared, column);
+  if (type.guessed) DescribeMisfits(own.cells, type, column);
+  DescribeValues(own, type, column);
+  if (column.placeholders > 0) DropPlaceholders(column);
+
+  const Place inside = place.Elements(tally.sizes.total);
+  const FieldTally& elements = OrZero(tally.elements, 0);
+  if (type.is(Kind::kStruct)) AddMembers(place, declared, tally, profile);
+  if (type.is(Kind::kMap)) AddMembers(inside, ElementType(type), elements, profile);
+  if (type.is(Kind::kArray)) {
+    AddField(inside, type.guessed ? TypeOfAnyCells() : ElementType(type), elements, profile);
+  }
+}
+
+}  // namespace
+
+void AddFigures(const Field& column, const FieldTally& tally, Profile& profile) {
+  AddField({column.name, QuoteName(column.name), {column.name}, profile.rows}, column.type, tally,
+           profile);
+}
+
+}  // namespace parshall

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "parshall/aggregate/functions/distinct_sketch.h"
+#include "parshall/aggregate/functions/moments.h"
+#include "parshall/aggregate/functions/quantile_sketch.h"
+#include "parshall/profile/frequent.h"
+
+namespace parshall {
+
+/// What a profile keeps of values that are laid out as int64_t, Int128 or double.
+template <class T>
+struct NumberTally {
+  using Key = typename QuantileSketch<T>::Key;
+
+  FrequentValues<Key> frequent;
+  DistinctState distinct;
+  /// These two leave out NaN and the infinities.
+  typename QuantileSketch<T>::State quantiles;
+  Moments moments;
+  int64_t nans = 0;
+  int64_t infinities = 0;
+
+  void Add(std::span<const T> values);
+  void Merge(const NumberTally& other);
+};
+
+extern template struct NumberTally<int64_t>;
+extern template struct NumberTally<Int128>;
+extern template struct NumberTally<double>;
+
+}  // namespace parshall

@@ -1,0 +1,68 @@
+#include "parshall/monitor/profile.h"
+
+#include <algorithm>
+
+#include "parshall/aggregate/functions/distinct_sketch.h"
+#include "parshall/aggregate/functions/registry.h"
+#include "parshall/base/strings.h"
+#include "parshall/expr/binder.h"
+#include "parshall/expr/nanoseconds.h"
+#include "parshall/profile/figures.h"
+#include "parshall/profile/plan.h"
+#include "parshall/run/scan.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/source/files/file_source.h"
+
+namespace parshall {
+
+ProfilePlan::ProfilePlan(Schema schema) : schema_(std::move(schema)) {
+  Binder binder(scan_.pool(), schema_);
+  for (int i = 0; i < std::ssize(schema_); ++i) {
+    if (const auto& doubt = schema_[i].type.doubt; doubt && !doubt->spares_text) continue;
+    const Expr* column = binder.BindColumn(i);
+    tallies_[i] = scan_.Add(MeasureColumn(Written(column), schema_[i].type));
+    if (!HasNanos(column)) continue;
+    const Expr* exact = PresentKey(scan_.pool(), column);
+    AggregateCall call =
+        BindAggregate(scan_.pool(), "approx_count_distinct", {exact}, nullptr, false);
+    const size_t measure = scan_.Add(call.measure);
+    distincts_.emplace(i, Distinct{std::move(call), measure});
+  }
+}
+
+Profile ProfilePlan::Finish(const Partial& totals, std::vector<std::string> notes) const {
+  Profile profile{.rows = totals.rows, .notes = std::move(notes)};
+  for (int i = 0; i < std::ssize(schema_); ++i) {
+    if (!tallies_.contains(i)) {
+      profile.notes.push_back(
+          Concat(Quoted(schema_[i].name), " is left out: ", schema_[i].type.doubt->message));
+      continue;
+    }
+    AddFigures(schema_[i], TallyOf(totals.BufferOf(tallies_.at(i))), profile);
+    const auto exact = distincts_.find(i);
+    if (exact == distincts_.end()) continue;
+    ColumnProfile& column = profile.columns.back();
+    const auto& [call, measure] = exact->second;
+    const auto distinct = FinishFirst(call, totals.BufferOf(measure)).at<int64_t>(0);
+    if (distinct > column.distinct) column.frequent.clear();
+    column.distinct = std::min(distinct, column.count);
+    column.estimated = column.estimated || distinct > kMostExactDistinct;
+  }
+  return profile;
+}
+
+std::shared_ptr<const Source> OpenForProfile(const Data& data, const RunOptions& options) {
+  const Files* files = DataAccess::FilesOf(data);
+  if (files == nullptr) return DataAccess::Open(data, PollFor(options));
+  return WithSureHeader(
+      OpenFiles(files->paths, PollFor(options), {.options = files->options, .all_fields = true}));
+}
+
+Profile ProfileOf(const Data& data, const RunOptions& options) {
+  const std::shared_ptr<const Source> source = OpenForProfile(data, options);
+  const ProfilePlan plan(source->schema());
+  const Partial totals = Scan(plan.scan(), *source, options);
+  return plan.Finish(totals, source->notes());
+}
+
+}  // namespace parshall

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "parshall/source/files/listing.h"
+#include "parshall/source/read_options.h"
+#include "parshall/source/source.h"
+#include "parshall/source/text/guess.h"
+#include "parshall/source/text/spelling.h"
+
+namespace parshall {
+
+inline constexpr std::string_view kHowToCountRagged =
+    "; to count such lines as failed rows, give the source setting ragged_lines: fail";
+
+/// What is learnt from a file's footer or first rows.
+struct FileContents {
+  /// The columns: typed, or text with a guess.
+  arrow::FieldVector fields;
+  Guess guess;
+  /// The number of partitions that it makes.
+  int pieces = 1;
+  int64_t work = 0;
+  std::vector<std::string> notes;
+  /// Rows that were not looked at may have more columns.
+  bool partial = false;
+  /// For each member of the guess, if there are any.
+  std::vector<Spelling> spellings;
+  /// Why the line that names the columns may be a row; empty if it is surely the header.
+  std::string header_doubt;
+};
+
+/// One file of a dataset. It holds no handle and little memory, as there may be very many.
+class DataFile {
+ public:
+  virtual ~DataFile() = default;
+
+  /// Called once, before anything else.
+  virtual FileContents Inspect() = 0;
+  /// With an open schema, after Inspect: makes its guess one of every row, and not of the first.
+  virtual void InspectAllRows(FileContents* /*contents*/, const Poll& /*poll*/) const {}
+  /// The same, but only for the fields that the first rows lack.
+  virtual void InspectAllFields(FileContents* /*contents*/, const Poll& /*poll*/) const {}
+  /// Whether a column may be there although Inspect did not see it.
+  virtual bool has_open_schema() const { return false; }
+
+  /// In a text file: a ragged line's text. In JSON: any row's.
+  static constexpr int kRaggedLine = -2;
+  static constexpr int kRecord = -3;
+  struct Column {
+    std::string name;
+    /// Among the columns that Inspect gave, or one of the above, or with an open schema -1.
+    int index = 0;
+    /// It will be respelled, so a number that is stored as one must not look like thousands.
+    bool for_values = false;
+  };
+  virtual std::unique_ptr<PartitionReader> Open(int piece,
+                                                const std::vector<Column>& columns) const = 0;
+  virtual std::optional<ColumnFacts> Facts(int /*piece*/, int /*column*/) const {
+    return std::nullopt;
+  }
+};
+
+class FooterCache;
+std::shared_ptr<FooterCache> MakeFooterCache();
+
+std::unique_ptr<DataFile> ParquetFile(const InputFile& file, std::shared_ptr<FooterCache> footers);
+std::unique_ptr<DataFile> IpcFile(const InputFile& file);
+std::unique_ptr<DataFile> OrcFile(const InputFile& file);
+std::unique_ptr<DataFile> WorkbookFile(const InputFile& file, ReadOptions options);
+std::unique_ptr<DataFile> CsvFile(const InputFile& file, const ReadOptions& options);
+std::unique_ptr<DataFile> JsonFile(const InputFile& file, const ReadOptions& options);
+
+/// Those from kWorkbook on hold text.
+enum class Format : uint8_t { kParquet, kOrc, kIpc, kWorkbook, kCsv, kJson };
+
+/// By the file's name, or failing that its first bytes.
+Format DetectFormat(const InputFile& file, const ReadOptions& options);
+std::string_view FormatName(Format format);
+bool IsNamedAsCompressed(const InputFile& file);
+/// In lower case, and not counting that of a compression: ".csv" for "A.CSV.gz".
+std::string ExtensionOf(const InputFile& file);
+
+/// For each of some distinct numbers, how many of them are smaller.
+std::vector<int> RanksOf(const std::vector<int>& numbers);
+
+std::shared_ptr<arrow::io::RandomAccessFile> OpenBytes(const InputFile& file);
+/// The file's first bytes, as many as it has.
+std::string FirstBytes(const InputFile& file, int64_t count);
+
+}  // namespace parshall

@@ -1,0 +1,260 @@
+#include "parshall/source/files/listing.h"
+
+#include <arrow/buffer.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/error.h"
+#include "parshall/base/secrets.h"
+#include "parshall/base/strings.h"
+#include "parshall/base/utf8.h"
+#include "parshall/io/file_system.h"
+#include "parshall/io/file_tree.h"
+#include "parshall/io/standard_input.h"
+#include "parshall/source/files/commit_markers.h"
+#include "parshall/source/files/table_folders.h"
+
+namespace parshall {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool IsHidden(const std::string& name) {
+  const bool partition = name.find('=') != std::string::npos;
+  // ~$ starts the lock file of a workbook that is open.
+  return name.starts_with('.') || name.starts_with("~$") || (name.starts_with('_') && !partition) ||
+         name.ends_with("._COPYING_") || name.ends_with("_$folder$");
+}
+
+bool IsGlob(const std::string& text) { return text.find_first_of("*?[") != std::string::npos; }
+
+std::optional<std::string> PartitionValue(std::string_view escaped) {
+  if (escaped == "__HIVE_DEFAULT_PARTITION__") return std::nullopt;
+  std::string value;
+  for (size_t at = 0; at < escaped.size(); ++at) {
+    const int64_t byte = escaped[at] == '%' ? ParseHex(escaped.substr(at + 1), 2) : -1;
+    value += byte < 0 ? escaped[at] : static_cast<char>(byte);
+    if (byte >= 0) at += 2;
+  }
+  return value;
+}
+
+class Lister {
+ public:
+  explicit Lister(const Poll& poll) : poll_(poll) {}
+
+  void Add(const std::string& text) {
+    if (text == "-" || text == "/dev/stdin") {
+      if (!seen_.emplace(kStandardInput).second) return;
+      files_.push_back({.path = std::string(kStandardInput),
+                        .size = StandardInput(poll_)->size(),
+                        .modified = Now(),
+                        .named = true});
+      return;
+    }
+    fs::path path;
+    tree_ = TreeOf(text, &path);
+    matched_ = 0;
+    const bool glob = IsGlob(path);
+    const int64_t dead_before = dead_;
+    if (glob ? tree_->Shows(path) : Exists(path)) {
+      const bool folder = IsFolder(path);
+      Visit(path, folder ? path : fs::path(), !folder);
+    } else if (glob) {
+      fs::path base;
+      auto part = path.begin();
+      for (; part != path.end() && (!IsGlob(*part) || tree_->Shows(base / *part)); ++part) {
+        base /= *part;
+      }
+      Expand(base, {part, path.end()}, base.empty() ? "." : base);
+    } else {
+      throw Error(ErrorKind::kIo, internal::WithoutSecrets(text, internal::Query::kSecretNames) +
+                                      ": there is no such file or folder");
+    }
+    if (matched_ > 0) return;
+    if (dead_ > dead_before) {
+      throw Error(ErrorKind::kData,
+                  text + ": this holds no rows, as it was never committed or a " +
+                      "later commit removed it; give the folder of a finished job");
+    }
+    throw Error(ErrorKind::kIo, text + ": there is no data file there");
+  }
+
+  std::vector<InputFile> Finish(std::vector<std::string>* notes) {
+    if (dead_ > 0) {
+      notes->push_back(
+          Concat("the _started and _committed markers rule out ", Counted(dead_, "file")));
+    }
+    return std::move(files_);
+  }
+
+ private:
+  bool Exists(const fs::path& path) { return tree_->Find(path).kind != FileTree::kMissing; }
+  bool IsFolder(const fs::path& path) { return tree_->Find(path).kind == FileTree::kFolder; }
+
+  void Expand(const fs::path& at, const std::vector<fs::path>& parts, const fs::path& base) {
+    if (parts.empty() || parts[0].empty()) return Visit(at, base, false);
+    if (!IsFolder(at.empty() ? "." : at)) return;
+    const std::string pattern = parts[0].string();
+    const std::vector<fs::path> rest(parts.begin() + 1, parts.end());
+    if (!IsGlob(pattern)) {
+      if (Exists(at / pattern)) Expand(at / pattern, rest, base);
+      return;
+    }
+    if (pattern == "**") Expand(at.empty() && rest.empty() ? "." : at, rest, base);
+    for (const fs::path& entry : tree_->Entries(at)) {
+      poll_();
+      const std::string name = entry.filename().string();
+      if (IsHidden(name) || fnmatch(pattern.c_str(), name.c_str(), 0) != 0) continue;
+      Expand(entry, pattern == "**" ? parts : rest, base);
+    }
+  }
+
+  /// Folders below `base` may be partitions.
+  void Visit(const fs::path& path, const fs::path& base, bool named) {
+    poll_();
+    const FileTree::Entry found = tree_->Find(path);
+    const bool folder = found.kind == FileTree::kFolder;
+    if (!folder && found.kind != FileTree::kFile) {
+      throw Error(ErrorKind::kIo, tree_->Name(path) +
+                                      ": this is a pipe, a device or a broken link, " +
+                                      "not a file; to read a pipe, give - and redirect it");
+    }
+    const fs::path real = tree_->Real(path);
+    if (folder) tree_->WillWalk(path);
+    RefuseTables(folder ? real : real.parent_path(), path);
+    if (folder) {
+      // A link may lead back to a folder that is being listed.
+      if (!open_folders_.insert(real).second) return;
+      for (const fs::path& entry : tree_->Entries(path)) {
+        if (!IsHidden(entry.filename().string())) Visit(entry, base, false);
+      }
+      open_folders_.erase(real);
+      return;
+    }
+    if (IsDead(real, path, named)) {
+      ++dead_;
+      return;
+    }
+    ++matched_;
+    if (!seen_.insert(tree_->Name(real)).second) return;
+    InputFile& file = files_.emplace_back();
+    file = {
+        .path = tree_->Name(path), .size = found.size, .modified = found.modified, .named = named};
+    if (named) return;
+    for (const fs::path& part :
+         fs::absolute(path).parent_path().lexically_normal().lexically_relative(
+             fs::absolute(base).lexically_normal())) {
+      const std::string name = part.string();
+      const size_t equals = name.find('=');
+      if (equals == std::string::npos || equals == 0) continue;
+      file.partition_values.emplace_back(PartitionValue(name.substr(0, equals)).value_or(""),
+                                         PartitionValue(name.substr(equals + 1)));
+    }
+  }
+
+  [[noreturn]] void RefuseTable(const fs::path& path, const fs::path& root, const char* table) {
+    throw Error(ErrorKind::kData,
+                Concat(tree_->Name(path), ": ", tree_->Name(root), " is ", table,
+                       ", which may hold dead files that would be counted. Read it with its own "
+                       "reader, and pass that DataFrame or Arrow stream to parshall.check"));
+  }
+
+  void RefuseTables(fs::path folder, const fs::path& path) {
+    for (; cleared_.insert(tree_->Name(folder)).second; folder = folder.parent_path()) {
+      if (const char* table = TableRootedAt(*tree_, folder)) RefuseTable(path, folder, table);
+      if (IsHiveTransaction(*tree_, folder)) RefuseTable(path, folder.parent_path(), kHiveTable);
+    }
+  }
+
+  /// Whether what lies beside a file says that its rows are no part of the data.
+  bool IsDead(const fs::path& real, const fs::path& path, bool named) {
+    const std::string name = real.filename().string();
+    const bool has_transaction = !TransactionOf(name).empty();
+    // The folder of a file that a person named may be huge, and has no markers.
+    if (named && !has_transaction && !name.starts_with("part-") && !name.starts_with("000")) {
+      return false;
+    }
+    const fs::path folder = real.parent_path();
+    const auto [markers, added] = markers_.try_emplace(tree_->Name(folder));
+    if (added) {
+      const std::vector<fs::path> entries =
+          has_transaction ? tree_->Entries(folder) : tree_->ShownEntries(folder);
+      for (const fs::path& entry : entries) {
+        if (entry.filename() == "_orc_acid_version" || IsHiveTransaction(*tree_, entry))
+          RefuseTable(path, folder, kHiveTable);
+      }
+      markers->second = CommitMarkers(*tree_, entries);
+    }
+    return markers->second.IsDead(name);
+  }
+
+  static constexpr const char* kHiveTable = "a transactional (ACID) Hive table";
+
+  const Poll& poll_;
+  std::unique_ptr<FileTree> tree_;
+  std::vector<InputFile> files_;
+  int64_t matched_ = 0;
+  std::set<std::string> seen_;
+  std::set<fs::path> open_folders_;
+  std::set<std::string> cleared_;
+  /// By folder.
+  std::map<std::string, CommitMarkers> markers_;
+  int64_t dead_ = 0;
+};
+
+}  // namespace
+
+std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Poll& poll,
+                                 std::vector<std::string>* notes) {
+  if (paths.empty()) throw Error(ErrorKind::kData, "no path was given");
+  Lister lister(poll);
+  // A shell turns out/* into a list that holds out/_temporary.
+  const auto hidden = [](const std::string& path) {
+    const fs::path normal = fs::path(path).lexically_normal();
+    const std::string name =
+        (normal.has_filename() ? normal : normal.parent_path()).filename().string();
+    std::error_code ignored;
+    return name != "." && name != ".." && IsHidden(name) && fs::exists(path, ignored);
+  };
+  const bool all_hidden = std::ranges::all_of(paths, hidden);
+  std::set<fs::path> extensions;
+  for (const std::string& path : paths) {
+    if (!hidden(path)) extensions.insert(fs::path(path).extension());
+  }
+  // But _old.csv beside new.csv is data that someone asked for.
+  const auto is_data = [&](const fs::path& path) {
+    return path.filename().string().starts_with('_') && path.has_extension() &&
+           extensions.contains(path.extension());
+  };
+  try {
+    for (const std::string& path : paths) {
+      if (all_hidden || !hidden(path) || is_data(path)) {
+        lister.Add(path);
+      } else {
+        notes->push_back(path + " is skipped, as its name starts with _ or .");
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Error(ErrorKind::kIo, Concat(error.path1().string(), ": ", error.code().message()));
+  }
+  return lister.Finish(notes);
+}
+
+void RequireUnchanged(const InputFile& file) {
+  if (file.path == kStandardInput) return;
+  fs::path path;
+  const std::unique_ptr<FileTree> tree = TreeOf(file.path, &path);
+  const FileTree::Entry now =
+      IsRemote(file.path) || tree->Shows(path) ? tree->Find(path) : FileTree::Entry();
+  if (now.kind != FileTree::kFile || now.size != file.size || now.modified != file.modified) {
+    throw Error(ErrorKind::kIo, file.path + ": it was changed or removed during the run");
+  }
+}
+
+}  // namespace parshall

@@ -1,0 +1,174 @@
+#include "parshall/source/files/memo.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/dictionary.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/ipc/writer.h>
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <mutex>
+#include <tuple>
+
+#include "parshall/aggregate/buffer_bytes.h"
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/strings.h"
+#include "parshall/source/files/format.h"
+
+namespace parshall {
+namespace {
+
+using internal::Read;
+using internal::ReadBytes;
+using internal::WriteBytes;
+
+/// Answers are stored, so this must change when their bytes do, or what an inspection finds.
+constexpr std::string_view kEdition = "2";
+
+void WriteGuess(const Guess& guess, std::string& bytes) {
+  WriteBytes(guess.name, bytes);
+  WriteBytes(guess.cells, bytes);
+  WriteBytes(guess.texts, bytes);
+  WriteBytes(guess.doubt, bytes);
+  for (const int64_t count : {guess.objects, guess.arrays, guess.strings, guess.wide_integers,
+                              guess.codes, guess.nanos}) {
+    WriteBytes(count, bytes);
+  }
+  for (const std::vector<Guess>* parts : {&guess.members, &guess.elements}) {
+    WriteBytes(std::ssize(*parts), bytes);
+    for (const Guess& part : *parts) WriteGuess(part, bytes);
+  }
+}
+
+/// The counts of many files are added up.
+void RequireSummable(int64_t count) {
+  if (count < 0 || count > int64_t{1} << 44) internal::DamagedBuffer();
+}
+
+void ReadGuess(std::string_view& bytes, Guess& guess, int depth = 0) {
+  if (depth > 200) internal::DamagedBuffer();  // The JSON scanner goes no deeper.
+  ReadBytes(bytes, guess.name);
+  ReadBytes(bytes, guess.cells);
+  ReadBytes(bytes, guess.texts);
+  ReadBytes(bytes, guess.doubt);
+  for (int64_t* count : {&guess.objects, &guess.arrays, &guess.strings, &guess.wide_integers,
+                         &guess.codes, &guess.nanos}) {
+    ReadBytes(bytes, *count);
+    RequireSummable(*count);
+  }
+  std::ranges::for_each(guess.cells.counts, RequireSummable);
+  std::ranges::for_each(guess.texts, RequireSummable);
+  for (auto left = Read<int64_t>(bytes); left > 0; --left) {
+    std::string_view ahead = bytes;
+    const size_t known = guess.members.size();
+    Guess& member = guess.Member(Read<std::string>(ahead));
+    // A header may have a name twice.
+    ReadGuess(bytes, guess.members.size() > known ? member : guess.members.emplace_back(),
+              depth + 1);
+  }
+  for (auto left = Read<int64_t>(bytes); left > 0; --left)
+    ReadGuess(bytes, guess.Element(), depth + 1);
+}
+
+/// It names every member, so that one which is added cannot be forgotten here.
+void ForEachPlainMember(auto& contents, auto visit) {
+  auto& [fields, guess, pieces, work, notes, partial, spellings, header_doubt] = contents;
+  [&](auto&... members) { (visit(members), ...); }(pieces, work, notes, partial, spellings,
+                                                   header_doubt);
+}
+
+std::string ToBytes(const FileContents& contents) {
+  std::string bytes;
+  WriteBytes(Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(contents.fields)))->ToString(),
+             bytes);
+  WriteGuess(contents.guess, bytes);
+  ForEachPlainMember(contents, [&](const auto& member) { WriteBytes(member, bytes); });
+  return bytes;
+}
+
+FileContents FromBytes(std::string_view bytes, const InputFile& input) {
+  arrow::io::BufferReader schema(arrow::Buffer::FromString(Read<std::string>(bytes)));
+  arrow::ipc::DictionaryMemo dictionaries;
+  FileContents contents{.fields = Unwrap(arrow::ipc::ReadSchema(&schema, &dictionaries))->fields()};
+  ReadGuess(bytes, contents.guess);
+  ForEachPlainMember(contents, [&](auto& member) { ReadBytes(bytes, member); });
+  if (contents.spellings.size() > contents.guess.members.size() || contents.pieces < 0 ||
+      contents.pieces - 1 > input.size || contents.work < 0 || contents.work > INT64_MAX / 4) {
+    internal::DamagedBuffer();
+  }
+  return contents;
+}
+
+/// What a reader is asked for by its number.
+using Counts = std::tuple<int, size_t, size_t>;
+Counts CountsIn(const FileContents& contents) {
+  return {contents.pieces, contents.fields.size(), contents.guess.members.size()};
+}
+
+class RememberedFile final : public DataFile {
+ public:
+  RememberedFile(std::unique_ptr<DataFile> file, InputFile input, Memo memo, std::string settings)
+      : file_(std::move(file)),
+        input_(std::move(input)),
+        memo_(std::move(memo)),
+        settings_(std::move(settings)) {}
+
+  FileContents Inspect() override {
+    FileContents contents = Recall("first rows", [&] {
+      is_inspected_ = true;
+      return file_->Inspect();
+    });
+    counts_ = CountsIn(contents);
+    return contents;
+  }
+  void InspectAllRows(FileContents* contents, const Poll& poll) const override {
+    Inspected().InspectAllRows(contents, poll);
+  }
+  void InspectAllFields(FileContents* contents, const Poll& poll) const override {
+    *contents = Recall("all fields", [&] {
+      Inspected().InspectAllFields(contents, poll);
+      return *contents;
+    });
+  }
+  bool has_open_schema() const override { return file_->has_open_schema(); }
+
+  std::unique_ptr<PartitionReader> Open(int piece,
+                                        const std::vector<Column>& columns) const override {
+    return Inspected().Open(piece, columns);
+  }
+  std::optional<ColumnFacts> Facts(int piece, int column) const override {
+    return Inspected().Facts(piece, column);
+  }
+
+ private:
+  FileContents Recall(std::string_view what, const std::function<FileContents()>& find) const {
+    const std::string question = Concat(what, " ", kEdition, " ", settings_);
+    return FromBytes(memo_(input_, question, [&] { return ToBytes(find()); }), input_);
+  }
+
+  const DataFile& Inspected() const {
+    const std::scoped_lock lock(mutex_);
+    if (!is_inspected_ && CountsIn(file_->Inspect()) != counts_) internal::DamagedBuffer();
+    is_inspected_ = true;
+    return *file_;
+  }
+
+  std::unique_ptr<DataFile> file_;
+  InputFile input_;
+  Memo memo_;
+  std::string settings_;
+  Counts counts_;
+  mutable std::mutex mutex_;
+  mutable bool is_inspected_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<DataFile> Remembered(std::unique_ptr<DataFile> file, const InputFile& input,
+                                     Memo memo, std::string settings) {
+  return std::make_unique<RememberedFile>(std::move(file), input, std::move(memo),
+                                          std::move(settings));
+}
+
+}  // namespace parshall

@@ -1,0 +1,27 @@
+#pragma once
+
+// The columns that key=value folders give.
+
+#include <functional>
+#include <vector>
+
+#include "parshall/base/bits.h"
+#include "parshall/source/files/listing.h"
+#include "parshall/source/read_options.h"
+
+namespace parshall {
+
+/// Makes null the values that stand for it: what the suite lists, and NULL or nothing among
+/// numbers, dates or booleans.
+std::vector<InputFile> WithNullFolders(std::vector<InputFile> files, const ReadOptions& options);
+
+/// Throws unless all the files lie in the same kinds of folders.
+Schema PartitionSchema(const std::vector<InputFile>& files, const ReadOptions& options);
+
+/// Gets those columns as text, with a row for each file, and gives the files to read.
+using ChooseFiles = std::function<Bits(const Schema& schema, const Arrays& columns)>;
+
+Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema,
+                 const ChooseFiles& choose);
+
+}  // namespace parshall

@@ -1,0 +1,225 @@
+#include "parshall/source/files/survey.h"
+
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/strings.h"
+#include "parshall/io/file_system.h"
+#include "parshall/source/files/merged_column.h"
+#include "parshall/source/text/survey.h"
+#include "parshall/types/lower_name.h"
+
+namespace parshall {
+namespace {
+
+class FileSurvey {
+ public:
+  FileSurvey(const Poll& poll, const FileRequest& request)
+      : poll_(poll), request_(request), set_{.options = request.options, .memo = request.memo} {}
+
+  FileSet Run(const std::vector<std::string>& paths) && {
+    const std::vector<InputFile> inputs =
+        WithNullFolders(WithoutEmptyFiles(ListFiles(paths, poll_, &set_.notes)), set_.options);
+    const Schema folders = PartitionSchema(inputs, set_.options);
+    const Bits chosen = ChosenFiles(inputs, folders, request_.choose);
+    set_.options.text.sheet = SheetFor(inputs, chosen, set_.options, request_.has_named_columns);
+    int64_t left_out = std::ssize(inputs);
+    chosen.ForEach([&](int64_t index) {
+      poll_();
+      AddFile(inputs[index]);
+      --left_out;
+    });
+    if (set_.files.empty()) BorrowColumns(inputs);
+    text_.Settle(set_, request_.inspection, poll_);
+    NoteMissingColumns();
+    if (!set_.holds_text() && !set_.options.cells.null_values.empty()) {
+      set_.notes.push_back(
+          Concat("null_values does not apply to ", FormatName(set_.format), " files"));
+    }
+    // As in Spark, a folder's value takes the place of a stored column of that name.
+    for (const Field& field : folders) {
+      Taken none;
+      const int column = ColumnFor(field.name, none, {}, /*any_case=*/true);
+      set_.columns[column] = {.from_folders = true};
+      set_.schema[column].type = field.type;
+    }
+    if (set_.counts_ragged()) AddRaggedColumn();
+    if (left_out == std::ssize(inputs)) {
+      set_.files.clear();
+      set_.partitions.clear();
+      set_.work = 0;
+      set_.header_doubt.clear();
+      set_.notes = {"the suite's where rules out every file, so no row was read"};
+    }
+    set_.left_out = left_out;
+    return std::move(set_);
+  }
+
+ private:
+  using File = FileSet::File;
+
+  /// Spark writes an empty text file for a partition with no rows.
+  std::vector<InputFile> WithoutEmptyFiles(std::vector<InputFile> inputs) {
+    if (std::ranges::all_of(inputs, [](auto& input) { return input.size == 0; })) return inputs;
+    std::erase_if(inputs, [&](const InputFile& input) {
+      const bool empty = input.size == 0 && !IsNamedAsCompressed(input) &&
+                         DetectFormat(input, set_.options) >= Format::kCsv;
+      if (empty) Note(input, "this file has no bytes, and is taken to have no rows");
+      return empty;
+    });
+    return inputs;
+  }
+
+  void AddFile(const InputFile& input) {
+    const Format format = DetectFormat(input, set_.options);
+    if (set_.files.empty()) set_.format = format;
+    if (format != set_.format) {
+      throw Error(ErrorKind::kData,
+                  Concat(input.path, " is ", FormatName(format), ", but ", set_.files[0].input.path,
+                         " is ", FormatName(set_.format), "; one run reads one format"));
+    }
+    File file{.input = input};
+    file.data = set_.MakeFile(file);
+    FileContents contents = file.data->Inspect();
+    if (request_.inspection == Inspection::kAllRows) file.data->InspectAllRows(&contents, poll_);
+    if (request_.all_fields) {
+      // It polls only if it reads, which it need not for a small file or one that the memo knows.
+      file.data->InspectAllFields(&contents, [this] {
+        set_.read_through = true;
+        poll_();
+      });
+    }
+    Add(set_.files.emplace_back(std::move(file)), contents);
+  }
+
+  /// With no file to read, checks still need columns. These come from the first that opens.
+  void BorrowColumns(const std::vector<InputFile>& inputs) {
+    constexpr size_t kTries = 10;
+    for (size_t i = 0; set_.files.empty() && i < std::min(inputs.size(), kTries); ++i) {
+      try {
+        AddFile(inputs[i]);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the file is no part of this run.
+      }
+    }
+  }
+
+  /// The columns that a file's names have been given so far.
+  struct Taken {
+    std::set<int> columns;
+    /// By lower name, how many of the first alike are among them. Thousands may have no name.
+    std::map<std::string, size_t> leading;
+  };
+
+  /// The first column of this name that is not `taken`, or else a new one. One whose name differs
+  /// in case will do, unless the file has that name too.
+  int ColumnFor(const std::string& name, Taken& taken, const std::set<std::string>& of_file,
+                bool any_case) {
+    const std::string lower = LowerName(name);
+    std::vector<int>& alike = by_lower_name_[lower];
+    size_t& leading = taken.leading[lower];
+    while (leading < alike.size() && taken.columns.contains(alike[leading])) ++leading;
+    for (const bool exactly : {true, false}) {
+      for (const int column : std::span(alike).subspan(leading)) {
+        const std::string& known = set_.schema[column].name;
+        const bool fits = exactly ? known == name : any_case && !of_file.contains(known);
+        if (fits && !taken.columns.contains(column)) return column;
+      }
+    }
+    alike.push_back(static_cast<int>(set_.schema.size()));
+    set_.schema.push_back({.name = name});
+    set_.columns.emplace_back();
+    merged_.emplace_back();
+    return alike.back();
+  }
+
+  /// Gives the source's column for each of the file's, which are all typed or all text.
+  std::vector<int> Place(File& file, const FileContents& contents) {
+    std::vector<std::string> names;
+    names.reserve(contents.fields.size() + contents.guess.members.size());
+    for (const auto& field : contents.fields) names.push_back(field->name());
+    for (const Guess& member : contents.guess.members) names.push_back(member.name);
+    const std::set<std::string> of_file(names.begin(), names.end());
+    const bool any_case = !set_.options.strict && !file.data->has_open_schema();
+    Taken taken;
+    std::vector<int> columns;
+    for (const std::string& name : names) {
+      taken.columns.insert(columns.emplace_back(ColumnFor(name, taken, of_file, any_case)));
+      if (set_.schema[columns.back()].name != name) {
+        Note(file.input, "column names that differ only in case are taken to be the same");
+      }
+    }
+    file.reading.indices.assign(set_.schema.size(), -1);
+    for (int index = 0; index < std::ssize(columns); ++index)
+      file.reading.indices[columns[index]] = index;
+    return columns;
+  }
+
+  void Add(File& file, const FileContents& contents) {
+    const std::vector<int> columns = Place(file, contents);
+    for (size_t i = 0; i < contents.fields.size(); ++i) {
+      MergedColumn& column = merged_[columns[i]];
+      column.Add(*contents.fields[i], file.input.path);
+      set_.columns[columns[i]].arrow_type = column.arrow_type();
+      set_.schema[columns[i]].type = column.type();
+    }
+    text_.Add(file, contents, columns);
+    file.work_per_piece = (contents.work + contents.pieces - 1) / std::max(contents.pieces, 1);
+    for (int piece = 0; piece < contents.pieces; ++piece)
+      set_.partitions.push_back({set_.files.size() - 1, piece});
+    set_.work += contents.work;
+    set_.partial = set_.partial || contents.partial;
+    for (const std::string& note : contents.notes) Note(file.input, note);
+  }
+
+  /// Once for the dataset, not once for each of its files.
+  void Note(const InputFile& file, const std::string& note) {
+    if (noted_.insert(note).second) set_.notes.push_back(Concat(file.path, ": ", note));
+  }
+
+  void NoteMissingColumns() {
+    for (int column = 0; column < std::ssize(set_.schema); ++column) {
+      const auto lacks = [&](const File& file) {
+        return file.IndexOf(column) < 0 && !file.data->has_open_schema();
+      };
+      const auto first = std::ranges::find_if(set_.files, lacks);
+      if (first == set_.files.end()) continue;
+      set_.notes.push_back(Concat("the column ", Quoted(set_.schema[column].name),
+                                  " is missing from ",
+                                  Counted(std::ranges::count_if(set_.files, lacks), "file"),
+                                  ", such as ", first->input.path, ", and is null there"));
+    }
+  }
+
+  void AddRaggedColumn() {
+    if (std::ranges::count(set_.schema, kRaggedColumn, &Field::name) > 0) {
+      throw Error(ErrorKind::kData,
+                  Concat("ragged lines cannot be counted, as the data has a column ",
+                         Quoted(kRaggedColumn), " of its own"));
+    }
+    set_.schema.push_back({std::string(kRaggedColumn), TypeFromArrow(*arrow::utf8())});
+    set_.columns.push_back({.arrow_type = arrow::utf8()});
+  }
+
+  const Poll& poll_;
+  const FileRequest& request_;
+  FileSet set_;
+  /// By column.
+  std::vector<MergedColumn> merged_;
+  std::map<std::string, std::vector<int>> by_lower_name_;
+  TextSurvey text_;
+  std::set<std::string> noted_;
+};
+
+}  // namespace
+
+FileSet SurveyFiles(const std::vector<std::string>& paths, const Poll& poll,
+                    const FileRequest& request) {
+  return FileSurvey(poll, request).Run(paths);
+}
+
+}  // namespace parshall

@@ -1,0 +1,52 @@
+#include "parshall/source/files/table_folders.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "parshall/base/strings.h"
+
+namespace parshall {
+namespace {
+
+/// The first number of a name such as base_0000005_v0000012 or delta_0000006_0000006_0000.
+std::string_view WriteIdOf(std::string_view name) {
+  if (name.starts_with("delete_")) name.remove_prefix(name.find('_') + 1);
+  const bool delta = name.starts_with("delta_");
+  if (!delta && !name.starts_with("base_")) return {};
+  name.remove_prefix(name.find('_') + 1);
+  const std::string_view id = name.substr(0, name.find('_'));
+  const bool fits = name.find_first_not_of("0123456789_v") == std::string_view::npos &&
+                    std::ranges::all_of(id, IsDigit) && (!delta || id.size() < name.size());
+  return fits ? id : std::string_view();
+}
+
+}  // namespace
+
+const char* TableRootedAt(FileTree& tree, const FileTree::Path& folder) {
+  if (tree.Shows(folder / "_delta_log")) return "a Delta table";
+  if (tree.Shows(folder / ".hoodie")) return "a Hudi table";
+  if (tree.Shows(folder / "_spark_metadata")) return "the output of a Spark stream";
+  const FileTree::Path metadata = folder / "metadata";
+  if (!tree.Shows(metadata) || tree.Find(metadata).kind != FileTree::kFolder) return nullptr;
+  for (const FileTree::Path& entry : tree.Entries(metadata)) {
+    if (entry.filename().string().find(".metadata.json") != std::string::npos) {
+      return "an Iceberg table";
+    }
+  }
+  return nullptr;
+}
+
+bool IsHiveTransaction(FileTree& tree, const FileTree::Path& folder) {
+  const std::string name = folder.filename().string();
+  const std::string_view id = WriteIdOf(name);
+  if (id.empty() || tree.Find(folder).kind != FileTree::kFolder) return false;
+  // Hive pads its numbers to seven digits. People's own names, such as base_2024, need more proof.
+  if (id.size() == 7 || name.starts_with("delete_")) return true;
+  return std::ranges::any_of(tree.Entries(folder), [](const FileTree::Path& entry) {
+    const std::string file = entry.filename().string();
+    return file == "_orc_acid_version" || file.starts_with("bucket_0") || file == "000000_0";
+  });
+}
+
+}  // namespace parshall

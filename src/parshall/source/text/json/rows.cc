@@ -1,0 +1,130 @@
+#include "parshall/source/text/json/rows.h"
+
+#include <algorithm>
+
+#include "parshall/base/json_scanner.h"
+#include "parshall/base/strings.h"
+#include "parshall/source/text/json/tables.h"
+
+namespace parshall {
+namespace {
+
+constexpr size_t kNoEnd = std::string_view::npos;
+constexpr std::string_view kSpace = " \t\r\n";
+
+/// Where the object that opens at `at` ends, or npos. It looks at braces and quotes only.
+size_t EndOfObject(std::string_view text, size_t at) {
+  int64_t depth = 0;
+  bool quoted = false;
+  for (; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      at += c == '\\' ? 1 : 0;
+    } else if (c == '{') {
+      ++depth;
+    } else if (c == '}' && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return kNoEnd;
+}
+
+/// Whether the first object is sound beyond its first line, as a row that is cut short is not.
+bool GoesOnBelow(std::string_view start, char newline, bool is_whole) {
+  const size_t end = EndOfObject(start, 0);
+  // No token spans lines, so a sound text that is cut there lacks only its end.
+  const std::string_view object = start.substr(0, end == kNoEnd ? start.rfind(newline) : end);
+  if (object.find(newline) == kNoEnd) return false;
+  JsonScanner scanner;
+  return scanner.Scan(object, JsonKind::kObject, [](std::string_view, const JsonValue&) {}) ||
+         (end == kNoEnd && !is_whole && scanner.problem().ends_with("but the text ends"));
+}
+
+}  // namespace
+
+JsonLayout LayoutOfJson(const TextBlocks& blocks) {
+  const std::string_view start = Trim(blocks.Peek());
+  const char newline = blocks.newline();
+  if (start.starts_with('[')) return JsonLayout::kArray;
+  // A first line that is merely cut short has more than the brace.
+  const bool opens_only = Trim(start.substr(0, start.find(newline))) == "{";
+  return opens_only || GoesOnBelow(start, newline, blocks.is_short()) ? JsonLayout::kObjects
+                                                                      : JsonLayout::kLines;
+}
+
+std::optional<JsonRows::Block> JsonRows::Next() {
+  int64_t first_row = 0;
+  std::optional<TextBlock> text = blocks_.Next([&](std::string_view rest, bool last) {
+    first_row = rows_;
+    if (last) return rest.size();
+    if (layout_ == JsonLayout::kLines) {
+      return floor_.WantsMoreLines(rest, blocks_.newline()) ? 0 : rest.rfind(blocks_.newline()) + 1;
+    }
+    size_t end = 0;
+    int64_t rows = 0;
+    for (size_t next = 0; (next = EndOfObject(rest, rest.find('{', end))) != kNoEnd; ++rows)
+      end = next;
+    if (rows > 0 && floor_.WantsMore(rest, rows)) return size_t{0};
+    rows_ += rows;
+    // Without any object it is no table, which ForEach says without the rest being read.
+    return end == 0 && rest.find('{') == kNoEnd && Trim(rest).size() > 1 ? rest.size() : end;
+  });
+  if (!text) return std::nullopt;
+  return Block{*std::move(text), first_row};
+}
+
+void JsonRows::ForEachLine(const TextBlock& block, const Visit& visit) const {
+  std::string_view rest = block.text;
+  for (int64_t line = block.first_line; !rest.empty(); ++line) {
+    const std::string_view row = rest.substr(0, rest.find(blocks_.newline()));
+    rest.remove_prefix(std::min(row.size() + 1, rest.size()));
+    if (row.find_first_not_of(kSpace) != kNoEnd) visit(row, line);
+  }
+}
+
+void JsonRows::ForEach(const Block& block, const Visit& visit) const {
+  if (layout_ == JsonLayout::kLines) return ForEachLine(block.text, visit);
+  std::string_view rest = block.text.text;
+  int64_t line = block.text.first_line;
+  const auto skip = [&](size_t length) {
+    line += std::ranges::count(rest.substr(0, length), blocks_.newline());
+    rest.remove_prefix(length);
+  };
+  const auto more = [&] {
+    skip(std::min(rest.find_first_not_of(kSpace), rest.size()));
+    return !rest.empty();
+  };
+  const auto take = [&](char c) {
+    const bool found = more() && rest[0] == c;
+    if (found) skip(1);
+    return found;
+  };
+  const auto fail = [&](std::string_view expected) {
+    blocks_.Fail(line, Concat("expected ", expected,
+                              more() ? "" : " but the text ends; is the file cut short?"));
+  };
+  const bool array = layout_ == JsonLayout::kArray;
+  // Every block but the first starts just after an object.
+  bool at_start = array && block.text.is_first && take('[');
+  while (more() || (array && block.text.is_last)) {
+    if (array && take(']')) {
+      if (more() || !block.text.is_last) fail("nothing after the array");
+      return;
+    }
+    if (array && !std::exchange(at_start, false) && !take(',')) fail("a comma or ]");
+    if (array && more() && rest[0] == '[') {
+      fail(Concat("an object, as each element is a row, but this is an array, as in ",
+                  "orient='values'", kHowToSaveRows));
+    }
+    if (!more() || rest[0] != '{')
+      fail(array ? "an object, as each element is a row" : "an object");
+    const size_t end = EndOfObject(rest, 0);
+    if (end == kNoEnd) blocks_.Fail(line, "this object is never closed; is the file cut short?");
+    visit(rest.substr(0, end), line);
+    skip(end);
+  }
+}
+
+}  // namespace parshall

@@ -1,0 +1,127 @@
+#include "parshall/state/buffers.h"
+
+#include <arrow/array/array_binary.h>
+#include <arrow/array/array_nested.h>
+#include <arrow/array/builder_binary.h>
+#include <arrow/type.h>
+
+#include <array>
+
+#include "parshall/aggregate/buffer_bytes.h"
+#include "parshall/base/arrow_status.h"
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/without_values.h"
+
+namespace parshall {
+namespace {
+
+/// For each row of an array, whose it is; null outside the slice that is wanted.
+using Owners = std::vector<const Whereabouts*>;
+
+std::string Relabelled(const std::string& text, const Whereabouts& where) {
+  if (where.old_label.empty()) return Concat(where.label, text.empty() ? "" : ", ", text);
+  if (!text.starts_with(where.old_label)) return text;
+  return Concat(where.label, text.substr(where.old_label.size()));
+}
+
+/// Calls `change` on each element of a buffer's member that is a vector of T.
+template <class T, class Change>
+ArrayPtr Rewritten(const ArrayPtr& member, const Owners& owners, Change change) {
+  const arrow::LargeBinaryArray stored(member);
+  arrow::LargeBinaryBuilder rewritten;
+  for (int64_t row = 0; row < stored.length(); ++row) {
+    std::string bytes;
+    if (owners[row] != nullptr) {
+      std::string_view view = stored.GetView(row);
+      auto elements = internal::Read<std::vector<T>>(view);
+      for (T& element : elements) change(element, *owners[row]);
+      internal::WriteBytes(elements, bytes);
+    }
+    Require(rewritten.Append(bytes));
+  }
+  return Unwrap(rewritten.Finish())->data();
+}
+
+bool HoldsSamples(const arrow::DataType& type) {
+  return std::ranges::any_of(type.fields(), [](const auto& field) {
+    return field->name() == "sample_positions" || HoldsSamples(*field->type());
+  });
+}
+
+/// Partitions are numbered, and files named, afresh in each run.
+ArrayPtr Relocated(const ArrayPtr& buffers, const Owners& owners) {
+  if (buffers->type->id() != arrow::Type::STRUCT || !HoldsSamples(*buffers->type)) return buffers;
+  Arrays members;
+  for (const auto& field : buffers->type->fields()) {
+    ArrayPtr member = buffers->child_data[members.size()]->Slice(buffers->offset, buffers->length);
+    const bool is_bytes = member->type->id() == arrow::Type::LARGE_BINARY;
+    if (is_bytes && field->name() == "sample_positions") {
+      member = Rewritten<std::array<int64_t, 2>>(member, owners, [](auto& position, auto& where) {
+        position[0] = (where.rank << 32) + (position[0] & UINT32_MAX);
+      });
+    } else if (is_bytes && field->name() == "sample_places") {
+      member = Rewritten<std::string>(
+          member, owners, [](auto& place, auto& where) { place = Relabelled(place, where); });
+    }
+    members.push_back(Relocated(member, owners));
+  }
+  return arrow::ArrayData::Make(buffers->type, buffers->length, {nullptr}, members, 0);
+}
+
+/// Of one buffer.
+ArrayPtr WithoutSamples(const ArrayPtr& buffer) {
+  std::string nothing;
+  internal::WriteBytes(std::vector<std::string>(), nothing);
+  ArrayPtr bare = buffer->Copy();
+  for (int i = 0; i < buffer->type->num_fields(); ++i) {
+    if (!buffer->type->field(i)->name().starts_with("sample_")) continue;
+    arrow::LargeBinaryBuilder member;
+    Require(member.Append(nothing));
+    bare->child_data[i] = Unwrap(member.Finish())->data();
+  }
+  return bare;
+}
+
+}  // namespace
+
+KeptColumn SaveSlot(const MeasureKey& key, const Partial::Slot& slot) {
+  KeptColumn column{.key = key.text, .holds_errors = true, .written = Now()};
+  try {
+    column.values = slot.error ? TextCell(*slot.error) : slot.buffer->Save(0, 1);
+    column.holds_errors = slot.error.has_value();
+  } catch (const UserError& error) {
+    column.values = TextCell(error.what());
+  }
+  // What never has a cell stays under its usual key, for any run to use.
+  if (!key.without_cells.empty() && (column.holds_errors || HoldsSamples(*column.values->type))) {
+    column.values = column.holds_errors ? TextCell(WithoutValues(TextAt(column, 0)))
+                                        : WithoutSamples(column.values);
+    column.key = key.without_cells;
+  }
+  return column;
+}
+
+void MergeCells(std::span<const KeptCell> cells, Partial::Slot& slot) {
+  while (!cells.empty() && !slot.error) {
+    const KeptCell& first = cells[0];
+    if (first.column->holds_errors) {
+      slot.error = Relabelled(TextAt(*first.column, first.row), first.where);
+      return;
+    }
+    Owners owners;
+    for (const KeptCell& cell : cells) {
+      if (cell.column != first.column || cell.row != first.row + std::ssize(owners)) break;
+      owners.push_back(&cell.where);
+    }
+    const ArrayPtr buffers = first.column->values->Slice(first.row, std::ssize(owners));
+    try {
+      slot.buffer->Merge(Relocated(buffers, owners), std::vector<uint32_t>(owners.size()));
+    } catch (const UserError& error) {
+      slot.error = error.what();
+    }
+    cells = cells.subspan(owners.size());
+  }
+}
+
+}  // namespace parshall

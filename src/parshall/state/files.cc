@@ -1,0 +1,212 @@
+// Runs over files, each of which is read only for what is not kept of it.
+
+#include <algorithm>
+#include <filesystem>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/keeper.h"
+#include "parshall/io/file_system.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/state/keepers.h"
+#include "parshall/state/notes.h"
+#include "parshall/state/revision.h"
+#include "parshall/state/scan.h"
+#include "parshall/state/stamp.h"
+
+namespace parshall {
+namespace {
+
+/// What each row's `reading` starts with.
+std::string RevisionLine() { return Concat(kReadingRevision, "\n"); }
+
+[[noreturn]] void RefuseUnnamed() {
+  throw Error(ErrorKind::kSuite,
+              "a state keeps files by their paths, and this data is not files; from Python, give "
+              "it a name with partition=");
+}
+
+bool IsOfThisRevision(const KeptRow& row) { return row.reading.starts_with(RevisionLine()); }
+
+class FileKeeper final : public Keeper {
+ public:
+  explicit FileKeeper(StateOptions state) : state_(std::move(state)), folder_(state_.directory) {}
+
+  std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
+                               const PlanSettings& settings) override {
+    RequireChecks(suite);
+    const auto* paths = DataAccess::PathsOf(data);
+    if (paths == nullptr || std::ranges::count(*paths, "-") > 0) RefuseUnnamed();
+    if (suite.where().empty()) listed_whole_ = *paths;
+    cells_ = KeptCellsFor(settings);
+    segments_.emplace(folder_, PollFor(settings.options));
+    return OpenFor(suite, data, settings, JsonFields::kNamed,
+                   std::bind_front(&FileKeeper::Recall, this));
+  }
+
+  Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
+             const Engine& engine) override {
+    if (!engine.scan_portions) RefuseUnnamed();
+    for (const SourceFile& file : FilesOf(*run.source)) Track(file, engine);
+    Report report = parshall::Run(suite, run, options, [&](const ScanRequest& request) {
+      return Scan(suite, run, engine, request);
+    });
+    for (const size_t check : run.classic) unkept_["it reads the data itself"].insert(check);
+    const int64_t dropped = Commit();
+    AddNotes(suite, dropped, &report);
+    return report;
+  }
+
+ private:
+  /// A file keeps the stamp that it had before the run first looked into it.
+  const KeptRow& Identify(const InputFile& input) {
+    const auto [seen, is_new] = seen_.try_emplace(input.path);
+    if (is_new)
+      seen->second = {
+          .name = KeptNameOf(input), .stamp = StampOf(input), .reading = RevisionLine()};
+    return seen->second;
+  }
+
+  std::string Recall(const InputFile& input, const std::string& question,
+                     const std::function<std::string()>& find) {
+    const KeptRow& row = Identify(input);
+    const std::string key = *used_.insert(Digest(question)).first;
+    for (const Segments::Ref& ref : segments_->RowsOf(row.name)) {
+      const KeptColumn* column = ref.block->Find(key);
+      if (ref.row().stamp == row.stamp && IsOfThisRevision(ref.row()) && column != nullptr &&
+          HoldsText(*column)) {
+        return TextAt(*column, ref.index);
+      }
+    }
+    AwaitSettled(input);
+    std::string answer = find();
+    // A footer may list a column's categories, and the keys of a JSON object may be data.
+    if (cells_ == KeptCells::kRefused) return answer;
+    segments_->Add(OneRowBlock(row, {{.key = key, .written = Now(), .values = TextCell(answer)}}));
+    return answer;
+  }
+
+  void Track(const SourceFile& source, const Engine& engine) {
+    const InputFile& input = source.input;
+    TrackedFile file{.source = source,
+                     .row = {.name = Identify(input).name,
+                             .stamp = Identify(input).stamp,
+                             .reading = RevisionLine() + source.reading,
+                             .label = input.path}};
+    if (engine.has_absolute_paths && !IsRemote(input.path)) {
+      file.row.label = std::filesystem::absolute(input.path);
+    }
+    bool was_read_otherwise = false;
+    for (const Segments::Ref& ref : segments_->RowsOf(file.row.name)) {
+      was_read_otherwise |= ref.row().stamp == file.row.stamp && !IsOfThisRevision(ref.row());
+      if (!file.Matches(ref.row()) || ref.row().rows < 0) continue;
+      file.is_known = true;
+      file.row.rows = ref.row().rows;
+    }
+    if (was_read_otherwise && !file.is_known) ++revised_files_;
+    files_.push_back(std::move(file));
+  }
+
+  ScanResult Scan(const Suite& suite, const PreparedRun& run, const Engine& engine,
+                  const ScanRequest& request) {
+    const std::vector<MeasureKey> keys =
+        KeysOf(request.plan, run.source->schema(), suite, state_.aggregator_versions, cells_);
+    for (const MeasureKey& key : keys) used_.insert({key.text, key.without_cells});
+    IncrementalScan scan(request.plan, keys, *segments_, files_);
+    if (request.again.empty()) Attribute(run, keys, scan.new_measures());
+    const bool reads = !scan.portions().empty();
+    std::optional<Partial> settled;
+    if (reads || request.planner->holds_keys()) {
+      settled = engine.scan_portions(
+          request, scan.portions(),
+          [&](size_t portion, Partial partial) { scan.Record(portion, std::move(partial)); });
+    }
+    for (const TrackedFile& file : files_) {
+      if (file.was_read) RequireStamp(file.source.input, file.row.stamp);
+    }
+    Partial totals = std::move(scan).Finish();
+    if (settled) totals.Merge(*settled);
+    return {.totals = std::move(totals), .scans = reads ? 1 : 0, .settled = settled.has_value()};
+  }
+
+  /// Finds the checks for which files are read although they have not changed.
+  void Attribute(const PreparedRun& run, const std::vector<MeasureKey>& keys,
+                 const std::set<size_t>& new_measures) {
+    for (const auto& [check, planned] : run.scanned) {
+      for (const size_t measure : planned.variants[0].measures) {
+        if (keys[measure].text.empty()) unkept_[keys[measure].obstacle].insert(check);
+        if (new_measures.contains(measure)) new_checks_.insert(check);
+      }
+    }
+  }
+
+  /// Returns the number of files that are gone.
+  int64_t Commit() {
+    std::set<std::string> names;
+    std::unordered_map<std::string, const TrackedFile*> listed;
+    for (const TrackedFile& file : files_) {
+      names.insert(file.row.name);
+      listed[file.row.name] = &file;
+    }
+    // One that is not listed may only be left out by this run's paths or its `where`.
+    std::set<std::string> dropped;
+    const auto is_current = [&](const KeptRow& row) {
+      const auto file = listed.find(row.name);
+      if (file != listed.end())
+        return file->second->row.stamp == row.stamp && IsOfThisRevision(row);
+      if (!IsOutdated(row.name, row.stamp, listed_whole_)) return true;
+      dropped.insert(row.name);
+      return false;
+    };
+    segments_->Commit(is_current, names, used_);
+    return std::ssize(dropped);
+  }
+
+  void AddNotes(const Suite& suite, int64_t dropped, Report* report) const {
+    const auto note = [&](const auto&... parts) {
+      report->notes.push_back(Concat("state: ", parts...));
+    };
+    for (const std::string& path : segments_->damaged()) {
+      note(path, " was damaged, so it is removed and what it held is computed again");
+    }
+    const int64_t read = std::ranges::count(files_, true, &TrackedFile::was_read);
+    note("read ", Grouped(read), " of ", Counted(std::ssize(files_), "file"),
+         dropped > 0 ? Concat(", and dropped ", Grouped(dropped), " no longer there") : "");
+    if (revised_files_ > 0) {
+      note("what was kept of ", Counted(revised_files_, "file"),
+           " was computed again, as it is from a release that read some data differently");
+    }
+    if (!new_checks_.empty()) {
+      note("unchanged files were read for ", TheChecks(suite, new_checks_),
+           ": nothing was kept with the same settings, column types, parameters, samples and "
+           "current time");
+    }
+    for (const auto& [obstacle, checks] : unkept_) {
+      note(TheChecks(suite, checks), checks.size() == 1 ? " was" : " were", " run in full, as ",
+           checks.size() == 1 ? "" : "for each ", obstacle);
+    }
+  }
+
+  StateOptions state_;
+  StateFolder folder_;
+  KeptCells cells_ = KeptCells::kRequired;
+  std::optional<Segments> segments_;
+  /// The paths below which the run leaves no file out.
+  std::vector<std::string> listed_whole_;
+  /// By path.
+  std::unordered_map<std::string, KeptRow> seen_;
+  std::vector<TrackedFile> files_;
+  std::set<std::string> used_;
+  int64_t revised_files_ = 0;
+  /// By position in the suite.
+  std::set<size_t> new_checks_;
+  std::map<std::string, std::set<size_t>> unkept_;
+};
+
+}  // namespace
+
+std::shared_ptr<Keeper> internal::KeeperOfFiles(const StateOptions& state) {
+  return std::make_shared<FileKeeper>(state);
+}
+
+}  // namespace parshall

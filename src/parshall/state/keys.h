@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parshall/check/plan/prepared_run.h"
+#include "parshall/state/format.h"
+
+namespace parshall {
+
+/// What a measure is kept under. Measures of any two plans have one key only if their buffers over
+/// the same rows mean the same.
+struct MeasureKey {
+  /// Empty if it cannot be kept.
+  std::string text;
+  /// Then why not, to follow "as".
+  std::string obstacle;
+  ArrowTypePtr buffer_type;
+  /// It runs a user's aggregator.
+  bool is_users = false;
+  /// The key of the same buffer without its samples, or of its error without values. Empty if the
+  /// run has no use for those.
+  std::string without_cells{};
+  /// Its key in a partition from the first revision of the reading, which took placeholders for
+  /// values. Such a partition cannot be measured again, so it is judged, and named.
+  std::string of_first_revision{};
+
+  /// The block's column of this measure, or null.
+  const KeptColumn* In(const KeptBlock& block) const;
+};
+
+/// What a run does about the data's cells in a state.
+enum class KeptCells : uint8_t {
+  /// It keeps them, and uses only what has them.
+  kRequired,
+  /// It keeps none, so a measure whose buffer is made of them cannot be kept.
+  kRefused,
+  /// It keeps nothing, and uses what there is.
+  kOptional,
+};
+
+inline KeptCells KeptCellsFor(const PlanSettings& settings) {
+  return settings.samples > 0 ? KeptCells::kRequired : KeptCells::kRefused;
+}
+
+/// `versions` are those of the suite's aggregators.
+std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const Suite& suite,
+                               const std::map<std::string, std::string>& versions, KeptCells cells);
+
+/// Whether its buffer has no value of the data once its samples are taken out.
+bool CanBeKeptWithoutCells(const Measure& measure);
+
+/// 32 hexadecimal digits. Stored keys are made of it, so it must never change.
+std::string Digest(std::string_view text);
+
+}  // namespace parshall

@@ -1,0 +1,158 @@
+#include "parshall/state/partitions.h"
+
+#include <arrow/buffer.h>
+
+#include <algorithm>
+#include <set>
+
+#include "parshall/base/calendar.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/empty_run.h"
+#include "parshall/check/keeper.h"
+#include "parshall/run/scheduler.h"
+#include "parshall/source/files/file_source.h"
+#include "parshall/source/files/shard.h"
+#include "parshall/state/buffers.h"
+#include "parshall/state/folder.h"
+#include "parshall/state/keepers.h"
+#include "parshall/state/keys.h"
+#include "parshall/state/notes.h"
+#include "parshall/state/partition_facts.h"
+
+namespace parshall {
+namespace {
+
+constexpr auto kPartitionShelf = StateFolder::Shelf::kPartitions;
+/// With the digest, it still makes a file name.
+constexpr size_t kLongestName = 200;
+
+/// For people it starts like the name. The digest keeps apart those that differ only in case.
+std::string FileNameOf(const std::string& partition) {
+  if (partition.empty()) throw Error(ErrorKind::kSuite, "a partition's name cannot be empty");
+  std::string name = partition.substr(0, kLongestName);
+  std::ranges::replace_if(
+      name, [](char c) { return !IsLetter(c) && !IsDigit(c) && c != '-'; }, '_');
+  return Concat(name, ".", Digest(partition));
+}
+
+void NoteUnkept(const Suite& suite, const PreparedRun& run, Report* report) {
+  std::set<size_t> unkept;
+  for (const auto& [check, planned] : run.scanned) {
+    for (const size_t index : planned.variants[0].measures) {
+      const Measure& measure = run.planner.plan().measures()[index];
+      if (!measure.holds_keys && !CanBeKeptWithoutCells(measure)) unkept.insert(check);
+    }
+  }
+  if (unkept.empty()) return;
+  report->notes.push_back(
+      Concat("state: nothing is kept for ", TheChecks(suite, unkept),
+             ", as it would hold values of the data, and the run has no samples"));
+}
+
+class PartitionKeeper final : public Keeper {
+ public:
+  explicit PartitionKeeper(StateOptions state)
+      : state_(std::move(state)), folder_(state_.directory), file_(FileNameOf(*state_.partition)) {
+    folder_.Create(kPartitionShelf);
+  }
+
+  std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
+                               const PlanSettings& settings) override {
+    return OpenFor(suite, data, settings);
+  }
+
+  Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
+             const Engine& engine) override {
+    const Schema& schema = run.source->schema();
+    const KeptCells cells = KeptCellsFor(run.planner.settings());
+    std::vector<KeptColumn> columns =
+        PartitionFacts{.is_without_cells = cells == KeptCells::kRefused,
+                       .files_left_out = FilesLeftOut(*run.source)}
+            .ToColumns();
+    int64_t rows = -1;
+    Report report = parshall::Run(suite, run, options, [&](const ScanRequest& request) {
+      ScanResult result = engine.scan(request);
+      // Files that the suite's `where` rules out are not known to be empty.
+      if (result.totals.rows > 0 || FilesLeftOut(*run.source) == 0) rows = result.totals.rows;
+      const auto keys = KeysOf(request.plan, schema, suite, state_.aggregator_versions, cells);
+      for (size_t i = 0; i < keys.size(); ++i) {
+        if (!keys[i].text.empty()) columns.push_back(SaveSlot(keys[i], result.totals.slots[i]));
+      }
+      return result;
+    });
+    if (!run.needs_shared_scan()) rows = report.rows.value_or(-1);
+    Keep(OneRowBlock({.name = *state_.partition,
+                      .stamp = std::to_string(Now()),
+                      .reading = SchemaToBytes(schema),
+                      .rows = rows},
+                     std::move(columns)),
+         PollFor(options));
+    if (state_.scope == Scope::kPartition) {
+      if (cells == KeptCells::kRefused) NoteUnkept(suite, run, &report);
+      return report;
+    }
+
+    Report all = JudgeAll(suite, state_, run.planner.settings(), rows == 0 ? nullptr : &schema);
+    all.scans = report.scans;
+    const std::vector<std::string> assumed = run.source->notes();
+    all.notes.insert(all.notes.begin(), assumed.begin(), assumed.end());
+    if (report.rows == 0 && all.rows != 0) {
+      WarnOfNoRows(suite, Concat("the partition ", Quoted(*state_.partition), " has no row"), &all);
+    }
+    return all;
+  }
+
+ private:
+  void Keep(const KeptBlock& block, const Poll& poll) const {
+    const std::shared_ptr<arrow::Buffer> bytes = Encode({block});
+    const StateFolder::Lock lock = folder_.LockToWrite(poll);
+    folder_.Write(kPartitionShelf, file_, *bytes);
+  }
+
+  StateOptions state_;
+  StateFolder folder_;
+  std::string file_;
+};
+
+}  // namespace
+
+void ForEachKept(const StateFolder& folder, const Poll& poll,
+                 const std::function<void(const KeptBlock&)>& use) {
+  folder.RequireExisting();
+  const StateFolder::Lock lock = folder.LockToRead(poll);
+  for (const std::string& name : folder.Names(kPartitionShelf)) {
+    if (poll) poll();
+    const std::string path = folder.PathOf(kPartitionShelf, name);
+    const auto blocks = Decode(folder.Read(kPartitionShelf, name), path);
+    // A copy under another name would count twice.
+    if (!blocks || blocks->size() != 1 || blocks->front().rows.size() != 1 ||
+        FileNameOf(blocks->front().rows[0].name) != name) {
+      throw Error(ErrorKind::kData, path +
+                                        ": the state of this partition is damaged; check its data "
+                                        "again, or delete this file to drop it");
+    }
+    use(blocks->front());
+  }
+}
+
+std::shared_ptr<Keeper> internal::KeeperOfPartition(const StateOptions& state) {
+  return std::make_shared<PartitionKeeper>(state);
+}
+
+std::vector<std::string> KeptPartitions(const std::string& directory) {
+  std::vector<std::string> names;
+  ForEachKept(StateFolder(directory), {},
+              [&](const KeptBlock& block) { names.push_back(block.rows[0].name); });
+  std::ranges::sort(names);
+  return names;
+}
+
+bool DropPartition(const std::string& directory, const std::string& partition) {
+  const StateFolder folder(directory);
+  const std::string file = FileNameOf(partition);
+  folder.RequireExisting();
+  const StateFolder::Lock lock = folder.LockToWrite();
+  return folder.Remove(kPartitionShelf, file);
+}
+
+}  // namespace parshall

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "parshall/run/portion.h"
+#include "parshall/state/buffers.h"
+#include "parshall/state/keys.h"
+#include "parshall/state/segments.h"
+#include "parshall/state/sources.h"
+
+namespace parshall {
+
+struct TrackedFile {
+  SourceFile source;
+  /// As this run would keep it.
+  KeptRow row;
+  /// Something was kept of it as it is now.
+  bool is_known = false;
+  bool was_read = false;
+
+  bool Matches(const KeptRow& kept) const {
+    return kept.stamp == row.stamp && kept.reading == row.reading;
+  }
+};
+
+/// The totals of one plan over all the files, from what is kept and from what is read for the rest.
+class IncrementalScan {
+ public:
+  IncrementalScan(const ScanPlan& plan, std::vector<MeasureKey> keys, Segments& segments,
+                  std::vector<TrackedFile>& files);
+
+  const std::vector<Portion>& portions() const { return portions_; }
+  /// Those that files which were kept had to be read for.
+  const std::set<size_t>& new_measures() const { return new_measures_; }
+
+  void Record(size_t portion, Partial partial);
+  Partial Finish() &&;
+
+ private:
+  /// One for each measure, with no column if it is not kept.
+  std::vector<KeptCell> CellsOf(size_t index);
+  void FindMissing(size_t index);
+  void MergeUnkept(size_t file, size_t measure, Partial::Slot& slot);
+  void Fail(size_t file, size_t measure, const std::string& message);
+
+  std::vector<MeasureKey> keys_;
+  Segments& segments_;
+  std::vector<TrackedFile>& files_;
+  Partial total_;
+  std::vector<Portion> portions_;
+  std::vector<size_t> portion_files_;
+  std::set<size_t> new_measures_;
+  /// For each block, the column of each measure.
+  std::unordered_map<const KeptBlock*, std::vector<const KeptColumn*>> columns_;
+  /// By measure: the first file with an error that is not kept, and the error.
+  std::map<size_t, std::pair<size_t, std::string>> failures_;
+};
+
+}  // namespace parshall

@@ -1,0 +1,47 @@
+#pragma once
+
+// What Arrow's extension types mean, and how nested types are taken apart and put together.
+
+#include <arrow/type_fwd.h>
+
+#include <optional>
+#include <string>
+
+#include "parshall/types/type.h"
+
+namespace parshall {
+
+inline constexpr const char* kUuidExtension = "arrow.uuid";
+
+/// The extension type of that name, whether or not this process has it registered.
+ArrowTypePtr ExtensionOver(const ArrowTypePtr& storage, const std::string& name,
+                           const std::string& metadata = "");
+/// Null for a type that is no extension.
+ArrowTypePtr StorageOf(const arrow::DataType& type);
+/// With its extension types at any depth. Arrow leaves those it does not know in the metadata.
+ArrowTypePtr WithExtensions(const arrow::Field& field);
+
+Type MeaningOfExtension(const arrow::DataType& type);
+/// An extension that stores numbers or times, and of which nothing more is known.
+bool IsUnknownExtension(const Type& type);
+bool IsUuid(const Type& type);
+/// Whether it is what a UUID is stored as.
+bool MayHoldUuids(const arrow::DataType& type);
+
+/// Stands in for the type of a column that cannot be read. The message names column and cause.
+ArrowTypePtr UnreadableType(const std::string& message);
+std::optional<std::string> WhyUnreadable(const Type& type);
+
+/// For a message. Unlike Type::ToString, which is stored, it tells unsupported types apart.
+std::string Described(const Type& type);
+
+/// As Spark SQL writes it, with the elements of arrays and maps. With `precisely`, a timestamp is
+/// timestamp_ltz or timestamp_ntz, and a UUID is uuid.
+std::string FullName(const Type& type, bool precisely = false);
+
+/// A list, map or struct of the same layout with other children.
+ArrowTypePtr WithFields(const ArrowTypePtr& type, const arrow::FieldVector& fields);
+/// Of a list, or for a map the struct of its key and value.
+Type EntryType(const Type& type);
+
+}  // namespace parshall
