@@ -80,6 +80,4 @@ std::vector<Type> TypesOf(const Exprs& exprs) {
   return types;
 }
 
-void TypeError(const std::string& message) { throw Error(ErrorKind::kSuite, message); }
-
 }  // namespace parshall

@@ -87,7 +87,4 @@ void Walk(const Exprs& roots, const std::function<bool(const Expr*)>& visit);
 
 std::vector<Type> TypesOf(const Exprs& exprs);
 
-/// Throws the error of a call whose arguments are wrong. The binder adds its place in the text.
-[[noreturn]] void TypeError(const std::string& message);
-
 }  // namespace parshall

@@ -129,4 +129,6 @@ std::optional<Type> CommonType(const Type& a, const Type& b) {
   return std::nullopt;
 }
 
+void TypeError(const std::string& message) { throw Error(ErrorKind::kSuite, message); }
+
 }  // namespace parshall

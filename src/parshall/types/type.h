@@ -121,4 +121,7 @@ std::optional<Type> CommonType(const Type& a, const Type& b);
 /// The narrowest decimal that holds every value of an integer or decimal type.
 Type AsDecimal(const Type& type);
 
+/// Throws the error of a call whose arguments are wrong. The binder adds its place in the text.
+[[noreturn]] void TypeError(const std::string& message);
+
 }  // namespace parshall

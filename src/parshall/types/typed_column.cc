@@ -9,7 +9,6 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/utf8.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall::internal {
