@@ -9,7 +9,7 @@ namespace {
 
 using internal::Delta;
 
-/// An accumulator whose values are Python's. `rules` is a parshall._accumulator_rules.Rules.
+/// An accumulator whose values are Python's. `rules` is a parshall._accumulate.rules.Rules.
 class PythonTally final : public internal::Tally {
  public:
   struct Added final : Delta {

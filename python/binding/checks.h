@@ -11,7 +11,8 @@ struct ClassicData {
   OpenStream open;
 };
 
-/// Wraps a `parshall._contracts.Adapter`, whose `contract` is "row", "observable" or "classic".
+/// Wraps a `parshall._suite.custom_checks.Adapter`, whose `contract` is "row", "observable" or
+/// "classic".
 CheckPtr WrapCheck(const nb::object& adapter);
 
 /// The arguments of a parshall.Report.

@@ -19,7 +19,7 @@
 namespace parshall::python {
 namespace {
 
-/// These two are as in parshall/_compile/loops.py.
+/// These two are as in parshall/_aggregate/compile/loops.py.
 struct LoopColumn {
   const uint8_t* values;
   const uint8_t* validity;

@@ -10,9 +10,11 @@
 namespace parshall::python {
 namespace {
 
-nb::object Helper(const char* name) { return nb::module_::import_("parshall._values").attr(name); }
+nb::object Helper(const char* name) {
+  return nb::module_::import_("parshall._base.values").attr(name);
+}
 
-nb::object Errors() { return nb::module_::import_("parshall._errors"); }
+nb::object Errors() { return nb::module_::import_("parshall._base.errors"); }
 
 nb::object NewError(std::string_view message, ErrorKind kind) {
   return Errors().attr("Error")(ToPython(message), ToPython(ToString(kind)));

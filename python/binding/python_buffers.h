@@ -5,7 +5,7 @@
 
 namespace parshall::python {
 
-/// Forwards to a parshall._buffers.Buffers.
+/// Forwards to a parshall._aggregate.buffers.Buffers.
 class PythonBuffers : public internal::UserBuffers {
  public:
   using GroupIds = internal::GroupIds;

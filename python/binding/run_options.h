@@ -4,7 +4,7 @@
 
 namespace parshall::python {
 
-/// Of a `parshall._run.Run`, which must outlive them. They also let Ctrl-C through.
+/// Of a `parshall._check.run.Run`, which must outlive them. They also let Ctrl-C through.
 RunOptions RunOptionsOf(nb::handle run);
 
 }  // namespace parshall::python

@@ -7,7 +7,7 @@
 
 namespace parshall::python {
 
-/// For the `state` of a `parshall._run.Run`; null if it has none.
+/// For the `state` of a `parshall._check.run.Run`; null if it has none.
 std::shared_ptr<Keeper> KeeperOf(nb::handle run);
 
 void DefineStates(nb::module_& module);

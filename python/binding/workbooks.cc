@@ -16,7 +16,7 @@ template <class Argument>
 std::vector<internal::Sheet> AskForSheets(const char* function, std::string_view workbook,
                                           const Argument& argument) {
   return CallPython(ErrorKind::kData, [&] {
-    const nb::object ask = nb::module_::import_("parshall._workbook").attr(function);
+    const nb::object ask = nb::module_::import_("parshall._sources.workbook").attr(function);
     const nb::object answer = ask(nb::bytes(workbook.data(), workbook.size()), argument);
     const auto problem = nb::cast<std::string>(answer.attr("problem"));
     if (!problem.empty()) throw Error(ErrorKind::kData, problem);

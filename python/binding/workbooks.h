@@ -2,7 +2,7 @@
 
 namespace parshall::python {
 
-/// Lets the library read Excel files through parshall._workbook.
+/// Lets the library read Excel files through parshall._sources.workbook.
 void DefineWorkbooks();
 
 }  // namespace parshall::python

@@ -1,30 +1,30 @@
 """Measures data in one pass, with every row counted exactly once."""
 
-from . import _address_space  # noqa: F401
+from ._base import address_space  # noqa: F401
 
 # isort: split
 # Loads the Arrow libraries that the extension needs, wherever pyarrow is installed.
 import pyarrow as _pyarrow  # noqa: F401
 
 from . import functions, testing
-from ._accumulator import Accumulator, PartitionKeyedAccumulator, partition_id
-from ._aggregator import Aggregator, load_udaf, udaf
-from ._api import check, explain
+from ._accumulate.accumulator import Accumulator, PartitionKeyedAccumulator, partition_id
+from ._aggregate.aggregator import Aggregator, load_udaf, udaf
+from ._arrow.row import Row
 from ._attach import attach, detach
-from ._column import Column
-from ._contracts import ClassicCheck, ObservableCheck, RowCheck, Verdict
-from ._data import Source
-from ._errors import Error
-from ._frame import Frame, Observation
-from ._observe import observe
-from ._profile import ColumnProfile, Profile, profile, suggest
-from ._report import CheckResult, ChecksFailed, FailedGroup, Report, Sample
-from ._row import Row
-from ._session import Session
-from ._source import source
-from ._split import Split, split
-from ._state import drop_partition, kept_partitions
-from ._udf import arrow_udf, pandas_udf, udf
+from ._base.errors import Error
+from ._check.api import check, explain
+from ._check.observe import observe
+from ._check.split import Split, split
+from ._check.state import drop_partition, kept_partitions
+from ._expr.column import Column
+from ._expr.udf import arrow_udf, pandas_udf, udf
+from ._frame.frame import Frame, Observation
+from ._frame.session import Session
+from ._profile.profile import ColumnProfile, Profile, profile, suggest
+from ._report.report import CheckResult, ChecksFailed, FailedGroup, Report, Sample
+from ._sources.data import Source
+from ._sources.source import source
+from ._suite.custom_checks import ClassicCheck, ObservableCheck, RowCheck, Verdict
 from .functions import is_struct_empty, is_struct_non_empty
 
 __all__ = [

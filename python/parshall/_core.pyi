@@ -1,9 +1,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ._catalogue import Form
-from ._run import Run
-from ._split import Paths
+from ._check.run import Run
+from ._check.split import Paths
+from ._suite.catalogue import Form
 
 class Suite:
     @staticmethod

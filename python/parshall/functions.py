@@ -5,9 +5,9 @@ Any other function of the expression language is reached by `expr` or `call_func
 
 from typing import Any
 
-from . import _column
-from ._column import Column, ColumnOrName, col, expr, lit
-from ._udf import arrow_udf, pandas_udf, udf
+from ._expr import column as _column
+from ._expr.column import Column, ColumnOrName, col, expr, lit
+from ._expr.udf import arrow_udf, pandas_udf, udf
 
 __all__ = [
     "approx_count_distinct",

@@ -10,10 +10,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from ._aggregator import Aggregator, Compiled, UserDefinedAggregate, defines, form_of, is_aggregator
-from ._row import row_class
-from ._session import Session
-from ._to_python import values_of
+from ._aggregate.aggregator import (
+    Aggregator,
+    Compiled,
+    UserDefinedAggregate,
+    defines,
+    form_of,
+    is_aggregator,
+)
+from ._arrow.row import row_class
+from ._arrow.to_python import values_of
+from ._frame.session import Session
 
 __all__ = ["check_aggregator"]
 

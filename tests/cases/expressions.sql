@@ -1,4 +1,4 @@
--- One expression on each line, over the table in tests/python/test_spark_oracle.py. In every row,
+-- One expression on each line, over the table in tests/python/expr/test_spark_oracle.py. In every row,
 -- Parshall must give what Spark gives, or raise where Spark raises.
 
 -- Literals and precedence

@@ -1,12 +1,13 @@
 find_package(GTest REQUIRED)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cc)
 file(GLOB fuzz_targets CONFIGURE_DEPENDS ../fuzz/*target*.cc)
 add_executable(parshall_tests ${test_sources} ${fuzz_targets})
 # They compile in half the time, and the code under test is optimised all the same.
 target_compile_options(parshall_tests PRIVATE -O0)
 set_target_properties(parshall_tests PROPERTIES
   UNITY_BUILD ${PARSHALL_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(parshall_tests PRIVATE .)
 target_link_libraries(parshall_tests PRIVATE parshall_objects GTest::gtest_main)
 
 # `make fuzz` builds it, with Clang.

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 import parshall
 from parshall._cli import _parser
-from parshall._contracts import Check
+from parshall._suite.custom_checks import Check
 
 # Users get these from a call, so their constructors are no part of the API.
 MADE_BY_PARSHALL = {
@@ -68,7 +68,7 @@ def instances():
         "Frame.groupBy()": frame.groupBy(),
         "Frame.write": frame.write,
         "udf()": parshall.udf(len),
-        "udaf()": parshall._aggregator.UserDefinedAggregate,
+        "udaf()": parshall._aggregate.aggregator.UserDefinedAggregate,
         "observe()[1]": parshall.observe(frame, suite)[1],
         "ColumnProfile.lengths": profile["x"].lengths,
         "ColumnProfile.frequent[]": profile["x"].frequent[0],

@@ -18,7 +18,7 @@ UNOPTIMISED = "-DCMAKE_CXX_FLAGS_RELEASE=-O0"
 # The first that has wheels for this Python.
 OLDEST_PYARROW = {11: "15.0", 12: "15.0", 13: "18.0"}.get(sys.version_info.minor, "22.0")
 # Those that lean most on Arrow, and that need nothing of a later pyarrow for their own data.
-TESTS_ON_OLDEST = ["cases", "layouts"]
+TESTS_ON_OLDEST = ["test_cases.py", "sources/test_layouts.py"]
 
 
 def run(*command, cwd, status=0, **variables):
@@ -127,7 +127,7 @@ def test_a_wheel_for_the_oldest_pyarrow(oldest, tmp_path, examples):
     run(programs / "pip", "install", "--no-compile", oldest.wheel, *tools, cwd=tmp_path)
     assert f"pyarrow=={OLDEST_PYARROW}." in run(programs / "pip", "freeze", cwd=tmp_path)
     assert_the_package_works(programs, examples)
-    files = [ROOT / f"tests/python/test_{name}.py" for name in TESTS_ON_OLDEST]
+    files = [ROOT / "tests/python" / name for name in TESTS_ON_OLDEST]
     run(programs / "pytest", "-q", "-p", "no:cacheprovider", *files, cwd=tmp_path)
 
 

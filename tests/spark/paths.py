@@ -6,8 +6,8 @@ from unittest import mock
 
 import parshall
 from parshall import _core
-from parshall._run import prepare
-from parshall.spark import _checks, _pushdown
+from parshall._check.run import prepare
+from parshall.spark.executor import _checks, _pushdown
 
 
 @contextmanager

@@ -32,7 +32,9 @@ def start_spark(engine, folder, master="local[2,4]", settings=None):
     from pyspark.sql import SparkSession
 
     tests = Path(__file__).parents[1]
-    paths = [os.environ.get("PYTHONPATH"), str(tests / "python"), str(tests / "spark")]
+    # Workers import the modules of the tests whose functions they run.
+    folders = sorted({test.parent for test in tests.glob("spark/**/test_*.py")})
+    paths = [os.environ.get("PYTHONPATH"), str(tests / "python"), *map(str, folders)]
     os.environ.update(
         SPARK_LOCAL_IP="127.0.0.1",
         SPARK_LOCAL_DIRS=str(folder),

@@ -5,28 +5,25 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from .._accumulator import Accumulator
-from .._accumulator_rules import Merge
-from . import (
-    _action_hooks,
-    _actions,
-    _batches,
-    _expressions,
-    _group_hooks,
-    _operator_hooks,
-    _pivot_hooks,
-    _private,
-    _requests,
-    _sql_hooks,
-    _stream_hooks,
-    _struct_text,
-    _text_calls,
-    _udf_hooks,
-    _views,
-    _writer_hooks,
+from parshall._accumulate.accumulator import Accumulator
+from parshall._accumulate.rules import Merge
+from . import _expressions
+from .accumulators import _actions, _batches, _views
+from .accumulators._accumulator import SparkAccumulator
+from .accumulators.hooks import (
+    _frames,
+    _groups,
+    _operators,
+    _pivots,
+    _sql,
+    _streams,
+    _udf_calls,
+    _writers,
 )
-from ._accumulator import SparkAccumulator
-from ._patches import Patches
+from .accumulators.text import _udfs
+from .compat import _private, _requests
+from .compat._patches import Patches
+from .structs import _text
 
 _lock = threading.RLock()
 _attached: dict[str, Any] = {}  # By key, as Spark makes more than one object for a session.
@@ -49,7 +46,7 @@ def attach(spark: Any) -> None:
                 raise
             _patches[type(spark)] = patches
         if _key(spark) not in _attached:
-            _struct_text.register(spark)
+            _text.register(spark)
             _attached[_key(spark)] = spark
 
 
@@ -57,23 +54,23 @@ def _install(spark: Any, patches: Patches) -> None:
     patches.set(type(spark), "accumulator", property(_accumulator_of))
     # First, and so innermost: a UDF's call is placed once, before a struct function repeats it.
     _expressions.install(spark, patches)
-    _action_hooks.install(spark, patches)
-    _writer_hooks.install(spark, patches)
-    _sql_hooks.install(spark, patches)
-    _stream_hooks.install(spark, patches)
-    _pivot_hooks.install(spark, patches)
-    _operator_hooks.install(spark, patches)
-    _udf_hooks.install(spark, patches)
-    _group_hooks.install(spark, patches)
-    _text_calls.install(spark, patches)
+    _frames.install(spark, patches)
+    _writers.install(spark, patches)
+    _sql.install(spark, patches)
+    _streams.install(spark, patches)
+    _pivots.install(spark, patches)
+    _operators.install(spark, patches)
+    _udf_calls.install(spark, patches)
+    _groups.install(spark, patches)
+    _udfs.install(spark, patches)
     if _private.is_connect(spark):
         _private.defer_checkpoint_releases()  # Innermost, so that detach leaves it in place.
         _views.install(spark, patches)
         _private.receive_on_connect(patches, _actions.receive, _actions.current_tag)
     else:
-        from . import _rdd_hooks  # A client of Connect alone has no RDD to import.
+        from .accumulators.hooks import _rdds  # A client of Connect alone has no RDD to import.
 
-        _rdd_hooks.install(spark, patches)
+        _rdds.install(spark, patches)
         _private.receive_on_classic(_actions.receive)
 
 
@@ -84,7 +81,7 @@ def detach(spark: Any) -> None:
         key = known[0] if known else _key(spark)
         if _attached.pop(key, None) is not None:
             _requests.wait_for_reports(key)  # Nothing will listen for them afterwards.
-            _struct_text.unregister(spark)
+            _text.unregister(spark)
         if not any(type(session) is type(spark) for session in _attached.values()):
             _patches.pop(type(spark), Patches()).undo()
 

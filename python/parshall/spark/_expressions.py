@@ -2,18 +2,11 @@
 
 from pyspark.sql import SparkSession
 
-from . import (
-    _after_agg,
-    _aggregator_text,
-    _aggregators,
-    _grouping,
-    _registered,
-    _struct_text,
-    _structs,
-    _windows,
-)
-from ._either import either_class
-from ._patches import Patches
+from .aggregators import _after_agg, _aggregators, _grouping, _registered, _windows
+from .aggregators.text import _hooks
+from .compat._either import either_class
+from .compat._patches import Patches
+from .structs import _structs, _text
 
 
 def install(spark: SparkSession, patches: Patches) -> None:
@@ -21,8 +14,8 @@ def install(spark: SparkSession, patches: Patches) -> None:
     _windows.install(type(spark), type(frame), patches)
     _aggregators.install(either, patches)
     _registered.install(spark, patches)
-    _aggregator_text.install(spark, type(frame), patches)
+    _hooks.install(spark, type(frame), patches)
     _structs.install(type(frame), either, patches)
-    _struct_text.install(type(spark), type(frame), patches)
+    _text.install(type(spark), type(frame), patches)
     _grouping.install(frame, patches)
     _after_agg.install(type(frame), patches)

@@ -13,7 +13,6 @@ import jars
 import parshall
 from counting import jvm_context
 from sessions import QUICK, start_spark
-
 from . import survey
 from .compose import Plan
 

@@ -9,7 +9,6 @@ from pyspark.sql import functions as F
 
 import parshall
 from counting import evict_caches
-
 from .compose import Plan
 from .counts import Counts, Reading
 from .functions import Functions

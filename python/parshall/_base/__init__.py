@@ -1,0 +1,1 @@
+"""Errors, text, plain values and the process's settings."""

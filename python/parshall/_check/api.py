@@ -1,0 +1,82 @@
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Literal
+
+from parshall._report.report import Report
+from parshall._sources.data import Data, Path
+from parshall._sources.destination import require_apart, state_paths
+from parshall._suite.portable import Aggregators
+from parshall._suite.suite import Suite
+from .history import check_with_history
+from .run import Run, Time, prepare
+from .state import check_with_state
+
+
+def check(
+    data: Data | None,
+    suite: Suite,
+    *,
+    threads: int | None = None,
+    aggregators: Aggregators | None = None,
+    spark: Any = None,
+    params: Mapping[str, object] | None = None,
+    refs: Mapping[str, Data] | None = None,
+    now: Time | None = None,
+    samples: int = 3,
+    memory_limit: int | str | None = None,
+    spill_directory: Path | None = None,
+    state: Path | None = None,
+    partition: object = None,
+    scope: Literal["partition", "all"] = "partition",
+    history: Path | None = None,
+    dataset: str | None = None,
+) -> Report:
+    """Runs a suite over the data, which is read once however many checks there are.
+
+    `data` is a file, folder or glob, a list of them, a Frame, a Spark DataFrame, or anything with
+    `__arrow_c_stream__`. With a SparkSession as `spark`, its workers read the files. `suite` is the
+    path of a YAML file, lines of YAML, a dict of the same form, or a list of checks. Its
+    expressions may call `aggregators`, and those of a Frame's session, by name, and use `params` as
+    `:name`. `refs` are the tables that its foreign keys name.
+
+    `state` is a folder that keeps what was measured, for each file or under the name `partition`.
+    With `scope="all"` every kept partition is judged, and `data` may then be None.
+    `history` is a SQLite file that keeps each run's figures, under the name `dataset`.
+
+    Failed checks, and checks that could not be evaluated, are in the report, which is then false.
+    A suite that is wrong and data that cannot be read raise `parshall.Error`.
+    """
+    run = prepare(
+        data,
+        suite,
+        threads=threads,
+        aggregators=aggregators,
+        spark=spark,
+        params=params,
+        refs=refs,
+        now=now,
+        samples=samples,
+        memory_limit=memory_limit,
+        spill_directory=spill_directory,
+    )
+    require_apart(
+        [history, *state_paths(state)], [data, *run.references.values()], [run.suite.file]
+    )
+    evaluate: Callable[[Run], Report] = Run.check
+    if state is not None:
+        evaluate = partial(check_with_state, state=state, partition=partition, scope=scope)
+    elif partition is not None or scope != "partition":
+        raise ValueError("partition= and scope= need state=")
+    return check_with_history(run, evaluate, history, dataset, of_all=scope == "all")
+
+
+def explain(
+    data: Data,
+    suite: Suite,
+    *,
+    aggregators: Aggregators | None = None,
+    params: Mapping[str, object] | None = None,
+    refs: Mapping[str, Data] | None = None,
+) -> str:
+    """What `check` would read and compute, for people. It scans no rows."""
+    return prepare(data, suite, aggregators=aggregators, params=params, refs=refs).explain()[0]

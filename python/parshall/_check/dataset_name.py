@@ -1,0 +1,57 @@
+"""The name that a run's data has in a history, if the user gives none."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import date
+from itertools import takewhile
+from pathlib import PurePath
+
+from parshall._sources.destination import is_url, without_secrets
+from parshall._suite.custom_checks import Adapter
+from parshall._suite.suite import SuiteParts
+from .run import Run
+
+_DATE = re.compile(
+    r"""(?<!\d)(?:19|20)\d\d([-_./]?)(?:0[1-9]|1[0-2])  # A year and a month,
+        (?:\1(?:[0-2]\d|3[01])                          # a day,
+           (?:[-_T /]?\d\d(?:(?:[-_:/]|%3A)?\d\d){0,2}(?:\.\d+)?(?:Z|\+00:?00)?)?  # and a time.
+        )?(?!\d)
+      | (?:(?<=\byear=)|(?<=\bmonth=)|(?<=\bday=)|(?<=\bhour=))\d+""",
+    re.VERBOSE,
+)
+
+
+def default_name(run: Run, folder: PurePath) -> str:
+    name, choices = _name_of_data(run, folder), ", ".join(_choices(run.suite))
+    return f"{name} [{choices}]" if choices else name
+
+
+def _name_of_data(run: Run, folder: PurePath) -> str:
+    """The data's path without its dates, so that each day's file is of the same dataset.
+
+    It is not the suite's name, as two datasets under one suite would then mix in silence.
+    """
+    given = run.data if isinstance(run.data, list | tuple) else [run.data]
+    paths = [os.fspath(path) for path in given if isinstance(path, str | os.PathLike)]
+    if not paths or paths == ["-"]:
+        return PurePath(run.suite.file).stem or "default"
+    # From the history's folder, so that neither the working directory nor a move changes it.
+    places = (without_secrets(p) if is_url(p) else os.path.relpath(p, folder) for p in paths)
+    names = sorted({_DATE.sub("*", place).rstrip("/") for place in places})
+    if len(names) == 1:
+        return names[0]
+    levels = zip(*(name.split("/") for name in names), strict=False)
+    return "/".join([*(parts[0] for parts in takewhile(lambda p: len(set(p)) == 1, levels)), "*"])
+
+
+def _choices(suite: SuiteParts) -> Iterator[str]:
+    """The parameters that may choose other rows, as a country does. A day or a bound does not."""
+    checks = (check.where if isinstance(check, Adapter) else str(check) for check in suite.checks)
+    text = " ".join([suite.json, *checks])
+    for name, value in sorted((suite.params or {}).items()):
+        uses = len(re.findall(rf":{re.escape(name)}\b", text))
+        is_bound = uses > 0 and uses == text.count(f'":{name}"')
+        choice = _DATE.sub("*", f"{name}={value}")
+        if not (is_bound or isinstance(value, date) or choice == f"{name}=*"):
+            yield choice

@@ -1,0 +1,109 @@
+"""A run that is judged against its history, and then joins it."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from parshall import _core
+from parshall._base.errors import Error, encodable
+from parshall._base.secrets import without_secrets
+from parshall._report.report import Report
+from parshall._sources.data import Path
+from parshall._sources.destination import local_path
+from .dataset_name import default_name
+from .run import Run
+
+if TYPE_CHECKING:
+    from parshall._history.file import Entry
+
+_PLOTTED = 90
+# How the note of WarnOfNoRows ends, which a suite that expects no rows does not get.
+_ROWS_EXPECTED = "say allow_empty: true at the top of the suite"
+
+
+def check_with_history(
+    run: Run,
+    evaluate: Callable[[Run], Report],
+    history: Path | None,
+    dataset: str | None,
+    of_all: bool = False,
+) -> Report:
+    if history is None:
+        if dataset is not None:
+            raise ValueError("dataset= needs history=")
+        return evaluate(run)
+    from parshall._history.file import HistoryFile
+
+    path = local_path(history, "the history")
+    if dataset is not None and not dataset.strip():
+        raise Error("the dataset's name is empty", "suite")
+    name = encodable(dataset or default_name(run, path.parent))
+    name = without_secrets(name, whole_query=False)
+    if of_all:  # Totals are another series than the partitions' own figures.
+        name += " (all)"
+    suite = run.build_suite()  # A wrong suite should leave no file behind.
+    file = HistoryFile(path)
+    file.create()
+    known = file.datasets() if dataset is None else []
+
+    try:
+        report = evaluate(replace(run, past=lambda check: file.baseline(name, check)))
+    except Exception as error:
+        # A mistake in the suite or the call says nothing about the data.
+        if not (isinstance(error, Error) and error.kind == "suite"):
+            with suppress(Error):  # The run's own error is the one to report.
+                file.record(_error_entries(suite, name, run.now), replaces=False)
+        raise
+    file.record(_entries(report, name, run.now))
+    report._history = file.latest(name, (check.id for check in report.checks), _PLOTTED, run.now)
+    if known and name not in known:
+        report._add_note(
+            f"the dataset {name!r} is new to the history; to go on with another, "
+            f"such as {known[0]!r}, name it with --dataset"
+        )
+    elif dataset in known and name not in known and not of_all:
+        report._add_note(
+            f"the dataset {name!r} is new to the history; if a parameter does not choose "
+            f"other data, go on with {dataset!r} by naming it '{dataset} [PARAMETER=*]'"
+        )
+    return report
+
+
+def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator["Entry"]:
+    from parshall._history.file import Entry
+
+    for check_id, kind, severity in suite.entries():
+        yield Entry(dataset, check_id, now, kind, severity, "error", "error", in_baseline=False)
+
+
+def _entries(report: Report, dataset: str, now: int) -> Iterator["Entry"]:
+    from parshall._history.file import Entry
+
+    # An outage is no level to judge the next run by.
+    lacks_rows = report.rows == 0 and any(note.endswith(_ROWS_EXPECTED) for note in report.notes)
+    for result, fields in zip(report.checks, report.to_dict()["checks"], strict=True):
+        value = fields.get("value")
+        is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+        text = str(value) if is_number else json.dumps(value, ensure_ascii=False)
+        yield Entry(
+            dataset=dataset,
+            check_id=result.id,
+            time=now,
+            kind=result.check,
+            severity=result.severity,
+            status=result.status,
+            run_status=report.status,
+            in_baseline=result.status == "passed" and not lacks_rows,
+            run_rows=report.rows,
+            value=None if value is None else text,
+            figure=float(text) if is_number and math.isfinite(float(text)) else None,
+            judged_rows=result.judged_rows,
+            failed_rows=result.failed_rows,
+            skipped_rows=result.skipped_rows,
+            judged_groups=result.judged_groups,
+            failed_groups=result.failed_groups,
+        )

@@ -1,0 +1,100 @@
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from parshall._base.errors import Error
+from parshall._base.text import printable
+from parshall._check.history import check_with_history
+from parshall._check.run import Run, prepare
+from parshall._check.split import check_with_quarantine
+from parshall._check.state import check_with_state
+from parshall._cli.engine_flags import add_engine_flags, chosen_spark
+from parshall._cli.output import add_output_flags, output_files, require_outputs_apart, write_report
+from parshall._cli.source_flag import add_source_flag, data_and_references, named
+from parshall._report.formats.terminal import ProgressLine
+from parshall._report.report import Report
+
+HELP = "run a suite over data"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Runs a suite over data, which is read once."
+    parser.epilog = "Exit status: 0 if no critical check failed, 1 if one did, 2 on any error."
+    add = parser.add_argument
+    add("suite", metavar="SUITE", help="a YAML or JSON file of checks")
+    add("data", metavar="DATA", nargs="+", help="files, folders, globs, or - for standard input")
+    add("--param", type=named, action="append", metavar="NAME=VALUE", help="the value of :NAME")
+    add("--ref", type=named, action="append", metavar="NAME=PATH", help="a foreign key's table")
+    add_source_flag(parser, "; NAME.KEY=VALUE is for the --ref of that name")
+    add("--now", metavar="TIME", help="such as 2025-03-02T10:00:00Z; default: the clock")
+    add("--explain", action="store_true", help="print the plan; scan no rows")
+    add_engine_flags(parser)
+    add("--memory-limit", metavar="SIZE", help="for keys, such as 2GB; the rest goes to disk")
+    add("--spill-directory", metavar="DIR", help="default: the folder for temporary files")
+    add_output_flags(parser)
+    add("--samples", type=int, default=3, metavar="N", help="failing rows to show; 0 shows no cell")
+    add("--passed", metavar="PATH", help="write the rows that passed, unless the run fails")
+    add("--failed", metavar="PATH", help="write the rows that broke a critical check")
+    add("--overwrite", action="store_true", help="let --passed and --failed replace what is there")
+    add("--state", metavar="DIR", help="keep what was measured, and read only files that changed")
+    add("--history", metavar="PATH", help="record the run's figures in this SQLite file")
+    add("--dataset", metavar="NAME", help="the data's name in the history")
+
+
+def _prepare(arguments: argparse.Namespace) -> Run:
+    params = dict(arguments.param or [])
+    if len(params) < len(arguments.param or []):
+        raise Error("--param gives one name twice", "suite")
+    refs: dict[str, list[str]] = {}
+    for name, path in arguments.ref or []:
+        refs.setdefault(name, []).append(path)
+    data, tables = data_and_references(arguments.data, refs, arguments.source)
+    try:
+        return prepare(
+            data,
+            arguments.suite,
+            threads=arguments.threads,
+            params=params,
+            refs=tables,
+            now=arguments.now,
+            samples=arguments.samples,
+            memory_limit=arguments.memory_limit,
+            spill_directory=arguments.spill_directory,
+        )
+    except ValueError as error:
+        raise Error(str(error), "suite") from None
+
+
+def _evaluation(arguments: argparse.Namespace) -> Callable[[Run], Report]:
+    if arguments.dataset is not None and arguments.history is None:
+        raise Error("--dataset needs --history", "suite")
+    require_outputs_apart(arguments)
+    if arguments.passed is None and arguments.failed is None:
+        if arguments.state is None:
+            return Run.check
+        return partial(check_with_state, state=arguments.state)
+    if arguments.state is not None:
+        raise Error("--passed and --failed need every row, and --state skips files", "suite")
+    return partial(
+        check_with_quarantine,
+        passed=arguments.passed,
+        failed=arguments.failed,
+        overwrite=arguments.overwrite,
+        keep=[path for path in (arguments.history, *output_files(arguments)) if path],
+    )
+
+
+def main(arguments: argparse.Namespace) -> int:
+    run = _prepare(arguments)
+    if arguments.explain:
+        text, has_errors = run.explain()
+        print(printable(text), end="")
+        return 2 if has_errors else 0
+    evaluate = _evaluation(arguments)
+    if arguments.spark is not None:
+        run.build_suite()  # A mistake in it should not have to wait for Spark.
+    with chosen_spark(arguments) as spark, ProgressLine() as progress:
+        run = replace(run, spark=spark, on_progress=progress if spark is None else None)
+        report = check_with_history(run, evaluate, arguments.history, arguments.dataset)
+    return write_report(report, arguments)

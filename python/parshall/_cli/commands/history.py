@@ -1,0 +1,103 @@
+import argparse
+from functools import partial
+from typing import TYPE_CHECKING
+
+from parshall._base.errors import Error, encodable
+from parshall._base.text import counted, moment
+from parshall._check.run import micros_of
+from parshall._cli.output import add_format_flags, destinations, output_files
+from parshall._report.formats.terminal import as_text, show
+from parshall._sources.destination import local_path, require_apart, write_whole
+
+if TYPE_CHECKING:
+    from parshall._history.file import HistoryFile
+
+HELP = "show the figures of earlier runs"
+
+# How many runs of each check a format shows by default.
+_SHOWN = {"text": 10, "json": None, "html": 365}
+_SECOND = 1_000_000
+# From each dataset to how many entries each of its checks has.
+_Chosen = dict[str, dict[str, int]]
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError("it must be 1 or more")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Shows what parshall check --history has recorded."
+    add = parser.add_argument
+    add("history", metavar="PATH", help="the SQLite file")
+    add("--dataset", type=encodable, metavar="NAME", help="default: all")
+    add("--check", type=encodable, action="append", metavar="ID", help="default: all")
+    add("--last", type=_count, metavar="N", help="runs of each check; default: 10 as text")
+    add_format_flags(parser, list(_SHOWN))
+    add("--accept", metavar="TIME", help="put the run of that time in the baseline, failed or not")
+
+
+def _require(name: str, known: list[str], what: str) -> None:
+    if name not in known:
+        others = ", ".join(map(repr, known[:20])) + (" and more" if len(known) > 20 else "")
+        raise Error(f"the history has no {what} {name!r}; it has {others or 'none'}", "suite")
+
+
+def _choose(file: "HistoryFile", dataset: str | None, checks: list[str] | None) -> _Chosen:
+    datasets = file.datasets()
+    if dataset is not None:
+        _require(dataset, datasets, "dataset")
+    chosen = {name: file.counts(name) for name in datasets if dataset in (None, name)}
+    if checks is None:
+        return chosen
+    for check in checks:
+        _require(check, sorted(set().union(*chosen.values())), "check")
+    return {
+        name: kept
+        for name, counts in chosen.items()
+        if (kept := {check: counts[check] for check in checks if check in counts})
+    }
+
+
+def _accept(file: "HistoryFile", chosen: _Chosen, time: str) -> None:
+    if len(chosen) > 1:
+        raise Error("the history has several datasets, so --accept needs --dataset", "suite")
+    start = micros_of(time)
+    # Times are shown to the second.
+    end = start + (1 if start % _SECOND else _SECOND)
+    accepted = sum(file.accept(name, start, end, checks) for name, checks in chosen.items())
+    if accepted == 0:
+        raise Error(f"the history has no figure from a run at {moment(start)} UTC", "suite")
+    print(f"The run at {moment(start)} UTC is in the baseline of {counted(accepted, 'check')}.")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from parshall._history.file import HistoryFile
+    from parshall._history.view import Series, draw_history, history_as_html, history_as_json
+
+    file = HistoryFile(local_path(arguments.history, "the history"))
+    require_apart(output_files(arguments), arguments.history)
+    file.verify()
+    chosen = _choose(file, arguments.dataset, arguments.check)
+    if arguments.accept is not None:
+        _accept(file, chosen, arguments.accept)
+        return 0
+    for path, form in destinations(arguments):
+        history = [
+            Series(name, check, entries, counts[check])
+            for name, counts in chosen.items()
+            for check, entries in file.latest(name, counts, arguments.last or _SHOWN[form]).items()
+        ]
+        if (path, form) == (None, "text"):
+            show(partial(draw_history, history))
+            continue
+        if form == "text":
+            text = as_text(partial(draw_history, history))
+        else:
+            text = history_as_json(history) if form == "json" else history_as_html(history)
+        if path is None:
+            print(text)
+        else:
+            write_whole(path, text + "\n", [arguments.history])
+    return 0

@@ -1,0 +1,1 @@
+"""The stored reports of earlier runs."""

@@ -1,0 +1,199 @@
+"""The SQLite file of a history. docs/history.md describes it, and version 1 must stay readable."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from parshall._base.errors import Error, Kind
+from parshall._base.text import counted, moment
+from parshall._report.summary import outcome_of
+
+_APPLICATION_ID = int.from_bytes(b"PRSH")
+_VERSION = 1
+_SECONDS_TO_WAIT = 120
+_TABLE = """CREATE TABLE entries (
+    dataset TEXT NOT NULL,
+    check_id TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    status TEXT NOT NULL,
+    run_status TEXT NOT NULL,
+    in_baseline INTEGER NOT NULL,
+    run_rows INTEGER,
+    value TEXT,
+    figure REAL,
+    judged_rows INTEGER,
+    failed_rows INTEGER,
+    skipped_rows INTEGER,
+    judged_groups INTEGER,
+    failed_groups INTEGER,
+    PRIMARY KEY (dataset, check_id, time)
+) WITHOUT ROWID"""
+
+
+class Entry(NamedTuple):
+    """One check in one run."""
+
+    dataset: str
+    check_id: str
+    time: int  # Microseconds since 1970.
+    kind: str
+    severity: str
+    status: str
+    run_status: str
+    in_baseline: int
+    run_rows: int | None = None
+    value: str | None = None  # JSON, with all its digits.
+    figure: float | None = None  # The value, if it is a finite number.
+    judged_rows: int | None = None
+    failed_rows: int | None = None
+    skipped_rows: int | None = None
+    judged_groups: int | None = None
+    failed_groups: int | None = None
+
+    @property
+    def outcome(self) -> str:
+        return outcome_of(self.status, self.severity)
+
+    @property
+    def when(self) -> str:
+        return moment(self.time)
+
+    @property
+    def finding(self) -> str:
+        if self.judged_rows is not None:
+            return f"{self.failed_rows:,} of {counted(self.judged_rows, 'row')} failed"
+        if self.judged_groups is not None:
+            return f"{self.failed_groups:,} of {counted(self.judged_groups, 'group')} failed"
+        if self.status == "error":
+            return "not evaluated"
+        if self.value is None:
+            return "no value"
+        return json.loads(self.value) if self.value.startswith('"') else self.value
+
+
+_COLUMNS = ", ".join(Entry._fields)
+# A stored history may have 0 for an anomaly check that passed in a run which another check failed.
+_IN_BASELINE = "(in_baseline OR (kind = 'anomaly' AND status = 'passed' AND run_rows IS NOT 0))"
+_READ_COLUMNS = _COLUMNS.replace("in_baseline", _IN_BASELINE)
+
+
+def _verify(db: sqlite3.Connection) -> None:
+    """SQLite itself would read a file that was cut short as if zeros followed."""
+    problem = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    if problem != "ok":
+        raise sqlite3.DatabaseError(problem.splitlines()[-1])
+
+
+class HistoryFile:
+    """Each method is one transaction, so no lock is held while the data is read."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def create(self) -> None:
+        """Unless it is there. Either way it is then known to be a history that can be written."""
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            # SQLite gives a journal the permissions of its database.
+            with suppress(FileExistsError):
+                Path(os.path.realpath(self._path)).touch(0o600, exist_ok=False)
+        except OSError as error:
+            raise self._error(f"cannot be made: {error.strerror}", "io") from None
+        with self._transaction(writes=True) as db:
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            _verify(db)
+
+    def verify(self) -> None:
+        with self._transaction() as db:
+            _verify(db)
+
+    def record(self, entries: Iterable[Entry], replaces: bool = True) -> None:
+        """`replaces` says what becomes of an entry that the history has for the same time."""
+        verb = "INSERT OR REPLACE" if replaces else "INSERT OR IGNORE"
+        marks = ", ".join("?" * len(Entry._fields))
+        with self._transaction(writes=True) as db:
+            db.executemany(f"{verb} INTO entries ({_COLUMNS}) VALUES ({marks})", entries)
+
+    def accept(self, dataset: str, start: int, end: int, checks: Iterable[str]) -> int:
+        """Puts the entries from `start` up to `end` in the baseline, and counts them."""
+        with self._transaction(writes=True) as db:
+            return db.executemany(
+                "UPDATE entries SET in_baseline = 1 WHERE dataset = ? AND check_id = ?"
+                " AND time >= ? AND time < ? AND status <> 'error'",
+                [(dataset, check, start, end) for check in checks],
+            ).rowcount
+
+    def baseline(self, dataset: str, check: str) -> list[tuple[int, float]]:
+        with self._transaction() as db:
+            return db.execute(
+                "SELECT time, figure FROM entries"
+                f" WHERE dataset = ? AND check_id = ? AND {_IN_BASELINE} AND figure IS NOT NULL",
+                (dataset, check),
+            ).fetchall()
+
+    def datasets(self) -> list[str]:
+        with self._transaction() as db:
+            return [row[0] for row in db.execute("SELECT DISTINCT dataset FROM entries ORDER BY 1")]
+
+    def counts(self, dataset: str) -> dict[str, int]:
+        """How many entries each check has."""
+        query = "SELECT check_id, count(*) FROM entries WHERE dataset = ? GROUP BY 1 ORDER BY 1"
+        with self._transaction() as db:
+            return dict(db.execute(query, (dataset,)))
+
+    def latest(
+        self, dataset: str, checks: Iterable[str], most: int | None, until: int = 2**63 - 1
+    ) -> dict[str, list[Entry]]:
+        """Each check's last entries, in the order of time."""
+        query = (
+            f"SELECT {_READ_COLUMNS} FROM entries WHERE dataset = ? AND check_id = ? AND time <= ?"
+            " ORDER BY time DESC LIMIT ?"
+        )
+        limit = -1 if most is None else min(most, 2**63 - 1)
+        with self._transaction() as db:
+            return {
+                check: sorted(map(Entry._make, db.execute(query, (dataset, check, until, limit))))
+                for check in checks
+            }
+
+    @contextmanager
+    def _transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:
+        if not writes and not self._path.exists():
+            raise self._error("does not exist", "io")
+        # A reader too may have to write, to undo the half-done work of a run that was killed.
+        uri = f"{self._path.absolute().as_uri()}?mode={'rwc' if writes else 'rw'}"
+        try:
+            db = sqlite3.connect(uri, _SECONDS_TO_WAIT, isolation_level=None, uri=True)
+            with closing(db):
+                # A writer that began as a reader could not wait for another writer.
+                db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                self._require_table(db, writes)
+                yield db
+                db.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            raise self._error(f"cannot be used: {error}", "io") from None
+        except sqlite3.DatabaseError as error:
+            raise self._error(f"is damaged, or is another kind of file: {error}", "data") from None
+
+    def _require_table(self, db: sqlite3.Connection, writes: bool) -> None:
+        owner, version, tables = db.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if (owner, version, tables) == (0, 0, 0) and writes:
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {_VERSION}")
+            db.execute(_TABLE)
+        elif owner != _APPLICATION_ID:
+            raise self._error("was not written by Parshall", "data")
+        elif version != _VERSION:
+            raise self._error(f"is of version {version}; this Parshall reads {_VERSION}", "data")
+
+    def _error(self, problem: str, kind: Kind) -> Error:
+        return Error(f"the history {self._path} {problem}", kind)

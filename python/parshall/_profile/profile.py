@@ -1,0 +1,167 @@
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from parshall import _core
+from parshall._base.errors import Error
+from parshall._base.pyspark import is_spark
+from parshall._base.running import keeping_interrupts
+from parshall._base.values import Value
+from parshall._check.run import Run, prepare
+from parshall._report.report import read_json
+from parshall._sources.data import Data, load_data, starts_anew
+from parshall._suite.suite import SuiteParts
+
+
+class Lengths(NamedTuple):
+    min: int
+    max: int
+    mean: float
+
+
+class Bin(NamedTuple):
+    """From `low` up to but without `high`. The last one includes its `high`."""
+
+    low: Value
+    high: Value
+    count: int  # type: ignore[assignment]
+
+
+class Frequent(NamedTuple):
+    value: Value
+    count: int  # type: ignore[assignment]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnProfile:
+    """One column, or one field inside a column. What does not apply to its type is empty."""
+
+    name: str
+    type: str
+    guessed: bool
+    count: int
+    nulls: int
+    placeholders: int
+    misfits: int
+    misfit_examples: tuple[str, ...]
+    nans: int
+    infinities: int
+    min: Value
+    max: Value
+    mean: float | None
+    stddev: float | None
+    lengths: Lengths | None
+    pattern: str | None
+    # Whether the next four come from sketches.
+    estimated: bool
+    distinct: int | None
+    quantiles: dict[int, Value]
+    histogram: tuple[Bin, ...]
+    frequent: tuple[Frequent, ...]
+
+
+def _column(fields: dict[str, Any]) -> ColumnProfile:
+    fields["lengths"] = fields["lengths"] and Lengths(*fields["lengths"])
+    fields["quantiles"] = dict(fields["quantiles"])
+    fields["histogram"] = tuple(map(Bin._make, fields["histogram"]))
+    fields["frequent"] = tuple(map(Frequent._make, fields["frequent"]))
+    return ColumnProfile(**fields)
+
+
+class Profile:
+    """The outcome of `parshall.profile`. `profile[name]` is one of its `columns`."""
+
+    def __init__(self, measured: _core.Profile) -> None:
+        self._json = measured.to_json()
+        self.rows: int = measured.rows
+        self.notes: tuple[str, ...] = measured.notes()
+        self.columns: tuple[ColumnProfile, ...] = tuple(map(_column, measured.columns()))
+
+    def __getitem__(self, name: str) -> ColumnProfile:
+        found = [column for column in self.columns if column.name == name]
+        if len(found) != 1:
+            raise KeyError(f"{len(found)} columns are named {name!r}" if found else name)
+        return found[0]
+
+    def to_json(self) -> str:
+        return self._json
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON. A decimal with more digits than a float holds is a `Decimal`."""
+        return read_json(self._json)
+
+    def to_html(self, *, about: str = "") -> str:
+        """A page with plots that needs no other file. `about` says what the data is."""
+        from .page import profile_as_html
+
+        return profile_as_html(self, about, fragment=False)
+
+    def _repr_html_(self) -> str:
+        from .page import profile_as_html
+
+        return profile_as_html(self, "", fragment=True)
+
+    def __repr__(self) -> str:
+        return f"<parshall.Profile: {len(self.columns)} columns, {self.rows} rows>"
+
+    def __str__(self) -> str:
+        from parshall._report.formats.terminal import as_text
+        from .text import draw_profile
+
+        return as_text(partial(draw_profile, self))
+
+
+def run_over(
+    data: Data,
+    threads: int | None,
+    spark: Any,
+    on_progress: Callable[[int, float | None], None] | None = None,
+) -> Run:
+    """One with no checks yet, so that a profile takes the engines that a check takes."""
+    run = prepare(data, [], threads=threads, spark=spark, samples=0)
+    return replace(run, on_progress=on_progress if spark is None else None)
+
+
+def measure(run: Run) -> _core.Profile:
+    if run.on_spark:
+        from parshall.spark.executor._profiles import profile_on_spark
+
+        return profile_on_spark(run)
+    with keeping_interrupts():
+        return _core.profile(load_data(run.data, run.suite.source), run.threads, run.on_progress)
+
+
+def suite_for(run: Run) -> str:
+    measured = measure(run)
+    is_stream = hasattr(run.data, "__arrow_c_stream__") and not is_spark(run.data)
+    restarts = starts_anew(run.data) if is_stream else True
+
+    def try_suite(json: str) -> list[str] | None:
+        if restarts is False:
+            return None
+        try:
+            report = replace(run, suite=SuiteParts(json, "", [], source=run.suite.source)).check()
+        except Error as error:
+            if restarts or error.kind == "suite":
+                raise
+            return None  # Nothing says whether a stream of this kind starts again.
+        if report.rows != measured.rows:
+            return None
+        return ["" if result.status == "passed" else result.message for result in report.checks]
+
+    return measured.suggest(run.now, run.suite.source, try_suite)
+
+
+def profile(data: Data, *, threads: int | None = None, spark: Any = None) -> Profile:
+    """What each column holds, from one pass. `data`, `threads` and `spark` are as for `check`."""
+    return Profile(measure(run_over(data, threads, spark)))
+
+
+def suggest(data: Data, *, threads: int | None = None, spark: Any = None) -> str:
+    """A starter suite that the data passes, as commented YAML.
+
+    The data is read a second time to try the checks that a profile cannot vouch for, if there are
+    any and it can be.
+    """
+    return suite_for(run_over(data, threads, spark))

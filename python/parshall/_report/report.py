@@ -1,0 +1,167 @@
+import json
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from parshall._base.errors import Error, encodable
+from parshall._base.text import one_line
+from parshall._base.values import Value
+from .summary import outcome, run_error, tally, worst_first
+
+if TYPE_CHECKING:
+    from parshall._history.file import Entry
+
+FailOn = Literal["critical", "warning"]
+
+
+class Sample(NamedTuple):
+    """One of the first rows that failed a check."""
+
+    place: str
+    values: str
+
+
+class FailedGroup(NamedTuple):
+    """One of the worst groups of a check with `by`."""
+
+    key: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult:
+    """A row check that was evaluated has the three counts; any other check has `value`.
+
+    It is true if the check passed.
+    """
+
+    id: str
+    check: str
+    severity: Literal["critical", "warning"]
+    status: Literal["passed", "failed", "error"]
+    message: str
+    value: Value = None
+    judged_rows: int | None = None
+    failed_rows: int | None = None
+    skipped_rows: int | None = None
+    samples: tuple[Sample, ...] = ()
+    judged_groups: int | None = None
+    failed_groups: int | None = None
+    worst_groups: tuple[FailedGroup, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.status == "passed"
+
+
+def _result(fields: dict[str, Any]) -> CheckResult:
+    fields["samples"] = tuple(map(Sample._make, fields["samples"]))
+    fields["worst_groups"] = tuple(map(FailedGroup._make, fields.get("worst_groups", ())))
+    return CheckResult(**fields)
+
+
+def _number(text: str) -> float | Decimal:
+    """A float, unless that would lose digits."""
+    return float(text) if Decimal(repr(float(text))) == Decimal(text) else Decimal(text)
+
+
+def read_json(text: str) -> dict[str, Any]:
+    fields: dict[str, Any] = json.loads(text, parse_float=_number)
+    return fields
+
+
+def _checked(fail_on: FailOn) -> FailOn:
+    if fail_on not in ("critical", "warning"):
+        raise ValueError(f'fail_on must be "critical" or "warning", not {fail_on!r}')
+    return fail_on
+
+
+class Report:
+    """The outcome of `parshall.check`. `str(report)` is the table that the command prints.
+
+    It is false if the run failed or had an error, so that it can be asserted.
+    """
+
+    def __init__(self, text: str, checks: list[dict[str, Any]]) -> None:
+        self._json = text
+        fields = self.to_dict()
+        self.status: Literal["passed", "warned", "failed", "error"] = fields["status"]
+        self.rows: int | None = fields["rows"]
+        self.left_out_rows: int | None = fields.get("left_out_rows")
+        self.left_out_files: int | None = fields.get("left_out_files")
+        self.scans: int = fields["scans"]
+        self.notes: tuple[str, ...] = tuple(fields["notes"])
+        self.checks: tuple[CheckResult, ...] = tuple(map(_result, checks))
+        self._error: dict[str, Any] | None = fields.get("error")
+        # Each check's latest entries, if the run had a history.
+        self._history: dict[str, list[Entry]] = {}
+
+    def to_json(self) -> str:
+        return self._json
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON report. A decimal with more digits than a float holds is a `Decimal`."""
+        return read_json(self._json)
+
+    def to_junit(self, *, name: str = "parshall", fail_on: FailOn = "critical") -> str:
+        """JUnit XML, with a test case for each check."""
+        from .formats.junit import report_as_junit
+
+        return report_as_junit(self, name, _checked(fail_on))
+
+    def to_markdown(self) -> str:
+        from .formats.markdown import report_as_markdown
+
+        return report_as_markdown(self)
+
+    def to_html(self, *, about: str = "") -> str:
+        """A page that needs no other file. `about` is a line that says what was checked."""
+        from .formats.page import report_as_html
+
+        return report_as_html(self, about)
+
+    def raise_for_failure(self, *, fail_on: FailOn = "critical") -> None:
+        """Raises `ChecksFailed` where the command's exit status would not be 0."""
+        if self._fails(_checked(fail_on)):
+            raise ChecksFailed(self)
+
+    def _fails(self, fail_on: FailOn) -> bool:
+        return self.status != "passed" and (self.status, fail_on) != ("warned", "critical")
+
+    def _add_note(self, note: str) -> None:
+        """The rest of the JSON stays as it is, with all its digits."""
+        self.notes += (encodable(note),)
+        start = self._json.index("[", self._json.index('"notes":'))
+        end = json.JSONDecoder().raw_decode(self._json, start)[1]
+        notes = json.dumps(self.notes, ensure_ascii=False, indent=2).replace("\n", "\n  ")
+        self._json = self._json[:start] + notes + self._json[end:]
+
+    def _repr_html_(self) -> str:
+        from .formats.page import report_as_html
+
+        return report_as_html(self, "", fragment=True)
+
+    def __bool__(self) -> bool:
+        return not self._fails("critical")
+
+    def __repr__(self) -> str:
+        return f"<parshall.Report {self.status}: {len(self.checks)} checks, {self.rows} rows>"
+
+    def __str__(self) -> str:
+        from .formats.terminal import report_as_text
+
+        return report_as_text(self)
+
+
+class ChecksFailed(Error):  # noqa: N818
+    """From `Report.raise_for_failure`. Its `kind` is "data", unless the report has an error."""
+
+    def __init__(self, report: Report) -> None:
+        broken = [result for result in worst_first(report) if result.status != "passed"]
+        lines = [f"{outcome(result)} {result.id}: {result.message}" for result in broken]
+        lines += filter(None, [run_error(report), *(f"Note: {note}" for note in report.notes)])
+        message = "\n  ".join([f"{report.status.upper()}: {tally(report)}", *map(one_line, lines)])
+        super().__init__(message, report._error["kind"] if report._error else "data")
+        self.report = report
+
+    def __reduce__(self) -> tuple[type["ChecksFailed"], tuple[Report]]:
+        return type(self), (self.report,)

@@ -1,0 +1,1 @@
+"""The data that a run reads, and the files that it may write."""

@@ -1,0 +1,1 @@
+"""Suites, however they are given, and the checks that users write."""

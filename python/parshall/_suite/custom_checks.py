@@ -1,0 +1,189 @@
+"""The three kinds of check that users can write."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from parshall._base.errors import Error
+from parshall._base.values import Value, plain
+from parshall._report.report import CheckResult
+from parshall._sources.data import ArrowStream, Data
+
+Severity = Literal["critical", "warning"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    value: Value = None
+    message: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.passed)
+
+
+class Check:
+    # Class-level defaults, so that a subclass, a dataclass for one, need not call __init__.
+    id: str | None = None
+    severity: Severity = "critical"
+
+    def __init__(self, *, id: str | None = None, severity: Severity | None = None) -> None:  # noqa: A002
+        self._set(id=id, severity=severity)
+
+    def _set(self, **options: object) -> None:
+        vars(self).update({name: value for name, value in options.items() if value is not None})
+
+    def run(self, data: Data) -> CheckResult:
+        """Runs this check by itself, as a unit test would."""
+        from parshall._check.api import check
+
+        return check(data, [self]).checks[0]
+
+
+class RowCheck(Check, ABC):
+    """Judges each row, in the shared scan."""
+
+    where: str | None = None
+    by: Sequence[str] = ()
+    tolerance: float = 0
+    nulls: Literal["skip", "fail"] = "skip"
+    allow_empty: bool = False
+
+    def __init__(
+        self,
+        *,
+        id: str | None = None,  # noqa: A002
+        severity: Severity | None = None,
+        where: str | None = None,
+        by: Sequence[str] | None = None,
+        tolerance: float | None = None,
+        nulls: Literal["skip", "fail"] | None = None,
+        allow_empty: bool | None = None,
+    ) -> None:
+        super().__init__(id=id, severity=severity)
+        self._set(where=where, by=by, tolerance=tolerance, nulls=nulls, allow_empty=allow_empty)
+
+    @abstractmethod
+    def predicate(self) -> str:
+        """An expression that is true for a good row."""
+
+
+class ObservableCheck(Check, ABC):
+    """Judges aggregates, which the shared scan computes."""
+
+    where: str | None = None
+    by: Sequence[str] = ()
+    allow_empty: bool = False
+
+    def __init__(
+        self,
+        *,
+        id: str | None = None,  # noqa: A002
+        severity: Severity | None = None,
+        where: str | None = None,
+        by: Sequence[str] | None = None,
+        allow_empty: bool | None = None,
+    ) -> None:
+        super().__init__(id=id, severity=severity)
+        self._set(where=where, by=by, allow_empty=allow_empty)
+
+    @abstractmethod
+    def aggregations(self) -> Mapping[str, str]:
+        """Aggregate expressions, by names that are private to this check."""
+
+    @abstractmethod
+    def judge(self, values: Mapping[str, Any]) -> Verdict | bool:
+        """Gets each aggregation's value by its name. NULL is None."""
+
+
+class ClassicCheck(Check, ABC):
+    """Reads the data itself, after the shared scan."""
+
+    @abstractmethod
+    def evaluate(self, data: ArrowStream) -> Verdict | bool:
+        """Each stream that is read from `data` is one more scan. Of a Spark DataFrame, `data`
+        is that DataFrame."""
+
+
+class Adapter:
+    """A user's check as the extension wants it, with what it returns checked for type."""
+
+    def __init__(self, check: Check, name: str | None = None) -> None:
+        self._check: Any = check
+        self._data: object = None
+        self.contract = "row" if isinstance(check, RowCheck) else "classic"
+        if isinstance(check, ObservableCheck):
+            self.contract = "observable"
+        self.name = name or type(check).__name__
+        self.id = str(check.id or "")
+        self.warning = self._choice("severity", "critical", "warning")
+        self.where = self._option("where", None) or ""
+        self.by = self._group_columns()
+        self.tolerance = float(self._option("tolerance", 0))
+        self.fail_nulls = self._choice("nulls", "skip", "fail")
+        self.allow_empty = bool(self._option("allow_empty", False))
+
+    def _option(self, name: str, default: Any) -> Any:
+        """In a check that has no such option, an attribute of that name is the user's own."""
+        contracts = (RowCheck, ObservableCheck, ClassicCheck)
+        has_option = any(isinstance(self._check, c) and hasattr(c, name) for c in contracts)
+        return getattr(self._check, name) if has_option else default
+
+    def _group_columns(self) -> list[str]:
+        by = self._option("by", None) or ()
+        names = [by] if isinstance(by, str) else by
+        if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
+            raise Error(f"{self.name}: by must be a list of column names, not {by!r}", "suite")
+        return list(names)
+
+    def _choice(self, name: str, first: str, second: str) -> bool:
+        word = self._option(name, first)
+        if word not in (first, second):
+            raise Error(f"{self.name}: {name} must be {first} or {second}, not {word!r}", "suite")
+        return bool(word == second)
+
+    def parameters(self) -> str:
+        """Its public attributes, without the memory addresses that would change from run to run."""
+        public = {k: v for k, v in vars(self._check).items() if not k.startswith("_")}
+        return json.dumps(public, sort_keys=True, default=_stable_text)
+
+    def predicate(self) -> str:
+        predicate = self._check.predicate()
+        if not isinstance(predicate, str):
+            raise TypeError(f"predicate() must return expression text, not {predicate!r}")
+        return predicate
+
+    def aggregations(self) -> dict[str, str]:
+        named = self._check.aggregations()
+        if not isinstance(named, Mapping) or not all(
+            isinstance(text, str) for pair in named.items() for text in pair
+        ):
+            raise TypeError(f"aggregations() must map names to expression text, not {named!r}")
+        return dict(named)
+
+    def judge(self, values: dict[str, Value]) -> Verdict:
+        return _verdict(self._check.judge(values))
+
+    def evaluate(self, data: ArrowStream) -> Verdict:
+        return _verdict(self._check.evaluate(data if self._data is None else self._data))
+
+    def read_instead(self, data: object) -> None:
+        self._data = data
+
+
+def _stable_text(value: object) -> str:
+    if isinstance(value, set | frozenset):
+        return str(sorted(map(_stable_text, value)))
+    text = str(value)
+    return getattr(value, "__qualname__", type(value).__name__) if " at 0x" in text else text
+
+
+def _verdict(given: object) -> Verdict:
+    passed = plain(given.passed if isinstance(given, Verdict) else given)
+    if not isinstance(passed, bool):
+        raise TypeError(f"a check must return a Verdict, True or False, not {given!r}")
+    if isinstance(given, Verdict):
+        return Verdict(passed, given.value, str(given.message))
+    return Verdict(passed)

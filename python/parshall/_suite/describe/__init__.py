@@ -1,0 +1,1 @@
+"""The catalogue as a listing, a reference page and a JSON Schema."""

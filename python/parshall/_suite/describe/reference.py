@@ -1,0 +1,43 @@
+"""The page docs/reference.md."""
+
+from collections.abc import Sequence
+
+from parshall._suite.catalogue import Key, Kind, shared_keys
+
+_START = """\
+# Reference
+
+<!-- The output of `parshall checks --built-in --format markdown`. -->
+
+Every check and its keys. [Checks](checks.md) explains suites, bounds and reports, and
+[Extending](extending.md) how to add a check to this list and get completion in an editor.
+
+A bound is a number, a date, a timestamp or a `:parameter`. A check that has both `column` and
+`columns` takes one of the two."""
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [
+        "| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in (header, *rows)
+    ]
+    return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
+
+
+def _keys(keys: Sequence[Key]) -> str:
+    rows = [(f"`{key.name}`", key.takes + ", required" * key.required, key.doc) for key in keys]
+    return _table(("Key", "Takes", "Meaning"), rows) if rows else ""
+
+
+def reference_page(kinds: Sequence[Kind]) -> str:
+    index = [
+        (f"[`{kind.name}`](#{kind.name})", "yes" if kind.judges_rows else "no", kind.doc)
+        for kind in kinds
+    ]
+    parts = [_START, _table(("Check", "Row check", "Meaning"), index)]
+    for title, keys in shared_keys().items():
+        parts += [f"## {title}", _keys(keys)]
+    for kind in kinds:
+        example = kind.example and f"```yaml\nchecks:\n  - {kind.example}\n```"
+        origin = kind.package and f"From the package `{kind.package}`."
+        parts += [f"## {kind.name}", kind.doc, origin, _keys(kind.keys), example]
+    return "\n\n".join(filter(None, parts))

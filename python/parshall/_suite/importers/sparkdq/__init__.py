@@ -1,0 +1,1 @@
+"""SparkDQ's configs."""

@@ -1,0 +1,1 @@
+"""Accumulators on Spark that count each row once."""

@@ -1,0 +1,1 @@
+"""UDFs that hold accumulators, in SQL text."""

@@ -1,0 +1,1 @@
+"""Users' aggregators on Spark."""

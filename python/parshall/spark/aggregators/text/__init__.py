@@ -1,0 +1,1 @@
+"""Aggregators in SQL text."""

@@ -1,0 +1,1 @@
+"""What reaches into PySpark, and makes classic Spark and Connect look alike."""

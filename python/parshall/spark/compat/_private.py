@@ -1,0 +1,477 @@
+"""Every part of PySpark that Parshall uses and PySpark does not promise to keep."""
+
+import contextlib
+import copy
+import functools
+import importlib
+import os
+import pickle
+import sys
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pyspark
+
+from parshall._base.errors import Error
+from . import _requests
+from ._patches import Patches
+
+ADVICE = "install a PySpark from 4.1 to 4.3, or a newer Parshall"
+
+_CLIENT = "pyspark.sql.connect.client.core:SparkConnectClient"
+_CHECKPOINT = "pyspark.sql.connect.plan:CachedRemoteRelation"
+
+# What `require` looks for: "module:attribute", or ":attribute" of the session.
+_EVERYWHERE = [
+    ":catalog._sparkSession",
+    "pyspark.accumulators:_accumulatorRegistry",
+    "pyspark.util:PythonEvalType",
+]
+_CLASSIC = [
+    ":_jsparkSession",
+    ":_jvm",
+    "pyspark.core.rdd:PipelinedRDD._jrdd",
+    ":sparkContext._jsc",
+    "pyspark.sql.classic.dataframe:DataFrame.rdd.func",
+    "pyspark.sql.functions.builtin:_invoke_function",
+    "pyspark.sql.udf:UserDefinedFunction",
+]
+_CONNECT = [
+    "pyspark.sql.connect.dataframe:DataFrame._explain_string",
+    "pyspark.sql.connect.plan:CachedRelation",
+    _CHECKPOINT,
+    "pyspark.sql.connect.udf:UserDefinedFunction",
+    f"{_CLIENT}._execute",
+    f"{_CLIENT}._execute_and_fetch_as_iterator",
+    f"{_CLIENT}._execute_plan_request_with_metadata",
+    f"{_CLIENT}._verify_response_integrity",
+    f"{_CLIENT}.to_table_as_iterator",
+    ":client._session_id",
+]
+
+
+def is_connect(value: object) -> bool:
+    return any(base.__module__.startswith("pyspark.sql.connect.") for base in type(value).__mro__)
+
+
+def _find(path: str, spark: object = None) -> Any:
+    module, _, attributes = path.partition(":")
+    start = importlib.import_module(module) if module else spark
+    return functools.reduce(getattr, attributes.split("."), start)
+
+
+def require(spark: Any) -> None:
+    missing = []
+    for path in _EVERYWHERE + (_CONNECT if is_connect(spark) else _CLASSIC):
+        try:
+            _find(path, spark)
+        except (ImportError, AttributeError):
+            missing.append(path.replace(":", ".").lstrip("."))
+    if missing:
+        raise unsupported(f"which lacks {', '.join(missing)}")
+
+
+def unsupported(reason: str) -> Error:
+    version = pyspark.__version__
+    return Error(f"Parshall cannot work with PySpark {version}, {reason}; {ADVICE}", "suite")
+
+
+def require_pinned_threads(spark: Any) -> None:
+    if not is_connect(spark) and os.environ.get("PYSPARK_PIN_THREAD", "true").lower() != "true":
+        raise Error(
+            "accumulators need PySpark's pinned threads, to tell one action's jobs from another's; "
+            "unset PYSPARK_PIN_THREAD",
+            "suite",
+        )
+
+
+def require_own_session() -> None:
+    """Before 4.3, any request of the client could take the reports that this process awaits."""
+    program = getattr(sys.modules["__main__"].__spec__, "name", "")
+    version = tuple(map(int, pyspark.__version__.split(".")[:2]))
+    if program.endswith(".foreach_batch_worker") and version < (4, 3):
+        raise Error(
+            "an accumulator inside foreachBatch on Spark Connect needs Spark 4.3, which gives the "
+            "function a session of its own",
+            "suite",
+        )
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The classes behind one kind of session."""
+
+    frame: Any
+    udf: Any
+    grouped: Any
+    cogrouped: Any
+    catalog: Any
+    writer: Any
+    writer_v2: Any
+    merge_writer: Any
+    stream_writer: Any
+
+
+def classes_of(spark: object) -> Classes:
+    connect = is_connect(spark)
+    sql = "pyspark.sql.connect" if connect else "pyspark.sql"
+    return Classes(
+        frame=_find(f"{sql if connect else 'pyspark.sql.classic'}.dataframe:DataFrame"),
+        udf=_find(f"{sql}.udf:UserDefinedFunction"),
+        grouped=_find(f"{sql}.group:GroupedData"),
+        cogrouped=_find(f"{sql}.{'group' if connect else 'pandas.group_ops'}:PandasCogroupedOps"),
+        catalog=_find(f"{sql}.catalog:Catalog"),
+        writer=_find(f"{sql}.readwriter:DataFrameWriter"),
+        writer_v2=_find(f"{sql}.readwriter:DataFrameWriterV2"),
+        merge_writer=_find(f"{sql}.merge:MergeIntoWriter"),
+        stream_writer=_find(f"{sql}.streaming.readwriter:DataStreamWriter"),
+    )
+
+
+def private_actions(frame_class: type) -> str:
+    """The pandas API of a recent Spark calls one in place of `toPandas`."""
+    return "_to_pandas" if hasattr(frame_class, "_to_pandas") else ""
+
+
+def udf_kind(udf: Any) -> str:
+    """Such as "SQL_BATCHED_UDF"."""
+    kinds = vars(_find("pyspark.util:PythonEvalType"))
+    return next(
+        str(name) for name, kind in kinds.items() if name.isupper() and kind == udf.evalType
+    )
+
+
+def is_broadcast(value: object) -> bool:
+    """A client of Connect need not have the class."""
+    return type(value).__module__ == "pyspark.core.broadcast" and hasattr(type(value), "destroy")
+
+
+def udf_name(udf: Any) -> str:
+    return str(udf._name)
+
+
+def session_key(spark: Any) -> str:
+    """The same for each Python object that stands for one session."""
+    return str(spark.session_id if is_connect(spark) else spark._jsparkSession.sessionUUID())
+
+
+def session_of_catalog(catalog: Any) -> Any:
+    return catalog._sparkSession
+
+
+def session_of_delta(table_or_builder: Any) -> Any:
+    return table_or_builder._spark
+
+
+def pipelined_rdd_class() -> Any:
+    """Every function of an RDD is given to it."""
+    return _find("pyspark.core.rdd:PipelinedRDD")
+
+
+def active_session_key(spark: Any) -> str | None:
+    """Of the session, of the same kind as this one, that is active on this thread."""
+    if is_connect(spark):
+        active = type(spark).getActiveSession()
+        return active and session_key(active)
+    if spark.sparkContext._jsc is None:  # It has been stopped.
+        return None
+    active = getattr(spark._jvm, "org.apache.spark.sql.classic.SparkSession").getActiveSession()
+    return active.get().sessionUUID() if active.isDefined() else None
+
+
+def unplanned(frame: Any) -> Any:
+    """A classic frame keeps its first plan, with that plan's shuffles and caches."""
+    return frame if is_connect(frame) else frame.select("*")
+
+
+def explained(frame: Any, mode: str) -> str:
+    """What `explain` prints, which cannot be caught without taking stdout from other threads."""
+    if is_connect(frame):
+        return str(frame._explain_string(mode=mode))
+    query = unplanned(frame)._jdf.queryExecution()
+    return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(query, mode))
+
+
+def part_marked(frames: Iterable[Any], mark: str) -> Any:
+    """The frame of the first filter in their plans whose condition has this text, or None."""
+    parts = (_part_marked(frame, mark) for frame in frames)
+    return next((part for part in parts if part is not None), None)
+
+
+def _part_marked(frame: Any, mark: str) -> Any:
+    spark = frame.sparkSession
+    if is_connect(frame):
+        relation = _relation_marked(frame._plan.to_proto(spark.client), mark.encode())
+        cached = _find("pyspark.sql.connect.plan:CachedRelation")
+        return None if relation is None else type(frame)(cached(copy.deepcopy(relation)), spark)
+    pending = [frame._jdf.queryExecution().analyzed()]
+    while pending:
+        node = pending.pop()
+        if node.nodeName() == "Filter" and mark in node.condition().toString():
+            datasets = getattr(spark._jvm, "org.apache.spark.sql.classic.Dataset")
+            return type(frame)(datasets.ofRows(spark._jsparkSession, node), spark)
+        pending += reversed([*_items(node.children()), *_items(node.subqueries())])
+    return None
+
+
+def _relation_marked(plan: Any, mark: bytes) -> Any:
+    pending = [plan]
+    while pending:
+        message = pending.pop()
+        is_filter = message.DESCRIPTOR.name == "Relation" and message.HasField("filter")
+        if is_filter and mark in message.filter.condition.SerializeToString():
+            return message
+        for field, value in message.ListFields():
+            if field.message_type and not field.message_type.GetOptions().map_entry:
+                pending += [value] if hasattr(value, "ListFields") else value
+    return None
+
+
+def _items(scala_sequence: Any) -> Iterator[Any]:
+    return map(scala_sequence.apply, range(scala_sequence.size()))
+
+
+def own_text(column: Any) -> str:
+    """Classic prints the plan of a correlated subquery, whose columns are another frame's."""
+    text = repr(column)
+    if "\n" not in text or is_connect(column):
+        return text
+    spark = _find("pyspark.sql:SparkSession").active()
+    return str(spark._jsparkSession.expression(column._jc).toString())
+
+
+def substituted(spark: Any, column: Any, columns: Mapping[str, Any]) -> Any:
+    """The column, with one of `columns` in place of each call whose only argument has its name."""
+    if is_connect(spark):
+        return type(column)(_substituted_on_connect(column._expr, columns))
+    utils = getattr(spark._jvm, "org.apache.spark.sql.classic.ExpressionUtils")
+
+    def changed(expression: Any) -> Any:
+        if not any(name in expression.toString() for name in columns):
+            return expression
+        children = list(_items(expression.children()))
+        if [child.nodeName() for child in children] == ["UnresolvedAttribute"]:
+            return spark._jsparkSession.expression(columns[children[0].nameParts().head()]._jc)
+        return expression.withNewChildren(spark._jvm.PythonUtils.toSeq([*map(changed, children)]))
+
+    return type(column)(utils.column(changed(spark._jsparkSession.expression(column._jc))))
+
+
+def _substituted_on_connect(part: Any, columns: Mapping[str, Any]) -> Any:
+    if type(part) in (list, tuple):
+        return type(part)(_substituted_on_connect(item, columns) for item in part)
+    if type(part).__module__ not in (f"pyspark.sql.connect.{m}" for m in ("expressions", "window")):
+        return part
+    if type(part).__name__ == "UnresolvedFunction" and len(part._args) == 1:
+        (argument,) = part._args
+        if type(argument).__name__ == "ColumnReference" and argument.name() in columns:
+            return columns[argument.name()]._expr
+    other = copy.copy(part)
+    vars(other).update({k: _substituted_on_connect(v, columns) for k, v in vars(part).items()})
+    return other
+
+
+def set_pivot_values(grouped: Any, values: list[Any]) -> None:
+    """Connect's `pivot` takes no null."""
+    grouped._pivot_values = values
+
+
+def has_stopped(query: Any) -> bool:
+    """Whether a classic stream's whole application has."""
+    return bool(query._jsq.sparkSession().sparkContext().isStopped())
+
+
+def last_committed_batch(query: Any) -> int:
+    """Of a classic stream, or -1. A stream without a checkpoint deletes its log when it stops."""
+    logged = query._jsq.streamingQuery().commitLog().getLatestBatchId()
+    progress = query.lastProgress
+    reported = progress["batchId"] - ("addBatch" not in progress["durationMs"]) if progress else -1
+    return int(max(reported, logged.get() if logged.isDefined() else -1))
+
+
+def pinned(frame: Any, column: Any) -> Any:
+    """On classic, an alias that is the same column of each frame that is made with it."""
+    if is_connect(frame):
+        return column
+    spark = frame.sparkSession
+    utilities = getattr(spark._jvm, "org.apache.spark.sql.classic.ExpressionUtils")
+    return type(column)(utilities.column(spark._jsparkSession.expression(column._jc)))
+
+
+def in_place_of(old: Any, new: Any) -> Any:
+    """On Connect, `old.name` is then a column of the new frame too."""
+    if is_connect(new):
+        new._plan._root_plan_id = old._plan._plan_id
+    return new
+
+
+def wrap_named_calls(
+    spark: Any, patches: Patches, expr: Callable[..., Any], call: Callable[..., Any]
+) -> None:
+    """Puts `expr(original, text)` around functions.expr, and `call(original, name, *columns)`
+    around call_function and call_udf, even where a program has imported these by name.
+    """
+    if is_connect(spark):
+        functions = importlib.import_module("pyspark.sql.connect.functions")
+        # The parameter's name is PySpark's, as a caller may use it.
+        patches.wrap(functions, "expr", lambda original, str: expr(original, str))  # noqa: A006
+        for name in ("call_function", "call_udf"):
+            patches.wrap(functions, name, call)
+        return
+    column = _find("pyspark.sql.classic.column:Column")
+
+    def invoke(original: Any, function: str, *args: Any) -> Any:
+        if function == "expr":
+            return expr(functools.partial(original, function), *args)
+        if function not in ("call_function", "call_udf"):
+            return original(function, *args)
+        name, given = args
+        columns = [column(given.apply(i)) for i in range(given.size())]
+        return call(lambda *_: original(function, *args), name, *columns)
+
+    patches.wrap(_find("pyspark.sql.functions:builtin"), "_invoke_function", invoke)
+
+
+def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, bool]]:
+    """For each way in which it is made from a wanted RDD: that one's number, the first shuffle on
+    the way, and whether anything is persisted before that shuffle.
+    """
+    pending: list[tuple[Any, int | None, bool]] = [(rdd._jrdd.rdd(), None, False)] if wanted else []
+    seen = set()
+    while pending:
+        node, shuffle, is_persisted = pending.pop()
+        way = node.id(), shuffle, is_persisted or node.getStorageLevel().isValid()
+        # An RDD is numbered after those that it is made from.
+        if way in seen or way[0] < min(wanted):
+            continue
+        seen.add(way)
+        if way[0] in wanted:
+            yield way
+            continue
+        for parent in _items(node.dependencies()):
+            if parent.getClass().getSimpleName().endswith("ShuffleDependency"):
+                pending.append((parent.rdd(), parent.shuffleId(), False))
+            else:
+                pending.append((parent.rdd(), *way[1:]))
+
+
+# Reports travel as the updates of a PySpark accumulator with this number.
+_CHANNEL = 1 << 40
+_MARK = "parshall reports"
+
+Receive = Callable[[bytes], None]
+
+
+def send_when_task_ends(key: Hashable, report: Callable[[], bytes]) -> None:
+    """On a worker, once for each key. Nothing is sent if the task fails, or does not read this
+    worker's last row.
+    """
+    registry = _find("pyspark.accumulators:_accumulatorRegistry")
+    registry.setdefault(_CHANNEL, _Outbox()).reports.setdefault(key, report)
+
+
+class _Outbox:
+    def __init__(self) -> None:
+        self.reports: dict[Hashable, Callable[[], bytes]] = {}
+
+    @property
+    def _value(self) -> tuple[str, list[bytes]]:
+        return _MARK, [report() for report in self.reports.values()]
+
+
+class _Inbox:
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+
+    def __iadd__(self, update: tuple[str, list[bytes]]) -> "_Inbox":
+        for report in update[1]:
+            self._receive(report)
+        return self
+
+
+def receive_on_classic(receive: Receive) -> None:
+    """A task's reports come before its job ends."""
+    _find("pyspark.accumulators:_accumulatorRegistry")[_CHANNEL] = _Inbox(receive)
+
+
+def receive_on_connect(
+    patches: Patches, receive: Receive, job_tag: Callable[[], str | None]
+) -> None:
+    """Reports come at the end of whichever request of their session is the next to succeed."""
+
+    def tagged(original: Any, *args: Any, **kwargs: Any) -> Any:
+        request = original(*args, **kwargs)
+        if tag := job_tag():
+            request.tags.append(tag)
+        return request
+
+    def tapped(original: Any, client: Any, response: Any) -> None:
+        original(client, response)
+        for metric in getattr(response, "observed_metrics", ()):
+            if metric.name == "__python_accumulator__":
+                for value in metric.values:
+                    if _MARK.encode() in value.binary:
+                        for report in pickle.loads(value.binary)[1][1]:
+                            receive(report)
+
+    errors = importlib.import_module("pyspark.errors.exceptions.connect")
+
+    def is_answer(error: BaseException) -> bool:
+        # A broken connection gives one of the base classes themselves.
+        bases = errors.SparkConnectException, errors.SparkConnectGrpcException
+        # The server discards an answer that is left unread for some minutes.
+        is_discarded = "[INVALID_HANDLE." in str(error)
+        return isinstance(error, bases) and type(error) not in bases and not is_discarded
+
+    def execute(original: Any, client: Any, req: Any) -> None:
+        with _requests.in_flight(req.session_id, is_answer):
+            original(client, req)
+
+    def fetch(original: Any, client: Any, req: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
+        items = original(client, req, *args, **kwargs)
+        if req.plan.command.HasField("streaming_query_listener_bus_command"):
+            yield from items  # It is over on the server at once, though events keep coming.
+            return
+        with _requests.in_flight(req.session_id, is_answer) as request, contextlib.closing(items):
+            for item in items:
+                request.heard_at = time.monotonic()
+                yield item
+
+    def iterate(original: Any, client: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
+        return _requests.read_at_will(client._session_id, original(client, *args, **kwargs))
+
+    client = _find(_CLIENT)
+    patches.wrap(client, "_execute_plan_request_with_metadata", tagged)
+    patches.wrap(client, "_verify_response_integrity", tapped)
+    patches.wrap(client, "_execute", execute)
+    patches.wrap(client, "_execute_and_fetch_as_iterator", fetch)
+    patches.wrap(client, "to_table_as_iterator", iterate)
+
+
+@functools.cache
+def defer_checkpoint_releases() -> None:
+    """From now on, Connect releases a dropped checkpoint just before its session's next request.
+
+    PySpark's finalizer sends a request of its own and discards the answer, with any reports in it.
+    It also hangs at exit, and in a thread that gRPC starts while it holds its channel's lock.
+    """
+
+    def finalize(checkpoint: Any) -> None:
+        if session := checkpoint._spark_session:
+            vars(session.client).setdefault("_parshall_dropped", []).append(checkpoint._relation_id)
+
+    def new_request(original: Any, client: Any, *args: Any, **kwargs: Any) -> Any:
+        while getattr(client, "_parshall_dropped", None):
+            with contextlib.suppress(Exception):  # The end of the session releases it in any case.
+                relation_id, release = client._parshall_dropped.pop(), original(client)
+                command = release.plan.command.remove_cached_remote_relation_command
+                command.relation.relation_id = relation_id
+                client._execute(release)
+        return original(client, *args, **kwargs)
+
+    # They are never undone, as a checkpoint outlives the call that made it.
+    patches = Patches()
+    patches.wrap(_find(_CLIENT), "_execute_plan_request_with_metadata", new_request)
+    patches.set(_find(_CHECKPOINT), "__del__", finalize)

@@ -1,0 +1,1 @@
+"""Runs suites, splits and profiles on Spark."""

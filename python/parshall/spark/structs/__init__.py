@@ -1,0 +1,1 @@
+"""The struct functions on Spark."""

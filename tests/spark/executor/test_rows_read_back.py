@@ -1,0 +1,31 @@
+"""Spark reads the rows that are written as it read the input."""
+
+import pytest
+
+from helpers import write
+from parshall._check.run import prepare
+from parshall._check.split import check_with_quarantine
+
+KEPT = {"id": "kept", "check": "between", "column": "n", "min": 1, "tolerance": 1}
+
+
+@pytest.mark.parametrize("local", ["1", "TIMESTAMP_NTZ '2024-01-02 03:04:05'"])
+def test_old_dates_and_instants_do_not_shift(spark, setting, tmp_path, local):
+    setting("spark.sql.session.timeZone", "Asia/Tokyo")
+    at = "TIMESTAMP '1000-01-02 03:04:05.000006'"
+    columns = f"1 AS n, DATE '0001-01-01' AS day, {at} AS at, map('k', array({at})) AS ats"
+    given, out = str(tmp_path / "in"), str(tmp_path / "out")
+    spark.sql(f"SELECT {columns}, {local} AS local").write.parquet(given)
+    spark.range(2).selectExpr("id", "id AS day").write.partitionBy("day").csv(out)
+    check_with_quarantine(prepare(given, [KEPT]), out, None, True)
+    before, after = (spark.read.parquet(path) for path in (given, out))
+    assert (after.schema, after.toArrow()) == (before.schema, before.toArrow())
+
+
+def test_workers_write_plain_spellings_and_no_formula(spark, tmp_path):
+    data = write(tmp_path / "in.jsonl", '{"n": "2,5", "s": "-"}\n{"n": "-1.250,5", "s": "=1"}\n')
+    suite = {"source": {"decimal": ",", "null_values": ["-"]}, "checks": [KEPT]}
+    good, bad = tmp_path / "good.jsonl", tmp_path / "bad.csv"
+    check_with_quarantine(prepare(data, suite, spark=spark), str(good), str(bad), False)
+    assert good.read_text() == '{"n":"2.5","s":null}\n'
+    assert bad.read_text().splitlines()[1].startswith("-1250.5,'=1,")

@@ -1,0 +1,143 @@
+"""Rows are split on Spark as they are embedded."""
+
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import parshall
+from helpers import write
+from parshall._check.run import prepare
+from parshall._check.split import check_with_quarantine
+
+SUITE = [
+    {"id": "positive", "check": "between", "column": "n", "min": 1, "tolerance": 0.5},
+    {"id": "named", "check": "not_null", "column": "the.name", "severity": "warning"},
+    {"check": "distinct_ratio", "column": "n", "min": 0.01},
+]
+ROWS = pa.table(
+    {
+        "i": range(80),
+        "n": [i % 5 for i in range(80)],
+        "the.name": [None if i % 3 == 0 else f"0{i}" for i in range(80)],
+        "nested": [{"xs": [i, None]} for i in range(80)],
+        "_failed_checks": ["old"] * 80,
+    }
+)
+
+
+def rows_of(part):
+    table = part if isinstance(part, pa.Table) else part.toArrow()
+    return sorted(table.to_pylist(), key=lambda row: int(row["i"]))
+
+
+def assert_equal_parts(ours, embedded):
+    for name in ("passed", "failed", "warned"):
+        assert rows_of(getattr(ours, name)) == rows_of(getattr(embedded, name)) != []
+    assert ours.report.to_dict() == embedded.report.to_dict()
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Enough for two tasks."""
+    (tmp_path / "in").mkdir()
+    for i in range(40):
+        pq.write_table(ROWS.slice(2 * i, 2), tmp_path / f"in/{i:02}.parquet")
+    return tmp_path / "in"
+
+
+def test_a_frame(session, frame_of):
+    frame = frame_of(ROWS, 2)
+    parts = parshall.split(frame, SUITE)
+    assert_equal_parts(parts, parshall.split(ROWS, SUITE))
+    assert parts.passed.schema == frame.schema
+
+
+def test_a_frame_that_gives_other_rows_each_time(session, frame_of, engine):
+    from pyspark.sql import functions
+
+    draw = (parshall if engine == "embedded" else functions).udf(
+        lambda _: random.SystemRandom().randrange(2), "int"
+    )
+    parts = parshall.split(frame_of(ROWS.select(["i"]), 2).withColumn("n", draw("i")), SUITE[:1])
+    passed, failed = rows_of(parts.passed), rows_of(parts.failed)
+    assert sorted(row["i"] for row in passed + failed) == list(range(80))
+    assert [row["n"] for row in passed + failed] == [1] * len(passed) + [0] * len(failed)
+    assert (parts.report.checks[0].failed_rows, parts.report.scans) == (len(failed), 1)
+
+
+def test_a_clean_frame_keeps_types_that_only_spark_has(spark):
+    frame = spark.range(1, 3, 1, 1).selectExpr("id AS n", "parse_json('[1]') AS v")
+    parts = parshall.split(frame, SUITE[:1])
+    assert (parts.passed.schema, parts.passed.count()) == (frame.schema, 2)
+    assert (parts.failed.columns, parts.failed.count()) == (["n", "v", "_failed_checks"], 0)
+
+
+def test_files(spark, files):
+    assert_equal_parts(parshall.split(files, SUITE, spark=spark), parshall.split(files, SUITE))
+
+
+def test_keys_and_the_suites_where(spark, frame_of, files):
+    known = {"id": "known", "check": "foreign_key", "column": "n", "ref": "keys"}
+    once = {"id": "once", "check": "unique", "column": "n", "where": "i < 7", "severity": "warning"}
+    suite, keys = {"where": "i < 70", "checks": [known, once]}, pa.table({"n": [0, 1, 2]})
+    embedded = parshall.split(ROWS, suite, refs={"keys": keys})
+    assert_equal_parts(parshall.split(files, suite, refs={"keys": keys}, spark=spark), embedded)
+    on_frames = parshall.split(frame_of(ROWS, 2), suite, refs={"keys": frame_of(keys, 1)})
+    assert_equal_parts(on_frames, embedded)
+
+
+def test_types_that_spark_lacks_are_widened_but_never_cut(spark, tmp_path):
+    path = tmp_path / "a.parquet"
+    big = pa.array([2**64 - 1], pa.uint64())
+    pq.write_table(pa.table({"n": big, "at": pa.array([1000], pa.timestamp("ns"))}), path)
+    passed = parshall.split(path, SUITE[:1], spark=spark).passed
+    assert passed.selectExpr("n", "unix_micros(at)").collect() == [(2**64 - 1, 1)]
+    pq.write_table(pa.table({"n": big, "at": pa.array([1001], pa.timestamp("ns"))}), path)
+    with pytest.raises(parshall.Error, match="cannot hold the column 'at' unchanged"):
+        parshall.split(path, SUITE[:1], spark=spark)
+
+
+def test_spark_reads_the_passed_rows_as_it_read_the_input(spark, tmp_path):
+    times = ", ".join(f"(1, TIMESTAMP '{year}-12-31 01:02:03.000004')" for year in (1969, 9999))
+    spark.sql(f"VALUES {times} AS t(n, at)").coalesce(1).write.parquet(str(tmp_path / "in"))
+    check_with_quarantine(prepare(tmp_path / "in", SUITE[:1]), str(tmp_path / "out"), None, False)
+    before, after = (spark.read.parquet(str(tmp_path / name)).toArrow() for name in ("in", "out"))
+    assert after == before
+
+
+def quarantined(data, folder, suite, **options):
+    run = prepare(data, suite, **options)
+    report = check_with_quarantine(run, str(folder / "good"), str(folder / "bad.csv"), False)
+    assert sorted(path.name for path in folder.iterdir()) == ["bad.csv", "good"]
+    return report.scans, pq.read_table(folder / "good"), (folder / "bad.csv").read_text()
+
+
+def test_text_that_widens_late_is_written_as_it_is_embedded(spark, tmp_path):
+    path = write(tmp_path / "a.csv", "n\n00\nx\n" + "1\n" * 20_000 + "2.5\n")
+    suite = [{"id": "positive", "check": "satisfies", "expr": "n + 0 > 0", "tolerance": 0.5}]
+    ours = quarantined(path, tmp_path / "spark", suite, spark=spark)
+    assert ours == quarantined(path, tmp_path / "embedded", suite)
+    assert (ours[0], len(ours[1])) == (2, 20_001)
+
+
+def test_a_task_that_is_retried_writes_its_rows_once(spark, files, tmp_path, monkeypatch):
+    from parshall.spark.executor import _split
+
+    write_shards, log = _split._write_shards, tmp_path / "lost"
+    log.mkdir()
+
+    def lose_first_attempt(*arguments):
+        from pyspark import TaskContext
+
+        outcomes, task = list(write_shards(*arguments)), TaskContext.get()
+        if task.attemptNumber() == 0:
+            (log / str(task.partitionId())).touch()
+            raise OSError("lost after its files were written")
+        return iter(outcomes)
+
+    monkeypatch.setattr(_split, "_write_shards", lose_first_attempt)
+    ours = quarantined(files, tmp_path / "spark", SUITE, spark=spark)
+    assert sorted(path.name for path in log.iterdir()) == ["0", "1"]
+    assert ours == quarantined(files, tmp_path / "embedded", SUITE)
