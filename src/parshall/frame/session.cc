@@ -9,7 +9,7 @@
 #include "parshall/frame/session_state.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/files/file_source.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/table_source.h"
 #include "parshall/source/text/typed_source.h"
 
@@ -18,7 +18,7 @@ namespace {
 
 std::shared_ptr<const Source> Open(const Data& data, const SessionOptions& options) {
   const Poll poll = PollFor({.on_progress = options.on_progress});
-  return WithParsedText(WithSureHeader(DataAccess::Open(data, poll, Inspection::kAllRows)));
+  return WithParsedText(data.opener().Open({.poll = poll, .inspection = Inspection::kAllRows}));
 }
 
 /// What is replaced is freed after the lock, as that may call into Python.
@@ -52,8 +52,7 @@ Session::Session(SessionOptions options) : state_(std::make_shared<SessionState>
 uint64_t Session::id() const { return state_->id; }
 
 Frame Session::Read(const Data& data) const {
-  const std::vector<std::string>* paths = DataAccess::PathsOf(data);
-  return {state_, ScanOf(Open(data, state_->options), paths ? *paths : std::vector<std::string>())};
+  return {state_, ScanOf(Open(data, state_->options), data.opener().paths())};
 }
 
 Frame Session::Load(const Data& data, int64_t partitions) const {

@@ -11,7 +11,7 @@
 #include "parshall/profile/plan.h"
 #include "parshall/run/scan.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/files/file_source.h"
+#include "parshall/source/opener.h"
 
 namespace parshall {
 
@@ -52,10 +52,7 @@ Profile ProfilePlan::Finish(const Partial& totals, std::vector<std::string> note
 }
 
 std::shared_ptr<const Source> OpenForProfile(const Data& data, const RunOptions& options) {
-  const Files* files = DataAccess::FilesOf(data);
-  if (files == nullptr) return DataAccess::Open(data, PollFor(options));
-  return WithSureHeader(
-      OpenFiles(files->paths, PollFor(options), {.options = files->options, .all_fields = true}));
+  return data.opener().Open({.poll = PollFor(options), .all_fields = true});
 }
 
 Profile ProfileOf(const Data& data, const RunOptions& options) {

@@ -4,7 +4,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/profile/suggest_rules.h"
-#include "parshall/source/files/file_source.h"
+#include "parshall/source/opener.h"
 
 namespace parshall {
 namespace {
@@ -105,8 +105,7 @@ std::string internal::SuggestSuite(const Profile& profile, Timestamp now, std::s
 
 std::string SuggestSuite(const Data& data, const RunOptions& options) {
   const Profile profile = ProfileOf(data, options);
-  const Files* files = DataAccess::FilesOf(data);
-  const std::string settings = files != nullptr ? files->settings : "";
+  const std::string settings = data.opener().settings();
   const auto try_suite = [&](const std::string& json) -> std::optional<std::vector<std::string>> {
     Suite suite = Suite::FromJson(json);
     if (!settings.empty()) suite.ReadWith(settings);
@@ -115,7 +114,7 @@ std::string SuggestSuite(const Data& data, const RunOptions& options) {
       report = Run(suite, data, options);
     } catch (const Error&) {
       // Files have just been read in full, so theirs is a new fault. A stream may be spent.
-      if (files != nullptr) throw;
+      if (!data.opener().is_stream()) throw;
     }
     if (report.rows != profile.rows) return std::nullopt;
     std::vector<std::string> failures;

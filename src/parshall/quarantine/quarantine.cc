@@ -70,8 +70,7 @@ void RequireWritable(const QuarantinePaths& paths, const Data& data, const RunOp
   }
   std::vector<std::string> inputs;
   const auto add = [&](const Data& read) {
-    const auto* given = DataAccess::PathsOf(read);
-    if (given != nullptr) inputs.insert(inputs.end(), given->begin(), given->end());
+    for (std::string& path : read.opener().paths()) inputs.push_back(std::move(path));
   };
   add(data);
   for (const auto& reference : options.references) add(reference.second);

@@ -59,7 +59,7 @@ PreparedRun PrepareSplit(const Suite& suite, const Data& data, const RunOptions&
   const PlanSettings settings = SplitSettings(options);
   std::shared_ptr<const Source> source =
       OpenToSplit(suite, data, settings, paths != nullptr && WritesOnlyJsonLines(*paths));
-  if (DataAccess::PathsOf(data) == nullptr) {
+  if (data.opener().is_stream()) {
     source = Remembered(source,
                         paths == nullptr ? std::nullopt : std::optional(options.spill_directory));
   }

@@ -2,49 +2,53 @@
 
 #include <arrow/table.h>
 
-#include <algorithm>
 #include <atomic>
 
 #include "parshall/base/error.h"
-#include "parshall/base/strings.h"
 #include "parshall/source/files/file_source.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/stream_source.h"
+#include "parshall/source/unread_source.h"
 
 namespace parshall {
 namespace {
 
-struct FileOpener {
-  Files files;
+class StreamOpener final : public Opener {
+ public:
+  StreamOpener(OpenStream open, bool verify_restart)
+      : open_(std::move(open)), verify_restart_(verify_restart) {}
 
-  std::shared_ptr<Source> operator()(const Poll& poll, Inspection inspection) const {
-    return OpenFiles(files.paths, poll, {.options = files.options, .inspection = inspection});
+  std::shared_ptr<Source> Open(const OpenRequest& request) const override {
+    // A frame may be kept for long, and an open stream may hold a database's connection.
+    const bool keep_first = verify_restart_ || request.inspection == Inspection::kFirstRows;
+    return OpenStreams(open_, {.keep_first = keep_first, .verify_restart = verify_restart_});
   }
+  bool is_stream() const override { return true; }
+
+ private:
+  OpenStream open_;
+  bool verify_restart_;
+};
+
+class SchemaOpener final : public Opener {
+ public:
+  explicit SchemaOpener(arrow::FieldVector fields) : fields_(std::move(fields)) {}
+
+  std::shared_ptr<Source> Open(const OpenRequest&) const override {
+    return UnreadSource(SchemaFromArrow(fields_));
+  }
+
+ private:
+  arrow::FieldVector fields_;
 };
 
 }  // namespace
 
-std::string Batch::Place(const std::string& file, int64_t row) const {
-  return Concat(file, file.empty() ? "" : ", ", lines.empty() ? "row " : "line ",
-                std::to_string(Number(row)));
+Data internal::DataOfSchema(const arrow::Schema& schema) {
+  return Data(std::make_shared<SchemaOpener>(schema.fields()));
 }
 
-int64_t BatchRows(size_t columns) {
-  return std::clamp<int64_t>((1 << 20) / static_cast<int64_t>(columns + 1), 1 << 10, 1 << 16);
-}
-
-Data Data::FromFiles(std::vector<std::string> paths) { return DataAccess::Of({std::move(paths)}); }
-
-Data DataAccess::Of(Files files) { return Data(FileOpener{std::move(files)}); }
-
-const Files* DataAccess::FilesOf(const Data& data) {
-  const auto* opener = data.open_.target<FileOpener>();
-  return opener == nullptr ? nullptr : &opener->files;
-}
-
-const std::vector<std::string>* DataAccess::PathsOf(const Data& data) {
-  const Files* files = FilesOf(data);
-  return files == nullptr ? nullptr : &files->paths;
-}
+Data Data::FromFiles(std::vector<std::string> paths) { return DataOfFiles(std::move(paths)); }
 
 Data Data::FromTable(std::shared_ptr<arrow::Table> table) {
   return FromStreams(
@@ -63,16 +67,11 @@ Data Data::FromStream(std::shared_ptr<arrow::RecordBatchReader> stream) {
 }
 
 Data Data::FromStreams(OpenStream open) {
-  return Data([open = std::move(open)](const Poll&, Inspection inspection) {
-    // A frame may be kept for long, and an open stream may hold a database's connection.
-    return OpenStreams(open, {.keep_first = inspection == Inspection::kFirstRows});
-  });
+  return Data(std::make_shared<StreamOpener>(std::move(open), /*verify_restart=*/false));
 }
 
 Data Data::FromDoubtfulStreams(OpenStream open) {
-  return Data([open = std::move(open)](const Poll&, Inspection) {
-    return OpenStreams(open, {.keep_first = true, .verify_restart = true});
-  });
+  return Data(std::make_shared<StreamOpener>(std::move(open), /*verify_restart=*/true));
 }
 
 }  // namespace parshall

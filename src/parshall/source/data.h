@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -15,8 +14,8 @@ namespace parshall {
 /// Starts a stream from its first row, each time that it is called.
 using OpenStream = std::function<std::shared_ptr<arrow::RecordBatchReader>()>;
 
+class Opener;
 class Source;
-enum class Inspection : uint8_t;
 
 /// Rows to check, or to make a Frame of. Nothing is opened until a run needs it.
 class PARSHALL_EXPORT Data {
@@ -35,13 +34,12 @@ class PARSHALL_EXPORT Data {
   /// ends unlike the first, that is an error.
   static Data FromDoubtfulStreams(OpenStream open);
 
- private:
-  friend struct DataAccess;
-  using Open =
-      std::function<std::shared_ptr<Source>(const std::function<void()>& poll, Inspection)>;
-  explicit Data(Open open) : open_(std::move(open)) {}
+  /// Not part of the API.
+  explicit Data(std::shared_ptr<const Opener> opener) : opener_(std::move(opener)) {}
+  const Opener& opener() const { return *opener_; }
 
-  Open open_;
+ private:
+  std::shared_ptr<const Opener> opener_;
 };
 
 }  // namespace parshall

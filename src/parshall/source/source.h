@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "parshall/aggregate/aggregator.h"
@@ -29,9 +31,14 @@ struct Batch {
   std::vector<int64_t> lines;
   /// How much of Source::work() this batch stands for.
   int64_t work = 0;
+  /// In place of `first_row`, where deleted rows leave gaps: each row's number counted from 1.
+  std::vector<int64_t> numbers;
 
   /// A row's line, or else its number counted from 1.
-  int64_t Number(int64_t row) const { return lines.empty() ? first_row + row + 1 : lines[row]; }
+  int64_t Number(int64_t row) const {
+    if (!lines.empty()) return lines[row];
+    return numbers.empty() ? first_row + row + 1 : numbers[row];
+  }
   /// "orders.csv, line 12".
   std::string Place(const std::string& file, int64_t row) const;
 };
@@ -43,6 +50,30 @@ class PartitionReader {
   virtual ~PartitionReader() = default;
   virtual std::optional<Batch> Next() = 0;
 };
+
+/// Neighbouring partitions.
+struct Unit {
+  int64_t first_partition = 0;
+  int64_t partitions = 0;
+};
+
+/// Partitions whose results a state keeps together, such as those of one file.
+struct Item {
+  /// The same in every run, from any working directory.
+  std::string name;
+  /// Changes whenever the item's own rows may have.
+  std::string version;
+  /// All else that decides its values, such as its folders and the other items.
+  std::string reading;
+  Unit unit;
+  /// What Source::FileOf gives for it once it has been saved and opened, if that differs.
+  std::string remote_file;
+};
+
+struct StoredForm;
+
+/// By column, for the guessed ones of which a type other than string fits every cell.
+using FittingTypes = std::map<int, std::shared_ptr<arrow::DataType>>;
 
 /// Data as numbered partitions. Any process that opens the same files numbers them the same.
 /// All methods may be called from several threads.
@@ -71,29 +102,46 @@ class Source {
   virtual std::vector<std::string> notes() const { return {}; }
   /// Why the data may have a column that the schema lacks; empty if it cannot.
   virtual std::string SchemaCaveat() const { return {}; }
-};
+  /// 1 if opening it took a pass over the rows, and otherwise 0.
+  virtual int scans_to_open() const { return 0; }
+  /// How many items OpenRequest::prune left out.
+  virtual int64_t pruned() const { return 0; }
 
-/// How much of a text file is read to find its types.
-enum class Inspection : uint8_t {
-  /// They are what most cells there suggest.
-  kFirstRows,
-  /// They fit every cell.
-  kAllRows,
-};
+  /// Ranges that are each worth a task on a cluster, covering all partitions in order. By default
+  /// there is one for each partition.
+  virtual std::vector<Unit> Units() const;
+  /// What OpenUnit needs to read any range of partitions in another process, made by SavedUnit.
+  /// It costs only the unit's size. By default it throws.
+  virtual std::string Save(const Unit& unit) const;
 
-struct Files;
-
-struct DataAccess {
-  static Data Of(Files files);
-  /// Null for a stream.
-  static const Files* FilesOf(const Data& data);
-  static std::shared_ptr<Source> Open(const Data& data, const Poll& poll,
-                                      Inspection inspection = Inspection::kFirstRows) {
-    return data.open_(poll, inspection);
+  /// They cover all partitions in order. Asked only of a source that was opened with a memo.
+  virtual std::vector<Item> Items() const { return {}; }
+  /// Throws if the item has another version by now.
+  virtual void RequireUnchanged(const Item& /*item*/) const {}
+  /// For a kept item that is not among Items: whether it is known to be gone or changed.
+  virtual bool IsOutdated(const std::string& /*name*/, const std::string& /*version*/) const {
+    return false;
   }
-  /// What Data::FromFiles was given; null for a stream.
-  static const std::vector<std::string>* PathsOf(const Data& data);
+
+  virtual StoredForm stored_form() const;
+  /// Where cells are stored with types but read as text, reads them all to find those types.
+  virtual std::optional<FittingTypes> FindFittingTypes(const Poll& /*poll*/) const {
+    return std::nullopt;
+  }
 };
+
+/// Gets the bytes that SavedUnit was given, and the schema of the whole source.
+using UnitOpener = std::shared_ptr<Source> (*)(std::string_view bytes, const Schema& schema);
+/// Each process that opens units of the kind calls it, before any run.
+void RegisterSourceKind(const std::string& kind, UnitOpener open);
+std::string SavedUnit(const std::string& kind, std::string_view bytes);
+/// It has the whole source's numbering, but only the unit's partitions can be opened.
+std::shared_ptr<Source> OpenUnit(std::string_view saved, const Schema& schema);
+
+namespace internal {
+/// Data that lies elsewhere and cannot be read here. It ignores a suite's `source:` block.
+PARSHALL_EXPORT Data DataOfSchema(const arrow::Schema& schema);
+}  // namespace internal
 
 /// At eight bytes a value, the vectors that a few measures share stay in a core's own cache.
 inline constexpr int64_t kSliceRows = 8192;

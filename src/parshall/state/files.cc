@@ -35,9 +35,8 @@ class FileKeeper final : public Keeper {
   std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
                                const PlanSettings& settings) override {
     RequireChecks(suite);
-    const auto* paths = DataAccess::PathsOf(data);
-    if (paths == nullptr || std::ranges::count(*paths, "-") > 0) RefuseUnnamed();
-    if (suite.where().empty()) listed_whole_ = *paths;
+    if (!data.opener().has_items()) RefuseUnnamed();
+    if (suite.where().empty()) listed_whole_ = data.opener().paths();
     cells_ = KeptCellsFor(settings);
     segments_.emplace(folder_, PollFor(settings.options));
     return OpenFor(suite, data, settings, JsonFields::kNamed,

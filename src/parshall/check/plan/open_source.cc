@@ -3,15 +3,12 @@
 #include <arrow/array/data.h>
 
 #include <algorithm>
-#include <set>
 
 #include "parshall/base/error.h"
-#include "parshall/base/strings.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/named_columns.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/files/file_source.h"
 
 namespace parshall {
 namespace {
@@ -57,22 +54,11 @@ class Pruner {
   const Arrays& columns_;
 };
 
-ChooseFiles ChooserFor(const Suite& suite, int64_t now) {
+Prune PruneFor(const Suite& suite, int64_t now) {
   if (suite.where().empty()) return {};
   return [&suite, now](const Schema& schema, const Arrays& columns) {
     return Pruner(suite, now, schema, columns).MayHold(ParseExpression(suite.where()));
   };
-}
-
-/// A column that the `source:` block names and the data lacks.
-std::optional<std::string> UnknownColumn(const CellOptions& cells, const Schema& schema) {
-  std::set<std::string> named;
-  for (const auto& entry : cells.types) named.insert(entry.first);
-  for (const auto& entry : cells.date_formats) named.insert(entry.first);
-  for (const std::string& name : named) {
-    if (!FindField(schema, name)) return name;
-  }
-  return std::nullopt;
 }
 
 /// Whether some check may fare otherwise with fields that the schema lacks.
@@ -91,35 +77,17 @@ bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
 std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const PlanSettings& settings,
                                 JsonFields fields, const Memo& memo) {
   RequireChecks(suite);
-  const Poll poll = PollFor(settings.options);
-  const std::vector<std::string>* paths = DataAccess::PathsOf(data);
-  if (paths == nullptr) return DataAccess::Open(data, poll);
-  FileRequest request{.options = suite.read_options() ? *suite.read_options() : ReadOptions(),
+  OpenRequest request{.poll = PollFor(settings.options),
+                      .options = suite.read_options() ? *suite.read_options() : ReadOptions(),
+                      .has_named_columns = NamedColumnsOf(suite, settings),
                       .all_fields = fields == JsonFields::kAll,
-                      .choose = ChooserFor(suite, settings.now),
+                      .prune = PruneFor(suite, settings.now),
                       .memo = memo};
-  if (const Files* files = DataAccess::FilesOf(data);
-      !files->settings.empty() && Fingerprint(files->options) != Fingerprint(request.options)) {
-    TypeError("data that is checked takes its settings from the suite; give them to ReadWith");
-  }
-  request.has_named_columns = NamedColumnsOf(suite, settings);
-  const CellOptions& cells = request.options.cells;
-  std::shared_ptr<Source> source = OpenFiles(*paths, poll, request);
+  std::shared_ptr<Source> source = data.opener().Open(request);
   if (!source->SchemaCaveat().empty() &&
-      (UnknownColumn(cells, source->schema()) ||
-       MayNeedMoreFields(suite, PreparedRun(suite, source, settings)))) {
+      MayNeedMoreFields(suite, PreparedRun(suite, source, settings))) {
     request.all_fields = true;
-    source = OpenFiles(*paths, poll, request);
-  }
-  if (const std::string doubt = HeaderDoubt(*source); !doubt.empty()) {
-    // A suite that names columns, and finds them all, bears the header out.
-    const HasNamedColumns& fits = request.has_named_columns;
-    if (fits({}) || !fits(Names(source->schema()))) throw Error(ErrorKind::kData, doubt);
-  }
-  if (const std::optional<std::string> name = UnknownColumn(cells, source->schema());
-      name && source->partitions() > 0) {
-    TypeError(Concat("the suite's source names the column ", Quoted(*name),
-                     ", which the data lacks", Suggestion(*name, Names(source->schema()))));
+    source = data.opener().Open(request);
   }
   return source;
 }

@@ -6,7 +6,7 @@
 #include "parshall/check/plan/planner.h"
 #include "parshall/check/suite.h"
 #include "parshall/check/suite/settings.h"
-#include "parshall/source/files/memo.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/source.h"
 
 namespace parshall {

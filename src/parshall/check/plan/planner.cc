@@ -14,6 +14,7 @@
 #include "parshall/check/plan/open_source.h"
 #include "parshall/expr/registry.h"
 #include "parshall/run/scheduler.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/source.h"
 
 namespace parshall {
@@ -67,7 +68,7 @@ auto ReferenceOpener(const RunOptions& options) {
     }
     std::shared_ptr<const Source>& source = (*opened)[name];
     try {
-      if (!source) source = DataAccess::Open(tables.at(name), poll);
+      if (!source) source = tables.at(name).opener().Open({.poll = poll, .trusts_header = true});
     } catch (const Error& error) {
       RethrowForReference(error, name);
     }

@@ -182,7 +182,7 @@ Suite& Suite::ReadWith(std::string_view settings) {
 
 Data Data::FromFiles(std::vector<std::string> paths, std::string settings) {
   std::shared_ptr<const ReadOptions> options = ReadSettings(settings, nullptr);
-  return DataAccess::Of({std::move(paths), std::move(settings), *options});
+  return DataOfFiles(std::move(paths), std::move(settings), *options);
 }
 
 void AddSourceChecks(Suite& suite) {

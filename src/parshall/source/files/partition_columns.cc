@@ -94,9 +94,8 @@ Schema PartitionSchema(const std::vector<InputFile>& files, const ReadOptions& o
   return schema;
 }
 
-Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema,
-                 const ChooseFiles& choose) {
-  if (!choose || schema.empty()) return {std::ssize(files), true};
+Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema, const Prune& prune) {
+  if (!prune || schema.empty()) return {std::ssize(files), true};
   Arrays columns;
   for (size_t i = 0; i < schema.size(); ++i) {
     TextColumn values;
@@ -105,7 +104,7 @@ Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema,
     }
     columns.push_back(values.Finish(std::ssize(files)));
   }
-  return choose(schema, columns);
+  return prune(schema, columns);
 }
 
 }  // namespace parshall

@@ -2,11 +2,11 @@
 
 // The columns that key=value folders give.
 
-#include <functional>
 #include <vector>
 
 #include "parshall/base/bits.h"
 #include "parshall/source/files/listing.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/read_options.h"
 
 namespace parshall {
@@ -18,10 +18,6 @@ std::vector<InputFile> WithNullFolders(std::vector<InputFile> files, const ReadO
 /// Throws unless all the files lie in the same kinds of folders.
 Schema PartitionSchema(const std::vector<InputFile>& files, const ReadOptions& options);
 
-/// Gets those columns as text, with a row for each file, and gives the files to read.
-using ChooseFiles = std::function<Bits(const Schema& schema, const Arrays& columns)>;
-
-Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema,
-                 const ChooseFiles& choose);
+Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema, const Prune& prune);
 
 }  // namespace parshall

@@ -19,14 +19,14 @@ namespace {
 
 class FileSurvey {
  public:
-  FileSurvey(const Poll& poll, const FileRequest& request)
-      : poll_(poll), request_(request), set_{.options = request.options, .memo = request.memo} {}
+  FileSurvey(const ReadOptions& options, const OpenRequest& request)
+      : poll_(request.poll), request_(request), set_{.options = options, .memo = request.memo} {}
 
   FileSet Run(const std::vector<std::string>& paths) && {
     const std::vector<InputFile> inputs =
         WithNullFolders(WithoutEmptyFiles(ListFiles(paths, poll_, &set_.notes)), set_.options);
     const Schema folders = PartitionSchema(inputs, set_.options);
-    const Bits chosen = ChosenFiles(inputs, folders, request_.choose);
+    const Bits chosen = ChosenFiles(inputs, folders, request_.prune);
     set_.options.text.sheet = SheetFor(inputs, chosen, set_.options, request_.has_named_columns);
     int64_t left_out = std::ssize(inputs);
     chosen.ForEach([&](int64_t index) {
@@ -206,7 +206,7 @@ class FileSurvey {
   }
 
   const Poll& poll_;
-  const FileRequest& request_;
+  const OpenRequest& request_;
   FileSet set_;
   /// By column.
   std::vector<MergedColumn> merged_;
@@ -217,9 +217,9 @@ class FileSurvey {
 
 }  // namespace
 
-FileSet SurveyFiles(const std::vector<std::string>& paths, const Poll& poll,
-                    const FileRequest& request) {
-  return FileSurvey(poll, request).Run(paths);
+FileSet SurveyFiles(const std::vector<std::string>& paths, const ReadOptions& options,
+                    const OpenRequest& request) {
+  return FileSurvey(options, request).Run(paths);
 }
 
 }  // namespace parshall

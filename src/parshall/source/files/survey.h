@@ -9,7 +9,7 @@
 namespace parshall {
 
 /// Lists the files, looks into each, and finds the one schema that they have together.
-FileSet SurveyFiles(const std::vector<std::string>& paths, const Poll& poll,
-                    const FileRequest& request);
+FileSet SurveyFiles(const std::vector<std::string>& paths, const ReadOptions& options,
+                    const OpenRequest& request);
 
 }  // namespace parshall

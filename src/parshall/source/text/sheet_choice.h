@@ -2,17 +2,14 @@
 
 // Which of a workbook's sheets is read, if no setting names it.
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "parshall/source/files/format.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/text/workbook.h"
 
 namespace parshall {
-
-/// Whether columns of these names are all that a suite asks for.
-using HasNamedColumns = std::function<bool(const std::vector<std::string>& names)>;
 
 /// The visible sheets that have values, as previews.
 std::vector<internal::Sheet> PreviewSheets(const InputFile& file, const ReadOptions& options);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "parshall/source/files/file_set.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/text/dataset_spellings.h"
 
 namespace parshall {

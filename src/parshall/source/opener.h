@@ -1,0 +1,71 @@
+#pragma once
+
+// What a Data holds, and what it is asked when a run opens it.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parshall/base/bits.h"
+#include "parshall/base/export.h"
+#include "parshall/source/files/memo.h"
+#include "parshall/source/read_options.h"
+#include "parshall/source/source.h"
+
+namespace parshall {
+
+/// How much of a text file is read to find its types.
+enum class Inspection : uint8_t {
+  /// They are what most cells there suggest.
+  kFirstRows,
+  /// They fit every cell.
+  kAllRows,
+};
+
+/// Whether columns of these names are all that a suite asks for.
+using HasNamedColumns = std::function<bool(const std::vector<std::string>& names)>;
+
+/// Gets the columns that are constant within an item, with a row for each item, and gives the items
+/// in which a row may be selected.
+using Prune = std::function<Bits(const Schema& schema, const Arrays& columns)>;
+
+/// A source may ignore any of it: a run filters the rows whether or not they were pruned.
+struct OpenRequest {
+  Poll poll = [] {};
+  /// A suite's `source:` block. Without it, the data's own settings apply.
+  std::optional<ReadOptions> options;
+  Inspection inspection = Inspection::kFirstRows;
+
+  /// Chooses among the sheets of a workbook, and confirms that a first line is a header.
+  HasNamedColumns has_named_columns;
+  /// The caller looks its columns up by name, which confirms a header too.
+  bool trusts_header = false;
+  /// Wants the columns that only a pass over the rows can find. See Source::SchemaCaveat.
+  bool all_fields = false;
+
+  /// Empty if every row is selected.
+  Prune prune;
+  /// With one, an item that it knows is opened only for its rows.
+  Memo memo;
+};
+
+class Opener {
+ public:
+  virtual ~Opener() = default;
+
+  virtual std::shared_ptr<Source> Open(const OpenRequest& request) const = 0;
+
+  /// The paths, folders and globs that it reads, which no run may write to.
+  virtual std::vector<std::string> paths() const { return {}; }
+  /// Its own read options, as the JSON of a `source:` block; empty if it has none.
+  virtual std::string settings() const { return {}; }
+  /// Whether a second scan may give other rows than the first, or none, without an error.
+  virtual bool is_stream() const { return false; }
+  /// Whether its source gives Source::Items, without which no state can be kept.
+  virtual bool has_items() const { return false; }
+};
+
+}  // namespace parshall
