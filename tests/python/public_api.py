@@ -37,6 +37,7 @@ class Entry(NamedTuple):
     signature: str = ""
     # The arguments that a caller may leave out, and so has to learn of.
     options: tuple[str, ...] = ()
+    value: object = None
 
     def __str__(self):
         return f"{self.owner}{' ' if self.name.startswith('-') else '.'}{self.name}{self.signature}"
@@ -45,7 +46,8 @@ class Entry(NamedTuple):
 def entry_of(owner, name, function):
     given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     bare = inspect.Signature([p.replace(annotation=p.empty) for p in given])
-    return Entry(owner, name, str(bare), tuple(p.name for p in given if p.default is not p.empty))
+    options = tuple(p.name for p in given if p.default is not p.empty)
+    return Entry(owner, name, str(bare), options, function)
 
 
 def instances():
@@ -86,19 +88,20 @@ def members_of(owner, example):
         names |= set(getattr(example, "__dict__", ()))
     for name in sorted(name for name in names if not name.startswith("_")):
         member = getattr(kind, name, None)
-        yield entry_of(owner, name, member) if inspect.isfunction(member) else Entry(owner, name)
+        is_method = inspect.isfunction(member)
+        yield entry_of(owner, name, member) if is_method else Entry(owner, name, value=member)
 
 
 def names_of(module, examples):
     for name in dir(module):
         value = getattr(module, name)
         if isinstance(value, ModuleType):
-            yield Entry(module.__name__, name)
+            yield Entry(module.__name__, name, value=value)
             yield from names_of(value, examples)
         elif name in MADE_BY_PARSHALL or (
             inspect.isabstract(value) and not issubclass(value, Check)
         ):
-            yield Entry(module.__name__, name)
+            yield Entry(module.__name__, name, value=value)
         else:
             yield entry_of(module.__name__, name, value)
         if isinstance(value, type):

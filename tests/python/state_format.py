@@ -1,4 +1,4 @@
-"""The state's files as docs/state.md describes them, read and written without the library."""
+"""The state's files as docs/guides/state.md gives them, read and written without the library."""
 
 import struct
 import zlib

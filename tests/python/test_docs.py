@@ -34,7 +34,7 @@ RUN_ELSEWHERE = [
 
 
 def name_of(page):
-    return page.name
+    return str(page.relative_to(ROOT))
 
 
 def run_commands(block):
@@ -88,7 +88,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 def test_the_cpp_page_is_one_program(tmp_path, monkeypatch):
     enter(tmp_path, monkeypatch)
-    page = ROOT / "docs/cpp.md"
+    page = ROOT / "docs/guides/cpp.md"
     program, *more = (block.text for block in blocks_of(page, "cpp"))
     write(tmp_path / "main.cc", "".join([program.removesuffix("}\n"), *more, "}\n"]))
     (project,) = blocks_of(page, "cmake")
@@ -114,14 +114,17 @@ def anchors_of(page):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name_of)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "examples/README.md"], ids=name_of
+)
 def test_links_lead_somewhere(page):
     for path, anchor in LOCAL_LINK.findall(page.read_text()):
         target = page.parent / path if path else page
-        assert target.exists()
-        assert not anchor or anchor in anchors_of(target)
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    linked = {path for path, _ in LOCAL_LINK.findall(PAGES[0].read_text())}
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in linked] == []
+@pytest.mark.parametrize("index", [ROOT / "README.md", ROOT / "docs/README.md"], ids=name_of)
+def test_each_index_lists_every_page(index):
+    linked = {index.parent / path for path, _ in LOCAL_LINK.findall(index.read_text())}
+    assert [name_of(page) for page in PAGES[1:] if page not in {index, *linked}] == []

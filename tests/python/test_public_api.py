@@ -5,11 +5,14 @@ import re
 import pytest
 
 import parshall
+import python_reference
 from helpers import ROOT
 from manual import PAGES, code_of
 from public_api import cpp_names, flags, listing, python_api
 
-CODE = {page.name: code_of(page) for page in PAGES}
+REFERENCE = ROOT / "docs/reference/python-api.md"
+# The reference has every name by construction, so it cannot show that the manual explains one.
+CODE = {page: code_of(page) for page in PAGES if page != REFERENCE}
 
 
 def has(code, word):
@@ -40,7 +43,13 @@ def test_each_flag_is_on_a_page_with_its_command():
 def test_each_cpp_symbol_is_on_the_cpp_page():
     names = {part.lstrip("~") for name in cpp_names() for part in name.split("::")}
     assert {"Run", "Suite", "FromJson"} <= names
-    assert sorted(name for name in names if not has(CODE["cpp.md"], name)) == []
+    code = CODE[ROOT / "docs/guides/cpp.md"]
+    assert sorted(name for name in names if not has(code, name)) == []
+
+
+def test_the_python_reference_is_current():
+    hint = f"run: python tests/python/python_reference.py > {REFERENCE.relative_to(ROOT)}"
+    assert python_reference.page() == REFERENCE.read_text(), hint
 
 
 @pytest.mark.parametrize("module", [parshall, parshall.functions, parshall.testing])

@@ -1,4 +1,4 @@
-"""The SQLite file of a history. docs/history.md describes it, and version 1 must stay readable."""
+"""The SQLite file of a history. Version 1, in docs/guides/history.md, must stay readable."""
 
 import json
 import os

@@ -1,6 +1,6 @@
 #pragma once
 
-// The bytes of a state's files, as docs/state.md describes them.
+// The bytes of a state's files, as docs/guides/state.md describes them.
 
 #include <arrow/type_fwd.h>
 

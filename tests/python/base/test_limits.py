@@ -1,4 +1,4 @@
-"""At each of the limits in docs/limits.md things work, and far past it the refusal is clear."""
+"""At each limit in docs/reference/limits.md things work, and far past it the refusal is clear."""
 
 import functools
 import gzip

@@ -28,7 +28,7 @@ def mistakes_in(suite):
 
 
 @pytest.mark.parametrize(
-    ("name", "form"), [("reference.md", "markdown"), ("suite.schema.json", "json-schema")]
+    ("name", "form"), [("reference/catalogue.md", "markdown"), ("suite.schema.json", "json-schema")]
 )
 def test_the_file_is_current(name, form):
     command = ["checks", "--built-in", "--format", form]
@@ -37,7 +37,7 @@ def test_the_file_is_current(name, form):
 
 
 def test_each_check_has_an_example():
-    examples = YAML_BLOCK.findall((ROOT / "docs" / "reference.md").read_text())
+    examples = YAML_BLOCK.findall((ROOT / "docs/reference/catalogue.md").read_text())
     assert [parsed(text)["checks"][0]["check"] for text in examples] == list(built_in_kinds())
 
 

@@ -204,5 +204,5 @@ def test_a_mistake_names_its_file_and_line(tmp_path, check, message):
 
 
 def test_the_page_names_every_check():
-    page = (ROOT / "docs" / "sparkdq.md").read_text()
+    page = (ROOT / "docs/guides/sparkdq.md").read_text()
     assert [name for name in CONVERTERS if f"`{name}`" not in page] == []

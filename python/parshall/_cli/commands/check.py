@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--failed", metavar="PATH", help="write the rows that broke a critical check")
     add("--overwrite", action="store_true", help="let --passed and --failed replace what is there")
     add("--state", metavar="DIR", help="keep what was measured, and read only files that changed")
-    add("--history", metavar="PATH", help="record the run's figures in this SQLite file")
+    add("--history", metavar="PATH", help="record the run's results in this SQLite file")
     add("--dataset", metavar="NAME", help="the data's name in the history")
 
 

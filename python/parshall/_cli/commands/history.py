@@ -12,7 +12,7 @@ from parshall._sources.destination import local_path, require_apart, write_whole
 if TYPE_CHECKING:
     from parshall._history.file import HistoryFile
 
-HELP = "show the figures of earlier runs"
+HELP = "show the results of earlier runs"
 
 # How many runs of each check a format shows by default.
 _SHOWN = {"text": 10, "json": None, "html": 365}

@@ -1,16 +1,16 @@
-"""The page docs/reference.md."""
+"""The page docs/reference/catalogue.md."""
 
 from collections.abc import Sequence
 
 from parshall._suite.catalogue import Key, Kind, shared_keys
 
 _START = """\
-# Reference
+# Check catalogue
 
 <!-- The output of `parshall checks --built-in --format markdown`. -->
 
-Every check and its keys. [Checks](checks.md) explains suites, bounds and reports, and
-[Extending](extending.md) how to add a check to this list and get completion in an editor.
+Every check and its keys. [Checks](../guides/checks.md) explains suites, bounds and reports, and
+[Extending](../guides/extending.md) how to add a check to this list and get completion in an editor.
 
 A bound is a number, a date, a timestamp or a `:parameter`. A check that has both `column` and
 `columns` takes one of the two."""

@@ -133,7 +133,7 @@ def suite_schema(kinds: Sequence[Kind]) -> Schema:
         "where": _described(_TEXT, "A condition that selects the rows of every check."),
         "allow_empty": _described(
             _FORMS["flag"],
-            "A run over no rows is no cause for a warning, and its figures may be null.",
+            "A run over no rows is no cause for a warning, and its metrics may be null.",
         ),
         "source": _described(_mapping(source), "How text files are read, in place of a guess."),
         "checks": {"type": "array", "items": check, "minItems": 1},

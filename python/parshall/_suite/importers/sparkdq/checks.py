@@ -1,4 +1,4 @@
-"""SparkDQ's checks as ours. docs/sparkdq.md lists where the meanings differ."""
+"""SparkDQ's checks as ours. docs/guides/sparkdq.md lists where the meanings differ."""
 
 import math
 import re
