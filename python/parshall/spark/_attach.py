@@ -21,7 +21,7 @@ from .accumulators.hooks import (
     _writers,
 )
 from .accumulators.text import _udfs
-from .compat import _private, _requests
+from .compat import _private, _reports, _requests
 from .compat._patches import Patches
 from .structs import _text
 
@@ -66,12 +66,12 @@ def _install(spark: Any, patches: Patches) -> None:
     if _private.is_connect(spark):
         _private.defer_checkpoint_releases()  # Innermost, so that detach leaves it in place.
         _views.install(spark, patches)
-        _private.receive_on_connect(patches, _actions.receive, _actions.current_tag)
+        _reports.receive_on_connect(patches, _actions.receive, _actions.current_tag)
     else:
         from .accumulators.hooks import _rdds  # A client of Connect alone has no RDD to import.
 
         _rdds.install(spark, patches)
-        _private.receive_on_classic(_actions.receive)
+        _reports.receive_on_classic(_actions.receive)
 
 
 def detach(spark: Any) -> None:

@@ -1,11 +1,13 @@
 """A counting UDF stands where a plain one does, and gives the same frame."""
 
+import contextlib
 from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from weakref import WeakValueDictionary
 
 import pandas as pd
 import pytest
+from pyspark.errors import AnalysisException
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 from pyspark.sql.functions import expr
@@ -346,3 +348,10 @@ def test_a_text_that_cannot_be_exact_is_refused(spark, seen, registered, text, r
     with pytest.raises(parshall.Error, match=reason):
         spark.sql(text).collect()
     assert not seen.value
+
+
+def test_to_drop_a_permanent_function_leaves_the_temporary_one(spark, frame, seen, registered):
+    with contextlib.suppress(AnalysisException):  # Some versions take it for the temporary one.
+        spark.sql("DROP FUNCTION IF EXISTS note")
+    assert len(spark.sql("SELECT note(id) FROM t").collect()) == 12
+    assert seen.value == Counter(IDS)

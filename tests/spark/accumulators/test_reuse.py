@@ -194,8 +194,8 @@ def test_a_model_is_fitted_on_one_pass(spark, rows):
     assert len(model.labels) == rows.value == ROWS
 
 
-def test_an_operator_that_is_not_known_is_doubted_in_any_stage():
+def test_an_operator_that_is_not_known_is_a_hazard_in_any_stage():
     plan = "== Physical Plan ==\n{}\n+- Exchange SinglePartition\n   +- Filter x"
-    for top, is_doubted in ("SortMergeJoin [a]", False), ("CometSortMergeJoin [a]", True):
+    for top, is_hazard in ("SortMergeJoin [a]", False), ("CometSortMergeJoin [a]", True):
         *_, site = _explain.parse(plan.format(top)).tree()
-        assert bool(_paths.follow(site.above()).doubt) == is_doubted
+        assert bool(_paths.follow(site.above()).hazard) == is_hazard

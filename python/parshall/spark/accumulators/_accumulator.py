@@ -44,7 +44,7 @@ class SparkAccumulator(Accumulator):
         # A merge cannot be undone, so partials that may yet be replaced are kept beside the value.
         self._held: dict[Hashable, Any] = {}
         self._set_by: dict[str, Hashable | None] = {}  # The holders behind `last` and `last_whole`.
-        self._is_in_doubt = False
+        self._has_lost_reports = False
 
     def add(self, value: Any = 1) -> None:
         batch = _batches.current()
@@ -74,7 +74,7 @@ class SparkAccumulator(Accumulator):
         _requests.wait_for_reports(self._session)
         with LOCK:
             self._held.clear()
-            self._is_in_doubt = False
+            self._has_lost_reports = False
             self._rules.reset()
 
     def _before_reading(self) -> None:
@@ -87,7 +87,7 @@ class SparkAccumulator(Accumulator):
             )
         _catch_up()
         _requests.wait_for_reports(self._session)
-        if self._is_in_doubt:
+        if self._has_lost_reports:
             raise Error(f"the accumulator {self.name!r} has no value until reset: {LOST}", "io")
 
     def _release(self, holder: Hashable, keep: bool) -> None:
@@ -144,9 +144,9 @@ def require_session(keys: Iterable[str], session: str) -> None:
             )
 
 
-def doubt(keys: Iterable[str]) -> None:
+def invalidate(keys: Iterable[str]) -> None:
     for accumulator in _made_by_a_session(keys):
-        accumulator._is_in_doubt = True
+        accumulator._has_lost_reports = True
 
 
 def publish(

@@ -86,7 +86,7 @@ def acting(query: Query, *, is_peek: bool = False) -> Iterator[Uses]:
 
 @contextmanager
 def preparing(query: Query) -> Iterator[Uses]:
-    """For jobs that only prepare a later action. What they leave in keepers counts with that."""
+    """For jobs that only prepare a later action. What they leave in stores counts with that."""
     action = Action(query)
     with action.running() as uses:
         yield uses
@@ -154,8 +154,8 @@ class Action:
             if self._succeeded is None:
                 self._succeeded = False
                 self._watch.cancel()
-                # Connect brings a failed query's reports with a later one, and a keeper needs them.
-                is_kept = any(use.keeper for use in _plans.each(self._uses))
+                # Connect brings a failed query's reports with a later one, and a store needs them.
+                is_kept = any(use.store for use in _plans.each(self._uses))
                 if not (is_kept and _private.is_connect(self._query.spark)):
                     self._stop_listening()
 
@@ -168,7 +168,9 @@ class Action:
         batch = _batches.current()
         with LOCK:
             self._succeeded = True
-            more_may_come = self._watch.follow(partial(_accumulator.doubt, self._keys), self._close)
+            more_may_come = self._watch.follow(
+                partial(_accumulator.invalidate, self._keys), self._close
+            )
             if not more_may_come:
                 self._stop_listening()
             if batch and self._uses:

@@ -7,7 +7,7 @@ from typing import Any
 
 from parshall._base.errors import Error
 from parshall.spark.compat import _settings
-from . import _keepers, _plans
+from . import _plans, _stores
 from ._accumulator import LOCK
 from ._plans import Uses
 
@@ -24,7 +24,7 @@ class Cache:
         return next((use.cache for use in _plans.each(self.uses) if use.caches_above == 1), None)
 
     @property
-    def keepers(self) -> set[str]:
+    def stores(self) -> set[str]:
         return {use.cache for use in _plans.each(self.uses) if use.cache}
 
     def read(self) -> None:
@@ -88,7 +88,7 @@ def end(frame: Any, unpersist: Callable[[], Any]) -> Any:
             if cache.frame is not frame and not (ended.name and cache.name == ended.name)
         ]
     if ended.name:
-        _keepers.forget(ended.name)
+        _stores.forget(ended.name)
     return result
 
 
@@ -128,7 +128,7 @@ def fill(uses: Uses, count: Callable[[str, Any], None]) -> None:
     """
     for use in sorted(_plans.each(uses), key=lambda use: -use.caches_above):
         if use.cache:
-            kept = _keepers.named(use.cache)
+            kept = _stores.named(use.cache)
             kept.is_nested |= use.caches_above != 1
             with kept.filling:
                 if not kept.is_filled:

@@ -91,7 +91,7 @@ def placeholder(udf: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Colu
 def _freeze(function: Any) -> _sites.Frozen:
     """Calls share equal functions, as one may hold a large model."""
     frozen = _sites.Frozen(function)
-    return _frozen.setdefault((frozen.pickled, *frozen.broadcasts), frozen)
+    return _frozen.setdefault(frozen.identity, frozen)
 
 
 def reference(name: str) -> Column:

@@ -8,7 +8,7 @@ from typing import Any
 from parshall import _core
 from parshall._base.errors import Error
 from parshall.spark.plan import _marks
-from . import _accumulator, _keepers, _plans
+from . import _accumulator, _plans, _stores
 from ._plans import Use, Uses
 from ._task import Report
 
@@ -21,21 +21,21 @@ class Count:
         self._uses = {_marks.id_of(site): its for site, its in uses.items()}
         self._keys = {_marks.id_of(site): _marks.keys_of(site) for site in uses}
         # A cache may end before its action is over.
-        self._keepers = {u.keeper: _keepers.named(u.keeper) for u in _plans.each(uses) if u.keeper}
-        # By keeper. None stands for the uses whose result nothing keeps.
+        self._stores = {u.store: _stores.named(u.store) for u in _plans.each(uses) if u.store}
+        # By store. None stands for the uses whose result nothing keeps.
         self._reports: defaultdict[str | None, list[Report]] = defaultdict(list)
 
     def take(self, report: Report, filling: str | None = None) -> None:
         """A cache counts only in the job that is `filling` it."""
-        for keeper, use in {use.keeper: use for use in self._uses[report.site]}.items():
-            if keeper and (keeper == filling or not use.cache):
-                self._keepers[keeper].owed.append(report)
-            elif not keeper and not filling:
+        for store, use in {use.store: use for use in self._uses[report.site]}.items():
+            if store and (store == filling or not use.cache):
+                self._stores[store].owed.append(report)
+            elif not store and not filling:
                 self._reports[None].append(report)
 
     def publish(self, holder: Hashable | None, *, is_peek: bool = False) -> None:
-        for name, keeper in self._keepers.items():
-            self._reports[name] += keeper.claim(self._name)
+        for name, store in self._stores.items():
+            self._reports[name] += store.claim(self._name)
         partials: dict[str, list[Any]] = {key: [] for its in self._keys.values() for key in its}
         in_part: set[str] = set()
         # In an order that does not depend on when they came, so that floats round the same.
@@ -50,16 +50,16 @@ class Count:
         _accumulator.publish(partials, holder, in_part)
 
     def take_back(self) -> None:
-        for name, keeper in self._keepers.items():
-            keeper.take_back(self._name, self._reports[name])
+        for name, store in self._stores.items():
+            store.take_back(self._name, self._reports[name])
 
     def _scan(self, site: str, use: Use, is_peek: bool) -> tuple[bool, list[Report]]:
         """Whether it is of all of the frame's rows, and its reports."""
-        reports = [report for report in self._reports[use.keeper] if report.site == site]
+        reports = [report for report in self._reports[use.store] if report.site == site]
         if use.is_of_groups:
             reports = [report._replace(partition=report.task, by_task=True) for report in reports]
-        if use.keeper:
-            is_whole = self._keepers[use.keeper].first_action == self._name
+        if use.store:
+            is_whole = self._stores[use.store].first_action == self._name
         else:
             _require_one_execution(reports)
             is_whole = not is_peek

@@ -1,4 +1,4 @@
-"""Makes a doubtful plan exact, by caching the function's frame for the length of the action.
+"""Makes a hazardous plan exact, by caching the function's frame for the length of the action.
 
 The function then counts in the one job that fills that cache, whatever the plan does above it.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from parshall.spark.compat import _private, _settings
-from . import _caches, _keepers, _plans, _views
+from . import _caches, _plans, _stores, _views
 from ._caches import Cache
 from ._plans import Use, Uses
 
@@ -44,11 +44,11 @@ _turns: set[_Turn] = set()
 _holds_ended = 0
 
 
-def doubtful(uses: Uses) -> list[Use]:
+def hazardous(uses: Uses) -> list[Use]:
     def is_settled(use: Use) -> bool:
-        if not use.doubt or _keepers.is_filled(use.cache):
+        if not use.hazard or _stores.is_filled(use.cache):
             return True
-        caches = _caches.named(use.cache) if use.cache and not use.inner_doubt else []
+        caches = _caches.named(use.cache) if use.cache and not use.inner_hazard else []
         return any(cache.mark == use.frame for cache in caches)
 
     return [use for use in _plans.each(uses) if not is_settled(use)]
@@ -56,7 +56,7 @@ def doubtful(uses: Uses) -> list[Use]:
 
 @contextmanager
 def exact(query: Query, fill: Callable[[Uses, list[Cache]], None]) -> Iterator[Uses]:
-    """The uses, none of them doubtful. `fill` is also given the user's caches around a hold."""
+    """The uses, none of them hazardous. `fill` is also given the user's caches around a hold."""
     with ExitStack() as stack:
         uses = stack.enter_context(_in_turn(query))
         _views.require_current(uses)
@@ -65,21 +65,21 @@ def exact(query: Query, fill: Callable[[Uses, list[Cache]], None]) -> Iterator[U
         if any(_plans.calls(uses)):
             stack.enter_context(_settings.keeping_calls_in_place(query.spark))
             uses = query.read()
-        if doubtful(uses):
+        if hazardous(uses):
             stack.enter_context(_settings.reading_whole_caches(query.spark))
         holds = stack.enter_context(ExitStack())
         names_files = any(use.path.names_files for use in _plans.each(uses))
         held: dict[str, _Hold] = {}
         planned_again: dict[Cache, None] = {}
-        while doubts := doubtful(uses):
-            # Once a frame is cached, the frames inside it may no longer be in doubt.
-            use = min(doubts, key=lambda use: (not use.inner_doubt, use.depth))
-            if use.inner_doubt or not use.frame:
-                raise _plans.refusal(str(use.doubt), _NAME_IT_FIRST)
+        while unsafe := hazardous(uses):
+            # Once a frame is cached, the frames inside it may have no hazard left.
+            use = min(unsafe, key=lambda use: (not use.inner_hazard, use.depth))
+            if use.inner_hazard or not use.frame:
+                raise _plans.refusal(str(use.hazard), _NAME_IT_FIRST)
             own = _private.part_marked(query.frames(), use.frame)
             frame = _views.frame_marked(query.spark, use.frame) if own is None else own
             if frame is None or use.frame in held:
-                raise _plans.refusal(str(use.doubt), _CHECKPOINT_IT)
+                raise _plans.refusal(str(use.hazard), _CHECKPOINT_IT)
             if _caches.is_cached(frame):
                 cache = _users_cache(frame, use.frame)
             else:
@@ -102,7 +102,7 @@ def _in_turn(query: Query) -> Iterator[Uses]:
     global _holds_ended
     while True:
         holds_ended, uses = _holds_ended, query.read()
-        turn = _Turn(set(uses), any(use.doubt for use in _plans.each(uses)))
+        turn = _Turn(set(uses), any(use.hazard for use in _plans.each(uses)))
         with _changed:
             while any(o.sites & turn.sites and (o.holds or turn.holds) for o in _turns):
                 _changed.wait()
@@ -127,8 +127,8 @@ def _with_misses_dropped(uses: Uses, held: dict[str, _Hold]) -> Uses:
     for mark, (cache, is_own) in held.items():
         for site, cached in cache.uses.items():
             its = uses.get(site, [])
-            kept = [use for use in its if use.keeper or use.frame != mark]
-            if len(kept) < len(its) and (is_own or any(use.cache in cache.keepers for use in kept)):
+            kept = [use for use in its if use.store or use.frame != mark]
+            if len(kept) < len(its) and (is_own or any(use.cache in cache.stores for use in kept)):
                 uses[site] = [*kept, *cached]
     return uses
 
@@ -136,11 +136,11 @@ def _with_misses_dropped(uses: Uses, held: dict[str, _Hold]) -> Uses:
 def _unfilled_around(mark: str, uses: Uses) -> list[Cache]:
     """A cache is planned when it is made, and so would not see a later one beneath it."""
     inside = [use for use in _plans.each(uses) if use.frame == mark]
-    names = {use.cache for use in inside if use.cache and not _keepers.is_filled(use.cache)}
+    names = {use.cache for use in inside if use.cache and not _stores.is_filled(use.cache)}
     caches = _caches.with_sites(uses) if names else []
     for cache in caches:
         cache.read()
-    return [cache for cache in caches if cache.keepers & names]
+    return [cache for cache in caches if cache.stores & names]
 
 
 def _users_cache(frame: Any, mark: str) -> Cache:
@@ -155,11 +155,11 @@ def _users_cache(frame: Any, mark: str) -> Cache:
 def _release(held: Cache) -> None:
     """Spark then plans again each cache above it that has lost a partition, which has counted."""
     others = [cache for cache in _caches.with_sites(held.uses) if cache is not held]
-    before = {cache: {name: _keepers.named(name) for name in cache.keepers} for cache in others}
+    before = {cache: {name: _stores.named(name) for name in cache.stores} for cache in others}
     with suppress(Exception):  # If the session is gone, so is the cache.
         _caches.end(held.frame, held.frame.unpersist)
-    for cache, keepers in before.items():
-        if all(keeper.is_filled for keeper in keepers.values()):
+    for cache, stores in before.items():
+        if all(store.is_filled for store in stores.values()):
             cache.read()
-            if cache.name and cache.name not in keepers:
-                _keepers.carry_on(list(keepers.values()), cache.name)
+            if cache.name and cache.name not in stores:
+                _stores.carry_on(list(stores.values()), cache.name)

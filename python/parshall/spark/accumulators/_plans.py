@@ -38,24 +38,24 @@ class Use:
 
     frame: str | None  # The mark or cover of the smallest frame that has it.
     path: Path = field(default_factory=Path)
-    keeper: str | None = None  # The cache or shuffle that holds its result between actions.
-    caches_above: int = 0  # 0 if the keeper is behind an RDD.
+    store: str | None = None  # The cache or shuffle that holds its result between actions.
+    caches_above: int = 0  # 0 if the store is behind an RDD.
     depth: int = 0
     # Of a grouped function that is not behind an RDD, which could renumber its tasks.
     is_of_groups: bool = False
-    inner_doubt: str | None = None  # One that no cache of its frame would remove.
+    inner_hazard: str | None = None  # One that no cache of its frame would remove.
 
     @property
     def cache(self) -> str | None:
-        """Its keeper, if that is a frame's cache."""
-        return self.keeper if self.keeper and self.keeper.startswith(_PLANNED) else None
+        """Its store, if that is a frame's cache."""
+        return self.store if self.store and self.store.startswith(_PLANNED) else None
 
     @property
-    def doubt(self) -> str | None:
-        return self.inner_doubt or self.path.doubt
+    def hazard(self) -> str | None:
+        return self.inner_hazard or self.path.hazard
 
-    def doubted(self, doubt: str) -> Use:
-        return replace(self, path=replace(self.path, doubt=self.path.doubt or doubt))
+    def with_hazard(self, hazard: str) -> Use:
+        return replace(self, path=replace(self.path, hazard=self.path.hazard or hazard))
 
 
 # A site has none if the optimizer has found that no row reaches it.
@@ -91,17 +91,17 @@ def _use(node: Node, frame: str | None, time: str, path: Path) -> Use:
     caches = sum(above.name == _CACHE for above in node.above())
     use = Use(frame, path, _PLANNED + time if caches else None, caches, len(list(node.above())))
     if caches and not time:
-        return replace(use, inner_doubt="its cache cannot be told from others")
+        return replace(use, inner_hazard="its cache cannot be told from others")
     return replace(use, path=replace(path, is_drained=True)) if caches else use
 
 
 def _marked(node: Node) -> Iterator[_Place]:
-    for site, keeper, time in _marks_of(node):
+    for site, store, time in _marks_of(node):
         if _marks.is_site(site):
             use = _use(node, site, time, _paths.follow([node, *_within_cache(node)]))
             use = replace(use, is_of_groups=any("GroupsIn" in one.name for one in node.children))
-            kept = Use(site, Path(is_drained=True, is_joined=use.path.is_joined), keeper)
-            yield _Place(site, node, node, kept if keeper else use)
+            kept = Use(site, Path(is_drained=True, is_joined=use.path.is_joined), store)
+            yield _Place(site, node, node, kept if store else use)
 
 
 def _called(node: Node) -> Iterator[_Place]:
@@ -114,20 +114,22 @@ def _called(node: Node) -> Iterator[_Place]:
         mark, _, time = _marks_of(frame)[0] if frame else (None, "", "")
         use = _use(node, mark, time, _paths.follow(above))
         inner = _paths.follow(above[: above.index(frame)] if frame else above)
-        doubt = use.inner_doubt or inner.doubt or _paths.doubt_beneath(node)
-        yield _Place(site, node, frame, replace(use, inner_doubt=doubt))
+        hazard = use.inner_hazard or inner.hazard or _paths.hazard_beneath(node)
+        yield _Place(site, node, frame, replace(use, inner_hazard=hazard))
 
 
-def _with_repeats_doubted(places: list[_Place]) -> list[Use]:
+def _with_repeats_as_hazards(places: list[_Place]) -> list[Use]:
     """Two scans of one frame may divide its rows differently."""
 
     def judged(one: _Place) -> Use:
         use, others = one.use, [other for other in places if other is not one]
         if any(other.frame is one.frame or other.use.frame != use.frame for other in others):
-            return replace(use, inner_doubt=_TWICE)
+            return replace(use, inner_hazard=_TWICE)
         # Even a filled cache runs it again after an eviction.
-        is_repeated = any(other.cache is one.cache or not use.keeper for other in others)
-        return use.doubted(_TWICE) if is_repeated and (use.caches_above or not use.keeper) else use
+        is_repeated = any(other.cache is one.cache or not use.store for other in others)
+        return (
+            use.with_hazard(_TWICE) if is_repeated and (use.caches_above or not use.store) else use
+        )
 
     return list(map(judged, places))
 
@@ -146,15 +148,15 @@ def uses_in(explained: str) -> Uses:
     uses: Uses = {site: [] for site in marked + _marks.numbered_calls(logical)}
     # Until the physical plan shows them.
     optimized = logical.partition(OPTIMIZED)[2]
-    for site, keeper, _ in _marks.MARK.findall(optimized):
+    for site, store, _ in _marks.MARK.findall(optimized):
         if _marks.is_site(site):
-            uses[site] = [Use(site, Path(None if keeper else HIDDEN), keeper or None)]
-    uses |= {site: [Use(None, inner_doubt=HIDDEN)] for site in _evaluated_in(optimized)}
+            uses[site] = [Use(site, Path(None if store else HIDDEN), store or None)]
+    uses |= {site: [Use(None, inner_hazard=HIDDEN)] for site in _evaluated_in(optimized)}
     places: defaultdict[str, list[_Place]] = defaultdict(list)
     for node in parse(PHYSICAL + physical).tree():
         for place in *_marked(node), *_called(node):
             places[place.site].append(place)
-    return uses | {site: _with_repeats_doubted(its) for site, its in places.items()}
+    return uses | {site: _with_repeats_as_hazards(its) for site, its in places.items()}
 
 
 def in_full(spark: Any, explain: Callable[[], str]) -> str:
@@ -189,7 +191,7 @@ def calls(uses: Uses) -> Iterator[Use]:
 def hidden(uses: Uses) -> Uses:
     """The uses of a frame that is given to an operator that plans its own queries."""
     return {
-        site: [use if use.keeper else use.doubted(HIDDEN) for use in its]
+        site: [use if use.store else use.with_hazard(HIDDEN) for use in its]
         for site, its in uses.items()
     }
 
@@ -202,21 +204,21 @@ def skippable(uses: Uses) -> Uses:
     }
 
 
-def refusal(doubt: str, way_round: str) -> Error:
+def refusal(hazard: str, way_round: str) -> Error:
     return Error(
-        f"a function that uses an accumulator cannot be counted here, as {doubt}; {way_round}",
+        f"a function that uses an accumulator cannot be counted here, as {hazard}; {way_round}",
         "suite",
     )
 
 
-def kept_by(keeper: str, uses: Uses, *, all_of_them: bool = False) -> Uses:
+def kept_by(store: str, uses: Uses, *, all_of_them: bool = False) -> Uses:
     """The uses, once their plan has become an RDD that holds its shuffles."""
 
     def kept(use: Use) -> Use:
-        its_keeper = use.keeper or (keeper if use.path.is_kept_by_rdd or all_of_them else None)
+        its_store = use.store or (store if use.path.is_kept_by_rdd or all_of_them else None)
         return replace(
             use,
-            keeper=its_keeper,
+            store=its_store,
             caches_above=0,
             is_of_groups=use.is_of_groups and bool(use.cache),
         )
@@ -227,6 +229,6 @@ def kept_by(keeper: str, uses: Uses, *, all_of_them: bool = False) -> Uses:
 def marked(frame: Any, uses: Uses) -> Any:
     """For a frame whose plan starts from an RDD, and so does not show the sites that feed it."""
     for site, its in uses.items():
-        for keeper in {use.keeper for use in its}:
-            frame = frame.filter(_marks.mark(site, keeper))
+        for store in {use.store for use in its}:
+            frame = frame.filter(_marks.mark(site, store))
     return frame

@@ -65,6 +65,7 @@ class Frozen:
     def __init__(self, function: Callable[..., Any]) -> None:
         pickler = _Pickler(function, _accumulator.ship)
         self.pickled, self.broadcasts = pickler.file.getvalue(), pickler.broadcasts
+        self.identity = self.pickled, *self.broadcasts  # Equal for functions that do the same.
         self.keys = {accumulator: key for accumulator, (key, _) in pickler.found.items()}
 
 

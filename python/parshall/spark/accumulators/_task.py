@@ -19,7 +19,7 @@ from parshall import _core
 from parshall._accumulate.accumulator import Accumulator, PartitionKeyedAccumulator
 from parshall._accumulate.rules import Rules, Sum
 from parshall._base.errors import Error, describe
-from parshall.spark.compat import _private
+from parshall.spark.compat import _reports
 from parshall.spark.plan import _marks
 
 Function = Callable[..., Any]
@@ -155,7 +155,7 @@ class _Attempt(pickle.Unpickler):
     def report_as(self, site: str, *, is_one_of_many: bool = False) -> None:
         """Spark may copy a call, as for BETWEEN, and then only one of the copies reports."""
         report = partial(self.report, _action_of(self.context, site), site)
-        _private.send_when_task_ends(self if is_one_of_many else site, report)
+        _reports.send_when_task_ends(self if is_one_of_many else site, report)
 
     def report(self, action: str | None, site: str) -> bytes:
         try:
@@ -261,7 +261,7 @@ def _of_rdd(function: Function, attempt: _Attempt) -> Function:
 
     def to_the_end(rows: Iterable[Any]) -> Iterator[Any]:
         yield from rows
-        _private.send_when_task_ends(attempt, partial(attempt.report, None, ""))
+        _reports.send_when_task_ends(attempt, partial(attempt.report, None, ""))
 
     def call(index: int, rows: Iterable[Any]) -> Iterator[Any]:
         attempt.partition = index

@@ -16,7 +16,7 @@ from parshall.spark.compat._tentative import analysed, tentatively
 from . import _registered
 from ._aggregators import Use
 
-_REMEMBERED = "_parshall_aggregate"
+_ATTRIBUTE = "_parshall_aggregate"
 
 # Makes the frame again over every row, and with the buffers of some more calls.
 Again = Callable[[Mapping[str, Use]], DataFrame]
@@ -35,15 +35,15 @@ def install(frame_class: type, patches: Patches) -> None:
         patches.wrap(frame_class, verb, _follow)
 
 
-def remember(
+def noted(
     frame: DataFrame, again: Again, stand_ins: Collection[str], *, lacks_rows: bool
 ) -> DataFrame:
-    vars(frame)[_REMEMBERED] = _Aggregate(again, stand_ins, lacks_rows)
+    vars(frame)[_ATTRIBUTE] = _Aggregate(again, stand_ins, lacks_rows)
     return frame
 
 
 def _filter(verb: Callable[..., DataFrame], frame: DataFrame, condition: Any) -> DataFrame:
-    is_text = isinstance(condition, str) and _REMEMBERED in vars(frame)
+    is_text = isinstance(condition, str) and _ATTRIBUTE in vars(frame)
     if is_text and _registered.may_be_in(condition):
         condition = sf.expr(condition)
     return _follow(verb, frame, condition)
@@ -52,7 +52,7 @@ def _filter(verb: Callable[..., DataFrame], frame: DataFrame, condition: Any) ->
 def _follow(
     verb: Callable[..., DataFrame], frame: DataFrame, *args: Any, **kwargs: Any
 ) -> DataFrame:
-    aggregate: _Aggregate | None = vars(frame).get(_REMEMBERED)
+    aggregate: _Aggregate | None = vars(frame).get(_ATTRIBUTE)
     if aggregate is None:
         return verb(frame, *args, **kwargs)
     uses = find(Use, args)
@@ -63,8 +63,8 @@ def _follow(
 
     if len(stand_ins) == len(aggregate.stand_ins):
         if not aggregate.lacks_rows:
-            return remember(verb(frame, *args, **kwargs), again, stand_ins, lacks_rows=False)
+            return noted(verb(frame, *args, **kwargs), again, stand_ins, lacks_rows=False)
         with tentatively():
             result = analysed(verb(frame, *args, **kwargs))
-            return remember(result, again, stand_ins, lacks_rows=True)
-    return remember(again({}), again, stand_ins, lacks_rows=False)
+            return noted(result, again, stand_ins, lacks_rows=True)
+    return noted(again({}), again, stand_ins, lacks_rows=False)

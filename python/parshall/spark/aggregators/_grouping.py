@@ -1,4 +1,4 @@
-"""groupBy remembers its frame and keys, so that agg can put columns underneath and group again."""
+"""groupBy notes its frame and keys, so that agg can put columns underneath and group again."""
 
 import functools
 import re
@@ -18,10 +18,12 @@ from . import _after_agg, _names
 from ._aggregators import Use, with_buffers
 from .text import _hooks
 
-_REMEMBERED = "_parshall_grouping"
+_ATTRIBUTE = "_parshall_grouping"
 
 
-class _Grouping(NamedTuple):
+class Grouping(NamedTuple):
+    """What a GroupedData was made from."""
+
     frame: DataFrame
     verb: str
     keys: list[Any]
@@ -29,11 +31,22 @@ class _Grouping(NamedTuple):
     pivot: tuple[str, Any] | None = None
     # The first argument of groupingSets.
     sets: Any = None
+    # The calls of UDFs that hold accumulators among the keys, by placeholder.
+    calls: Mapping[str, Column] = {}
 
     def grouped(self) -> Any:
         sets = [] if self.sets is None else [self.sets]
         grouped = getattr(self.frame, self.verb)(*sets, *self.keys)
         return grouped.pivot(*self.pivot) if self.pivot else grouped
+
+    def note_on(self, grouped: Any) -> Any:
+        vars(grouped)[_ATTRIBUTE] = self
+        return grouped
+
+
+def grouping_of(grouped: Any) -> Grouping | None:
+    """A GroupedData that is older than `attach` has no Grouping."""
+    return vars(grouped).get(_ATTRIBUTE)
 
 
 def install(frame: DataFrame, patches: Patches) -> None:
@@ -48,22 +61,17 @@ def install(frame: DataFrame, patches: Patches) -> None:
 
 def _group(verb: str, method: Callable[..., Any], frame: DataFrame, *keys: Any) -> Any:
     frame = with_struct_tests(frame, keys)
-    grouped = method(frame, *keys)
-    vars(grouped)[_REMEMBERED] = _Grouping(frame, verb, flat(keys))
-    return grouped
+    return Grouping(frame, verb, flat(keys)).note_on(method(frame, *keys))
 
 
 def _group_sets(method: Callable[..., Any], frame: DataFrame, groupingSets: Any, *keys: Any) -> Any:  # noqa: N803
     grouped = method(frame, groupingSets, *keys)
-    vars(grouped)[_REMEMBERED] = _Grouping(frame, "groupingSets", flat(keys), sets=groupingSets)
-    return grouped
+    return Grouping(frame, "groupingSets", flat(keys), sets=groupingSets).note_on(grouped)
 
 
 def _pivot(method: Callable[..., Any], grouped: Any, pivot_col: str, values: Any = None) -> Any:
-    pivoted = method(grouped, pivot_col, values)
-    if grouping := vars(grouped).get(_REMEMBERED):
-        vars(pivoted)[_REMEMBERED] = grouping._replace(pivot=(pivot_col, values))
-    return pivoted
+    pivoted, grouping = method(grouped, pivot_col, values), grouping_of(grouped)
+    return grouping._replace(pivot=(pivot_col, values)).note_on(pivoted) if grouping else pivoted
 
 
 def _select(method: Callable[..., DataFrame], frame: DataFrame, *columns: Any) -> DataFrame:
@@ -73,8 +81,7 @@ def _select(method: Callable[..., DataFrame], frame: DataFrame, *columns: Any) -
 
 
 def _agg(method: Callable[..., DataFrame], grouped: Any, *given: Any) -> DataFrame:
-    grouping: _Grouping | None = vars(grouped).get(_REMEMBERED)
-    if grouping is None:
+    if (grouping := grouping_of(grouped)) is None:
         return method(grouped, *given)
     columns = given = _hooks.columns_of_dict(grouping.frame, given)
     frame = with_struct_tests(grouping.frame, given)
@@ -87,20 +94,20 @@ def _agg(method: Callable[..., DataFrame], grouped: Any, *given: Any) -> DataFra
         return method(wider.grouped(), *columns)
 
     if frame is grouping.frame and not uses:
-        return _after_agg.remember(method(grouped, *given), again, uses, lacks_rows=False)
+        return _after_agg.noted(method(grouped, *given), again, uses, lacks_rows=False)
     aggregate = functools.partial(method, combined._replace(pivot=None).grouped())
     refuse_distinct_star(aggregate, given)
     columns = _names.named(frame, aggregate, given, uses)
     if grouping.pivot or _needs_rows(given, uses):
-        return _after_agg.remember(tidied(again({})), again, uses, lacks_rows=False)
+        return _after_agg.noted(tidied(again({})), again, uses, lacks_rows=False)
     # Spark would sort the rows without a buffer, which add nothing to the result.
     buffers = combined.frame.filter(to_spark(next(iter(uses))).isNotNull())
     result = method(combined._replace(frame=buffers).grouped(), *columns)
     # The analyzer adds no aggregate beneath a projection, where it would miss those rows.
-    return _after_agg.remember(tidied(result).select("*"), again, uses, lacks_rows=True)
+    return _after_agg.noted(tidied(result).select("*"), again, uses, lacks_rows=True)
 
 
-def _combined(grouping: _Grouping, uses: Mapping[str, Use]) -> _Grouping:
+def _combined(grouping: Grouping, uses: Mapping[str, Use]) -> Grouping:
     """The rows that share a buffer agree in every key, so it is right in any rollup or pivot."""
     frame = grouping.frame
     rows = {name: use.row() for name, use in uses.items() if use.distinct}

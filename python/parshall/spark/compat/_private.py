@@ -1,26 +1,23 @@
-"""Every part of PySpark that Parshall uses and PySpark does not promise to keep."""
+"""The parts of PySpark that Parshall uses and PySpark does not promise to keep."""
 
 import contextlib
 import copy
 import functools
 import importlib
 import os
-import pickle
 import sys
-import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pyspark
 
 from parshall._base.errors import Error
-from . import _requests
 from ._patches import Patches
 
 ADVICE = "install a PySpark from 4.1 to 4.3, or a newer Parshall"
 
-_CLIENT = "pyspark.sql.connect.client.core:SparkConnectClient"
+CLIENT = "pyspark.sql.connect.client.core:SparkConnectClient"
 _CHECKPOINT = "pyspark.sql.connect.plan:CachedRemoteRelation"
 
 # What `require` looks for: "module:attribute", or ":attribute" of the session.
@@ -43,11 +40,11 @@ _CONNECT = [
     "pyspark.sql.connect.plan:CachedRelation",
     _CHECKPOINT,
     "pyspark.sql.connect.udf:UserDefinedFunction",
-    f"{_CLIENT}._execute",
-    f"{_CLIENT}._execute_and_fetch_as_iterator",
-    f"{_CLIENT}._execute_plan_request_with_metadata",
-    f"{_CLIENT}._verify_response_integrity",
-    f"{_CLIENT}.to_table_as_iterator",
+    f"{CLIENT}._execute",
+    f"{CLIENT}._execute_and_fetch_as_iterator",
+    f"{CLIENT}._execute_plan_request_with_metadata",
+    f"{CLIENT}._verify_response_integrity",
+    f"{CLIENT}.to_table_as_iterator",
     ":client._session_id",
 ]
 
@@ -56,7 +53,7 @@ def is_connect(value: object) -> bool:
     return any(base.__module__.startswith("pyspark.sql.connect.") for base in type(value).__mro__)
 
 
-def _find(path: str, spark: object = None) -> Any:
+def find(path: str, spark: object = None) -> Any:
     module, _, attributes = path.partition(":")
     start = importlib.import_module(module) if module else spark
     return functools.reduce(getattr, attributes.split("."), start)
@@ -66,7 +63,7 @@ def require(spark: Any) -> None:
     missing = []
     for path in _EVERYWHERE + (_CONNECT if is_connect(spark) else _CLASSIC):
         try:
-            _find(path, spark)
+            find(path, spark)
         except (ImportError, AttributeError):
             missing.append(path.replace(":", ".").lstrip("."))
     if missing:
@@ -118,15 +115,15 @@ def classes_of(spark: object) -> Classes:
     connect = is_connect(spark)
     sql = "pyspark.sql.connect" if connect else "pyspark.sql"
     return Classes(
-        frame=_find(f"{sql if connect else 'pyspark.sql.classic'}.dataframe:DataFrame"),
-        udf=_find(f"{sql}.udf:UserDefinedFunction"),
-        grouped=_find(f"{sql}.group:GroupedData"),
-        cogrouped=_find(f"{sql}.{'group' if connect else 'pandas.group_ops'}:PandasCogroupedOps"),
-        catalog=_find(f"{sql}.catalog:Catalog"),
-        writer=_find(f"{sql}.readwriter:DataFrameWriter"),
-        writer_v2=_find(f"{sql}.readwriter:DataFrameWriterV2"),
-        merge_writer=_find(f"{sql}.merge:MergeIntoWriter"),
-        stream_writer=_find(f"{sql}.streaming.readwriter:DataStreamWriter"),
+        frame=find(f"{sql if connect else 'pyspark.sql.classic'}.dataframe:DataFrame"),
+        udf=find(f"{sql}.udf:UserDefinedFunction"),
+        grouped=find(f"{sql}.group:GroupedData"),
+        cogrouped=find(f"{sql}.{'group' if connect else 'pandas.group_ops'}:PandasCogroupedOps"),
+        catalog=find(f"{sql}.catalog:Catalog"),
+        writer=find(f"{sql}.readwriter:DataFrameWriter"),
+        writer_v2=find(f"{sql}.readwriter:DataFrameWriterV2"),
+        merge_writer=find(f"{sql}.merge:MergeIntoWriter"),
+        stream_writer=find(f"{sql}.streaming.readwriter:DataStreamWriter"),
     )
 
 
@@ -137,7 +134,7 @@ def private_actions(frame_class: type) -> str:
 
 def udf_kind(udf: Any) -> str:
     """Such as "SQL_BATCHED_UDF"."""
-    kinds = vars(_find("pyspark.util:PythonEvalType"))
+    kinds = vars(find("pyspark.util:PythonEvalType"))
     return next(
         str(name) for name, kind in kinds.items() if name.isupper() and kind == udf.evalType
     )
@@ -167,7 +164,7 @@ def session_of_delta(table_or_builder: Any) -> Any:
 
 def pipelined_rdd_class() -> Any:
     """Every function of an RDD is given to it."""
-    return _find("pyspark.core.rdd:PipelinedRDD")
+    return find("pyspark.core.rdd:PipelinedRDD")
 
 
 def active_session_key(spark: Any) -> str | None:
@@ -204,7 +201,7 @@ def _part_marked(frame: Any, mark: str) -> Any:
     spark = frame.sparkSession
     if is_connect(frame):
         relation = _relation_marked(frame._plan.to_proto(spark.client), mark.encode())
-        cached = _find("pyspark.sql.connect.plan:CachedRelation")
+        cached = find("pyspark.sql.connect.plan:CachedRelation")
         return None if relation is None else type(frame)(cached(copy.deepcopy(relation)), spark)
     pending = [frame._jdf.queryExecution().analyzed()]
     while pending:
@@ -238,7 +235,7 @@ def own_text(column: Any) -> str:
     text = repr(column)
     if "\n" not in text or is_connect(column):
         return text
-    spark = _find("pyspark.sql:SparkSession").active()
+    spark = find("pyspark.sql:SparkSession").active()
     return str(spark._jsparkSession.expression(column._jc).toString())
 
 
@@ -320,7 +317,7 @@ def wrap_named_calls(
         for name in ("call_function", "call_udf"):
             patches.wrap(functions, name, call)
         return
-    column = _find("pyspark.sql.classic.column:Column")
+    column = find("pyspark.sql.classic.column:Column")
 
     def invoke(original: Any, function: str, *args: Any) -> Any:
         if function == "expr":
@@ -331,7 +328,7 @@ def wrap_named_calls(
         columns = [column(given.apply(i)) for i in range(given.size())]
         return call(lambda *_: original(function, *args), name, *columns)
 
-    patches.wrap(_find("pyspark.sql.functions:builtin"), "_invoke_function", invoke)
+    patches.wrap(find("pyspark.sql.functions:builtin"), "_invoke_function", invoke)
 
 
 def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, bool]]:
@@ -357,99 +354,6 @@ def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, boo
                 pending.append((parent.rdd(), *way[1:]))
 
 
-# Reports travel as the updates of a PySpark accumulator with this number.
-_CHANNEL = 1 << 40
-_MARK = "parshall reports"
-
-Receive = Callable[[bytes], None]
-
-
-def send_when_task_ends(key: Hashable, report: Callable[[], bytes]) -> None:
-    """On a worker, once for each key. Nothing is sent if the task fails, or does not read this
-    worker's last row.
-    """
-    registry = _find("pyspark.accumulators:_accumulatorRegistry")
-    registry.setdefault(_CHANNEL, _Outbox()).reports.setdefault(key, report)
-
-
-class _Outbox:
-    def __init__(self) -> None:
-        self.reports: dict[Hashable, Callable[[], bytes]] = {}
-
-    @property
-    def _value(self) -> tuple[str, list[bytes]]:
-        return _MARK, [report() for report in self.reports.values()]
-
-
-class _Inbox:
-    def __init__(self, receive: Receive) -> None:
-        self._receive = receive
-
-    def __iadd__(self, update: tuple[str, list[bytes]]) -> "_Inbox":
-        for report in update[1]:
-            self._receive(report)
-        return self
-
-
-def receive_on_classic(receive: Receive) -> None:
-    """A task's reports come before its job ends."""
-    _find("pyspark.accumulators:_accumulatorRegistry")[_CHANNEL] = _Inbox(receive)
-
-
-def receive_on_connect(
-    patches: Patches, receive: Receive, job_tag: Callable[[], str | None]
-) -> None:
-    """Reports come at the end of whichever request of their session is the next to succeed."""
-
-    def tagged(original: Any, *args: Any, **kwargs: Any) -> Any:
-        request = original(*args, **kwargs)
-        if tag := job_tag():
-            request.tags.append(tag)
-        return request
-
-    def tapped(original: Any, client: Any, response: Any) -> None:
-        original(client, response)
-        for metric in getattr(response, "observed_metrics", ()):
-            if metric.name == "__python_accumulator__":
-                for value in metric.values:
-                    if _MARK.encode() in value.binary:
-                        for report in pickle.loads(value.binary)[1][1]:
-                            receive(report)
-
-    errors = importlib.import_module("pyspark.errors.exceptions.connect")
-
-    def is_answer(error: BaseException) -> bool:
-        # A broken connection gives one of the base classes themselves.
-        bases = errors.SparkConnectException, errors.SparkConnectGrpcException
-        # The server discards an answer that is left unread for some minutes.
-        is_discarded = "[INVALID_HANDLE." in str(error)
-        return isinstance(error, bases) and type(error) not in bases and not is_discarded
-
-    def execute(original: Any, client: Any, req: Any) -> None:
-        with _requests.in_flight(req.session_id, is_answer):
-            original(client, req)
-
-    def fetch(original: Any, client: Any, req: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
-        items = original(client, req, *args, **kwargs)
-        if req.plan.command.HasField("streaming_query_listener_bus_command"):
-            yield from items  # It is over on the server at once, though events keep coming.
-            return
-        with _requests.in_flight(req.session_id, is_answer) as request, contextlib.closing(items):
-            for item in items:
-                request.heard_at = time.monotonic()
-                yield item
-
-    def iterate(original: Any, client: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
-        return _requests.read_at_will(client._session_id, original(client, *args, **kwargs))
-
-    client = _find(_CLIENT)
-    patches.wrap(client, "_execute_plan_request_with_metadata", tagged)
-    patches.wrap(client, "_verify_response_integrity", tapped)
-    patches.wrap(client, "_execute", execute)
-    patches.wrap(client, "_execute_and_fetch_as_iterator", fetch)
-    patches.wrap(client, "to_table_as_iterator", iterate)
-
-
 @functools.cache
 def defer_checkpoint_releases() -> None:
     """From now on, Connect releases a dropped checkpoint just before its session's next request.
@@ -473,5 +377,5 @@ def defer_checkpoint_releases() -> None:
 
     # They are never undone, as a checkpoint outlives the call that made it.
     patches = Patches()
-    patches.wrap(_find(_CLIENT), "_execute_plan_request_with_metadata", new_request)
-    patches.set(_find(_CHECKPOINT), "__del__", finalize)
+    patches.wrap(find(CLIENT), "_execute_plan_request_with_metadata", new_request)
+    patches.set(find(_CHECKPOINT), "__del__", finalize)

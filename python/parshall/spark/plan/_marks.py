@@ -44,14 +44,14 @@ def is_site(marked: str) -> bool:
     return marked.startswith("parshall_site")
 
 
-def mark(name: str, keeper: str | None = None, needed: Column | None = None) -> Column:
+def mark(name: str, store: str | None = None, needed: Column | None = None) -> Column:
     """Always true, but the optimizer cannot tell, and so moves no filter or limit before it, and
     does not prune what is `needed`.
 
     The optimizer writes the time into it. A cache is planned when it is made and again when it is
     refreshed, so that time tells each life of a cache from any other.
     """
-    text = f"{name} kept by {keeper} at " if keeper else f"{name} at "
+    text = f"{name} kept by {store} at " if store else f"{name} at "
     now = functions.unix_micros(functions.current_timestamp()).cast("string")
     partition = functions.spark_partition_id()
     other = partition if needed is None else needed

@@ -55,7 +55,7 @@ LIMITED = "a limit could stop it part way through a partition"
 
 @dataclass
 class Path:
-    doubt: str | None = None  # Why the reports of this plan could be wrong.
+    hazard: str | None = None  # Why the reports of this plan could be wrong.
     is_drained: bool = False
     is_kept_by_rdd: bool = False
     is_peek: bool = False  # Some partitions may never be started.
@@ -69,7 +69,7 @@ def shows_its_query(command: Node) -> bool:
     return command.name in _ENDING
 
 
-def doubt_beneath(call: Node) -> str | None:
+def hazard_beneath(call: Node) -> str | None:
     """Spark computes an aggregate's argument after it has copied the row for each of its groups."""
     node = call
     while _ROW_BY_ROW.fullmatch(node.name) and node.children:
@@ -82,7 +82,7 @@ def doubt_beneath(call: Node) -> str | None:
 def follow(operators: Iterable[Node]) -> Path:
     path, is_in_stage, is_coalesced = Path(), True, False
     for operator in operators:
-        name, doubt = operator.name, None
+        name, hazard = operator.name, None
         path.is_kept_by_rdd |= bool(_KEEPING.fullmatch(name))
         path.is_joined |= "Join" in name or name == "CartesianProduct"
         path.may_be_skipped |= name in ("CartesianProduct", "BroadcastNestedLoopJoin")
@@ -90,7 +90,7 @@ def follow(operators: Iterable[Node]) -> Path:
         if not name:
             continue
         if name not in _KNOWN:
-            doubt = f"Parshall does not know how the operator {name} reads its rows"
+            hazard = f"Parshall does not know how the operator {name} reads its rows"
         elif not is_in_stage or name in _PASSING:
             is_coalesced |= name == "Coalesce"
         elif name in _ENDING:
@@ -99,13 +99,13 @@ def follow(operators: Iterable[Node]) -> Path:
         elif name in _DRAINING:
             path.is_drained, is_coalesced = True, False
         elif name in _LIMITS:
-            doubt = None if path.is_drained else LIMITED
+            hazard = None if path.is_drained else LIMITED
             path.is_peek |= name != "LocalLimit" or is_coalesced
         elif name == "CollectTail":
             path.is_peek = True
         elif name == "BroadcastHashJoin" or _ONE_PASS.match(operator.text):
             path.may_be_skipped = True
         elif not (name == "WindowGroupLimit" and path.is_drained):
-            doubt = f"the operator {name} could leave some of its rows unread, or read them twice"
-        path.doubt = path.doubt or doubt
+            hazard = f"the operator {name} could leave some of its rows unread, or read them twice"
+        path.hazard = path.hazard or hazard
     return path

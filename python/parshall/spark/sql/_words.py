@@ -58,8 +58,8 @@ class Statement:
         )
         return "".join(token.text for token in self.tokens[first:last])
 
-    def query(self) -> tuple[int, int] | None:
-        """The positions between which a command has the query whose rows it takes."""
+    def around_query(self) -> tuple[str, str, str]:
+        """A command's text before the query whose rows it takes, that query, and the rest."""
         outer = [at for at, word in enumerate(self.words) if word.depth == 0]
         end = next((at for at in outer if self.at(at) == ";"), len(self.words))
         for at in outer[3:] if self.starts("insert|merge|create|replace|cache") else []:
@@ -67,10 +67,16 @@ class Statement:
             is_query = inner in _QUERY_STARTS and self.at(at - 1) != "."
             if self.starts("merge"):
                 if is_query and self.at(at - 1) == "using":
-                    return at + 1, self.closing(at)
+                    end = self.closing(at)
+                    return self.part(0, at + 1), self.part(at + 1, end), self.part(end)
             elif is_query and (self.starts("insert|cache") or self.at(at - 1) == "as"):
-                return at, end
-        return None
+                return self.part(0, at), self.part(at, end), self.part(end)
+        return self.text, "", ""
+
+    def temporary_function(self) -> str:
+        """The name of the temporary function that the statement makes or drops, or nothing."""
+        found = self.starts("(drop|create( or replace)?) temp(orary)? function( if exists)?")
+        return self.at(len(found[0].split())) if found else ""
 
     def name_after(self, word: str) -> str:
         names = (self.name_at(at + 1) for at in range(len(self.words)) if self.at(at) == word)

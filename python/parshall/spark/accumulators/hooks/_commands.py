@@ -84,8 +84,8 @@ def _shown_uses(spark: Any, run: Run, statement: Statement) -> Uses | None:
         is_one_pass = (provider[1] if provider else default) in ONE_PASS_FORMATS
     else:
         is_one_pass = bool(_DELTA_INSERT.match(command.text)) and not statement.starts(".* replace")
-    span = statement.query() if is_one_pass else None
-    of_query = _explained(spark, run, statement.part(*span)) if span else ""
+    query = statement.around_query()[1] if is_one_pass else ""
+    of_query = query and _explained(spark, run, query)
     return _plans.uses_in(of_query) if of_query else None
 
 

@@ -37,7 +37,7 @@ def _before_limit(limit: Any, frame: Any, *, is_last: bool) -> Any:
         return frame
     if uses and not is_last and _order.hides_a_sort(frame):
         return _order.sorted_again(frame)
-    is_cut_short = any(use.doubt == _paths.LIMITED for use in _plans.each(uses))
+    is_cut_short = any(use.hazard == _paths.LIMITED for use in _plans.each(uses))
     return _order.drained(frame) if is_cut_short else frame
 
 

@@ -6,7 +6,7 @@ from pyspark.sql import functions
 from pyspark.sql.types import AtomicType, BinaryType
 
 from parshall.spark.accumulators import _actions, _plans
-from parshall.spark.aggregators._grouping import _REMEMBERED
+from parshall.spark.aggregators._grouping import grouping_of
 from parshall.spark.compat import _private
 from parshall.spark.compat._patches import Patches
 
@@ -16,7 +16,7 @@ class _Null(str):
 
 
 def _pivot(original: Any, grouped: Any, pivot_col: str, values: Any = None) -> Any:
-    grouping = vars(grouped).get(_REMEMBERED)
+    grouping = grouping_of(grouped)
     if values is None and grouping and not _actions.is_idle() and _actions.uses_in(grouping.frame):
         with _actions.preparing(_actions.query_of(grouping.frame)):
             if not _private.is_connect(grouped):

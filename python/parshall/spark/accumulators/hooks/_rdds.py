@@ -53,7 +53,7 @@ def _of_frame(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     if _actions.is_idle():
         return original(fresh, *args, **kwargs)
     # An RDD outlives a hold, and may renumber the tasks by which a call's reports are known.
-    if _holds.doubtful(uses) or any(_plans.calls(uses)):
+    if _holds.hazardous(uses) or any(_plans.calls(uses)):
         return original(frame.localCheckpoint(), *args, **kwargs)
     kept = functools.partial(_plans.kept_by, uuid.uuid4().hex)
     # Making it may run the stages before the last.
@@ -75,15 +75,15 @@ def _source_of(rdd: Any) -> _Source:
     scans: dict[str, int] = {}
     for number, shuffle, is_persisted in _private.ancestors(rdd, set(sources)):
         spark, uses = sources[number].spark, sources[number].uses
-        if is_persisted and not all(use.keeper for use in _plans.each(uses)):
+        if is_persisted and not all(use.store for use in _plans.each(uses)):
             raise Error(
                 "a cached RDD would hide the runs of a function that uses an accumulator; cache "
                 "the frame instead, before taking its rdd",
                 "suite",
             )
         if shuffle is not None:
-            keeper = re.sub(r"\W", "_", f"shuffle {shuffle} of {application}")
-            uses = _plans.kept_by(keeper, uses, all_of_them=True)
+            store = re.sub(r"\W", "_", f"shuffle {shuffle} of {application}")
+            uses = _plans.kept_by(store, uses, all_of_them=True)
         for site, its in uses.items():
             found.setdefault(site, []).extend(its)
             if scans.setdefault(site, number) != number and not all(u.cache for u in found[site]):

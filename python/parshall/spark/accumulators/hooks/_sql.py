@@ -55,8 +55,8 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
         _refuse_sites(spark, run, statement, given)
     elif statement.starts("drop view"):
         _views.forget(spark, statement.name_after("exists" if statement.at(2) == "if" else "view"))
-    elif function := statement.starts(r"(?:drop|create) .*function (?:if exists )?(\S+)"):
-        _udfs.forget(spark, function[1])
+    elif function := statement.temporary_function():
+        _udfs.forget(spark, function)
     return run(text)
 
 

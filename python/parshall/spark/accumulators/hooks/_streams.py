@@ -10,9 +10,9 @@ from parshall.spark.accumulators import (
     _batches,
     _commits,
     _holds,
-    _keepers,
     _plans,
     _sites,
+    _stores,
     _views,
 )
 from parshall.spark.compat import _private, _settings
@@ -30,8 +30,8 @@ def _exact_uses(stream: Any) -> _plans.Uses:
     """A stream cannot be cached."""
     uses = _actions.uses_in(stream)
     _views.require_current(uses)
-    for use in _holds.doubtful(uses):
-        raise _plans.refusal(str(use.doubt), _IN_FOREACH_BATCH)
+    for use in _holds.hazardous(uses):
+        raise _plans.refusal(str(use.hazard), _IN_FOREACH_BATCH)
     return uses
 
 
@@ -46,12 +46,12 @@ def _classic_batches(original: Any, writer: Any, func: Any) -> Any:
     def run(frame: Any, number: int) -> None:
         query = spark.sparkContext.getLocalProperty("sql.streaming.queryId")
         batch = _batches.Batch(session, _private.session_key(frame.sparkSession))
-        keeper = uuid.uuid4().hex
+        store = uuid.uuid4().hex
         try:
             with _batches.running(query, number, batch):
-                func(_plans.marked(frame, _plans.kept_by(keeper, uses)), number)
+                func(_plans.marked(frame, _plans.kept_by(store, uses)), number)
         finally:
-            _keepers.forget(keeper)
+            _stores.forget(store)
 
     return original(writer, run)
 

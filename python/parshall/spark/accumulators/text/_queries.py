@@ -47,31 +47,29 @@ def _new_view() -> str:
 @contextlib.contextmanager
 def query_in_a_view(spark: Any, run: Run, statement: Statement) -> Iterator[str]:
     """The statement, reading the calls of its query from a frame, which can be cached."""
-    span = statement.query()
-    query = statement.part(*span) if span else ""
+    head, query, tail = statement.around_query()
     is_movable = _is_movable(spark, statement, query)
     frame = accepted(partial(frame_of, spark, run, query)) if is_movable else None
-    if span is None or frame is None:
+    if frame is None:
         yield statement.text
         return
     view = _new_view()
     frame.createTempView(view)
     try:
-        yield f"{statement.part(0, span[0])}SELECT * FROM {view} {statement.part(span[1])}"
+        yield f"{head}SELECT * FROM {view} {tail}"
     finally:
         spark.catalog.dropTempView(view)
 
 
 def with_query_covered(spark: Any, run: Run, statement: Statement, view: str) -> str:
     """For a statement that makes a view."""
-    span = statement.query()
-    query = statement.part(*span) if span else ""
+    head, query, tail = statement.around_query()
     for form in _udfs.FORMS if _udfs.has_calls(spark, query) else []:
         numbered = _udfs.rewritten(spark, query, form)
-        if span and (frame := accepted(partial(run, numbered))) is not None:
+        if (frame := accepted(partial(run, numbered))) is not None:
             cover = _marks.new_cover()
             covered = _marks.covered_text(numbered, _marks.with_usual_names(frame).columns, cover)
             _views.note_text(spark, view, cover)
             _udfs.note_view(spark, query, cover)
-            return f"{statement.part(0, span[0])}{covered} {statement.part(span[1])}"
+            return f"{head}{covered} {tail}"
     return statement.text

@@ -78,9 +78,9 @@ def _register(original: Any, registry: Any, name: str, f: Any, *args: Any, **kwa
     function, site = _sites.pack(frozen, "named")
     original(registry, name, _calls.like(udf, function, deterministic=True))
     _marks.by_name.setdefault((_key_of(spark), name.lower()), []).append(site)
-    new = _Function(udf, names, (frozen.pickled, udf.returnType, udf.evalType), [])
+    new = _Function(udf, names, (frozen.identity, udf.returnType, udf.evalType), [])
     old = _functions_of(spark).get(name.lower(), new)
-    if old.definition == new.definition and not frozen.broadcasts:
+    if old.definition == new.definition:
         new = new._replace(views=old.views)
     else:
         _views.outdate(old.views, name)

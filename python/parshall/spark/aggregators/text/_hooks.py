@@ -19,6 +19,7 @@ from parshall.spark.compat._stand_ins import flat
 from parshall.spark.compat._tentative import tentatively
 from parshall.spark.sql import _dynamic
 from parshall.spark.sql._tree import Node, parse, render, walk, words
+from parshall.spark.sql._words import Statement
 from ._calls import SqlCall, replaced
 from ._statement import Rewriter
 
@@ -88,7 +89,7 @@ def _sql(
         text, values = sqlQuery, args
     result = sql(spark, text, values, **kwargs)
     if words(nodes, 0) in ("create", "drop"):
-        _forget_function(spark, nodes)
+        _registered.forget(spark, Statement(sqlQuery).temporary_function())
     return result
 
 
@@ -108,13 +109,6 @@ def _refuse_dynamic_call(call: SqlCall) -> str:
         "statement to spark.sql itself",
         "suite",
     )
-
-
-def _forget_function(spark: SparkSession, nodes: Sequence[Node]) -> None:
-    for at in range(1, 4):
-        if words(nodes, at, 2) in ("temporary function", "temp function"):
-            is_dropped = words(nodes, at + 2, 2) == "if exists"
-            _registered.forget(spark, nodes[at + 2 + 2 * is_dropped].name)
 
 
 def _expression(spark: SparkSession, text: str, form: Callable[[SqlCall], str]) -> str:

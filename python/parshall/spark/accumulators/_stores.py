@@ -9,7 +9,7 @@ from ._task import Report
 
 
 @dataclass
-class Keeper:
+class Store:
     first_action: str | None = None
     counted_by: dict[tuple[str, int | str], str] = field(default_factory=dict)
     # They wait for an action that succeeds, which may find the result kept and get no report.
@@ -36,30 +36,30 @@ class Keeper:
             self.counted_by.pop((report.site, report.partition), None)
 
 
-_keepers: defaultdict[str, Keeper] = defaultdict(Keeper)
+_stores: defaultdict[str, Store] = defaultdict(Store)
 
 
-def named(keeper: str) -> Keeper:
+def named(store: str) -> Store:
     with LOCK:
-        return _keepers[keeper]
+        return _stores[store]
 
 
-def is_filled(keeper: str | None) -> bool:
-    return keeper is not None and keeper in _keepers and _keepers[keeper].is_filled
+def is_filled(store: str | None) -> bool:
+    return store is not None and store in _stores and _stores[store].is_filled
 
 
-def carry_on(earlier: list[Keeper], keeper: str) -> None:
+def carry_on(earlier: list[Store], store: str) -> None:
     """Spark has planned a filled cache again, under another name."""
     with LOCK:
-        kept = _keepers[keeper]
+        kept = _stores[store]
         kept.is_filled = True
         for old in earlier:
             kept.first_action = kept.first_action or old.first_action
             kept.owed += old.owed
 
 
-def forget(keeper: str) -> None:
+def forget(store: str) -> None:
     """Frees the memory of one that has ended."""
     with LOCK:
-        if keeper in _keepers and not _keepers[keeper].is_nested:
-            del _keepers[keeper]
+        if store in _stores and not _stores[store].is_nested:
+            del _stores[store]
