@@ -47,14 +47,17 @@ def call_function(funcName: str, *cols: ColumnOrName) -> Column:
 
 
 def when(condition: Column, value: Any) -> Column:
+    """`value` where the condition is true, or else null. `when` and `otherwise` may follow."""
     return _column.case([(condition, lit(value))])
 
 
 def coalesce(*cols: ColumnOrName) -> Column:
+    """The first of the columns that is not null."""
     return _column.call("coalesce", cols)
 
 
 def struct(*cols: ColumnOrName) -> Column:
+    """A struct with a field for each column."""
     columns = [_column.to_column(column) for column in cols]
     members = [
         column._parts()[0] if column._alias or not column._named else column._sql
@@ -93,27 +96,33 @@ def _struct_test(function: str, col: ColumnOrName) -> Column:
 
 
 def count(col: ColumnOrName) -> Column:
+    """The number of values that are not null, or with "*" the number of rows."""
     column = _column.to_column(col)
     return _column.call("count", [lit(1) if column._sql == "*" else column])
 
 
 def count_distinct(col: ColumnOrName, *cols: ColumnOrName) -> Column:
+    """The number of different values, or combinations of them, that have no null."""
     return _column.call("count", [col, *cols], distinct=True)
 
 
 def count_if(col: ColumnOrName) -> Column:
+    """The number of rows in which the column is true."""
     return _column.call("count_if", [col])
 
 
 def approx_count_distinct(col: ColumnOrName, rsd: float | None = None) -> Column:
+    """An estimate of `count_distinct`. `rsd` is its relative standard deviation."""
     return _column.call("approx_count_distinct", [col] if rsd is None else [col, lit(rsd)])
 
 
 def sum(col: ColumnOrName) -> Column:
+    """The sum of the values, or null if there are none."""
     return _column.call("sum", [col])
 
 
 def avg(col: ColumnOrName) -> Column:
+    """The mean of the values, or null if there are none."""
     return _column.call("avg", [col])
 
 
@@ -121,16 +130,20 @@ mean = avg
 
 
 def min(col: ColumnOrName) -> Column:
+    """The least value."""
     return _column.call("min", [col])
 
 
 def max(col: ColumnOrName) -> Column:
+    """The greatest value."""
     return _column.call("max", [col])
 
 
 def stddev(col: ColumnOrName) -> Column:
+    """The sample standard deviation."""
     return _column.call("stddev", [col])
 
 
 def variance(col: ColumnOrName) -> Column:
+    """The sample variance."""
     return _column.call("variance", [col])

@@ -1,33 +1,35 @@
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import reduce
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from parshall import _core
+from parshall._base.errors import Error
+from parshall._base.pyspark import spark_task
 from .rules import Merge, Sum, rules_for
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+IN_A_MODULE = (
+    "this function finds an accumulator in a module, and each worker imports a module of its own; "
+    "pass the accumulator in, by a closure, an object or functools.partial"
+)
+
+# On a Spark worker, the latest attempt of a function that holds accumulators.
+spark_attempt: Any = None
+
 
 def partition_id() -> int:
     """The partition whose rows the calling UDF has been given; 0 if no query is running."""
     partition = _core.partition_id()
-    return _spark_task().partition_id() if partition == 0 and _may_be_on_spark() else partition
-
-
-def _may_be_on_spark() -> bool:
-    return "pyspark.taskcontext" in sys.modules
-
-
-@cache
-def _spark_task() -> Any:
-    from parshall.spark.accumulators import _task
-
-    return _task
+    if partition != 0 or (task := spark_task()) is None:
+        return partition
+    attempt = spark_attempt
+    is_known = attempt and attempt.context is task and isinstance(attempt.partition, int)
+    return int(attempt.partition if is_known else task.partitionId())
 
 
 class _OneInProcess:
@@ -67,11 +69,12 @@ class Accumulator(_OneInProcess):
         self.add = self._tally.quick_add()  # type: ignore[method-assign]
 
     def add(self, value: Any = 1) -> None:
-        """Inside a UDF it counts when the action succeeds; with no query running, at once."""
+        """Adds a value: in a UDF when the action succeeds, and with no query running at once."""
         self._tally.add(value)
 
     @property
     def name(self) -> str:
+        """The name that it was made with."""
         return self._rules.name
 
     @property
@@ -92,6 +95,7 @@ class Accumulator(_OneInProcess):
         return self._rules.state["last_whole"]
 
     def reset(self) -> None:
+        """Goes back to the zero."""
         self._tally.reset()
 
     def __repr__(self) -> str:
@@ -104,6 +108,8 @@ class PartitionKeyedAccumulator(_OneInProcess, Generic[T]):
     Any thread may call any method. What a UDF adds arrives when its action succeeds.
     """
 
+    _is_shipped = False  # True of a Spark worker's stand-in for the driver's accumulator.
+
     def __init__(self, name: str = "partition-keyed") -> None:
         self._name = name
         self._tally = _core.PartitionKeyed(name)
@@ -115,12 +121,12 @@ class PartitionKeyedAccumulator(_OneInProcess, Generic[T]):
         partition, value = pair
         if value is None:
             raise ValueError("a partition's value cannot be None")
-        if _may_be_on_spark():
-            _spark_task().require_shipped(self)
+        if not self._is_shipped and spark_task() is not None:
+            raise Error(IN_A_MODULE, "suite")
         self._tally.add(operator.index(partition), value)
 
     def merge(self, other: PartitionKeyedAccumulator[T]) -> None:
-        """The other's values win."""
+        """Takes in the values of `other`, which win over this accumulator's."""
         if not isinstance(other, PartitionKeyedAccumulator):
             raise TypeError(f"expected a PartitionKeyedAccumulator, not {other!r}")
         other._before_reading()
@@ -128,31 +134,36 @@ class PartitionKeyedAccumulator(_OneInProcess, Generic[T]):
 
     @property
     def value(self) -> dict[int, T]:
-        """A copy, in the order of the partitions."""
+        """The values by partition, as a copy, in the order of the partitions."""
         self._before_reading()
         return self._tally.value()
 
     def accumulated_num_partitions(self) -> int:
+        """The number of partitions that have a value."""
         self._before_reading()
         return self._tally.size()
 
     def is_zero(self) -> bool:
+        """Whether no partition has a value."""
         return self.accumulated_num_partitions() == 0
 
     def fold_values(self, zero: R, op: Callable[[R, T], R]) -> R:
+        """Reduces the values by `op`, from `zero`, in the order of the partitions."""
         return reduce(op, self.value.values(), zero)
 
     def reset(self) -> None:
+        """Forgets every value."""
         self._before_reading()
         self._tally.reset()
 
     def copy(self) -> PartitionKeyedAccumulator[T]:
+        """A new accumulator with the same name and values."""
         other = self.copy_and_reset()
         other.merge(self)
         return other
 
     def copy_and_reset(self) -> PartitionKeyedAccumulator[T]:
-        """A new, empty one of the same name. This one is not changed."""
+        """A new, empty accumulator of the same name. This one is not changed."""
         return PartitionKeyedAccumulator(self._name)
 
     def __repr__(self) -> str:

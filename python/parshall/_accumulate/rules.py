@@ -142,7 +142,7 @@ class Combined(_Merged):
 
 
 def _differ(a: Any, b: Any) -> bool:
-    """False where equality tells nothing, as for NaN or a class that does not define it."""
+    """Whether two values differ. False if equality tells nothing, as for NaN or a plain object."""
     try:
         same = [a == b, b == copy.deepcopy(b)]
         equal, comparable = (bool(x.all() if hasattr(x, "all") else x) for x in same)

@@ -48,7 +48,7 @@ class Aggregator(ABC):
         raise NotImplementedError
 
     def reduce_batch(self, buffer: Any, arrays: tuple[pa.Array, ...], /) -> Any:
-        """If it is defined, it is used in place of `reduce`, with some rows of one group."""
+        """Returns the buffer with some more rows of one group. If defined, it replaces `reduce`."""
         raise NotImplementedError
 
     @abstractmethod
@@ -57,14 +57,14 @@ class Aggregator(ABC):
 
     @abstractmethod
     def finish(self, buffer: Any, /) -> Any:
-        """The result."""
+        """Returns the result for a group's buffer."""
 
 
 _MEMBERS = ("bufferSchema", "outputType", "zero", "merge", "finish")
 
 
 def is_aggregator(given: object) -> TypeGuard[Aggregator]:
-    """Its class need not derive from ours, so that one written for PySpark's serves as it is."""
+    """Whether it has the members. Any class will do, so that one written for PySpark serves."""
     return not _missing_from(given)
 
 
@@ -126,7 +126,7 @@ Origin = Aggregator | Compiled | Plugin
 
 
 class UserDefinedAggregate:
-    """Called with columns, it gives an aggregate for `agg`, `select` or `observe`."""
+    """Called with columns, this function gives an aggregate for `agg`, `select` or `observe`."""
 
     def __init__(self, name: str, origin: Origin) -> None:
         self._name = name
@@ -149,13 +149,13 @@ class UserDefinedAggregate:
 
     @property
     def distinct(self) -> UserDefinedAggregate:
-        """The same over each different row of arguments once: `mean.distinct("v")`."""
+        """The aggregate of each different row of arguments once: `mean.distinct("v")`."""
         changed = copy.copy(self)
         changed._distinct = True
         return changed
 
     def filter(self, condition: Column | str) -> UserDefinedAggregate:
-        """The same over the rows in which the condition is true: `mean.filter("v > 0")("v")`."""
+        """The aggregate of the rows in which the condition is true: `mean.filter("v > 0")("v")`."""
         changed = copy.copy(self)
         changed._conditions += (condition,)
         return changed

@@ -157,7 +157,7 @@ def _size(value: Any, depth: int = 4) -> int:
 
 
 class Buffers:
-    """Each method is first told how many groups there now are."""
+    """The buffers of all groups. Each method is first told how many groups there now are."""
 
     def __init__(self, form: BufferForm, names: list[str]) -> None:
         self._form = form

@@ -27,7 +27,7 @@ _INCIDENTAL = re.compile(
     r"|static_attributes|dataclass_\w+|orig_bases|parameters)__"
 )
 
-# Their base classes give an instance no state.
+# The base classes of these modules give an instance no state.
 _STATELESS = ("abc", "typing", "pyspark.sql.aggregator")
 
 # Stored versions spell Parshall's public names with these modules, wherever each is defined.
@@ -65,7 +65,7 @@ class _OpaqueError(Exception):
 
 
 def version_of(given: Aggregator | UserDefinedAggregate) -> str | None:
-    """None if it cannot be told."""
+    """The aggregator's version, or None if it cannot be told."""
     origin: Any = given._origin if isinstance(given, UserDefinedAggregate) else given
     try:
         if isinstance(origin, Plugin):
@@ -157,7 +157,7 @@ class _Description:
         if not is_users(kind.__module__):
             return _stored_name(kind.__module__, kind.__qualname__)
         members = [pair for pair in vars(kind).items() if not _INCIDENTAL.fullmatch(pair[0])]
-        if issubclass(kind, Enum):  # Its own tables repeat the members.
+        if issubclass(kind, Enum):  # An enum's own tables repeat the members.
             members = [pair for pair in members if not re.fullmatch("_[a-z0-9_]+[^_]_", pair[0])]
             members += [("", kind.__members__.copy())]
         return self._all([*kind.__bases__, *sorted(members)])

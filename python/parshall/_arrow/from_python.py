@@ -53,11 +53,11 @@ def array_of(values: Sequence[Any], of: pa.DataType, path: str) -> pa.Array:
             try:
                 _plain_array([value], of)
             except _REFUSALS:
-                raise misfit(value, of, path) from None
+                raise wrong_type(value, of, path) from None
         raise
 
 
-def misfit(value: object, of: pa.DataType, path: str) -> Error:
+def wrong_type(value: object, of: pa.DataType, path: str) -> Error:
     return Error(f"{path} is declared as {of}, which cannot hold {reprlib.repr(value)}", "data")
 
 
@@ -71,7 +71,7 @@ def _as_one_of(classes: tuple[type, ...], given: Any, of: pa.DataType, path: str
     ):
         return int(value)
     if not isinstance(value, classes) or (isinstance(value, datetime) and date in classes):
-        raise misfit(given, of, path)
+        raise wrong_type(given, of, path)
     return value
 
 
@@ -111,7 +111,7 @@ def _members(value: Any, of: pa.StructType, path: str) -> Sequence[Any]:
         return [value[name] for name in names]
     if isinstance(value, tuple | list) and len(value) == len(names):
         return value
-    raise misfit(given, of, path)
+    raise wrong_type(given, of, path)
 
 
 def _structs(values: Sequence[Any], of: pa.StructType, path: str) -> pa.Array:
@@ -139,7 +139,7 @@ def _elements(value: Any, of: pa.DataType, path: str) -> Collection[Any]:
         or isinstance(value, str | bytes | bytearray | Mapping)
         or len(value) != getattr(of, "list_size", len(value))
     ):
-        raise misfit(value, of, path)
+        raise wrong_type(value, of, path)
     return value
 
 

@@ -26,6 +26,7 @@ class Row(tuple[Any, ...]):
         return self[name]
 
     def asDict(self) -> dict[str, Any]:
+        """The values by their names."""
         return dict(zip(self.__fields__, self, strict=True))
 
     def __repr__(self) -> str:

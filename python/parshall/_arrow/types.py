@@ -59,7 +59,7 @@ def arrow_schema(given: DataType) -> pa.Schema:
 
 
 def sql_name(given: DataType) -> str:
-    """As CAST spells it."""
+    """The type as CAST spells it."""
     found = arrow_type(given)
     if pa.types.is_decimal(found):
         return f"decimal({found.precision},{found.scale})"

@@ -18,7 +18,7 @@ class Error(Exception):
 
 
 def encodable(text: str) -> str:
-    """Without the lone surrogates by which Python holds a file name that is not UTF-8."""
+    """The text without the lone surrogates by which Python holds a file name that is not UTF-8."""
     return text.encode(errors="replace").decode()
 
 

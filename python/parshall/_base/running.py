@@ -29,14 +29,14 @@ def keeping_interrupts() -> Iterator[None]:
         return
     raised: list[BaseException] = []
 
-    def remember(number: int, frame: FrameType | None) -> None:
+    def record(number: int, frame: FrameType | None) -> None:
         try:
             handler(number, frame)
         except BaseException as interrupt:
             raised.append(interrupt)
             raise
 
-    signal.signal(signal.SIGINT, remember)
+    signal.signal(signal.SIGINT, record)
     try:
         yield
     finally:

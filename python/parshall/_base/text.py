@@ -22,7 +22,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    """With enough places that it is 0% only for none and 100% only for all."""
+    """The share, with enough places that it is 0% only for none and 100% only for all."""
     places = 1
     while places < 12 and 0 < share < 1 and min(share, (1 - share) * 10) < 10 ** (-1 - places):
         places += 1
@@ -30,6 +30,6 @@ def percent(share: float) -> str:
 
 
 def moment(micros: int) -> str:
-    """In UTC, to the second, and only the date at midnight."""
+    """The time in UTC, to the second, and only the date at midnight."""
     time = datetime(1970, 1, 1) + timedelta(microseconds=micros)
     return time.isoformat(" ", "seconds").removesuffix(" 00:00:00")

@@ -25,7 +25,7 @@ class _PrintVersion(argparse.Action):
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        """Its messages quote the arguments."""
+        """Hides secrets, as argparse's messages quote the arguments."""
         super().error(without_secrets(message))
 
 

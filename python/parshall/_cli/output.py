@@ -15,7 +15,7 @@ from parshall._report.formats.terminal import print_report
 from parshall._report.report import Report
 from parshall._sources.destination import local_path, require_apart, state_paths, write_whole
 
-# With their files' extensions.
+# The formats, with their files' extensions.
 _FORMATS = {
     "text": [".txt"],
     "json": [".json"],
@@ -92,7 +92,7 @@ def _kept_by(arguments: argparse.Namespace) -> list[str | None]:
 
 
 def require_outputs_apart(arguments: argparse.Namespace) -> None:
-    """Before the run. The library does the same for --passed and --failed."""
+    """Checked before the run. The library does the same for --passed and --failed."""
     files = [*_records_of(arguments), *output_files(arguments)]
     require_apart(files, _data_of(arguments), _kept_by(arguments))
 

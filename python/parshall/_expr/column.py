@@ -25,7 +25,9 @@ def quote_name(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def _binary(operator: str, *, reflected: bool = False) -> Callable[[Column, Any], Column]:
+def _binary(
+    operator: str, *, reflected: bool = False, doc: str | None = None
+) -> Callable[[Column, Any], Column]:
     def apply(self: Column, other: Any) -> Column:
         left, right = (lit(other), self) if reflected else (self, lit(other))
         # A long chain of one operator must not nest, as the parser limits that.
@@ -38,6 +40,7 @@ def _binary(operator: str, *, reflected: bool = False) -> Callable[[Column, Any]
         column._operator = operator
         return column
 
+    apply.__doc__ = doc
     return apply
 
 
@@ -70,8 +73,9 @@ class Column:
     __or__, __ror__ = _binary("OR"), _binary("OR", reflected=True)
     __lt__, __le__, __gt__, __ge__ = _binary("<"), _binary("<="), _binary(">"), _binary(">=")
     __eq__, __ne__ = _binary("="), _binary("!=")  # type: ignore[assignment]
-    eqNullSafe = _binary("<=>")
-    like, rlike = _binary("LIKE"), _binary("RLIKE")
+    eqNullSafe = _binary("<=>", doc="Whether the values are equal, or both null.")
+    like = _binary("LIKE", doc="Whether the text matches a pattern with `%` and `_`.")
+    rlike = _binary("RLIKE", doc="Whether a regular expression matches anywhere in the text.")
 
     def __pow__(self, other: Any) -> Column:
         return call("power", [self, lit(other)])
@@ -86,15 +90,19 @@ class Column:
         return _form("(NOT {})", self)
 
     def isNull(self) -> Column:
+        """Whether the value is null."""
         return _form("({} IS NULL)", self)
 
     def isNotNull(self) -> Column:
+        """Whether the value is not null."""
         return _form("({} IS NOT NULL)", self)
 
     def between(self, lowerBound: Any, upperBound: Any) -> Column:
+        """Whether the value is within the bounds, which are both included."""
         return _form("({} BETWEEN {} AND {})", self, lit(lowerBound), lit(upperBound))
 
     def isin(self, *values: Any) -> Column:
+        """Whether the value is one of `values`, which may also be one list or set."""
         if len(values) == 1 and isinstance(values[0], list | tuple | set | frozenset):
             values = tuple(values[0])
         if not values:
@@ -102,18 +110,23 @@ class Column:
         return _form("({} IN (" + ", ".join(["{}"] * len(values)) + "))", self, *map(lit, values))
 
     def contains(self, other: Any) -> Column:
+        """Whether the text contains `other`."""
         return call("contains", [self, lit(other)])
 
     def startswith(self, other: Any) -> Column:
+        """Whether the text starts with `other`."""
         return call("startswith", [self, lit(other)])
 
     def endswith(self, other: Any) -> Column:
+        """Whether the text ends with `other`."""
         return call("endswith", [self, lit(other)])
 
     def cast(self, dataType: DataType) -> Column:
+        """The value as another type. One that cannot be cast is an error."""
         return self._cast("CAST", dataType)
 
     def try_cast(self, dataType: DataType) -> Column:
+        """The value as another type, or null if it cannot be cast."""
         return self._cast("TRY_CAST", dataType)
 
     def _cast(self, how: str, to: DataType) -> Column:
@@ -122,11 +135,13 @@ class Column:
         return column if self._alias is None else column.alias(self._alias)
 
     def alias(self, name: str) -> Column:
+        """The column under another name."""
         column = Column(self._sql, name, self._functions)
         column._alias = name
         return column
 
     def getField(self, name: str) -> Column:
+        """A field of a struct, as `column.name` and `column["name"]` also give."""
         return combine(f"{self._sql}.{quote_name(name)}", f"{self._label}.{name}", [self])
 
     def __getitem__(self, name: str) -> Column:
@@ -140,9 +155,11 @@ class Column:
         return self.getField(name)
 
     def when(self, condition: Column, value: Any) -> Column:
+        """Adds a branch to `functions.when`."""
         return case([*self._open_branches(), (condition, lit(value))])
 
     def otherwise(self, value: Any) -> Column:
+        """Ends `functions.when` with the value for the rows that no branch takes."""
         return case(self._open_branches(), lit(value))
 
     def _open_branches(self) -> list[tuple[Column, Column]]:

@@ -34,7 +34,7 @@ def unique_name(name: str) -> str:
 
 
 class UserDefinedFunction:
-    """Called with columns, it gives a column. `func` is the plain function, for unit tests."""
+    """A UDF that, called with columns, gives a column. `func` is the plain function."""
 
     def __init__(self, func: Function, returnType: DataType, compute: Compute) -> None:
         if not callable(func):
@@ -104,7 +104,7 @@ def _refuse_iterators(function: Function) -> None:
 
 
 def _make(f: Any, returnType: DataType, compute: Compute) -> Any:
-    """As a call, `udf(f, type)`, or as a decorator with or without the type."""
+    """Makes a UDF by a call, `udf(f, type)`, or as a decorator with or without the type."""
     if f is not None and not callable(f):
         f, returnType = None, f
     if returnType is None:
@@ -117,15 +117,15 @@ def _make(f: Any, returnType: DataType, compute: Compute) -> Any:
 
 
 def udf(f: Any = None, returnType: DataType = "string") -> Any:
-    """A function of one row's values, with None for null."""
+    """Makes a UDF of a function of one row's values, with None for null."""
     return _make(f, returnType, _each_row)
 
 
 def pandas_udf(f: Any = None, returnType: DataType = None) -> Any:
-    """A function from a Series for each argument to a Series of the same length."""
+    """Makes a UDF that takes a Series for each argument, and gives a Series of that length."""
     return _make(f, returnType, _on_pandas)
 
 
 def arrow_udf(f: Any = None, returnType: DataType = None) -> Any:
-    """A function from a pyarrow Array for each argument to an Array of the same length."""
+    """Makes a UDF that takes a pyarrow Array for each argument, and gives one of that length."""
     return _make(f, returnType, _on_arrow)

@@ -45,7 +45,7 @@ class Observation:
 
     @property
     def get(self) -> dict[str, Any]:
-        """Those of the latest successful action. It raises if there has been none."""
+        """The metrics of the latest successful action. Raises if there has been none."""
         return rows_of(self._observation.get())[0].asDict()
 
 
@@ -66,10 +66,12 @@ class Frame:
 
     @property
     def schema(self) -> pa.Schema:
+        """The columns' names and types."""
         return self._frame.schema()
 
     @property
     def columns(self) -> list[str]:
+        """The columns' names."""
         return list(self.schema.names)
 
     def __getitem__(self, name: str) -> Column:
@@ -86,32 +88,38 @@ class Frame:
         return f"Frame[{', '.join(f'{field.name}: {field.type}' for field in self.schema)}]"
 
     def select(self, *cols: Columns) -> Frame:
+        """A frame of these columns."""
         return self._next(self._frame.select(self._columns(cols)))
 
     def selectExpr(self, *exprs: str | Sequence[str]) -> Frame:
+        """A frame of these SQL expressions."""
         texts = [text for item in exprs for text in ([item] if isinstance(item, str) else item)]
         return self.select(*map(expr, texts))
 
     def withColumn(self, colName: str, col: Column) -> Frame:
+        """The frame with one more column, or with the column of that name replaced."""
         if not isinstance(col, Column):
             raise TypeError(f"expected a Column, not {col!r}; there are col, lit and expr")
         return self._next(self._frame.with_column(colName, col))
 
     def filter(self, condition: Column | str) -> Frame:
+        """The rows in which the condition, a Column or SQL text, is true."""
         return self._next(self._frame.filter(to_condition(condition)))
 
     where = filter
 
     def limit(self, num: int) -> Frame:
+        """At most `num` rows."""
         return self._next(self._frame.limit(num))
 
     def groupBy(self, *cols: Columns) -> GroupedFrame:
+        """The frame in groups, one for each different row of these columns."""
         return GroupedFrame(self, self._columns(cols))
 
     groupby = groupBy
 
     def agg(self, *exprs: Column | Mapping[str, str]) -> Frame:
-        """One row, even of no rows."""
+        """Aggregates the whole frame to one row, even if it has no rows."""
         return self.groupBy().agg(*exprs)
 
     def observe(self, observation: Observation, *exprs: Column) -> Frame:
@@ -132,20 +140,25 @@ class Frame:
         return self._next(self._frame.map(PartitionOperator(func, schema, pandas=pandas), schema))
 
     def createOrReplaceTempView(self, name: str) -> None:
+        """Gives the frame a name, by which `Session.sql` reads it."""
         self._session._session.create_view(name, self._frame)
 
     def count(self) -> int:
+        """An action that counts the rows."""
         with keeping_interrupts():
             return self._frame.count()
 
     def toArrow(self) -> pa.Table:
+        """An action that gives the rows as a pyarrow Table."""
         with keeping_interrupts():
             return pa.RecordBatchReader.from_stream(_Stream(self._frame.table())).read_all()
 
     def toPandas(self) -> Any:
+        """An action that gives the rows as a pandas DataFrame."""
         return pandas_values.to_frame(self.toArrow())
 
     def collect(self) -> list[Row]:
+        """An action that gives the rows as a list."""
         return rows_of(self.toArrow())
 
     def show(self, n: int = 20, truncate: bool | int = True) -> None:
@@ -163,6 +176,7 @@ class Frame:
 
     @property
     def write(self) -> Writer:
+        """The frame's writer, as in `frame.write.parquet(folder)`."""
         return Writer(self, "error")
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -179,7 +193,7 @@ class _Stream:
 
 
 class GroupedFrame:
-    """What `Frame.groupBy` gives."""
+    """A frame in groups, from `Frame.groupBy`."""
 
     def __init__(self, frame: Frame, keys: list[Column]) -> None:
         self._frame = frame
@@ -196,6 +210,7 @@ class GroupedFrame:
         return self._frame._next(self._frame._frame.agg(self._keys, columns))
 
     def count(self) -> Frame:
+        """The keys, and each group's number of rows as the column `count`."""
         return self.agg(functions.count(col("*")).alias("count"))
 
     def applyInArrow(self, func: Function, schema: DataType) -> Frame:
@@ -212,7 +227,7 @@ class GroupedFrame:
 
 
 class Writer:
-    """What `Frame.write` gives."""
+    """Writes a frame to files. `Frame.write` gives one."""
 
     def __init__(self, frame: Frame, mode: str) -> None:
         if mode.lower() not in _MODES:

@@ -44,13 +44,13 @@ class Session:
         self.udf = Registration(self._session)
 
     def read(self, path: Path | Sequence[Path] | Source) -> Frame:
-        """A file, folder or glob, or a list of them. CSV and JSON are read now, for their types."""
+        """Reads a file, folder or glob, or a list of them. CSV and JSON are typed at once."""
         if hasattr(path, "__arrow_c_stream__"):
             raise TypeError("read takes paths; for Arrow data there is from_arrow")
         return Frame(self, self._session.read(load_data(path)))
 
     def from_arrow(self, data: ArrowStream, partitions: int | None = None) -> Frame:
-        """Anything with `__arrow_c_stream__`.
+        """A frame of anything with `__arrow_c_stream__`.
 
         A stream is one partition, and is read by each action. With `partitions` it is read now, and
         held in memory.
@@ -68,7 +68,7 @@ class Session:
             return Frame(self, self._session.load(load_data(data), count))
 
     def sql(self, query: str) -> Frame:
-        """SELECT from one view, with WHERE, GROUP BY, HAVING and LIMIT."""
+        """The frame of a SELECT from one view, with WHERE, GROUP BY, HAVING and LIMIT."""
         return Frame(self, self._session.sql(query))
 
     def accumulator(
@@ -82,7 +82,7 @@ class Session:
 
 
 class Registration:
-    """`Session.udf`."""
+    """A session's functions by name, as `Session.udf`."""
 
     def __init__(self, session: _core.Session) -> None:
         self._session = session

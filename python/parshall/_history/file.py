@@ -97,7 +97,7 @@ class HistoryFile:
         self._path = path
 
     def create(self) -> None:
-        """Unless it is there. Either way it is then known to be a history that can be written."""
+        """Makes the file if it is missing, and requires it to be a history that can be written."""
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             # SQLite gives a journal the permissions of its database.

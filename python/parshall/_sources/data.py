@@ -19,7 +19,7 @@ Path = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Source:
-    """What `parshall.source` gives."""
+    """Files with the settings that say how to read them, from `parshall.source`."""
 
     location: Path | Sequence[Path]
     # The keys of a suite's source block, as JSON; empty if there are none.

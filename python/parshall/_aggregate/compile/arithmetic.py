@@ -90,7 +90,7 @@ class Arithmetic:
         return Number(*(self.builder.select(condition, x, y) for x, y in zip(a, b, strict=True)))
 
     def give_up_if(self, *conditions: Any) -> None:
-        """If all of them hold."""
+        """Leaves the row to the interpreter if all of the conditions hold."""
         if any(condition is NO for condition in conditions):
             return
         onward = self.builder.append_basic_block()
@@ -133,7 +133,7 @@ class Arithmetic:
         return builder.select(either_none, builder.and_(a.is_none, b.is_none), result)
 
     def whole(self, a: Number) -> Any:
-        """Of what has to be an int."""
+        """The integer value of a number that has to be an int."""
         self.give_up_if(self._present(a).is_float)
         return a.whole
 

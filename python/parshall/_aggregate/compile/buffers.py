@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class CompiledBuffers:
-    """Each method is first told how many groups there now are."""
+    """The buffers of all groups. Each method is first told how many groups there now are."""
 
     def __init__(self, program: Program, names: list[str]) -> None:
         self._program = program
@@ -46,7 +46,7 @@ class CompiledBuffers:
         return self._reduce.address, words.ctypes.data, len(words), words.nbytes
 
     def reduce(self, groups: int, arrays: list[pa.Array], group_ids: bytes) -> None:
-        """For the rest of a batch on which the loop has given up."""
+        """Interprets the rest of a batch on which the loop has given up."""
         self._hand_back(Buffers.reduce, arrays, np.frombuffer(group_ids, np.uint32))
 
     def merge(self, groups: int, saved: pa.Array, group_ids: bytes) -> None:

@@ -103,7 +103,7 @@ def lifted(value: Any, depth: int = 0) -> Any:
 
 
 def field_names(kind: type) -> tuple[str, ...] | None:
-    """Of a Row, or of a named tuple or a dataclass that changes nothing of what those do."""
+    """The fields of a Row, or of a named tuple or dataclass that overrides nothing."""
     if issubclass(kind, Row):
         return kind.__fields__
     for base in kind.__mro__:
@@ -119,7 +119,7 @@ def field_names(kind: type) -> tuple[str, ...] | None:
 
 
 def _is_written_out(method: Any) -> bool:
-    """By a user, where `dataclass` and `namedtuple` make theirs from strings."""
+    """Whether a user wrote it. `dataclass` and `namedtuple` make their methods from strings."""
     function = getattr(method, "__func__", method)
     if not isinstance(function, FunctionType):
         return False

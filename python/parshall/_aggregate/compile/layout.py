@@ -74,7 +74,7 @@ class Layout:
         return words
 
     def saved(self, words: Words) -> pa.Array:
-        """As the declared type. A field that is narrower than its word may not hold it."""
+        """The buffers as the declared type, whose fields may be too narrow for their words."""
         columns = [
             column if column.type == of else array_of(column.to_pylist(), of, path)
             for column, of, path in zip(

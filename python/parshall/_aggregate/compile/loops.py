@@ -32,7 +32,7 @@ def reduce_text(
     labels: Sequence[str],
     kinds: Sequence[type] | None,
 ) -> str:
-    """With no `kinds`, it is only a trial, in which every argument is there."""
+    """The loop of `reduce`. With no `kinds` it is only a trial, which has every argument."""
 
     def write(loop: _Loop) -> None:
         arguments = [loop.argument(index, kind) for index, kind in enumerate(kinds or [float])]

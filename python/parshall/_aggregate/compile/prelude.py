@@ -63,7 +63,7 @@ def power(base: Any, exponent: Any) -> Any:
 
 
 def compared(compare: Any, a: Any, b: Any) -> Any:
-    """Of two tuples or two lists."""
+    """Compares two tuples or two lists."""
     for x, y in _zip(a, b):
         if not _same(x, y):
             return compare(x, y)

@@ -27,9 +27,9 @@ class Number(NamedTuple):
     is_none: Any
     is_bool: Any
     is_float: Any
-    # Only if it is no float.
+    # The integer, only if the number is no float.
     whole: Any
-    # Also of an int.
+    # The number as a float, even if it is an int.
     real: Any
 
 
@@ -38,7 +38,7 @@ class Structure:
     items: list[Any]
 
     def shape(self) -> Hashable:
-        """All of it but the items."""
+        """All of the structure but its items."""
         return ()
 
 
@@ -48,9 +48,9 @@ class Record(Structure):
 
     kind: type
     names: tuple[Any, ...] = ()
-    # It outlives the call, so a change would be a side effect.
+    # The record outlives the call, so a change would be a side effect.
     is_constant: bool = False
-    # It is `values` before any call is known, and has whatever item is asked for.
+    # The record is `values` before any call is known, and has whatever item is asked for.
     is_open: bool = False
 
     def shape(self) -> Hashable:
@@ -69,15 +69,15 @@ class Cursor(Structure):
 
 @dataclass(eq=False)
 class Method(Structure):
-    """Its items are a function and the first argument."""
+    """A bound method, whose items are a function and the first argument."""
 
 
 class Property(Method):
-    """It is called as soon as it is read."""
+    """A method that is called as soon as it is read."""
 
 
 class View(Structure):
-    """Its items are a generator function and arguments, which start each iteration over it."""
+    """An iterable, whose items are the generator function and arguments that start it."""
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from . import from_duckdb, from_pandas, from_polars
 
 
 def _is_a(data: object, package: str, name: str) -> bool:
-    """Without importing the package."""
+    """Whether the data is of a package's class, without importing the package."""
     return any(
         base.__name__ == name and base.__module__.partition(".")[0].lstrip("_") == package
         for base in type(data).__mro__
@@ -29,7 +29,7 @@ def as_arrow(data: Any, *, with_index: bool = False) -> Any:
 
 
 def carrying_index(stream: pa.RecordBatchReader) -> pa.RecordBatchReader:
-    """Its unnamed pandas index, which no check sees, stays with the rows of a split."""
+    """The stream's unnamed pandas index, which no check sees, stays with the rows of a split."""
     metadata = stream.schema.metadata or {}
     if b"pandas" not in metadata:
         return stream

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 
 def extended(name: str, storage: pa.DataType, extension: str, detail: str = "") -> pa.Field:
-    """Of an extension type, which pyarrow need not know."""
+    """A field of an extension type, which pyarrow need not know."""
     marks = {"ARROW:extension:name": extension, "ARROW:extension:metadata": detail}
     return pa.field(name, storage, metadata=marks)
 

@@ -65,7 +65,7 @@ def _column(name: str, values: Any) -> tuple[pa.Field, Any]:
     try:
         array = pa.array(values, of, from_pandas=True)
     except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
-        # Its message would show a cell.
+        # The error's own message would show a cell.
         cause = (
             f"has {values.dtype.name} values that Arrow cannot hold ({type(error).__name__}); "
             "convert them, as with astype(str)"
@@ -75,7 +75,7 @@ def _column(name: str, values: Any) -> tuple[pa.Field, Any]:
 
 
 def _kind_of(of: type) -> type:
-    """The same for types whose values Arrow can hold in one column."""
+    """A name that is the same for types whose values Arrow can hold in one column."""
     import numpy as np
 
     kinds: list[tuple[type, ...]] = [

@@ -40,7 +40,7 @@ class Archive:
         return b"".join(self.chunks(name))
 
     def require_room(self, name: str) -> None:
-        """For a part that will be read to its end."""
+        """Refuses a part that is too large to be read to its end."""
         if self._unzipped + self._parts[_key(name)].file_size > self._most_bytes:
             raise WorkbookError(self._too_large(name))
 

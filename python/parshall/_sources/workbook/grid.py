@@ -13,20 +13,20 @@ _FREE_CHARACTERS, _CHARACTERS_PER_VALUE = 32 << 20, 256
 
 
 class WorkbookError(Exception):
-    """Its text is the whole message."""
+    """A workbook that cannot be read. The text is the whole message."""
 
 
 class Unknown(Enum):
-    """A value that cannot be known, with its mark in source/workbook.h."""
+    """A value that cannot be known, with its mark in the library's workbook.h."""
 
-    # That of a formula that was saved without one.
+    # The value of a formula that was saved without one.
     UNSAVED = "#UNSAVED!"
     # A negative date or time. Writers count those from different days.
     EARLY = "#EARLY!"
 
 
 def cell_name(row: int, column: int) -> str:
-    """From numbers that start at 0."""
+    """A name such as B3, from numbers that start at 0."""
     letters = ""
     while column >= 0:
         letters = chr(ord("A") + column % 26) + letters
@@ -44,7 +44,7 @@ class Grid:
     bottom: int = -1
     right: int = -1
     values: int = 0
-    # Of text that the file stores once and shows many times.
+    # The length of text that the file stores once and shows many times.
     repeated_characters: int = 0
     # Whether a preview left rows out.
     is_cut: bool = False
@@ -52,7 +52,7 @@ class Grid:
     overrides: dict[tuple[int, int], object] = field(default_factory=dict)
     # The places of negative numbers, which Calamine gives as a time of day if they are dates.
     negatives: list[tuple[int, int]] = field(default_factory=list)
-    # By number, each from the column `left`.
+    # The rows by number, each from the column `left`.
     rows: dict[int, list[object]] = field(default_factory=dict)
 
     def add(self, row: int, column: int) -> None:
@@ -100,7 +100,7 @@ class Grid:
 
 
 class Book(Protocol):
-    # Of all the worksheets, hidden ones too.
+    # The names of all the worksheets, hidden ones too.
     names: list[str]
 
     def preview(self, rows: int) -> list[Grid]:

@@ -91,7 +91,7 @@ class _TableParser:
         self._texts: list[str] = []
         self._spaces = 0
         self._has_paragraph = False
-        # Of tables, as a drawing may have one of its own.
+        # The depth of tables, as a drawing may have one of its own.
         self._depth = 0
         self._parser = expat.ParserCreate()
 

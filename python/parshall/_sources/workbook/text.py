@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from .grid import Grid, Unknown, cell_name
 
-# As in source/workbook.h.
+# The separators that the library's workbook.h expects.
 _DELIMITER, _NEWLINE = "\x1f", "\x1e"
 # From 2**53 a double has gaps between whole numbers, and no column of integers goes past 38 digits.
 _LONG, _TOO_LONG = 2.0**53, 1e38
 
 
 class Sheet(NamedTuple):
-    """As internal::Sheet in source/workbook.h."""
+    """A sheet as text, with the fields of the library's internal::Sheet."""
 
     name: str
     text: str = ""
@@ -63,7 +63,7 @@ def _number(value: float) -> str:
 
 
 def _digits(value: float) -> str:
-    """Those that were typed, and not those of the nearest double."""
+    """The digits that were typed, and not those of the nearest double."""
     return str(int(Decimal(str(value))))
 
 

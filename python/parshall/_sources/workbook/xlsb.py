@@ -26,7 +26,7 @@ def _number(part: bytes, at: int) -> tuple[int, int]:
 
 
 def _records(part: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """Each one's start, kind and content."""
+    """Each record's start, kind and content."""
     end = 0
     while end < len(part):
         start = end
@@ -42,7 +42,7 @@ def _text(record: bytes, at: int) -> tuple[str, int]:
 
 
 def sheets(workbook: bytes) -> Iterator[tuple[str, str, bool]]:
-    """Each one's name, the id of its link, and whether it is visible."""
+    """Each sheet's name, the id of its link, and whether it is visible."""
     for _, kind, record in _records(workbook):
         if kind == _SHEET:
             link, end = _text(record, 8)

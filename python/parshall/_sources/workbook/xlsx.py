@@ -17,7 +17,7 @@ class _PreviewEndError(Exception):
 
 
 def sheets(workbook: bytes) -> Iterator[tuple[str, str, bool]]:
-    """Each one's name, the id of its link, and whether it is visible."""
+    """Each sheet's name, the id of its link, and whether it is visible."""
     for sheet in ElementTree.fromstring(workbook).iterfind("{*}sheets/{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
         yield sheet.attrib["name"], link, sheet.get("state", "visible") == "visible"
@@ -39,7 +39,7 @@ def _column(letters: str) -> int:
 
 
 def _lengths(strings: bytes) -> list[int]:
-    """Of the shared strings, in bytes of XML."""
+    """The lengths of the shared strings, in bytes of XML."""
     starts = [found.start() for found in re.finditer(rb"<(?:\w+:)?si[\s/>]", strings)]
     return [end - start for start, end in zip(starts, [*starts[1:], len(strings)], strict=False)]
 
@@ -50,16 +50,21 @@ class Survey:
         # XlsxWriter saves 0 for every formula, and asks for this. A spreadsheet that has computed
         # the values no longer does.
         settings = ElementTree.fromstring(workbook).find("{*}calcPr")
-        self._doubts_zero = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
+        self._is_stale = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
 
     def sheet(self, chunks: Iterator[bytes], grid: Grid, rows: int | None) -> bytes:
         """Gives the XML that Calamine is to read."""
-        return _SheetParser(grid, rows, self._lengths, self._doubts_zero).run(chunks)
+        return _SheetParser(grid, rows, self._lengths, self._is_stale).run(chunks)
 
 
 class _SheetParser:
-    def __init__(self, grid: Grid, rows: int | None, lengths: list[int], doubts_zero: bool) -> None:
-        self._grid, self._rows, self._lengths, self._doubts_zero = grid, rows, lengths, doubts_zero
+    def __init__(self, grid: Grid, rows: int | None, lengths: list[int], is_stale: bool) -> None:
+        self._grid, self._rows, self._lengths, self._is_stale = (
+            grid,
+            rows,
+            lengths,
+            is_stale,
+        )
         self._row = self._column = -1
         self._type: str | None = None
         self._may_be_date = False
@@ -130,7 +135,7 @@ class _SheetParser:
             # An empty text is a value.
             may_be_empty = self._type in ("str", "inlineStr", "e") and self._value is not None
             is_zero = self._type in (None, "n") and value in ("0", "0.0")
-            if (not value and not may_be_empty) or (is_zero and self._doubts_zero):
+            if (not value and not may_be_empty) or (is_zero and self._is_stale):
                 self._mark_unsaved(formula)
         self._formula = self._value = None
 

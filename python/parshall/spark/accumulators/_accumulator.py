@@ -17,7 +17,7 @@ from . import _batches
 # Held to change any value, so that an action changes all of its accumulators or none.
 LOCK = threading.RLock()
 
-# Each publishes the batches that a stream has committed.
+# Each function publishes the batches that a stream has committed.
 streams: list[Callable[[], None]] = []
 
 _NO_EMBEDDED_SESSION = 1 << 63
@@ -108,12 +108,12 @@ _shipped = threading.Event()
 
 
 def any_shipped() -> bool:
-    """It stays true, as a frame may outlive its accumulators and still has to run."""
+    """True for good once one has, as a frame may outlive its accumulators and still run."""
     return _shipped.is_set()
 
 
 def ship(accumulator: Shared) -> tuple[str, Rules | str]:
-    """Its key, and what a worker needs in order to stand in for it."""
+    """The accumulator's key, and what a worker needs in order to stand in for it."""
     with LOCK:
         key = _keys.setdefault(accumulator, uuid.uuid4().hex[:12])
         _by_key[key] = accumulator

@@ -25,7 +25,7 @@ _thread = threading.local()
 _is_busy = PerThread(False)
 _is_probing = PerThread(False)
 _sessions_heard_from: set[str] = set()
-# By the name in the tag of their jobs.
+# The receivers of reports, by the name in the tag of their jobs.
 listeners: dict[str, Callable[[Report], None]] = {}
 
 
@@ -86,7 +86,7 @@ def acting(query: Query, *, is_peek: bool = False) -> Iterator[Uses]:
 
 @contextmanager
 def preparing(query: Query) -> Iterator[Uses]:
-    """For jobs that only prepare a later action. What they leave in stores counts with that."""
+    """Runs jobs that only prepare a later action. What they store counts with that action."""
     action = Action(query)
     with action.running() as uses:
         yield uses
@@ -182,7 +182,7 @@ class Action:
         if not self._jobs:
             return
         self._watch.end()
-        # Its value is read without asking this package, so it cannot wait or raise then.
+        # A keyed value is read without asking this package, so it cannot wait or raise then.
         if _accumulator.any_keyed(self._keys):
             self._watch.wait()
             if self._watch.is_lost:

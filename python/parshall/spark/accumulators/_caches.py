@@ -15,12 +15,12 @@ from ._plans import Uses
 @dataclass(eq=False)
 class Cache:
     frame: Any
-    uses: Uses = field(default_factory=dict)  # As they were when it was last read.
-    mark: str | None = None  # Set if it is exactly the frame of that mark.
+    uses: Uses = field(default_factory=dict)  # The frame's uses when its plan was last read.
+    mark: str | None = None  # The mark whose frame is exactly this one, if any.
 
     @property
     def name(self) -> str | None:
-        """None if all of its sites are in caches beneath it."""
+        """The cache's name in plans. None if all of its sites are in caches beneath it."""
         return next((use.cache for use in _plans.each(self.uses) if use.caches_above == 1), None)
 
     @property
@@ -30,7 +30,7 @@ class Cache:
     def read(self) -> None:
         """A refresh, or the end of a cache beneath it, gives a cache another name."""
         uses = {}
-        with contextlib.suppress(Exception):  # Its view or its session may be gone.
+        with contextlib.suppress(Exception):  # The frame's view or its session may be gone.
             uses = _plans.read(self.frame, "simple") if is_cached(self.frame) else {}
         self.uses = uses
         with LOCK:
@@ -38,7 +38,7 @@ class Cache:
                 _caches.remove(self)
 
 
-_caches: list[Cache] = []  # Each after those that it was made from.
+_caches: list[Cache] = []  # Each cache comes after those that it was made from.
 
 
 def is_cached(frame: Any) -> bool:
@@ -47,7 +47,7 @@ def is_cached(frame: Any) -> bool:
 
 
 def note(frame: Any, mark: str | None = None) -> Cache:
-    """Of a frame that has just been cached."""
+    """Records a frame that has just been cached."""
     cache = Cache(frame, mark=mark)
     with LOCK:
         _caches.append(cache)
@@ -121,7 +121,7 @@ def named(name: str) -> list[Cache]:
 
 
 def fill(uses: Uses, count: Callable[[str, Any], None]) -> None:
-    """By jobs that do nothing else, and whose reports alone count. `count` runs one.
+    """Fills the caches by jobs that do nothing else, and whose reports alone count.
 
     A task that fails sends no report, but the partition that it has cached stays, so its next
     attempt would not run the function either.

@@ -21,7 +21,7 @@ from . import _sites
 
 _ADVICE = "a UDF that uses an accumulator cannot stand here - name its result with withColumn first"
 PLACEHOLDER = re.compile(rf"parshall \d+: {_ADVICE}")
-# As it shows in the name of a column.
+# A placeholder as it shows in the name of a column.
 REFERENCE = re.compile(rf"coalesce\(({PLACEHOLDER.pattern})\)")
 PARTITION = "parshall_partition"
 
@@ -36,7 +36,7 @@ _SHAPES = {
 
 # Nothing tells when the last column that was made from a call is gone, and a stream never ends.
 _MOST_CALLS = 10_000
-_MOST_BYTES = 512 << 20  # Of their frozen functions.
+_MOST_BYTES = 512 << 20  # The size of the calls' frozen functions.
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ._task import Report
 
 @dataclass
 class _Ledger:
-    """Of one query. A sink skips a batch that it has from an earlier run, whose count is kept."""
+    """One query's batches. A sink skips a batch from an earlier run, whose count is kept."""
 
     pending: dict[int, tuple["Run", Count]] = field(default_factory=dict)
     replaceable: set[int] = field(default_factory=set)
@@ -28,7 +28,7 @@ _ledgers: defaultdict[str, _Ledger] = defaultdict(_Ledger)
 
 
 class Run:
-    """From a query's start to its end."""
+    """One run of a streaming query, from its start to its end."""
 
     def __init__(self, uses: Uses) -> None:
         self.name = uuid.uuid4().hex

@@ -14,7 +14,7 @@ from ._task import Report
 
 
 class Count:
-    """Its user holds the accumulators' LOCK."""
+    """The reports of one run of a query. The caller holds the accumulators' LOCK."""
 
     def __init__(self, name: str, uses: Uses) -> None:
         self._name = name
@@ -22,7 +22,7 @@ class Count:
         self._keys = {_marks.id_of(site): _marks.keys_of(site) for site in uses}
         # A cache may end before its action is over.
         self._stores = {u.store: _stores.named(u.store) for u in _plans.each(uses) if u.store}
-        # By store. None stands for the uses whose result nothing keeps.
+        # The reports by store. None stands for the uses whose result nothing stores.
         self._reports: defaultdict[str | None, list[Report]] = defaultdict(list)
 
     def take(self, report: Report, filling: str | None = None) -> None:
@@ -54,7 +54,7 @@ class Count:
             store.take_back(self._name, self._reports[name])
 
     def _scan(self, site: str, use: Use, is_peek: bool) -> tuple[bool, list[Report]]:
-        """Whether it is of all of the frame's rows, and its reports."""
+        """Whether the use saw all of the frame's rows, and the use's reports."""
         reports = [report for report in self._reports[use.store] if report.site == site]
         if use.is_of_groups:
             reports = [report._replace(partition=report.task, by_task=True) for report in reports]

@@ -1,4 +1,4 @@
-"""Makes a hazardous plan exact, by caching the function's frame for the length of the action.
+"""Makes a plan with a hazard exact, by caching the function's frame while the action lasts.
 
 The function then counts in the one job that fills that cache, whatever the plan does above it.
 """
@@ -25,7 +25,7 @@ _CHECKPOINT_IT = "take a localCheckpoint() of its frame first"
 class Query:
     spark: Any
     read: Callable[[], Uses]
-    frames: Callable[[], Iterable[Any]] = tuple  # Those whose plans have its marks.
+    frames: Callable[[], Iterable[Any]] = tuple  # The frames whose plans have the query's marks.
 
 
 class _Hold(NamedTuple):
@@ -56,7 +56,7 @@ def hazardous(uses: Uses) -> list[Use]:
 
 @contextmanager
 def exact(query: Query, fill: Callable[[Uses, list[Cache]], None]) -> Iterator[Uses]:
-    """The uses, none of them hazardous. `fill` is also given the user's caches around a hold."""
+    """The uses, with no hazard left. `fill` is also given the user's caches around a hold."""
     with ExitStack() as stack:
         uses = stack.enter_context(_in_turn(query))
         _views.require_current(uses)

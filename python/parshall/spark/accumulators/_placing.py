@@ -33,7 +33,7 @@ def under_way() -> AbstractContextManager[None]:
 
 
 def has_named_calls(arguments: Any) -> bool:
-    """Such as `expr("parse(raw)")`, of a registered function."""
+    """Whether SQL text in them calls a registered function, as `expr("parse(raw)")` does."""
     is_looked_for = _marks.by_name and not _is_under_way.value
     return bool(is_looked_for) and any(map(_marks.has_calls, _calls.texts(arguments)))
 

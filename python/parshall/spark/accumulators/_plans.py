@@ -41,13 +41,13 @@ class Use:
     store: str | None = None  # The cache or shuffle that holds its result between actions.
     caches_above: int = 0  # 0 if the store is behind an RDD.
     depth: int = 0
-    # Of a grouped function that is not behind an RDD, which could renumber its tasks.
+    # The function is grouped, and not behind an RDD, which could renumber its tasks.
     is_of_groups: bool = False
-    inner_hazard: str | None = None  # One that no cache of its frame would remove.
+    inner_hazard: str | None = None  # A hazard that no cache of its frame would remove.
 
     @property
     def cache(self) -> str | None:
-        """Its store, if that is a frame's cache."""
+        """The use's store, if that is a frame's cache."""
         return self.store if self.store and self.store.startswith(_PLANNED) else None
 
     @property
@@ -146,7 +146,7 @@ def uses_in(explained: str) -> Uses:
         logical = ""
     marked = [name for name, _, _ in _marks.MARK.findall(logical) if _marks.is_site(name)]
     uses: Uses = {site: [] for site in marked + _marks.numbered_calls(logical)}
-    # Until the physical plan shows them.
+    # A site is hidden until the physical plan shows it.
     optimized = logical.partition(OPTIMIZED)[2]
     for site, store, _ in _marks.MARK.findall(optimized):
         if _marks.is_site(site):
@@ -184,7 +184,7 @@ def each(uses: Uses) -> Iterator[Use]:
 
 
 def calls(uses: Uses) -> Iterator[Use]:
-    """Those of sites that have no frame of their own."""
+    """The uses of sites that have no frame of their own."""
     return (use for site, its in uses.items() for use in its if use.frame != site)
 
 
@@ -197,7 +197,7 @@ def hidden(uses: Uses) -> Uses:
 
 
 def skippable(uses: Uses) -> Uses:
-    """For an action that may never read the frame, as a write does if its table exists."""
+    """The uses of an action that may never read the frame, as a write if its table exists."""
     return {
         site: [replace(use, path=replace(use.path, may_be_skipped=True)) for use in its]
         for site, its in uses.items()
@@ -227,7 +227,7 @@ def kept_by(store: str, uses: Uses, *, all_of_them: bool = False) -> Uses:
 
 
 def marked(frame: Any, uses: Uses) -> Any:
-    """For a frame whose plan starts from an RDD, and so does not show the sites that feed it."""
+    """Marks the sites on a frame whose plan starts from an RDD, and so does not show them."""
     for site, its in uses.items():
         for store in {use.store for use in its}:
             frame = frame.filter(_marks.mark(site, store))

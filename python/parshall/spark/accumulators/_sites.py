@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from pyspark import cloudpickle
 
-from parshall._accumulate.accumulator import PartitionKeyedAccumulator
+from parshall._accumulate.accumulator import IN_A_MODULE, PartitionKeyedAccumulator
 from parshall._base.closures import find_accumulators
 from parshall._base.errors import Error
 from parshall.spark.compat import _private
@@ -55,7 +55,7 @@ def accumulators_of(function: object) -> list[_accumulator.Shared]:
     if isinstance(function, FunctionType):
         for item in map(function.__globals__.get, function.__code__.co_names):
             if _is_shared(item) and item not in found:
-                raise Error(_task.IN_A_MODULE, "suite")
+                raise Error(IN_A_MODULE, "suite")
     return list(found)
 
 
@@ -90,7 +90,7 @@ def pack(function: Callable[..., Any] | Frozen, shape: str) -> tuple[Shipped, st
 
 
 class PackedLater(_Packed):
-    """As PySpark pickles an RDD's function, and gathers its broadcasts, only when it is needed."""
+    """Packs when pickled: only then does PySpark take an RDD's function and its broadcasts."""
 
     def __init__(self, function: Callable[..., Any], shape: str) -> None:
         self._function, self._shape = function, shape

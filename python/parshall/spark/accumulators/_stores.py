@@ -1,4 +1,4 @@
-"""Caches and shuffles keep a function's result, so each of their partitions counts only once."""
+"""A store is a cache or shuffle that keeps a function's result. Its partitions count once."""
 
 import threading
 from collections import defaultdict
@@ -12,7 +12,7 @@ from ._task import Report
 class Store:
     first_action: str | None = None
     counted_by: dict[tuple[str, int | str], str] = field(default_factory=dict)
-    # They wait for an action that succeeds, which may find the result kept and get no report.
+    # Reports wait for an action that succeeds, which may find the result stored and get none.
     owed: list[Report] = field(default_factory=list)
     filling: threading.Lock = field(default_factory=threading.Lock)
     is_filled: bool = False
@@ -28,7 +28,7 @@ class Store:
         ]
 
     def take_back(self, action: str, reports: list[Report]) -> None:
-        """They are owed again, as the action that claimed them no longer counts."""
+        """Owes the reports again, as the action that claimed them no longer counts."""
         self.owed += reports
         if self.first_action == action:
             self.first_action = None
@@ -59,7 +59,7 @@ def carry_on(earlier: list[Store], store: str) -> None:
 
 
 def forget(store: str) -> None:
-    """Frees the memory of one that has ended."""
+    """Frees the memory of a store that has ended."""
     with LOCK:
         if store in _stores and not _stores[store].is_nested:
             del _stores[store]

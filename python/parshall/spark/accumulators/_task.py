@@ -16,6 +16,7 @@ import numpy as np
 from pyspark import TaskContext, cloudpickle
 
 from parshall import _core
+from parshall._accumulate import accumulator
 from parshall._accumulate.accumulator import Accumulator, PartitionKeyedAccumulator
 from parshall._accumulate.rules import Rules, Sum
 from parshall._base.errors import Error, describe
@@ -30,43 +31,21 @@ _TAG = re.compile(r"parshall-action-([0-9a-f]+)((?:-[0-9a-f]+)*)")
 # To pandas a null is NaN, and the hour that ends summer time comes twice.
 _AMBIGUOUS = re.compile(r"\b(nan|Timestamp|datetime(64)?)\b")
 
-IN_A_MODULE = (
-    "this function finds an accumulator in a module, and each worker imports a module of its own; "
-    "pass the accumulator in, by a closure, an object or functools.partial"
-)
-
 
 class Report(NamedTuple):
     """What one complete attempt at a partition added, at one use of a function."""
 
     action: str | None  # None from a function of an RDD, which counts when its task succeeds.
-    site: str  # Its id.
+    site: str  # The site's id.
     partition: int | str
     by_task: bool  # The partition is the task's, as the function was given no other.
     attempt: int
     stage: int
     execution: str | None
-    batch: str | None  # Of a stream.
+    batch: str | None  # The number of a stream's micro-batch.
     partials: bytes  # By accumulator; or a text that says why they could not be sent.
     task: int
-    may_share_name: bool  # With another partition, whose first key looks the same in pandas.
-
-
-_current: "_Attempt | None" = None
-
-
-def partition_id() -> int:
-    context = TaskContext.get()
-    if context is None:
-        return 0
-    if _current and _current.context is context and isinstance(_current.partition, int):
-        return _current.partition
-    return context.partitionId()
-
-
-def require_shipped(accumulator: object) -> None:
-    if TaskContext.get() is not None and not isinstance(accumulator, _OnWorker):
-        raise Error(IN_A_MODULE, "suite")
+    may_share_name: bool  # Another partition's first key may look the same in pandas.
 
 
 class _OnWorker:
@@ -105,6 +84,7 @@ class _Adding(_OnWorker, Accumulator):
 
 
 class _Keyed(_OnWorker, PartitionKeyedAccumulator[Any]):
+    _is_shipped = True
     value = property(_OnWorker._refuse)
     reset = is_zero = accumulated_num_partitions = _OnWorker._refuse
 
@@ -187,7 +167,7 @@ def _first(numbers: Any) -> int | None:
 
 
 def tag_of(action: str, sites: Iterable[str]) -> str:
-    """It names the sites that the action has foreseen, and no other will run."""
+    """The tag names the sites that the action has foreseen, and no other will run."""
     return "-".join(["parshall-action", action, *map(_marks.id_of, sites)])
 
 
@@ -205,7 +185,7 @@ def _action_of(context: TaskContext, site: str) -> str:
 
 
 def _peeked(batches: Iterator[Any]) -> Iterator[Any]:
-    """So that partition_id() is right before the function has taken a batch."""
+    """Reads one batch ahead, so that partition_id() is right before the function takes any."""
     return chain(list(islice(batches, 1)), batches)
 
 
@@ -276,8 +256,7 @@ _OPERATORS = {"map": _map, "group": _group, "cogroup": _cogroup}
 
 def start(site: str, shape: str, pickled: bytes, broadcasts: list[object]) -> Function:
     """Runs when a task unpickles the function."""
-    global _current
-    _current = attempt = _Attempt(pickled, broadcasts)
+    accumulator.spark_attempt = attempt = _Attempt(pickled, broadcasts)
     function: Function = attempt.load()
     match shape.split():
         case ["rdd"]:

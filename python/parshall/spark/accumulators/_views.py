@@ -15,7 +15,7 @@ _outdated: dict[str, str] = {}  # By cover, the function that has been replaced 
 
 
 def note_text(spark: Any, name: str, cover: str) -> None:
-    """Of a view that is about to be made in SQL."""
+    """Records a view that is about to be made in SQL."""
     _covers[cover] = _private.session_key(spark), name
 
 

@@ -36,7 +36,7 @@ class Use:
     labels: list[str]
     distinct: bool
     where: Column | None
-    # As Spark prints the call's Column.
+    # The call's Column as Spark prints it.
     text: str = ""
 
     def stand_in(self) -> str:
@@ -114,7 +114,7 @@ def _spark_type(of: pa.DataType) -> DataType:
 
 
 def buffer_type(function: UserDefinedAggregate) -> StructType:
-    """With the struct that _combine puts around each buffer."""
+    """The buffer's type, inside the struct that _combine puts around each buffer."""
     return _struct_of([_spark_type(_core.no_buffers(function._udaf).type)])
 
 

@@ -132,7 +132,7 @@ def _combined(grouping: Grouping, uses: Mapping[str, Use]) -> Grouping:
 
 
 def _can_be_repeated(frame: DataFrame, key: Column) -> bool:
-    """Any other key is computed once, as it is random, counts, or repeats rows as `window` does."""
+    """Not so a key that is random, counts, or repeats rows as `window` does."""
     text = text_of(key).lower()
     if "(" not in text or re.search(r"\bsession_window\s*\(", text):
         return True

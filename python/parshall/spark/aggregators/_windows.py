@@ -14,7 +14,7 @@ from parshall._base.errors import Error
 from parshall.spark.compat import _private
 from parshall.spark.compat._patches import Patches
 
-# In SQL text, and as classic and Connect print a Column.
+# A window in SQL text, and as classic and Connect print a Column.
 _WINDOW = re.compile(r"\b(over|WindowExpression)\b", re.IGNORECASE)
 
 _in_use = threading.Event()
@@ -27,7 +27,7 @@ def install(session_class: type, frame_class: type, patches: Patches) -> None:
 
 
 def note_use() -> None:
-    """Until then no frame is planned early."""
+    """No frame is planned early until an aggregator has been used."""
     _in_use.set()
 
 
@@ -41,7 +41,7 @@ def _planned(verb: Callable[..., DataFrame], owner: Any, /, *args: Any, **kwargs
         raise
     try:
         _private.explained(frame, "simple")
-    except Exception as error:  # Any other is left for the action to raise.
+    except Exception as error:  # Any other error is left for the action to raise.
         _refuse_if_mixed(error)
     return frame
 

@@ -12,7 +12,7 @@ from parshall._expr.column import Column
 
 
 class Either:
-    """Its Spark half is made when Spark asks, so embedded code works on after Spark has stopped."""
+    """A column whose Spark half is made on demand, so that it still works once Spark stops."""
 
     _embedded: Column
     _on_spark: Callable[[], SparkColumn]
@@ -85,7 +85,7 @@ def to_spark(given: Any) -> SparkColumn:
 
 
 def text_of(given: Any) -> str:
-    """As Spark prints the expression."""
+    """The expression as Spark prints it."""
     if isinstance(given, str):
         return given
     return repr(to_spark(given)).removeprefix("Column<'").removesuffix("'>")

@@ -46,7 +46,7 @@ class Patches:
         self._awaited[module] = patch
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        """As a finder of `sys.meta_path`, which has the others find the module."""
+        """Makes this a finder of `sys.meta_path`, which has the others find the module."""
         patch = self._awaited.pop(name, None)
         spec = importlib.util.find_spec(name) if patch else None
         if patch:

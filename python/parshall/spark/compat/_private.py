@@ -133,7 +133,7 @@ def private_actions(frame_class: type) -> str:
 
 
 def udf_kind(udf: Any) -> str:
-    """Such as "SQL_BATCHED_UDF"."""
+    """The name of the UDF's evaluation type, such as "SQL_BATCHED_UDF"."""
     kinds = vars(find("pyspark.util:PythonEvalType"))
     return next(
         str(name) for name, kind in kinds.items() if name.isupper() and kind == udf.evalType
@@ -150,7 +150,7 @@ def udf_name(udf: Any) -> str:
 
 
 def session_key(spark: Any) -> str:
-    """The same for each Python object that stands for one session."""
+    """A key that is the same for each Python object that stands for one session."""
     return str(spark.session_id if is_connect(spark) else spark._jsparkSession.sessionUUID())
 
 
@@ -168,11 +168,11 @@ def pipelined_rdd_class() -> Any:
 
 
 def active_session_key(spark: Any) -> str | None:
-    """Of the session, of the same kind as this one, that is active on this thread."""
+    """The key of the session of this kind that is active on this thread."""
     if is_connect(spark):
         active = type(spark).getActiveSession()
         return active and session_key(active)
-    if spark.sparkContext._jsc is None:  # It has been stopped.
+    if spark.sparkContext._jsc is None:  # The session has been stopped.
         return None
     active = getattr(spark._jvm, "org.apache.spark.sql.classic.SparkSession").getActiveSession()
     return active.get().sessionUUID() if active.isDefined() else None
@@ -281,7 +281,7 @@ def has_stopped(query: Any) -> bool:
 
 
 def last_committed_batch(query: Any) -> int:
-    """Of a classic stream, or -1. A stream without a checkpoint deletes its log when it stops."""
+    """The last committed batch, or -1. Without a checkpoint, a stopped stream has no log."""
     logged = query._jsq.streamingQuery().commitLog().getLatestBatchId()
     progress = query.lastProgress
     reported = progress["batchId"] - ("addBatch" not in progress["durationMs"]) if progress else -1

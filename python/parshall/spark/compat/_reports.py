@@ -19,7 +19,7 @@ Receive = Callable[[bytes], None]
 
 
 def send_when_task_ends(key: Hashable, report: Callable[[], bytes]) -> None:
-    """On a worker, once for each key. Nothing is sent if the task fails, or does not read this
+    """Sends a worker's report, once for each key, unless the task fails or does not read this
     worker's last row.
     """
     registry = find("pyspark.accumulators:_accumulatorRegistry")

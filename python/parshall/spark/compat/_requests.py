@@ -33,7 +33,7 @@ class Watch:
 
     def __init__(self, session: str) -> None:
         self.session = session
-        self.is_lost = False  # One of them was cut off before its answer had been read.
+        self.is_lost = False  # A request was cut off before its answer had been read.
         self._ended_at: float | None = None
         self._pending: set[Request | _Reader] = set()
         self._on_loss: Callable[[], None] = lambda: None
@@ -61,7 +61,7 @@ class Watch:
             _watches.discard(self)
 
     def follow(self, on_loss: Callable[[], None], on_end: Callable[[], None]) -> bool:
-        """Is False, and never calls `on_end`, if no request is left. `on_loss` takes no lock."""
+        """Whether a request is left; if not, `on_end` is not called. `on_loss` takes no lock."""
         with _changed:
             self._on_loss, self._on_end = on_loss, on_end
             if self.is_lost:
@@ -87,7 +87,7 @@ class Watch:
                 _changed.wait(seconds)
 
     def leave(self, other: "Request | _Reader", is_lost: bool) -> Callable[[], None] | None:
-        """What to call, if it was the last."""
+        """Forgets a request, and gives what to call if it was the last."""
         if is_lost and self.overlaps(other):
             self.is_lost = True
             self._on_loss()
@@ -156,7 +156,7 @@ class _Reader:
                 self._close_items()
 
     def next(self) -> Any:
-        """None at the end."""
+        """The next item, or None at the end."""
         with self._lock:
             if self._file is None:
                 return next(self._items, None)

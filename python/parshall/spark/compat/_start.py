@@ -53,7 +53,7 @@ def _require_server(url: str) -> None:
 
 
 def _shown(master: str) -> str:
-    """Without the parameters, one of which may be a token."""
+    """The address without the parameters, one of which may be a token."""
     return master.partition(";")[0]
 
 

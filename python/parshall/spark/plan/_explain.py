@@ -29,7 +29,7 @@ class Node:
 
     @property
     def name(self) -> str:
-        """Empty for a heading."""
+        """The operator's name, which is empty for a heading."""
         found = _NAME.match(self.text)
         return found[1] if found else ""
 
@@ -57,7 +57,7 @@ class Node:
 
 
 def parse(plan: str) -> Node:
-    """By the branches, as Spark indents an adapted plan wrongly when it is inside another."""
+    """Follows the branches, as Spark indents an adapted plan wrongly inside another."""
     root = last = Node("", 0, None)
     for line in plan.split("\n"):
         branch = _LINE.fullmatch(line)

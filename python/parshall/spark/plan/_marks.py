@@ -45,8 +45,8 @@ def is_site(marked: str) -> bool:
 
 
 def mark(name: str, store: str | None = None, needed: Column | None = None) -> Column:
-    """Always true, but the optimizer cannot tell, and so moves no filter or limit before it, and
-    does not prune what is `needed`.
+    """A true condition that the optimizer cannot see through, so that it moves no filter or limit
+    before it, and does not prune what is `needed`.
 
     The optimizer writes the time into it. A cache is planned when it is made and again when it is
     refreshed, so that time tells each life of a cache from any other.
@@ -74,7 +74,7 @@ def covered(frame: DataFrame) -> DataFrame:
 
 
 def covered_text(query: str, columns: list[str], cover: str) -> str:
-    """The same in SQL, for a view that Spark resolves afresh at each use."""
+    """`covered` in SQL, for a view that Spark resolves afresh at each use."""
     names = ", ".join(map(quote_name, columns))
     stamp = f"concat('{cover} at ', CAST(unix_micros(current_timestamp()) AS STRING))"
     return (
@@ -85,7 +85,7 @@ def covered_text(query: str, columns: list[str], cover: str) -> str:
 
 
 def callable_name(site: str, shown: str) -> str:
-    """For a UDF whose first argument, a `new_call`, makes each of its calls a site."""
+    """The name of a UDF whose first argument, a `new_call`, makes each of its calls a site."""
     return "_".join(["parshall_call", _new_id(), *keys_of(site)]) + f"__{shown}"
 
 

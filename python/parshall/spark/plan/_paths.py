@@ -16,16 +16,16 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Each reads all of a partition if all of its own rows are read.
+# Each operator reads all of a partition if all of its own rows are read.
 _PASSING = _names(
     """Project Filter Sample Generate Expand Union Coalesce ColumnarToRow CollectMetrics Window
     SortAggregate BatchEvalPython ArrowEvalPython MapInPandas MapInArrow FlatMapGroupsInPandas
     FlatMapGroupsInArrow ArrowAggregatePython ArrowWindowPython EventTimeWatermark
     AdaptiveSparkPlan WriteFiles"""
 )
-# Each reads all of a partition before it gives a row.
+# Each operator reads all of a partition before it gives a row.
 _DRAINING = _names("Sort HashAggregate ObjectHashAggregate")
-# Each reads all of every partition, and ends the stage.
+# Each operator reads all of every partition, and ends the stage.
 _ENDING = _names(
     """Exchange BroadcastExchange TakeOrderedAndProject Subquery SetVariable AppendData
     OverwriteByExpression OverwritePartitionsDynamic InsertIntoHadoopFsRelationCommand
@@ -62,7 +62,7 @@ class Path:
     is_joined: bool = False
     may_be_skipped: bool = False  # Wholly, if the other side of a join is empty.
     is_sampled: bool = False
-    names_files: bool = False  # By input_file_name, which is empty above a cache.
+    names_files: bool = False  # It calls input_file_name, which is empty above a cache.
 
 
 def shows_its_query(command: Node) -> bool:

@@ -21,7 +21,7 @@ def may_be_in(text: str) -> bool:
 
 
 def _value_of(expression: str, run: Run, before: int = 0, after: int = 0) -> str | None:
-    """None if Spark cannot tell yet, as of a script's own variable.
+    """The expression's value, or None if Spark cannot tell yet, as of a script's own variable.
 
     `before` and `after` count the statement's other parameters that go by position.
     """
@@ -33,7 +33,7 @@ def _value_of(expression: str, run: Run, before: int = 0, after: int = 0) -> str
 
 
 def table_name(run: Run, statement: Statement, at: int) -> str:
-    """As it is written there, or as an IDENTIFIER clause gives it."""
+    """The table's name as it is written there, or as an IDENTIFIER clause gives it."""
     if (statement.at(at), statement.at(at + 1)) != ("identifier", "("):
         return statement.name_at(at)
     end = statement.closing(at + 1)
@@ -60,7 +60,7 @@ def executed(nodes: Sequence[Node], run: Run) -> Iterator[str]:
 def with_function_names(
     nodes: Sequence[Node], run: Run, is_wanted: Callable[[str], object]
 ) -> list[Node]:
-    """With the name in place of each IDENTIFIER clause that stands for a wanted function."""
+    """The nodes, with its name in place of each IDENTIFIER clause for a wanted function."""
     done: list[Node] = []
     for at, node in enumerate(nodes):
         if words(nodes, at - 1, 3) == "identifier ( (":

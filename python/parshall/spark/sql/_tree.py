@@ -29,7 +29,7 @@ class Node(NamedTuple):
 
     @property
     def name(self) -> str:
-        """What it would be as an identifier, in its own case, or nothing."""
+        """The token as an identifier, in its own case, or nothing."""
         if self.kind == "quoted name":
             return self.text[1:-1].replace("``", "`")
         return self.text if self.kind == "word" else ""
@@ -71,7 +71,7 @@ def walk(nodes: Sequence[Node]) -> Iterator[Node]:
 
 
 def split(nodes: Sequence[Node]) -> list[list[Node]]:
-    """At the commas."""
+    """Splits a list at its commas."""
     parts: list[list[Node]] = [[]] if nodes else []
     types = 0  # The commas of `map<string, int>` divide nothing.
     for i, node in enumerate(nodes):

@@ -19,7 +19,7 @@ _AFTER_A_TABLE = {
 
 
 class Word(NamedTuple):
-    token: int  # Its position among the tokens.
+    token: int  # The word's position among the tokens.
     text: str  # In lower case. A name is without its backticks, and a string has its quotes.
     depth: int  # A parenthesis is at the depth of what is around it.
 
@@ -83,7 +83,7 @@ class Statement:
         return next(names, "")
 
     def name_at(self, start: int) -> str:
-        """As it was written, with its database."""
+        """A table's name as it was written, with its database."""
         end = start + 1
         while self.at(end) == ".":
             end += 2
@@ -105,7 +105,7 @@ class Statement:
                 at = closing + 2
 
     def repeated_tables(self) -> Iterator[tuple[int, int, int]]:
-        """Those of its own WITH clause that are named twice later."""
+        """The queries of the statement's own WITH clause that are named twice later."""
         for name, opening, closing in (
             self.common_tables() if self.starts("with(?! recursive )") else []
         ):
@@ -154,7 +154,7 @@ class Statement:
         return [at for at in openings if self.at(at + 1) in _QUERY_STARTS]
 
     def derived_tables(self) -> set[int]:
-        """Of those, the ones that open no expression's query and no lateral one."""
+        """The positions of the tables and queries that are in no expression and not lateral."""
         operands = (at for at in self.queries() if self.at(at - 1) in _BEFORE_AN_OPERAND)
         return {*self.relations(), *operands, *(at for _, at, _ in self.common_tables())}
 

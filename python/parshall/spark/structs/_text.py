@@ -84,7 +84,7 @@ def _natively(
 
 
 def _rewritten(text: str) -> str:
-    """The same object if there is nothing that can safely be rewritten."""
+    """The text with comparisons for calls, or the same object if none is safe to rewrite."""
     if "is_struct_" not in text.lower():
         return text
     nodes = parse(text)
@@ -113,5 +113,5 @@ def _compared(nodes: Sequence[Node]) -> list[Node]:
 
 
 def _is_one_argument(node: Node) -> bool:
-    """And one that can be repeated."""
+    """Whether the parentheses hold one argument, which can be repeated."""
     return len(split(node.inner)) == 1 and all(part.text != "?" for part in walk(node.inner))

@@ -8,6 +8,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+from parshall._expr.column import quote_name
 from parshall._suite.item import Fields, Place
 from .config import Config
 
@@ -16,13 +17,9 @@ _PERIODS = ("second", "minute", "hour", "day", "week", "month", "year")
 _BOUND_KEYS = {"min": {True: "min", False: "above"}, "max": {True: "max", False: "below"}}
 
 
-def _name(column: str) -> str:
-    return "`" + column.replace("`", "``") + "`"
-
-
 def _path(column: str) -> str:
     """SparkDQ hands the names of a membership check to Spark, which reads `a.b` as a path."""
-    return column if "`" in column else ".".join(map(_name, column.split(".")))
+    return column if "`" in column else ".".join(map(quote_name, column.split(".")))
 
 
 def _literal(value: object) -> str:
@@ -98,7 +95,7 @@ def _comparison(operator: str, config: Config) -> Fields:
     limit = config.text("limit")
     limit = limit if re.fullmatch(r"[\w.]+", limit) else f"({limit})"
     return _rows(
-        "satisfies", expr=f"{_name(config.text('column'))} {operator} {limit}", nulls="fail"
+        "satisfies", expr=f"{quote_name(config.text('column'))} {operator} {limit}", nulls="fail"
     )
 
 

@@ -57,7 +57,7 @@ def _joined(of_frames: list[Uses]) -> Uses:
 
 
 def _explained(spark: Any, run: Run, text: str) -> str:
-    """Empty if the statement is wrong, which it will say itself."""
+    """The statement's plan. Empty if the statement is wrong, which Spark says when it runs."""
 
     def explain() -> str:
         return str(run(f"EXPLAIN EXTENDED {text}").collect()[0][0])
@@ -69,7 +69,7 @@ def _explained(spark: Any, run: Run, text: str) -> str:
 
 
 def _shown_uses(spark: Any, run: Run, statement: Statement) -> Uses | None:
-    """None if the command plans queries of its own, of which it is not known how many."""
+    """The uses in the command's plan. None if it plans an unknown number of queries itself."""
     explained = _explained(spark, run, statement.text)
     if not explained:
         return None

@@ -48,7 +48,7 @@ def _checkpoint(original: Any, frame: Any, eager: bool = True, *args: Any, **kwa
 
 
 def on_checkpoints(original: Any, *args: Any, **kwargs: Any) -> Any:
-    """For a method that may read its frame any number of times, and in part."""
+    """Gives checkpoints to a method that may read its frame any number of times, and in part."""
 
     def counted(value: Any) -> Any:
         has_sites = isinstance(value, DataFrame) and not is_idle() and not value.isStreaming

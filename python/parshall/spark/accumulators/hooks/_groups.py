@@ -46,7 +46,7 @@ def _refuse_shared_with_aggregators(columns: Any, placeholders: set[str]) -> Non
 def _beneath_groups(
     original: Any, grouping: Grouping, calls: Calls, *args: Any, **kwargs: Any
 ) -> Any:
-    """With the calls on the frame's own columns computed before it is grouped."""
+    """Aggregates, with the calls on the frame's own columns computed before it is grouped."""
     placed, beneath = grouping.frame, Calls()
     with _placing.under_way():
         for name, call in calls.items():

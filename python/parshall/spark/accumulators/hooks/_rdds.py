@@ -21,9 +21,9 @@ from ._frames import iterated, of_frame
 # The rest, such as count and reduce, call collect.
 _ACTIONS = """collect histogram takeSample saveAsTextFile saveAsPickleFile saveAsSequenceFile
     saveAsHadoopFile saveAsHadoopDataset saveAsNewAPIHadoopFile saveAsNewAPIHadoopDataset"""
-# These read their RDD to plan a new one.
+# These methods read their RDD to plan a new one.
 _PREPARATIONS = "sortByKey zipWithIndex"
-# These end before their job does.
+# These methods end before their job does.
 _APPROXIMATIONS = "sumApprox meanApprox"
 
 
@@ -122,7 +122,7 @@ def _create_frame(original: Any, spark: Any, data: Any, *args: Any, **kwargs: An
     uses = _source_of(data).uses
     if not uses:
         return original(spark, data, *args, **kwargs)
-    # Without a schema it reads some rows.
+    # Without a schema Spark reads some rows.
     with _actions.preparing(_Source(spark, uses).query):
         return _plans.marked(original(spark, data, *args, **kwargs), uses)
 

@@ -63,7 +63,7 @@ def _sql(original: Any, spark: Any, sqlQuery: Any, *args: Any, **kwargs: Any) ->
 def _with_order_kept(
     spark: Any, run: Run, statement: Statement, fields: dict[str, Any]
 ) -> Statement:
-    """For a limit over a view or a field whose marks hide its sort."""
+    """The statement, sorted before each limit over a view or field whose marks hide a sort."""
     if not any(statement.limits()):
         return statement
 

@@ -19,7 +19,7 @@ from parshall.spark.compat import _private, _settings
 from parshall.spark.compat._patches import Patches
 from ._writers import Write, write_of
 
-# Each reads a micro-batch once.
+# Each of these sinks reads a micro-batch once.
 _SINKS = {"avro", "csv", "json", "orc", "parquet", "text", "xml"}
 _SINKS |= {"console", "delta", "kafka", "memory", "noop"}
 _IN_FOREACH_BATCH = "apply it to the batch inside the function of foreachBatch"

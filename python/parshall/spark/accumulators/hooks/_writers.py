@@ -18,7 +18,7 @@ from parshall.spark.plan import _marks
 
 _BY_NAME = ("csv", "jdbc", "json", "orc", "parquet", "text", "xml")
 ONE_PASS_FORMATS = {*_BY_NAME, "avro", "delta", "hive", "kafka", "noop"}
-# With these Delta reads the frame again, or not at all.
+# With these settings Delta reads the frame again, or not at all.
 _OTHER_PASSES = ("option replace", "option txn")
 _SETTERS = ("format", "using", "mode", "option", "options", "trigger")
 _WRITE = "_parshall_write"
@@ -40,7 +40,7 @@ class Write:
             self.settings |= {key.lower(): v for key, v in given.items() if v is not None}
 
     def setting(self, *names: str) -> str | None:
-        """Its methods have several names for one thing."""
+        """The writer's methods have several names for one thing."""
         return next((str(v) for k, v in reversed(self.settings.items()) if k in names), None)
 
     @property

@@ -10,7 +10,7 @@ _FILTERING = ("where", "join", "having", "qualify")
 
 
 def _with_later_uses(statement: Statement, sites: list[int]) -> list[int]:
-    """Also the positions that name a query of a WITH clause which has one."""
+    """The sites, and the positions that name a query of a WITH clause which has one."""
     sites = list(sites)
     for name, opening, closing in statement.common_tables():
         if any(opening < site < closing for site in sites):

@@ -62,7 +62,7 @@ def query_in_a_view(spark: Any, run: Run, statement: Statement) -> Iterator[str]
 
 
 def with_query_covered(spark: Any, run: Run, statement: Statement, view: str) -> str:
-    """For a statement that makes a view."""
+    """The text of a statement that makes a view, with its query's calls beneath a cover."""
     head, query, tail = statement.around_query()
     for form in _udfs.FORMS if _udfs.has_calls(spark, query) else []:
         numbered = _udfs.rewritten(spark, query, form)

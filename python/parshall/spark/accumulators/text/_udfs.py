@@ -26,7 +26,7 @@ _NOT_BEFORE_A_CALL = {
 
 class Form(NamedTuple):
     deterministic: bool  # Spark takes no other inside an aggregate or in a join's condition.
-    equal_calls_are_one: bool  # As a grouping key and its column must be.
+    equal_calls_are_one: bool  # A grouping key and its column must be one call.
     has_barriers_in_subqueries: bool = True
 
 
@@ -40,7 +40,7 @@ class _Function(NamedTuple):
     udf: Any
     numbered: dict[bool, str]  # The names of its forms, by whether they are deterministic.
     definition: object  # Equal if the same function is registered again.
-    views: list[str]  # The covers of those whose text calls it.
+    views: list[str]  # The covers of the views whose text calls it.
 
 
 # By session, and the user's name in lower case.

@@ -13,7 +13,7 @@ from ._select_block import is_star
 
 LookUp = Callable[[str], Registered | None]
 
-# After these a name and parentheses are no call.
+# After these words a name and parentheses are no call.
 _DECLARES = {
     *(".", "(", "as", "exists", "function", "into", "overwrite", "recursive", "table", "view"),
     "with",
@@ -50,7 +50,7 @@ class SqlCall(NamedTuple):
         return f"{self.aggregator.part('rows')}({collect}({self._row()}))"
 
     def shown(self) -> str:
-        """Is never run. `usual_name` turns the name that Spark gives it into the call's own."""
+        """A text that is never run. `usual_name` turns Spark's name for it into the call's."""
         before = [f", {label} => " if label not in ("", "*") else ", " for label in self.labels]
         before[0] = f"{self.aggregator.name}({'DISTINCT ' * self.distinct}{before[0][2:]}"
         values = self._values()
@@ -87,7 +87,7 @@ def usual_name(name: str) -> str:
 
 
 def replaced(nodes: Sequence[Node], look_up: LookUp, form: Callable[[SqlCall], str]) -> list[Node]:
-    """With each call, at any depth, in this form."""
+    """The nodes with each call, at any depth, in this form."""
     nodes = [node._replace(inner=replaced(node.inner, look_up, form)) for node in nodes]
     done, at = [], 0
     while at < len(nodes):

@@ -119,7 +119,7 @@ def _expression(spark: SparkSession, text: str, form: Callable[[SqlCall], str]) 
 
 
 def _standing_in(call: SqlCall) -> str:
-    """As a Column's call is, so that `agg` combines it and names it."""
+    """The call with a stand-in, as a Column's has, so that `agg` combines and names it."""
     aggregator = call.aggregator
     if aggregator.function is None or call.is_over_window or "*" in call.labels:
         return call.collected()

@@ -49,11 +49,11 @@ class Rewriter:
         return replaced(done, self.look_up, SqlCall.collected)
 
     def expression(self, nodes: Sequence[Node]) -> list[Node]:
-        """Only its subqueries are rewritten."""
+        """Rewrites only the expression's subqueries."""
         return self._with_subqueries(nodes)[0]
 
     def _with_subqueries(self, nodes: Sequence[Node]) -> tuple[list[Node], list["Rewriter"]]:
-        """Also gives the scope at each node."""
+        """The nodes with their subqueries rewritten, and the scope at each node."""
         done: list[Node] = []
         scopes, scope, start = [], self, None
         for at, node in enumerate(nodes):
@@ -132,7 +132,7 @@ class Rewriter:
         return nodes
 
     def _written_names(self, items: Sequence[Node]) -> dict[int, str]:
-        """By position, for the items that Spark would name after a rewritten call."""
+        """The names, by position, of the items that Spark would name after a rewritten call."""
         return {
             i: " ".join(render(item).split())
             for i, item in enumerate(split(items))
