@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 
 from parshall._base.text import one_line
 from . import words
-from .profile import ColumnProfile, Profile
 from .words import shown
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from .profile import ColumnProfile, Profile
+
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _ASCII_BLOCKS = " .:-=+*%#"
 
 
-def _lines(column: ColumnProfile, blocks: str) -> Iterator[str]:
+def _lines(column: "ColumnProfile", blocks: str) -> Iterator[str]:
     mark = words.mark(column)
     mean = (
         ""
@@ -37,7 +38,7 @@ def _lines(column: ColumnProfile, blocks: str) -> Iterator[str]:
         yield f"most often {', '.join(listed)}"
 
 
-def draw_profile(profile: Profile, console: "Console") -> None:
+def draw_profile(profile: "Profile", console: "Console") -> None:
     from rich.table import Table
     from rich.text import Text
 
@@ -52,8 +53,8 @@ def draw_profile(profile: Profile, console: "Console") -> None:
         lines = [Text(line) for line in _lines(column, blocks) if line]
         lines += [Text(line, "yellow") for line in words.oddities(column)]
         name = Text(one_line(column.name), "bold")
-        figures = column.type, words.nulls(column), words.distinct(column)
-        table.add_row(name, *map(Text, figures), Text("\n").join(lines))
+        cells = column.type, words.nulls(column), words.distinct(column)
+        table.add_row(name, *map(Text, cells), Text("\n").join(lines))
     console.print(table)
     console.print()
     for note in profile.notes:

@@ -1,12 +1,17 @@
-"""A profile's figures in words, for its text and its page alike."""
+"""A profile's metrics in words, for its text and its page alike."""
+
+from __future__ import annotations
 
 from ctypes import c_float
 from datetime import datetime
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from parshall._base.text import counted, percent, printable
 from parshall._base.values import Value
-from .profile import ColumnProfile, Profile
+
+if TYPE_CHECKING:
+    from .profile import ColumnProfile, Profile
 
 ESTIMATE = "~"
 LEGEND = f"{ESTIMATE} marks an estimate: the column has over 1,000 distinct values."

@@ -99,7 +99,7 @@ def test_arguments_may_be_several_and_named(df, method):
 
 
 @dataclass
-class Tally:
+class Totals:
     seen: list = field(default_factory=list)
     count: int = 0
 
@@ -107,7 +107,7 @@ class Tally:
 Pair = namedtuple("Pair", "seen count")
 
 
-@pytest.mark.parametrize("zero", [Tally(), Pair([], 0)], ids=["dataclass", "namedtuple"])
+@pytest.mark.parametrize("zero", [Totals(), Pair([], 0)], ids=["dataclass", "namedtuple"])
 def test_merge_gets_buffers_of_the_zeros_class(df, zero):
     def reduce(self, buffer, values):
         buffer.seen.append(values[0])

@@ -131,9 +131,9 @@ def by_xlsxwriter(*result):
     ids=["openpyxl", "xlsxwriter", "ods"],
 )
 def test_a_formula_without_a_value_stops_the_checks_of_its_column(tmp_path, book):
-    other, *doubted = measure(write(tmp_path / "a.xlsx", book), ["sum(id)", "min(n)", "count(n)"])
+    other, *unknown = measure(write(tmp_path / "a.xlsx", book), ["sum(id)", "min(n)", "count(n)"])
     assert other.value == 3
-    for result in doubted:
+    for result in unknown:
         assert (result.status, "the formula in cell B3" in result.message) == ("error", True)
 
 
@@ -149,8 +149,8 @@ def test_a_formula_with_a_value_has_it(tmp_path):
 def test_a_formula_above_the_header_or_far_below_it(tmp_path):
     rows = [["=TODAY()"], [], [None, "id", "n"], *([None, i, i] for i in range(10_500))]
     path = write(tmp_path / "a.xlsx", workbook(A=[*rows, [None, 0, "=1"]]))
-    other, doubted = measure(path, ["count(id)", "count(n)"])
-    assert (other.value, "formula in cell C10504" in doubted.message) == (10_501, True)
+    other, unknown = measure(path, ["count(id)", "count(n)"])
+    assert (other.value, "formula in cell C10504" in unknown.message) == (10_501, True)
 
 
 ODS_ERROR = (
@@ -249,9 +249,9 @@ BORN = [["id", "born"], [1, date(1970, 1, 1)]]
     ids=["xlsx", "xlsb"],
 )
 def test_a_date_before_the_first_day_stops_the_checks_of_its_column(tmp_path, name, book):
-    other, doubted = measure(write(tmp_path / name, book), ["count(id)", "count(DISTINCT born)"])
-    assert (other.status, doubted.status) == ("passed", "error")
-    assert "cell B3 is before the workbook's first day" in doubted.message
+    other, unknown = measure(write(tmp_path / name, book), ["count(id)", "count(DISTINCT born)"])
+    assert (other.status, unknown.status) == ("passed", "error")
+    assert "cell B3 is before the workbook's first day" in unknown.message
 
 
 def test_a_date_before_the_first_day_of_an_xls(tmp_path):

@@ -110,8 +110,8 @@ def test_null_folders_that_have_one_reading(tmp_path, keys, present):
 
 
 def test_a_null_folder_among_words_needs_a_setting(tmp_path):
-    doubted, other = measure(partitioned(tmp_path, "a", "NULL"), ["count(k)", "sum(n)"])
-    assert (doubted.status, "'k=NULL'" in doubted.message, other.value) == ("error", True, 2)
+    unknown, other = measure(partitioned(tmp_path, "a", "NULL"), ["count(k)", "sum(n)"])
+    assert (unknown.status, "'k=NULL'" in unknown.message, other.value) == ("error", True, 2)
     for source, present in [({"null_values": ["NULL"]}, 1), ({"types": {"k": "string"}}, 2)]:
         suite = {"source": source, "where": "k IS NOT NULL", "checks": [Measured("count(*)")]}
         assert parshall.check(tmp_path, suite).checks[0].value == present

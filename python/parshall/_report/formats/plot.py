@@ -1,4 +1,4 @@
-"""Where a check's figures go in its plot, which the template draws as SVG."""
+"""Where a check's values go in its plot, which the template draws as SVG."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -54,7 +54,7 @@ def _share(value: float, low: float, high: float) -> float:
 
 
 def plot_of(entries: Sequence["Entry"]) -> Plot | None:
-    """Of entries in the order of time. It takes two figures of the latest one's kind."""
+    """Of entries in the order of time. It takes two values of the latest one's kind."""
     shown = [(entry, height) for entry in entries if (height := _height(entry)) is not None]
     shown = [(entry, height) for entry, height in shown if _what(entry) == _what(shown[-1][0])]
     if len(shown) < 2:

@@ -46,7 +46,8 @@ class Grouping(NamedTuple):
 
 def grouping_of(grouped: Any) -> Grouping | None:
     """A GroupedData that is older than `attach` has no Grouping."""
-    return vars(grouped).get(_ATTRIBUTE)
+    grouping: Grouping | None = vars(grouped).get(_ATTRIBUTE)
+    return grouping
 
 
 def install(frame: DataFrame, patches: Patches) -> None:
