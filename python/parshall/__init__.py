@@ -23,9 +23,12 @@ from ._frame.session import Session
 from ._profile.profile import ColumnProfile, Profile, profile, suggest
 from ._report.report import CheckResult, ChecksFailed, FailedGroup, Report, Sample
 from ._sources.data import Source
-from ._sources.source import source
+from ._suite.custom_checks import Check as _Check
 from ._suite.custom_checks import ClassicCheck, ObservableCheck, RowCheck, Verdict
+from ._suite.source import source
 from .functions import is_struct_empty, is_struct_non_empty
+
+_Check._run_suite = check
 
 __all__ = [
     "Accumulator",

@@ -8,7 +8,7 @@ from typing import Any
 
 from parshall._base.errors import Error
 from parshall._sources.data import Source
-from parshall._sources.source import source
+from parshall._suite.source import source
 
 _TAKE_MAPPINGS = ("types", "date_format", "ragged_lines")
 

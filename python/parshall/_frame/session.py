@@ -44,7 +44,7 @@ class Session:
         self.udf = Registration(self._session)
 
     def read(self, path: Path | Sequence[Path] | Source) -> Frame:
-        """Reads a file, folder or glob, or a list of them. CSV and JSON are typed at once."""
+        """A frame of a file, folder or glob, or a list. CSV and JSON are read now, for types."""
         if hasattr(path, "__arrow_c_stream__"):
             raise TypeError("read takes paths; for Arrow data there is from_arrow")
         return Frame(self, self._session.read(load_data(path)))

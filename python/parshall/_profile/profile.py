@@ -15,13 +15,15 @@ from parshall._suite.suite import SuiteParts
 
 
 class Lengths(NamedTuple):
+    """The least, the greatest and the mean length of a column's values."""
+
     min: int
     max: int
     mean: float
 
 
 class Bin(NamedTuple):
-    """From `low` up to but without `high`. The last one includes its `high`."""
+    """A histogram's bin, from `low` up to but without `high`. The last includes its `high`."""
 
     low: Value
     high: Value
@@ -29,6 +31,8 @@ class Bin(NamedTuple):
 
 
 class Frequent(NamedTuple):
+    """One of a column's most frequent values."""
+
     value: Value
     count: int  # type: ignore[assignment]
 
@@ -85,6 +89,7 @@ class Profile:
         return found[0]
 
     def to_json(self) -> str:
+        """The profile as JSON text."""
         return self._json
 
     def to_dict(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from parshall._base.errors import Error, encodable
 from parshall._base.text import one_line
 from parshall._base.values import Value
-from .summary import outcome, run_error, tally, worst_first
+from .summary import outcome, run_error, totals, worst_first
 
 if TYPE_CHECKING:
     from parshall._history.file import Entry
@@ -30,9 +30,9 @@ class FailedGroup(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class CheckResult:
-    """A row check that was evaluated has the three counts; any other check has `value`.
+    """The result of one check. It is true if the check passed.
 
-    It is true if the check passed.
+    A row check that was evaluated has the three counts; any other check has `value`.
     """
 
     id: str
@@ -96,6 +96,7 @@ class Report:
         self._history: dict[str, list[Entry]] = {}
 
     def to_json(self) -> str:
+        """The report as JSON text."""
         return self._json
 
     def to_dict(self) -> dict[str, Any]:
@@ -109,6 +110,7 @@ class Report:
         return report_as_junit(self, name, _checked(fail_on))
 
     def to_markdown(self) -> str:
+        """The report as GitHub's Markdown."""
         from .formats.markdown import report_as_markdown
 
         return report_as_markdown(self)
@@ -153,13 +155,13 @@ class Report:
 
 
 class ChecksFailed(Error):  # noqa: N818
-    """From `Report.raise_for_failure`. Its `kind` is "data", unless the report has an error."""
+    """What `Report.raise_for_failure` raises. `kind` is "data", unless the report has an error."""
 
     def __init__(self, report: Report) -> None:
         broken = [result for result in worst_first(report) if result.status != "passed"]
         lines = [f"{outcome(result)} {result.id}: {result.message}" for result in broken]
         lines += filter(None, [run_error(report), *(f"Note: {note}" for note in report.notes)])
-        message = "\n  ".join([f"{report.status.upper()}: {tally(report)}", *map(one_line, lines)])
+        message = "\n  ".join([f"{report.status.upper()}: {totals(report)}", *map(one_line, lines)])
         super().__init__(message, report._error["kind"] if report._error else "data")
         self.report = report
 

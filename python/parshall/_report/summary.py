@@ -8,7 +8,7 @@ from parshall._base.text import counted
 if TYPE_CHECKING:
     from .report import CheckResult, Report
 
-# From best to worst.
+# The outcomes, from best to worst.
 OUTCOMES = ("passed", "warned", "failed", "error")
 
 
@@ -30,8 +30,8 @@ def run_error(report: "Report") -> str | None:
     return None if report._error is None or is_of_a_check else report._error["message"]
 
 
-def tally(report: "Report") -> str:
-    """Such as "1 passed, 1 failed; 10 rows in 1 scan"."""
+def totals(report: "Report") -> str:
+    """The run's totals, such as "1 passed, 1 failed; 10 rows in 1 scan"."""
     if not report.checks:
         return "no check was run"
     outcomes = Counter(map(outcome, report.checks))

@@ -55,7 +55,7 @@ def common_keys(judges_rows: bool) -> tuple[Key, ...]:
 
 
 def shared_keys() -> dict[str, Sequence[Key]]:
-    """Under the titles by which they are listed."""
+    """The keys that checks share, under the titles by which they are listed."""
     of_rows = [key for key in common_keys(True) if key not in common_keys(False)]
     return {"Keys of every check": common_keys(False), "Keys of every row check": of_rows}
 

@@ -2,13 +2,13 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from parshall._base.errors import Error
 from parshall._base.values import Value, plain
-from parshall._report.report import CheckResult
+from parshall._report.report import CheckResult, Report
 from parshall._sources.data import ArrowStream, Data
 
 Severity = Literal["critical", "warning"]
@@ -16,6 +16,8 @@ Severity = Literal["critical", "warning"]
 
 @dataclass(frozen=True)
 class Verdict:
+    """What a user's check finds, with a value and a message for the report. True if `passed`."""
+
     passed: bool
     value: Value = None
     message: str = ""
@@ -28,6 +30,8 @@ class Check:
     # Class-level defaults, so that a subclass, a dataclass for one, need not call __init__.
     id: str | None = None
     severity: Severity = "critical"
+    # `parshall.check`, which is of a later layer. The package puts it here.
+    _run_suite: ClassVar[Callable[..., Report]]
 
     def __init__(self, *, id: str | None = None, severity: Severity | None = None) -> None:  # noqa: A002
         self._set(id=id, severity=severity)
@@ -37,13 +41,11 @@ class Check:
 
     def run(self, data: Data) -> CheckResult:
         """Runs this check by itself, as a unit test would."""
-        from parshall._check.api import check
-
-        return check(data, [self]).checks[0]
+        return Check._run_suite(data, [self]).checks[0]
 
 
 class RowCheck(Check, ABC):
-    """Judges each row, in the shared scan."""
+    """A user's check that judges each row, in the shared scan."""
 
     where: str | None = None
     by: Sequence[str] = ()
@@ -71,7 +73,7 @@ class RowCheck(Check, ABC):
 
 
 class ObservableCheck(Check, ABC):
-    """Judges aggregates, which the shared scan computes."""
+    """A user's check that judges aggregates, which the shared scan computes."""
 
     where: str | None = None
     by: Sequence[str] = ()
@@ -95,16 +97,16 @@ class ObservableCheck(Check, ABC):
 
     @abstractmethod
     def judge(self, values: Mapping[str, Any]) -> Verdict | bool:
-        """Gets each aggregation's value by its name. NULL is None."""
+        """Judges the aggregations' values, which it gets by their names. NULL is None."""
 
 
 class ClassicCheck(Check, ABC):
-    """Reads the data itself, after the shared scan."""
+    """A user's check that reads the data itself, after the shared scan."""
 
     @abstractmethod
     def evaluate(self, data: ArrowStream) -> Verdict | bool:
-        """Each stream that is read from `data` is one more scan. Of a Spark DataFrame, `data`
-        is that DataFrame."""
+        """Judges the data. Each stream that is read from it is one more scan. Of a Spark DataFrame,
+        `data` is that DataFrame."""
 
 
 class Adapter:
@@ -145,7 +147,7 @@ class Adapter:
         return bool(word == second)
 
     def parameters(self) -> str:
-        """Its public attributes, without the memory addresses that would change from run to run."""
+        """The check's public attributes, without memory addresses, which change from run to run."""
         public = {k: v for k, v in vars(self._check).items() if not k.startswith("_")}
         return json.dumps(public, sort_keys=True, default=_stable_text)
 

@@ -86,7 +86,7 @@ class _Size(NamedTuple):
 
 
 def _measure(path: object, node: Node, above: int, known: dict[int, _Size]) -> _Size:
-    """Of a node with its aliases written out, which are refused before that is tried."""
+    """The size of a node with its aliases written out, which is refused if it is too large."""
     if isinstance(node, ScalarNode):
         return _Size(1, len(node.value), 0)
     size = known.get(id(node))
@@ -167,7 +167,7 @@ class _JsonWriter:
             self._line = node.start_mark.line
 
     def _members(self, node: Node) -> list[tuple[Node, Node]]:
-        """With `<<` merged in. The mapping's own keys win, then the earlier merged ones."""
+        """A mapping's members with `<<` merged in. Its own keys win, then the earlier merged."""
         if not isinstance(node, MappingNode):
             raise self._error(node, "<< takes a mapping or a list of mappings")
         if not all(isinstance(key.value, str) for key, _ in node.value):

@@ -12,7 +12,7 @@ Fields = dict[str, Any]
 
 
 class Place(NamedTuple):
-    """It is worded as the library words its own places."""
+    """Where an item is in its suite, worded as the library words its own places."""
 
     number: int
     file: str = ""

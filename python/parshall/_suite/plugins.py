@@ -29,7 +29,7 @@ _CLASSES: dict[Form, tuple[type, ...]] = {
 
 
 def installed() -> dict[str, list[EntryPoint]]:
-    """It imports none of them."""
+    """The entry points of installed checks by name, none of which it imports."""
     by_name: dict[str, list[EntryPoint]] = {}
     for point in entry_points(group=GROUP):
         by_name.setdefault(point.name, []).append(point)

@@ -20,7 +20,7 @@ def excess_of(values: int, characters: int) -> str | None:
 
 
 def require_modest(suite: object) -> None:
-    """For a suite of Python's objects. It goes level by level, and stops at the first excess."""
+    """Refuses too large a suite of Python's objects, level by level, at the first excess."""
     values, characters = 1, 0
     level: list[Any] = [suite]
     for depth in range(DEEPEST + 1):

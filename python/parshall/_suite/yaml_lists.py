@@ -69,7 +69,7 @@ def _parse(source: bytes) -> Node | None:
 
 
 def _runs_in(text: str) -> dict[str, _Run]:
-    """By their stand-ins."""
+    """The text's long runs of simple items, by their stand-ins."""
     if re.search("^\ufeff?%", text, re.MULTILINE):  # A directive may change what a scalar means.
         return {}
     matches = (match for match in _RUN.finditer(text) if len(match[0]) >= _LONG_RUN)

@@ -13,7 +13,7 @@ from parshall._report.summary import (
     other_groups,
     outcome,
     run_error,
-    tally,
+    totals,
     worst_first,
 )
 
@@ -42,7 +42,7 @@ def _word(word: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """Not for the start of a line, where more is markup."""
+    """Escapes text that does not start a line, where more would be markup."""
     return _WORD.sub(lambda found: _word(found[0]), one_line(text))
 
 
@@ -55,7 +55,7 @@ def _details(result: CheckResult) -> list[str]:
 
 
 def report_as_markdown(report: Report) -> str:
-    lines = [f"## {_MARKS[report.status]} {report.status.upper()}: {tally(report)}"]
+    lines = [f"## {_MARKS[report.status]} {report.status.upper()}: {totals(report)}"]
     if error := run_error(report):
         lines += ["", f"**Error:** {_prose(error)}"]
     results = worst_first(report)

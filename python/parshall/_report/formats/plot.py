@@ -54,7 +54,7 @@ def _share(value: float, low: float, high: float) -> float:
 
 
 def plot_of(entries: Sequence["Entry"]) -> Plot | None:
-    """Of entries in the order of time. It takes two values of the latest one's kind."""
+    """Plots entries that are in the order of time, if two are of the latest one's kind."""
     shown = [(entry, height) for entry in entries if (height := _height(entry)) is not None]
     shown = [(entry, height) for entry, height in shown if _what(entry) == _what(shown[-1][0])]
     if len(shown) < 2:

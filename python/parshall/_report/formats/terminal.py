@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from parshall._base.text import counted, one_line
 from parshall._report.report import Report
-from parshall._report.summary import details, outcome, run_error, tally
+from parshall._report.summary import details, outcome, run_error, totals
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -68,7 +68,7 @@ def _draw(report: Report, console: "Console") -> None:
     if error := run_error(report):
         console.print(Text(one_line(f"Error: {error}")))
     verdict = report.status.upper(), STYLES[report.status]
-    console.print(Text.assemble(verdict, f": {tally(report)}"))
+    console.print(Text.assemble(verdict, f": {totals(report)}"))
 
 
 class ProgressLine:

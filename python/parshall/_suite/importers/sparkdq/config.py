@@ -93,7 +93,7 @@ class Config:
         return mapping
 
     def lists_by_column(self, key: str) -> dict[str, list[object]]:
-        """Without nulls, which no value equals."""
+        """Each column's list without nulls, which no value equals."""
         lists = {}
         for column, values in self.mapping(key).items():
             members = [v for v in values if v is not None] if isinstance(values, list) else []

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from parshall import _core
 from parshall._base.errors import Error
-from parshall._suite.suite import to_json
-from .data import Path, Source
+from parshall._sources.data import Path, Source
+from .suite import to_json
 
 
 def source(location: Path | Sequence[Path], **settings: object) -> Source:
