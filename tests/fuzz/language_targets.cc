@@ -12,6 +12,7 @@
 #include "parshall/expr/binder.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/number_marks.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/pattern/matcher.h"
 #include "parshall/frame/session.h"
 #include "parshall/pushdown/spark_sql.h"
@@ -28,8 +29,7 @@ void Evaluate(std::string_view text, const Params& params) {
   Schema schema = SchemaFromArrow(Sample()->schema()->fields());
   Arrays columns = Sample()->column_data();
   for (const auto& [name, kind] : {std::pair("c", Kind::kBigInt), std::pair("e", Kind::kDate)}) {
-    schema.push_back({name, kind});
-    schema.back().type.guessed = true;
+    schema.push_back({name, Guessed(kind)});
     columns.push_back(Sample()->GetColumnByName("s")->data());
   }
   ExprPool pool;
@@ -82,7 +82,7 @@ void Cell(std::string_view input) {
     Cast(pool, Cast(pool, pool.Literal(std::string(input), Kind::kString), type), Kind::kString);
   }
   try {
-    DatePattern(format).ToIso(input, &room);
+    DatePattern::Lenient(format).ToIso(input, &room);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an expression takes other formats.
   }
   Evaluate("date_format(coalesce(try_to_timestamp(:cell, :format), z), :format)", params);

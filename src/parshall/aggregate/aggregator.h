@@ -38,13 +38,6 @@ class Buffers {
   /// nothing, if the facts about the measure's `footer_column` are not enough.
   virtual bool ReduceFacts(const ColumnFacts& /*facts*/) { return false; }
 
-  /// Aggregates in Spark SQL from whose results the first group's buffer can be made, or none. Each
-  /// of `args` is a column, with null in the rows that are left out.
-  virtual std::vector<std::string> SparkAggregates(const std::vector<std::string>& /*args*/) const {
-    return {};
-  }
-  virtual void LoadSparkResults(const std::vector<Scalar>& /*results*/) {}
-
   /// Some groups' buffers as an Arrow struct.
   virtual ArrayPtr Save(int64_t first, int64_t count) = 0;
   virtual void Merge(const ArrayPtr& saved, GroupIds groups) = 0;
@@ -57,6 +50,17 @@ class Buffers {
 
 /// Makes buffers for no group. It has no state of its own, so threads share it.
 using Aggregator = std::function<std::unique_ptr<Buffers>()>;
+
+/// The folds whose buffers follow from plain statistics, which another engine may compute.
+enum class Statistic : uint8_t {
+  kNone,
+  kCount,
+  kCountIf,
+  kExtremes,
+  kSummary,
+  kVerdicts,
+  kVerdictsFailingNulls
+};
 
 /// An aggregator over given arguments: one thing that a scan computes.
 struct Measure {
@@ -71,6 +75,7 @@ struct Measure {
   std::optional<int> footer_column;
   /// Its buffer holds every key that it has seen, and so grows with the data.
   bool holds_keys = false;
+  Statistic statistic = Statistic::kNone;
 };
 
 /// A call such as avg(x). The last step stands apart from the aggregator so that calls can share a

@@ -28,13 +28,6 @@ concept FoldsFacts = requires(const F& fold, typename F::State& state, const Col
   { fold.ReduceFacts(state, facts) } -> std::same_as<bool>;
 };
 
-template <class F>
-concept FoldsInSpark = requires(const F& fold, const std::vector<std::string>& args,
-                                const std::vector<Scalar>& results) {
-  { fold.SparkAggregates(args) } -> std::same_as<std::vector<std::string>>;
-  { fold.FromSpark(results) } -> std::same_as<typename F::State>;
-};
-
 /// A default-constructed State is the zero.
 template <class F>
 concept Fold =
@@ -76,15 +69,6 @@ class FoldBuffers final : public Buffers {
     return false;
   }
 
-  std::vector<std::string> SparkAggregates(
-      [[maybe_unused]] const std::vector<std::string>& args) const override {
-    if constexpr (FoldsInSpark<F>) return fold_.SparkAggregates(args);
-    return {};
-  }
-  void LoadSparkResults([[maybe_unused]] const std::vector<Scalar>& results) override {
-    if constexpr (FoldsInSpark<F>) states_[0] = fold_.FromSpark(results);
-  }
-
   ArrayPtr Save(int64_t first, int64_t count) override {
     return internal::SaveBuffers(std::span(states_).subspan(first, count));
   }
@@ -104,19 +88,26 @@ class FoldBuffers final : public Buffers {
 };
 
 template <Fold F>
-Measure MakeMeasure(std::string name, F fold, Exprs args) {
-  Aggregator aggregator = [fold = std::move(fold)] {
-    return std::make_unique<FoldBuffers<F>>(fold);
-  };
-  return Measure{
+Measure MakeMeasure(std::string name, const F& fold, Exprs args) {
+  Aggregator aggregator = [fold] { return std::make_unique<FoldBuffers<F>>(fold); };
+  Measure measure{
       .name = std::move(name), .aggregator = std::move(aggregator), .args = std::move(args)};
+  if constexpr (requires { fold.statistic(); }) measure.statistic = fold.statistic();
+  return measure;
+}
+
+/// One state as Buffers::Save gives it.
+template <class State>
+ArrayPtr Saved(State state) {
+  return internal::SaveBuffers(std::span<State>(&state, 1));
 }
 
 /// `finish` takes the fold's State.
 template <Fold F, class Finish>
-AggregateCall MakeCall(std::string name, F fold, Exprs args, const Type& type, Finish finish) {
+AggregateCall MakeCall(std::string name, const F& fold, Exprs args, const Type& type,
+                       Finish finish) {
   return {
-      .measure = MakeMeasure(std::move(name), std::move(fold), std::move(args)),
+      .measure = MakeMeasure(std::move(name), fold, std::move(args)),
       .type = type,
       .finish = [type, finish = std::move(finish)](Buffers& buffers, int64_t first, int64_t count) {
         return ScalarsToArrow(type, count, [&](int64_t row) -> Scalar {

@@ -38,12 +38,12 @@ const void* Rows::Pick(const void* values, size_t width, const Bits& rows, int64
   return dense;
 }
 
-void Rows::Raise(const Vector& values, const Bits& rows, bool misfits_too) const {
+void Rows::Raise(const Vector& values, const Bits& rows, bool parse_errors_too) const {
   const Fault* first = nullptr;
   int64_t first_row = rows.size();
   for (const Fault& fault : values.faults) {
     const int64_t row = (fault.rows & rows).Next(0);
-    if (row < first_row && (misfits_too || !fault.misfit)) {
+    if (row < first_row && (parse_errors_too || !fault.is_parse_error)) {
       first = &fault;
       first_row = row;
     }

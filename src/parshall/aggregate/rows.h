@@ -55,7 +55,7 @@ class Rows {
   }
 
   /// Throws for the first fault among `rows`, and names its place.
-  void Raise(const Vector& values, const Bits& rows, bool misfits_too = true) const;
+  void Raise(const Vector& values, const Bits& rows, bool parse_errors_too = true) const;
 
  private:
   const void* Pick(const void* values, size_t width, const Bits& rows, int64_t count);

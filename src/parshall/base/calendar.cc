@@ -125,6 +125,16 @@ int64_t AddMonths(int64_t days, int64_t months) {
   return ToDays(date);
 }
 
+std::optional<int64_t> MonthNamed(std::string_view word) {
+  constexpr std::array<std::string_view, 12> kNames = {
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  for (size_t i = 0; word.size() >= 3 && i < kNames.size(); ++i) {
+    if (EqualsIgnoreCase(word, kNames[i].substr(0, word.size()))) return i + 1;
+  }
+  return std::nullopt;
+}
+
 std::optional<int64_t> ToMicros(int64_t days, int64_t time_of_day) {
   const Int128 micros = Int128{days} * kMicrosPerDay + time_of_day;
   if (micros != static_cast<int64_t>(micros)) return std::nullopt;

@@ -34,6 +34,8 @@ CivilDate ToCivil(int64_t days);
 int64_t AddMonths(int64_t days, int64_t months);
 /// Monday is 0.
 inline int64_t Weekday(int64_t days) { return FloorMod(days + 3, 7); }
+/// From 1, for an English name or its first three letters or more.
+std::optional<int64_t> MonthNamed(std::string_view word);
 /// Empty on overflow.
 std::optional<int64_t> ToMicros(int64_t days, int64_t time_of_day);
 

@@ -5,7 +5,7 @@ namespace {
 
 /// The node that wraps an expression's array, if its values are not computed.
 const Expr* StoredSource(const Expr* expr) {
-  const Expr* source = expr->op == kDecodeOp ? expr->args[0] : expr;
+  const Expr* source = expr->op == Op::kDecode ? expr->args[0] : expr;
   return source != expr && source->type.stored ? source : nullptr;
 }
 

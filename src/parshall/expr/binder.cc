@@ -5,8 +5,7 @@
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells/number_marks.h"
-#include "parshall/expr/cells/respelled.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/functions/nested.h"
 #include "parshall/expr/params.h"
 #include "parshall/expr/parse/double_quotes.h"
@@ -199,9 +198,7 @@ const Expr* Binder::BindColumn(int index) {
   pool_.set_text(QuoteName(field.name));
   const Expr* values = Usable(pool_.Input(index, field.type), field.type);
   if (!IsCells(values)) return values;
-  const Expr* text = Written(values);
-  if (field.type.respelled) text = BothSpellings(pool_, text, WrittenColumn(schema_, index));
-  return ParseCells(pool_, WithMarksRead(pool_, text, field.type.marks), field.type, widenings_);
+  return ParseColumn(pool_, Written(values), field.type, WrittenColumn(schema_, index), widenings_);
 }
 
 const Expr* Binder::Parameter(const std::string& name) {
@@ -227,19 +224,18 @@ const Expr* Binder::FieldNamed(const Expr* parent, const std::string& name) {
   const Field& field = fields[*index];
   pool_.set_text(Concat(parent->text, ".", QuoteName(field.name)));
   if (IsCells(parent)) {
-    if (field.type.doubt && !field.type.doubt->spares_text) TypeError(field.type.doubt->message);
+    if (field.type.is_unusable()) TypeError(field.type.problem->message);
     return ParseCells(pool_, JsonMember(pool_, parent, field.name), field.type, widenings_);
   }
   return Usable(StructField(pool_, parent, *index), field.type);
 }
 
 const Expr* Binder::Usable(const Expr* stored, const Type& type) {
-  if (type.doubt && !type.doubt->spares_text) TypeError(type.doubt->message);
-  if (type.is_opaque() && !type.guessed) return stored;
-  const Expr* values = pool_.Add({.op = std::string(kDecodeOp),
-                                  .type = type.guessed ? Kind::kString : type,
-                                  .args = {stored}});
-  return type.guessed ? ParseCells(pool_, values, type, widenings_) : values;
+  if (type.is_unusable()) TypeError(type.problem->message);
+  if (type.is_opaque() && !type.is_guessed()) return stored;
+  const Expr* values = pool_.Add(
+      {.op = Op::kDecode, .type = type.is_guessed() ? Kind::kString : type, .args = {stored}});
+  return type.is_guessed() ? ParseCells(pool_, values, type, widenings_) : values;
 }
 
 }  // namespace parshall

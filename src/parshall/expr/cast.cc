@@ -6,8 +6,6 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/cells.h"
-#include "parshall/expr/cells/respelled.h"
-#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/nanoseconds.h"
@@ -170,14 +168,14 @@ Kernel CastKernel(const Type& from, const Type& to) {
 
 bool IsTextCells(const Expr* value) { return IsCells(value) && value->type.is(Kind::kString); }
 
-/// A cast to string gives the text as it is written, of which there is no doubt.
+/// A cast to string gives the text as it is written, which is never ambiguous.
 const Expr* ToCast(ExprPool& pool, const Expr* value, const Type& type) {
   if (!type.is(Kind::kString)) {
     RequireValues(value);
     return value;
   }
   value = AsInFile(value);
-  return value->type.doubt ? pool.Call("as text", Kind::kString, {value}, SameValues) : value;
+  return value->type.problem ? pool.Call("as text", Kind::kString, {value}, SameValues) : value;
 }
 
 /// A constant that would lose its nanoseconds stays a cast, in which InNanos finds them again.
@@ -188,15 +186,14 @@ const Expr* KeepingText(ExprPool& pool, const Expr* text, const Expr* cast) {
   const auto kernel = [cast](const Inputs& in) {
     return Repeat(*cast->literal, cast->type, in[0]->size());
   };
-  return pool.Add({.op = "cast", .type = cast->type, .args = {text}, .kernel = kernel});
+  return pool.Add({.op = Op::kCast, .type = cast->type, .args = {text}, .kernel = kernel});
 }
 
 /// What an unknown extension type stores; anything else as it is.
 const Expr* AsStored(ExprPool& pool, const Expr* value) {
   if (!IsUnknownExtension(value->type)) return value;
-  return pool.Add({.op = std::string(kDecodeOp),
-                   .type = TypeFromArrow(*StorageOf(*value->type.stored)),
-                   .args = {value}});
+  return pool.Add(
+      {.op = Op::kDecode, .type = TypeFromArrow(*StorageOf(*value->type.stored)), .args = {value}});
 }
 
 }  // namespace
@@ -208,7 +205,7 @@ const Expr* CastValues(ExprPool& pool, const Expr* value, const Type& type) {
   RequireValues(value);
   Kernel kernel = CastKernel(value->type, type);
   if (!kernel) TypeError(Concat("cannot cast ", Described(value->type), " to ", type.ToString()));
-  return KeepingText(pool, value, pool.Call("cast", type, {value}, std::move(kernel)));
+  return KeepingText(pool, value, pool.Call(Op::kCast, type, {value}, std::move(kernel)));
 }
 
 const Expr* Cast(ExprPool& pool, const Expr* value, const Type& type) {

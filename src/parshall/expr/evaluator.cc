@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall {
@@ -53,7 +53,7 @@ const Vector& Evaluator::Flat(const Expr* expr) {
 Vector Evaluator::Compute(const Expr* expr) {
   if (expr->literal) return Repeat(*expr->literal, expr->type, rows_);
   if (expr->input) return read_(*expr->input);
-  if (expr->op == kDecodeOp) {
+  if (expr->op == Op::kDecode) {
     const Vector& wrapped = *Encoded(expr->args[0]);
     Vector values = Decode(wrapped, expr->type, slots_[expr->id].encoded.get());
     values.faults = wrapped.faults;  // Those of a computed struct that it is a field of.
@@ -70,7 +70,7 @@ Vector Evaluator::Compute(const Expr* expr) {
     if (!values.faults.empty()) {
       Bits rows = reached;
       for (const Fault& fault : values.faults) {
-        if (fault.misfit) rows |= fault.rows;
+        if (fault.is_parse_error) rows |= fault.rows;
       }
       out.Inherit(values, rows);
     }
@@ -133,7 +133,7 @@ std::string Evaluator::Describe(const Fault& fault, int64_t row) {
   for (const Expr* arg : fault.origin->args) {
     values.push_back(Display(ScalarAt(*Encoded(arg), arg->type, row), arg->type));
   }
-  if (fault.misfit) {
+  if (fault.is_parse_error) {
     const Expr* cell = fault.origin->args[0];
     const bool may_be_null =
         cell->type.is(Kind::kString) && IsPlaceholder(Flat(cell).at<Text>(row));

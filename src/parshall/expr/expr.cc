@@ -3,21 +3,19 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "parshall/base/error.h"
-#include "parshall/base/overloaded.h"
 #include "parshall/base/strings.h"
 
 namespace parshall {
 
 const Expr* ExprPool::Input(int index, Type type) {
-  return Add({.op = "input " + std::to_string(index), .type = std::move(type), .input = index});
+  return Add({.op = {Op::kInput, {int64_t{index}}}, .type = std::move(type), .input = index});
 }
 
 const Expr* ExprPool::Literal(Scalar value, Type type) {
-  return Add({.op = "literal " + KeyOf(value), .type = std::move(type), .literal = value});
+  return Add({.op = {Op::kLiteral, {value}}, .type = std::move(type), .literal = value});
 }
 
-const Expr* ExprPool::Call(std::string op, Type type, Exprs args, Kernel kernel, Calling calling) {
+const Expr* ExprPool::Call(Operation op, Type type, Exprs args, Kernel kernel, Calling calling) {
   if (std::ranges::all_of(args, [](const Expr* arg) { return arg->literal.has_value(); })) {
     std::deque<Vector> constants;
     Inputs inputs;
@@ -35,7 +33,8 @@ const Expr* ExprPool::Call(std::string op, Type type, Exprs args, Kernel kernel,
 }
 
 const Expr* ExprPool::Add(Expr expr) {
-  std::string key = Concat(expr.op, " as ", expr.type.ToString(), expr.provisional ? "?" : "");
+  std::string key =
+      Concat(expr.op.CanonicalText(), " as ", expr.type.ToString(), expr.provisional ? "?" : "");
   expr.fingerprint = StableHash(key);
   for (const Expr* arg : expr.args) {
     key += Concat(" #", std::to_string(arg->id));
@@ -48,17 +47,6 @@ const Expr* ExprPool::Add(Expr expr) {
     known = &nodes_.emplace_back(std::move(expr));
   }
   return known;
-}
-
-std::string KeyOf(const Scalar& scalar) {
-  return std::visit(
-      Overloaded{
-          [](std::monostate) -> std::string { return "null"; },
-          [](double v) { return FormatDouble(v); },
-          [](const std::string& v) { return Concat(std::to_string(v.size()), ":", v); },
-          [](auto v) { return FormatDecimal(v, 0); },
-      },
-      scalar);
 }
 
 void Walk(const Exprs& roots, const std::function<bool(const Expr*)>& visit) {

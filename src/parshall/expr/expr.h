@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "parshall/expr/operation.h"
 #include "parshall/types/type.h"
 #include "parshall/types/vector.h"
 
@@ -30,8 +31,7 @@ enum class Calling : uint8_t {
 
 /// A typed node. Equal nodes of one pool are one object, so equal work is done once.
 struct Expr {
-  /// The operation, with every constant that its kernel has built in.
-  std::string op;
+  Operation op;
   Type type;
   Exprs args;
   Kernel kernel;
@@ -49,9 +49,6 @@ struct Expr {
   std::string text;
 };
 
-/// The node that reads the values of a wrapped column. The evaluator runs it itself.
-inline constexpr std::string_view kDecodeOp = "decode";
-
 /// Makes and owns the nodes of one plan.
 class ExprPool {
  public:
@@ -63,7 +60,7 @@ class ExprPool {
   const Expr* Input(int index, Type type);
   const Expr* Literal(Scalar value, Type type);
   /// Becomes a literal if the arguments are literals and it does not fail.
-  const Expr* Call(std::string op, Type type, Exprs args, Kernel kernel,
+  const Expr* Call(Operation op, Type type, Exprs args, Kernel kernel,
                    Calling calling = Calling::kStrict);
   const Expr* Add(Expr expr);
 
@@ -78,9 +75,6 @@ class ExprPool {
   std::deque<Expr> nodes_;
   std::unordered_map<std::string, const Expr*> by_key_;
 };
-
-/// Exact text for a constant in Expr::op.
-std::string KeyOf(const Scalar& scalar);
 
 /// Visits each distinct node below the roots once, parents first. `visit` says whether to descend.
 void Walk(const Exprs& roots, const std::function<bool(const Expr*)>& visit);

@@ -18,7 +18,7 @@ Kernel OfFiniteTimes(Kernel kernel, const std::vector<Type>& parameters) {
       const int64_t most = parameters[i].max_integer() - 1;
       const Bits finite = InRange(std::span(in[i]->data<int64_t>(), in[i]->size()), -most, most);
       (out.valid - finite).ForEach([&](int64_t row) {
-        out.Fail(row, "an infinite date or timestamp", /*misfit=*/false);
+        out.Fail(row, "an infinite date or timestamp", /*is_parse_error=*/false);
       });
     }
     return out;

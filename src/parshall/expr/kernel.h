@@ -15,7 +15,7 @@ namespace parshall {
 /// A row's way of raising an error. The reason must be a string literal.
 struct Failure {
   const char* reason = nullptr;
-  bool misfit = false;
+  bool is_parse_error = false;
 };
 
 inline constexpr Failure kOverflow{"arithmetic overflow"};
@@ -60,7 +60,8 @@ Vector Produce(const Bits& rows, Compute compute) {
     const Outcome<Out> result = compute(row);
     if (!result.value) {
       out.valid.Clear(row);
-      if (result.failure.reason) out.Fail(row, result.failure.reason, result.failure.misfit);
+      if (result.failure.reason)
+        out.Fail(row, result.failure.reason, result.failure.is_parse_error);
     } else if constexpr (std::is_same_v<Out, bool>) {
       if (*result.value) out.truth.Set(row);
     } else if constexpr (kNewText) {

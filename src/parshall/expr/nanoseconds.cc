@@ -48,11 +48,11 @@ bool HasFieldOfNanos(const Type& type) {
 /// The function that does to numbers what the node does to times; empty if there is none.
 std::string FunctionOnNanos(const Expr* value) {
   if (!IsTimeOrSpan(value->type)) return {};
-  if (value->op == "case") return "case when";
-  for (const char* op : {"+", "-", "abs", "negative", "coalesce", "greatest", "least"}) {
-    if (value->op == op) return op;
-  }
-  return {};
+  if (value->op == Op::kCase) return "case when";
+  using enum Op;
+  return value->op.IsAnyOf({kAdd, kSubtract, kAbs, kNegative, kCoalesce, kGreatest, kLeast})
+             ? value->op.name
+             : "";
 }
 
 /// The integers of a wrapped array as they are stored, and their unit.
@@ -83,10 +83,10 @@ Vector ColumnInNanos(const Inputs& in) {
 
 const Expr* LeafInNanos(ExprPool& pool, const Expr* value) {
   const Type type = Type::Decimal(28, 0);
-  if (value->op == kDecodeOp && CountsNanos(value->type)) {
+  if (value->op == Op::kDecode && CountsNanos(value->type)) {
     return pool.Call("nanoseconds", type, {value, value->args[0]}, ColumnInNanos);
   }
-  const bool is_parsed = (IsCells(value) || value->op == "cast") && value->type.is_datetime() &&
+  const bool is_parsed = (IsCells(value) || value->op == Op::kCast) && value->type.is_datetime() &&
                          value->args[0]->type.is(Kind::kString);
   if (is_parsed) {
     return pool.Call("nanoseconds", type, {value, value->args[0]},
@@ -122,8 +122,8 @@ Vector SameArray(const Inputs& in) {
 bool HasNanos(const Expr* value) {
   bool found = false;
   Walk({value}, [&](const Expr* expr) {
-    found |= expr->op == kDecodeOp && CountsNanos(expr->type);
-    found |= IsCells(expr) && expr->type.nanos && expr->type.is(Kind::kTimestamp);
+    found |= expr->op == Op::kDecode && CountsNanos(expr->type);
+    found |= AreCellsOfNanos(expr);
     return !FunctionOnNanos(expr).empty();
   });
   return found;
@@ -139,7 +139,7 @@ const Expr* ExactKey(ExprPool& pool, const Expr* value) {
   // The node does nothing, but a state must not take keys that were cut short for these.
   if (HasFieldOfNanos(value->type)) return pool.Call(op, value->type, {value}, SameArray);
   if (!HasNanos(value)) return value;
-  if (value->op == kDecodeOp) {
+  if (value->op == Op::kDecode) {
     return pool.Call(op, KeepingNanos(value->type), {value->args[0]}, SameArray);
   }
   const ArrowTypePtr micros = TypeToArrow(value->type);

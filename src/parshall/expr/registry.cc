@@ -57,7 +57,7 @@ std::vector<std::string> FunctionRegistry::names() const {
   return names;
 }
 
-const Expr* CallWith(ExprPool& pool, std::string op, const std::vector<Type>& parameters,
+const Expr* CallWith(ExprPool& pool, Operation op, const std::vector<Type>& parameters,
                      const Type& result, Exprs args, Kernel kernel) {
   for (size_t i = 0; i < args.size(); ++i) args[i] = Coerce(pool, args[i], parameters[i]);
   return pool.Call(std::move(op), result, std::move(args),

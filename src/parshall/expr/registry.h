@@ -48,7 +48,7 @@ inline const Expr* Apply(ExprPool& pool, std::string_view name, const Exprs& arg
 }
 
 /// A strict call whose arguments are first coerced to `parameters`.
-const Expr* CallWith(ExprPool& pool, std::string op, const std::vector<Type>& parameters,
+const Expr* CallWith(ExprPool& pool, Operation op, const std::vector<Type>& parameters,
                      const Type& result, Exprs args, Kernel kernel);
 
 // One for each file of functions/.

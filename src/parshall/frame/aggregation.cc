@@ -22,7 +22,7 @@ const Expr* Unpacked(ExprPool& pool, int input, const Expr* expr, const ArrowTyp
   const Type type = TypeFromArrow(*arrow_type);
   const Expr* stored = pool.Input(input, type);
   if (type.is_opaque()) return stored;
-  return pool.Add({.op = std::string(kDecodeOp), .type = type, .args = {stored}});
+  return pool.Add({.op = Op::kDecode, .type = type, .args = {stored}});
 }
 
 Exprs ExactKeys(ExprPool& pool, Exprs keys) {

@@ -26,7 +26,7 @@ Bits ChunkRows::Where(const Expr* condition) const {
 }
 
 ArrayPtr ChunkRows::Array(const Expr* expr) const {
-  if (expr->op != kDecodeOp || !expr->args[0]->input) Values({expr});
+  if (expr->op != Op::kDecode || !expr->args[0]->input) Values({expr});
   return ArrayOf(evaluator_, expr);
 }
 

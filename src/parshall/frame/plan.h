@@ -85,7 +85,7 @@ struct Plan {
   /// Of the last step's chunks.
   arrow::FieldVector fields;
   /// Of the columns that are still a text file's, by their positions.
-  std::map<size_t, std::shared_ptr<const Doubt>> doubts;
+  std::map<size_t, std::shared_ptr<const ColumnProblem>> problems;
 
   std::string Describe() const;
 };

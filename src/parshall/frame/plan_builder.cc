@@ -92,13 +92,13 @@ PlanBuilder::PlanBuilder(Plan plan, internal::Functions functions)
       functions_(std::move(functions)),
       aggregates_{.names = AggregateNames(functions_.udafs)},
       now_(Now()) {
-  for (const auto& [column, doubt] : plan_.doubts) schema_[column].type.doubt = doubt;
+  for (const auto& [column, problem] : plan_.problems) schema_[column].type.problem = problem;
 }
 
 void PlanBuilder::Add(StepPtr step, arrow::FieldVector fields) {
   plan_.steps.push_back(std::move(step));
   plan_.fields = std::move(fields);
-  plan_.doubts.clear();
+  plan_.problems.clear();
   schema_ = SchemaFromArrow(plan_.fields);
 }
 
@@ -258,8 +258,8 @@ void PlanBuilder::Project(Terms columns) {
   const Bound bound = Bind(columns, schema_);
   Add(ProjectStep(bound), FieldsOf(columns, bound, plan_.fields));
   for (size_t i = 0; i < schema_.size(); ++i) {
-    if (const auto& doubt = bound.exprs[i]->type.doubt)
-      schema_[i].type.doubt = plan_.doubts[i] = doubt;
+    if (const auto& problem = bound.exprs[i]->type.problem)
+      schema_[i].type.problem = plan_.problems[i] = problem;
   }
 }
 

@@ -52,9 +52,9 @@ std::string NamesOf(const arrow::FieldVector& fields) {
 
 ArrayPtr FitArray(const ArrayPtr& array, const ArrowTypePtr& type, const std::string& what) {
   if (array->type->Equals(*type)) return array;
-  const std::string misfit =
+  const std::string mismatch =
       Concat(what, " is declared as ", type->ToString(), ", but it is ", array->type->ToString());
-  if (!Converts(*array->type, *type)) throw Error(ErrorKind::kData, misfit);
+  if (!Converts(*array->type, *type)) throw Error(ErrorKind::kData, mismatch);
   try {
     ArrayPtr fitted = Conform(array, type);
     if (const int64_t now = Infinities(fitted); now > 0 && now > Infinities(array)) {
@@ -62,7 +62,7 @@ ArrayPtr FitArray(const ArrayPtr& array, const ArrowTypePtr& type, const std::st
     }
     return fitted;
   } catch (const Error& error) {
-    throw Error(error.kind(), Concat(misfit, ": ", error.what()));
+    throw Error(error.kind(), Concat(mismatch, ": ", error.what()));
   }
 }
 

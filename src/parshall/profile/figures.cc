@@ -4,8 +4,10 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/parse/lexer.h"
 #include "parshall/profile/bins.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 namespace {
@@ -49,7 +51,7 @@ struct Scale {
 
   const Type& type;
   /// A date in a text cell is tallied in microseconds.
-  bool date_cells = type.guessed && type.is(Kind::kDate);
+  bool date_cells = type.is_guessed() && type.is(Kind::kDate);
 
   Value operator()(Key key) const {
     if constexpr (std::is_same_v<T, double>) {
@@ -158,8 +160,7 @@ Type TypeOfCells(const CellTally& cells) {
   if (std::max(cells.objects, cells.arrays) >= std::max<int64_t>(scalars, 1)) {
     type = cells.objects >= cells.arrays ? Kind::kStruct : Kind::kArray;
   }
-  type.guessed = true;
-  return type;
+  return Guessed(type);
 }
 
 /// For a field that the schema lacks, whose cells will decide.
@@ -175,7 +176,7 @@ bool Fits(CellShape shape, const Type& type) {
 void DescribePlaceholders(const CellTally& cells, const Type& declared, ColumnProfile& column) {
   const Type meant = declared.stored ? declared : cells.shapes.Likeliest();
   const bool is_text = meant.is(Kind::kString) || meant.is(Kind::kNull);
-  if (declared.is_opaque() || (is_text && !declared.stands_for_values)) return;
+  if (declared.is_opaque() || (is_text && !TraitsOf(declared).stands_for_values)) return;
   column.placeholders = cells.shapes[CellShape::kPlaceholder];
   column.count -= column.placeholders;
   column.nulls += column.placeholders;
@@ -213,8 +214,8 @@ void DescribeValues(const FieldTally& tally, const Type& type, ColumnProfile& co
     const auto is_long = [](const Value& end) {
       return std::abs(ToDouble(end).value_or(0)) >= 0x1p53;
     };
-    if (type.guessed && (is_long(column.min) || is_long(column.max))) column.estimated = true;
-  } else if (type.is(Kind::kDecimal) || (type.guessed && type.is_integer())) {
+    if (type.is_guessed() && (is_long(column.min) || is_long(column.max))) column.estimated = true;
+  } else if (type.is(Kind::kDecimal) || (type.is_guessed() && type.is_integer())) {
     DescribeNumbers(values.decimals, type, column);
   } else if (!type.is_opaque()) {
     DescribeNumbers(values.integers, type, column);
@@ -250,7 +251,7 @@ void AddField(const Place& place, const Type& declared, const FieldTally& tally,
 void AddMembers(const Place& place, const Type& declared, const FieldTally& tally,
                 Profile& profile) {
   const Schema fields = declared.fields ? *declared.fields : Schema();
-  if (!declared.guessed) {
+  if (!declared.is_guessed()) {
     for (size_t i = 0; i < fields.size(); ++i) {
       AddField(place.Member(fields[i].name), fields[i].type, OrZero(tally.members, i), profile);
     }
@@ -276,18 +277,18 @@ void AddMembers(const Place& place, const Type& declared, const FieldTally& tall
 
 void AddField(const Place& place, const Type& declared, const FieldTally& tally, Profile& profile) {
   const FieldTally own = tally.Settled();
-  const bool is_settled = !declared.guessed || (declared.stored && declared.is(Kind::kString));
+  const bool is_settled = !declared.is_guessed() || (declared.stored && declared.is(Kind::kString));
   const Type type = is_settled ? declared : TypeOfCells(own.cells);
   ColumnProfile& column = profile.columns.emplace_back();
   column.name = place.name;
   column.path = place.path;
   column.type = type.is(Kind::kStruct) ? "struct" : type.ToString();
   if (type.is(Kind::kOther)) column.type = "other";
-  column.guessed = type.guessed;
+  column.guessed = type.is_guessed();
   column.count = tally.present;
   column.nulls = place.slots - tally.present;
-  if (type.guessed && !type.is_opaque()) DescribePlaceholders(own.cells, declared, column);
-  if (type.guessed) DescribeMisfits(own.cells, type, column);
+  if (type.is_guessed() && !type.is_opaque()) DescribePlaceholders(own.cells, declared, column);
+  if (type.is_guessed()) DescribeMisfits(own.cells, type, column);
   DescribeValues(own, type, column);
   if (column.placeholders > 0) DropPlaceholders(column);
 
@@ -296,7 +297,7 @@ void AddField(const Place& place, const Type& declared, const FieldTally& tally,
   if (type.is(Kind::kStruct)) AddMembers(place, declared, tally, profile);
   if (type.is(Kind::kMap)) AddMembers(inside, ElementType(type), elements, profile);
   if (type.is(Kind::kArray)) {
-    AddField(inside, type.guessed ? TypeOfAnyCells() : ElementType(type), elements, profile);
+    AddField(inside, type.is_guessed() ? TypeOfAnyCells() : ElementType(type), elements, profile);
   }
 }
 

@@ -18,7 +18,7 @@ namespace parshall {
 ProfilePlan::ProfilePlan(Schema schema) : schema_(std::move(schema)) {
   Binder binder(scan_.pool(), schema_);
   for (int i = 0; i < std::ssize(schema_); ++i) {
-    if (const auto& doubt = schema_[i].type.doubt; doubt && !doubt->spares_text) continue;
+    if (schema_[i].type.is_unusable()) continue;
     const Expr* column = binder.BindColumn(i);
     tallies_[i] = scan_.Add(MeasureColumn(Written(column), schema_[i].type));
     if (!HasNanos(column)) continue;
@@ -35,7 +35,7 @@ Profile ProfilePlan::Finish(const Partial& totals, std::vector<std::string> note
   for (int i = 0; i < std::ssize(schema_); ++i) {
     if (!tallies_.contains(i)) {
       profile.notes.push_back(
-          Concat(Quoted(schema_[i].name), " is left out: ", schema_[i].type.doubt->message));
+          Concat(Quoted(schema_[i].name), " is left out: ", schema_[i].type.problem->message));
       continue;
     }
     AddFigures(schema_[i], TallyOf(totals.BufferOf(tallies_.at(i))), profile);

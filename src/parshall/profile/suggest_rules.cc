@@ -9,7 +9,7 @@
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
 #include "parshall/base/utf8.h"
-#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/parse/lexer.h"
 
 namespace parshall {

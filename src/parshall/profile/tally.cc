@@ -216,14 +216,14 @@ void AddNested(FieldTally& tally, const Type& type, const Vector& values) {
 void AddValues(FieldTally& tally, const Type& type, const VectorPtr& values) {
   using enum HeldValues::Form;
   if (!values->valid.Any()) return;
-  const Layout layout = type.guessed ? Layout::kText : type.layout();
-  const bool nested_cells = type.guessed && type.is_opaque();
+  const Layout layout = type.is_guessed() ? Layout::kText : type.layout();
+  const bool nested_cells = type.is_guessed() && type.is_opaque();
   if (values->dictionary && (layout != Layout::kText || nested_cells)) {
     return AddValues(tally, type, std::make_shared<const Vector>(Flatten(values, layout)));
   }
   if (nested_cells) return AddNestedCells(tally, *values);
   tally.present += values->valid.Count();
-  if (type.guessed) return AddTexts(tally, kCells, DistinctTexts::Of(*values));
+  if (type.is_guessed()) return AddTexts(tally, kCells, DistinctTexts::Of(*values));
   switch (layout) {
     case Layout::kBits:
       tally.cells.trues += values->True().Count();
@@ -261,7 +261,7 @@ struct ColumnFold {
     AddValues(state.tally, type, values);
   }
   void Merge(State& state, const State& other) const {
-    state.tally.Merge(other.tally, type.guessed);
+    state.tally.Merge(other.tally, type.is_guessed());
   }
 };
 

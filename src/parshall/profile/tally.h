@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "parshall/aggregate/aggregator.h"
-#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/profile/held.h"
 #include "parshall/profile/numbers.h"
 #include "parshall/profile/text.h"

@@ -43,24 +43,22 @@ std::string StringSql(std::string_view text) {
 
 std::string TypeSql(const Type& type) { return type.is_datetime() ? "bigint" : type.ToString(); }
 
-/// From the text that KeyOf gives.
-std::string NumberSql(const std::string& key, const Type& type) {
-  if (type.is_floating()) return Concat("CAST('", key, "' AS double)");
-  if (!type.is(Kind::kDecimal)) return Concat("CAST('", key, "' AS bigint)");
-  const Int128 unscaled = ExactNumber::Parse(key)->Scaled(0, Rounding::kFloor);
-  return Concat("CAST('", FormatDecimal(unscaled, type.scale), "' AS ", type.ToString(), ")");
+std::string NumberSql(const Scalar& number, const Type& type) {
+  if (const auto* unscaled = std::get_if<Int128>(&number))
+    return Concat("CAST('", FormatDecimal(*unscaled, type.scale), "' AS ", type.ToString(), ")");
+  return Concat("CAST('", KeyOf(number), "' AS ", type.is_floating() ? "double" : "bigint", ")");
 }
 
-bool Holds(const Type& type, const std::string& key) {
-  return !type.is(Kind::kDecimal) ||
-         FitsDigits(ExactNumber::Parse(key)->Scaled(0, Rounding::kFloor), type.precision);
+bool Holds(const Type& type, const Scalar& constant) {
+  const auto* unscaled = std::get_if<Int128>(&constant);
+  return unscaled == nullptr || FitsDigits(*unscaled, type.precision);
 }
 
 std::string LiteralSql(const Scalar& value, const Type& type) {
   if (IsNull(value)) return Concat("CAST(NULL AS ", TypeSql(type), ")");
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
   if (const auto* text = std::get_if<std::string>(&value)) return StringSql(*text);
-  return Concat("CAST(", NumberSql(KeyOf(value), type), " AS ", TypeSql(type), ")");
+  return Concat("CAST(", NumberSql(value, type), " AS ", TypeSql(type), ")");
 }
 
 bool LacksZone(const Type& type) {
@@ -104,30 +102,13 @@ Sql EmptinessSql(const std::string& parent, const Schema& fields) {
   return Concat("IF(", parent, " IS NULL, NULL, NOT coalesce(", Join(present, ", "), "))");
 }
 
-/// The constants that follow an operation's name.
-Texts KeysOf(std::string_view op, const Type& type) {
-  Texts keys;
-  for (size_t at = op.find(' '); at < op.size();) {
-    const size_t start = at + 1;
-    if (type.layout() == Layout::kText) {
-      const size_t colon = op.find(':', start);
-      keys.emplace_back(op.substr(colon + 1, *ParseInteger(op.substr(start, colon - start))));
-      at = colon + 1 + keys.back().size();
-    } else {
-      at = std::min(op.find(' ', start), op.size());
-      keys.emplace_back(op.substr(start, at - start));
-    }
-  }
-  return keys;
-}
-
-Sql RangeSql(const std::string& value, const Type& type, const Texts& bounds) {
+Sql RangeSql(const std::string& value, const Type& type, const std::vector<Scalar>& bounds) {
   Texts tests;
   for (const bool is_low : {true, false}) {
-    const std::string& bound = bounds[is_low ? 0 : 1];
+    const Scalar& bound = bounds[is_low ? 0 : 1];
     if (Holds(type, bound)) {
       tests.push_back(Concat(value, is_low ? " >= " : " <= ", NumberSql(bound, type)));
-    } else if (bound.starts_with('-') != is_low) {
+    } else if ((std::get<Int128>(bound) < 0) != is_low) {
       return Concat("IF(", value, " IS NULL, NULL, false)");
     }
   }
@@ -135,13 +116,14 @@ Sql RangeSql(const std::string& value, const Type& type, const Texts& bounds) {
   return Concat("(", Join(tests, " AND "), ")");
 }
 
-Sql SetSql(const std::string& value, const Type& type, const Texts& keys) {
+Sql SetSql(const std::string& value, const Type& type, const std::vector<Scalar>& keys) {
   Texts members;
-  for (const std::string& key : keys) {
+  for (const Scalar& key : keys) {
     // A long list becomes a hash set in Spark, where 0.0 and -0.0 have not always been equal.
-    if (type.is_floating() && ParseDouble(key) == 0.0) return {};
+    if (key == Scalar(0.0)) return {};
     if (Holds(type, key))
-      members.push_back(type.is(Kind::kString) ? StringSql(key) : NumberSql(key, type));
+      members.push_back(type.is(Kind::kString) ? StringSql(std::get<std::string>(key))
+                                               : NumberSql(key, type));
   }
   if (members.empty()) return Concat("IF(", value, " IS NULL, NULL, false)");
   return Concat("(", value, " IN (", Join(members, ", "), "))");
@@ -172,7 +154,7 @@ Sql CastSql(const std::string& value, const Type& from, const Type& to) {
 }
 
 Sql ArithmeticSql(const Expr& expr, Texts args) {
-  if (expr.op == "/" || expr.op == "%") {
+  if (expr.op.IsAnyOf({Op::kDivide, Op::kRemainder})) {
     const std::optional<Scalar>& divisor = expr.args[1]->literal;
     if (!divisor || *divisor == Scalar(0.0) || *divisor == Scalar(int64_t{0})) return {};
   }
@@ -182,7 +164,8 @@ Sql ArithmeticSql(const Expr& expr, Texts args) {
   } else {
     for (std::string& arg : args) arg = Concat("CAST(", arg, " AS ", expr.type.ToString(), ")");
   }
-  return Concat("CAST(", Join(args, Concat(" ", expr.op, " ")), " AS ", expr.type.ToString(), ")");
+  return Concat("CAST(", Join(args, Concat(" ", expr.op.name, " ")), " AS ", expr.type.ToString(),
+                ")");
 }
 
 Sql MatchSql(const std::string& value, const std::string& pattern) {
@@ -197,54 +180,74 @@ std::string CaseSql(const Texts& args) {
   return Concat(sql, " ELSE ", args.back(), " END");
 }
 
-std::string NameOfOp(const Expr& expr) { return expr.op.substr(0, expr.op.find(' ')); }
-
-bool IsArithmeticOp(const Expr& expr) {
-  return expr.op.size() == 1 && Text("+-*/%").find(expr.op[0]) != Text::npos;
+bool IsArithmetic(const Expr& expr) {
+  return expr.op.IsAnyOf({Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kDivide, Op::kRemainder});
 }
 
 /// The node's operation and type, as SparkCases names them.
 std::pair<std::string, Type> CaseOfNode(const Expr& expr) {
-  if (expr.literal) return {"literal", expr.type};
-  if (expr.op == kDecodeOp)
+  if (expr.op == Op::kDecode)
     return {LacksZone(expr.type) ? "decode without a zone" : "decode", expr.type};
-  if (expr.op == "case" || IsArithmeticOp(expr) || expr.args.empty()) return {expr.op, expr.type};
+  if (expr.op == Op::kCase || IsArithmetic(expr) || expr.args.empty())
+    return {expr.op.name, expr.type};
   const Type& first = expr.args[0]->type;
-  if (expr.op == "cast") return {"cast to " + SparkCaseType(expr.type), first};
-  return {expr.op == "count" ? "as count" : NameOfOp(expr), first};
+  if (expr.op == Op::kCast) return {"cast to " + SparkCaseType(expr.type), first};
+  if (expr.op.IsAnyOf({Op::kEqual, Op::kAtMost, Op::kAtLeast})) return {"compare", first};
+  return {expr.op == Op::kAsCount ? "as count" : expr.op.name, first};
 }
 
 Sql CallSql(const Expr& expr, const Texts& args) {
-  const std::string name = NameOfOp(expr);
-  const std::string rest = expr.op.substr(std::min(name.size() + 1, expr.op.size()));
+  const auto& [op, name, constants] = expr.op;
   const Type& first = expr.args[0]->type;
-  if (expr.op == kDecodeOp) return DecodeSql(args[0], expr.type);
-  if (name == "field")
-    return FieldSql(args[0], *first.fields, (*first.fields)[std::stoi(rest)].name);
-  if (name == "is_struct_empty") return EmptinessSql(args[0], *first.fields);
-  if (name == "isnotnull") return Concat("(", args[0], " IS NOT NULL)");
-  if (name == "not") return Concat("(NOT ", args[0], ")");
-  if (name == "and" || name == "or") return Concat("(", Join(args, Concat(" ", name, " ")), ")");
-  if (name == "range") return RangeSql(args[0], first, KeysOf(expr.op, first));
-  if (name == "in") return SetSql(args[0], first, KeysOf(expr.op, first));
-  if (name == "compare") {
-    return Concat("(", Join(args, rest == "0" ? " = " : rest == "1" ? " <= " : " >= "), ")");
+  const auto infix = [&](Text sign) {
+    return Concat("(", Join(args, Concat(" ", sign, " ")), ")");
+  };
+  switch (op) {
+    case Op::kDecode:
+      return DecodeSql(args[0], expr.type);
+    case Op::kField:
+      return FieldSql(args[0], *first.fields,
+                      (*first.fields)[std::get<int64_t>(constants[0])].name);
+    case Op::kIsStructEmpty:
+      return EmptinessSql(args[0], *first.fields);
+    case Op::kIsNotNull:
+      return Concat("(", args[0], " IS NOT NULL)");
+    case Op::kNot:
+      return Concat("(NOT ", args[0], ")");
+    case Op::kAnd:
+    case Op::kOr:
+      return infix(name);
+    case Op::kEqual:
+      return infix("=");
+    case Op::kAtMost:
+      return infix("<=");
+    case Op::kAtLeast:
+      return infix(">=");
+    case Op::kRange:
+      return RangeSql(args[0], first, constants);
+    case Op::kIn:
+      return SetSql(args[0], first, constants);
+    case Op::kMatch:
+      return MatchSql(args[0], std::get<std::string>(constants[0]));
+    case Op::kLength:
+    case Op::kCoalesce:
+    case Op::kAbs:
+      return Concat(name, "(", Join(args, ", "), ")");
+    case Op::kCase:
+      return CaseSql(args);
+    case Op::kAsCount:
+      return args[0];
+    case Op::kCast:
+      return CastSql(args[0], first, expr.type);
+    default:
+      return IsArithmetic(expr) ? ArithmeticSql(expr, args) : Sql();
   }
-  if (name == "rlike") return MatchSql(args[0], rest);
-  if (name == "length" || name == "coalesce" || name == "abs") {
-    return Concat(name, "(", Join(args, ", "), ")");
-  }
-  if (name == "case") return CaseSql(args);
-  if (name == "count") return args[0];
-  if (name == "cast") return CastSql(args[0], first, expr.type);
-  return IsArithmeticOp(expr) ? ArithmeticSql(expr, args) : Sql();
 }
 
 Sql ExceptionSql(const Expr& expr, const std::string& first) {
-  const std::string name = NameOfOp(expr);
   // Spark counts and matches the bytes of a broken character in its own way.
-  if (name == "length" || name == "rlike") return Concat("(NOT is_valid_utf8(", first, "))");
-  if (name == "cast" && expr.type.is_datetime()) return IsFarSql(first, expr.args[0]->type);
+  if (expr.op.IsAnyOf({Op::kLength, Op::kMatch})) return Concat("(NOT is_valid_utf8(", first, "))");
+  if (expr.op == Op::kCast && expr.type.is_datetime()) return IsFarSql(first, expr.args[0]->type);
   return {};
 }
 

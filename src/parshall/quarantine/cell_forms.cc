@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "parshall/expr/cells/number_marks.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/quarantine/part_columns.h"
 #include "parshall/source/files/file_set.h"
 #include "parshall/source/files/file_source.h"
@@ -22,10 +23,11 @@ using GuessByColumn = std::map<int, Guess>;
 
 bool MayGetType(const FileSet& set, int column) {
   const auto& [name, type] = set.schema[column];
-  if (!type.guessed || type.doubt || type.may_be_lists || set.columns[column].from_folders)
+  if (!type.is_guessed() || type.problem || TraitsOf(type).may_be_lists ||
+      set.columns[column].from_folders)
     return false;
   // A JSON number that is respelled as a date is a number no more.
-  if (set.has_records() && type.respelled && type.is_datetime()) return false;
+  if (set.has_records() && TraitsOf(type).respelled && type.is_datetime()) return false;
   // A double would not hold the digits that a declared decimal asks for.
   const DeclaredType* declared = EntryFor(set.options.cells.types, name);
   return declared == nullptr ||
@@ -53,7 +55,7 @@ void SurveyCells(const Source& source, const Poll& poll, GuessByColumn& guesses)
         Guess& guess = guesses[columns[i]];
         if (guess.cells[CellShape::kText] > 0) continue;
         const VectorPtr text = DecodeFlat(batch->columns[i], Kind::kString);
-        const Vector cells = ReadMarks(*text, source.schema()[columns[i]].type.marks);
+        const Vector cells = ReadMarks(*text, TraitsOf(source.schema()[columns[i]].type).marks);
         cells.valid.ForEach([&](int64_t row) { guess.AddCell(cells.at<Text>(row)); });
         if (!cells.faults.empty()) guess.cells.Add(CellShape::kText);
       }
@@ -83,8 +85,9 @@ std::optional<FittingTypes> FindFittingTypes(const Source& source, const Poll& p
   FittingTypes types;
   for (const auto& [column, guess] : guesses) {
     const Type type = guess.ToExactType();
-    if (type.is(Kind::kString) || type.is(Kind::kNull) || type.nanos || type.doubt) continue;
-    if (type.codes && !set.has_records()) continue;
+    if (type.is(Kind::kString) || type.is(Kind::kNull) || TraitsOf(type).nanos || type.problem)
+      continue;
+    if (TraitsOf(type).codes && !set.has_records()) continue;
     int room = kMostFields;
     if (MakesColumns(*type.stored, &room)) types[column] = type.stored;
   }
@@ -97,10 +100,10 @@ CellForms CellFormsFor(const Source& source, const FittingTypes& types, const Ou
   arrow::FieldVector parsed;
   for (int column = 0; column < std::ssize(source.schema()); ++column) {
     const Type& type = source.schema()[column].type;
-    if (!type.guessed) continue;
+    if (!type.is_guessed()) continue;
     if (format.kind == OutputFormat::Kind::kCsv) {
-      if (format.delimiter == '\t' && type.is_number() && !type.may_be_lists &&
-          (type.respelled || !type.codes)) {
+      if (format.delimiter == '\t' && type.is_number() && !TraitsOf(type).may_be_lists &&
+          (TraitsOf(type).respelled || !TraitsOf(type).codes)) {
         forms.unlike_thousands.push_back(column);
       }
       continue;
@@ -109,10 +112,11 @@ CellForms CellFormsFor(const Source& source, const FittingTypes& types, const Ou
     // In JSON a date is a string anyway.
     if (fitting != types.end() && (format.kind == OutputFormat::Kind::kParquet ||
                                    !arrow::is_temporal(fitting->second->id()))) {
-      forms.parsed.push_back({column, HasRecords(source) ? OpenMarks::kNone : type.marks});
+      forms.parsed.push_back(
+          {column, HasRecords(source) ? OpenMarks::kNone : TraitsOf(type).marks});
       parsed.push_back(arrow::field("", fitting->second));
     } else if (passed && (type.is_number() || type.is_datetime() || type.is(Kind::kBoolean) ||
-                          type.stands_for_values)) {
+                          TraitsOf(type).stands_for_values)) {
       forms.without_placeholders.push_back(column);
     }
   }

@@ -18,11 +18,11 @@
 namespace parshall {
 namespace {
 
-const Doubt* DoubtOfValues(const Type& type) {
-  if (type.doubt && !type.doubt->spares_text) return type.doubt.get();
+const ColumnProblem* ProblemOfValues(const Type& type) {
+  if (type.is_unusable()) return type.problem.get();
   if (!type.fields) return nullptr;
   for (const Field& field : *type.fields) {
-    if (const Doubt* doubt = DoubtOfValues(field.type)) return doubt;
+    if (const ColumnProblem* problem = ProblemOfValues(field.type)) return problem;
   }
   return nullptr;
 }
@@ -40,11 +40,11 @@ void RequireFaithfulColumns(const Source& source, bool in_memory) {
   for (int column = 0; column < std::ssize(source.schema()); ++column) {
     const Field& field = source.schema()[column];
     const Type type = IsCarriedIndex(field) ? ColumnType(*source.arrow_type(column)) : field.type;
-    const Doubt* doubt = DoubtOfValues(type);
-    if (doubt == nullptr) continue;
+    const ColumnProblem* problem = ProblemOfValues(type);
+    if (problem == nullptr) continue;
     if (in_memory && !IsFiles(source) && !HasNullType(*source.arrow_type(column))) continue;
     throw Error(ErrorKind::kData, Concat("the rows cannot be split, as the column ",
-                                         Quoted(field.name), " would change: ", doubt->message));
+                                         Quoted(field.name), " would change: ", problem->message));
   }
 }
 

@@ -17,8 +17,8 @@
 #include "parshall/base/arrow_versions.h"
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/number_marks.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/io/standard_input.h"
 #include "parshall/quarantine/stored_columns.h"
 #include "parshall/quarantine/text_rows.h"
@@ -73,7 +73,7 @@ ArrayPtr WithPlainNumbers(const ArrayPtr& text, const std::string& name) {
   cells->valid.ForEach([&](int64_t row) {
     const Text cell = cells->at<Text>(row);
     const Marked marked = ReadMarks(cell, kMarks, &plain);
-    if (marked == Marked::kBothWays) throw Error(ErrorKind::kData, DoubtOfMarks(name));
+    if (marked == Marked::kBothWays) throw Error(ErrorKind::kData, AmbiguityOfMarks(name));
     column.Set(row, marked == Marked::kOneWay && !MayBeList(cell) ? plain : cell);
   });
   return column.Finish(cells->size());
@@ -155,7 +155,7 @@ RowShape RowShape::Of(const Source& source, const Suite& suite) {
   arrow::FieldVector fields;
   for (int column = 0; column < std::ssize(schema); ++column) {
     const ArrowTypePtr type =
-        schema[column].type.guessed ? arrow::utf8() : source.arrow_type(column);
+        schema[column].type.is_guessed() ? arrow::utf8() : source.arrow_type(column);
     const bool writable = kArrowWritesViews && CanBeRestored(*type);
     fields.push_back(arrow::field(schema[column].name, writable ? type : Workable(type)));
   }
@@ -169,12 +169,13 @@ RowShape RowShape::Of(const Source& source, const Suite& suite) {
     }
   }
   for (int column = 0; shape.has_records && column < std::ssize(schema); ++column) {
-    if (schema[column].type.respelled) shape.respelled.push_back(column);
+    if (TraitsOf(schema[column].type).respelled) shape.respelled.push_back(column);
   }
   for (int column = 0; column < std::ssize(schema); ++column) {
     const Type& type = schema[column].type;
-    if (type.is_number() && type.marks == OpenMarks::kEither) shape.open_marks.push_back(column);
-    if (type.may_be_lists) shape.as_written.push_back(column);
+    if (type.is_number() && TraitsOf(type).marks == OpenMarks::kEither)
+      shape.open_marks.push_back(column);
+    if (TraitsOf(type).may_be_lists) shape.as_written.push_back(column);
   }
   const auto& reading = suite.read_options();
   if (reading && reading->text.count_ragged && !schema.empty() &&

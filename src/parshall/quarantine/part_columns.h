@@ -9,6 +9,7 @@
 
 #include "parshall/check/suite.h"
 #include "parshall/source/source.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 

@@ -9,6 +9,7 @@
 #include "parshall/source/source.h"
 #include "parshall/source/text/column.h"
 #include "parshall/source/unread_source.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall {
 namespace {

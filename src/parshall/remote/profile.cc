@@ -6,6 +6,7 @@
 #include "parshall/profile/plan.h"
 #include "parshall/run/task.h"
 #include "parshall/source/files/file_source.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall::internal {
 namespace {

@@ -13,6 +13,7 @@
 #include "parshall/run/task.h"
 #include "parshall/source/files/file_source.h"
 #include "parshall/source/unread_source.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall::internal {
 namespace {

@@ -15,6 +15,7 @@
 #include "parshall/run/scheduler.h"
 #include "parshall/run/task.h"
 #include "parshall/source/files/file_source.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall::internal {
 namespace {

@@ -12,6 +12,7 @@
 #include "parshall/remote/remote.h"
 #include "parshall/source/files/file_source.h"
 #include "parshall/source/unread_source.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall::internal {
 namespace {

@@ -167,12 +167,12 @@ PandasIndex::PandasIndex(const arrow::KeyValueMetadata* metadata) {
 }
 
 void MarkAsCarriedIndex(Field& field) {
-  field.type.doubt = std::make_shared<Doubt>(
-      Doubt{Concat(Quoted(field.name), " is an index without a name, and so no column")});
+  field.type.SetProblem(
+      Concat(Quoted(field.name), " is an index without a name, and so no column"));
 }
 
 bool IsCarriedIndex(const Field& field) {
-  return field.type.doubt && !field.type.guessed && field.name.starts_with(kUnnamedLevel);
+  return field.type.problem && !field.type.is_guessed() && field.name.starts_with(kUnnamedLevel);
 }
 
 std::unique_ptr<DataFile> WithPandasIndex(std::unique_ptr<DataFile> file,

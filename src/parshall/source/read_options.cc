@@ -1,6 +1,7 @@
 #include "parshall/source/read_options.h"
 
 #include "parshall/base/strings.h"
+#include "parshall/types/text_traits.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {
@@ -39,8 +40,7 @@ Type TypeOf(const DeclaredType& declared) {
   Type type = declared.kind == Kind::kDecimal ? Type::Decimal(declared.precision, declared.scale)
                                               : Type(declared.kind);
   type.stored = TypeToArrow(type);
-  type.guessed = true;
-  return type;
+  return Guessed(type);
 }
 
 }  // namespace parshall

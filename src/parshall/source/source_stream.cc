@@ -8,6 +8,7 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/source/pandas_index.h"
+#include "parshall/types/text_traits.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {
@@ -23,7 +24,7 @@ class SourceStream final : public arrow::RecordBatchReader {
       const Field& field = source_->schema()[column];
       if (IsCarriedIndex(field)) continue;
       columns_.push_back(column);
-      fields.push_back(arrow::field(field.name, field.type.guessed
+      fields.push_back(arrow::field(field.name, field.type.is_guessed()
                                                     ? TypeToArrow(cell_types_[column])
                                                     : source_->arrow_type(column)));
     }
@@ -64,11 +65,11 @@ class SourceStream final : public arrow::RecordBatchReader {
   ArrayPtr Conform(const ArrayPtr& array, int position) const {
     const int column = columns_[position];
     const auto& type = schema_->field(position)->type();
-    if (!source_->schema()[column].type.guessed || array->type->id() == arrow::Type::NA) {
+    if (!source_->schema()[column].type.is_guessed() || array->type->id() == arrow::Type::NA) {
       return parshall::Conform(array, type);
     }
     const VectorPtr text = DecodeFlat(array, Kind::kString);
-    const OpenMarks marks = source_->schema()[column].type.marks;
+    const OpenMarks marks = TraitsOf(source_->schema()[column].type).marks;
     return ToArrow(FittingValues(*text, cell_types_[column], marks), cell_types_[column]);
   }
 

@@ -10,7 +10,7 @@ namespace parshall {
 
 Type ColumnType(const arrow::DataType& type) {
   Type meaning = TypeFromArrow(type);
-  if (const auto why = WhyUnreadable(meaning)) meaning.doubt = std::make_shared<Doubt>(Doubt{*why});
+  if (const auto why = WhyUnreadable(meaning)) meaning.SetProblem(*why);
   return meaning;
 }
 

@@ -10,7 +10,7 @@
 
 namespace parshall {
 
-/// As TypeFromArrow, and with a doubt if it is unreadable.
+/// As TypeFromArrow, and with a problem if it is unreadable.
 Type ColumnType(const arrow::DataType& type);
 
 /// Throws the cause if one of the columns is unreadable.

@@ -19,6 +19,8 @@
 #include "parshall/state/partitions.h"
 #include "parshall/state/revision.h"
 #include "parshall/types/extra_columns.h"
+#include "parshall/types/schema_bytes.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 namespace {
@@ -27,45 +29,9 @@ std::string Unjudgeable(const std::string& obstacle) {
   return "it cannot be judged over the kept partitions, as " + obstacle;
 }
 
-bool AreOfOneSort(const Type& a, const Type& b) {
-  return a.kind == b.kind || (a.is_number() && b.is_number()) ||
-         (a.is_datetime() && b.is_datetime());
-}
-
-/// What any partition shows of a column goes for all, as it would if they were read together.
-void AddFindings(Type& type, const Type& other) {
-  type.respelled = type.respelled || other.respelled;
-  type.codes = type.codes || other.codes;
-  type.nanos = type.nanos || other.nanos;
-  type.stands_for_values = type.stands_for_values || other.stands_for_values;
-  type.marks = std::max(type.marks, other.marks);
-}
-
-/// A partition whose text was taken for integers is measured for fractions too, but not the other
-/// way round; so the widest guess is the one that all of them have.
-void Widen(Schema& schema, const Schema& other) {
-  for (Field& field : schema) {
-    const auto namesake = std::ranges::find(other, field.name, &Field::name);
-    if (namesake == other.end()) continue;
-    const Type& type = namesake->type;
-    if (!field.type.guessed || !type.guessed) continue;
-    if (field.type.is(Kind::kStruct) && type.is(Kind::kStruct)) {
-      Schema members = *field.type.fields;
-      Widen(members, *type.fields);
-      field.type.fields = std::make_shared<Schema>(std::move(members));
-    } else if (AreOfOneSort(field.type, type)) {
-      const bool is_wider = type.is(Kind::kDouble) || type.is(Kind::kTimestamp);
-      const bool widens = is_wider && type.kind != field.type.kind;
-      AddFindings(field.type, widens ? std::exchange(field.type, type) : type);
-    } else if (field.type.is(Kind::kNull)) {
-      field.type = type;
-    }
-  }
-}
-
 /// Without `given`, that of the latest partition that has rows.
 Schema SchemaOfAll(const StateFolder& folder, const Poll& poll, const Schema* given) {
-  if (given && std::ranges::none_of(*given, [](auto& field) { return field.type.guessed; })) {
+  if (given && std::ranges::none_of(*given, [](auto& field) { return field.type.is_guessed(); })) {
     return *given;
   }
   std::map<std::string, std::pair<bool, int64_t>> claims;
@@ -80,12 +46,12 @@ Schema SchemaOfAll(const StateFolder& folder, const Poll& poll, const Schema* gi
   const auto latest =
       std::ranges::max_element(claims, {}, [](auto& entry) { return entry.second; });
   Schema schema = given ? *given : SchemaFromBytes(latest->first);
-  for (const auto& entry : claims) Widen(schema, SchemaFromBytes(entry.first));
+  for (const auto& entry : claims) WidenGuesses(schema, SchemaFromBytes(entry.first));
   return schema;
 }
 
 std::string KeptTypeName(const Type& type) {
-  return type.ToString() + (type.guessed ? " from text" : "");
+  return type.ToString() + (type.is_guessed() ? " from text" : "");
 }
 
 /// Whether what another revision of the reading made of a partition may be wrong for these columns.
@@ -107,26 +73,6 @@ std::set<std::string> NamesUsedBy(const ScanPlan& plan, size_t measure, const Sc
   return names;
 }
 
-/// What only other partitions have in a column or its fields, and so read in another way.
-std::string_view FindingOfOthers(const Type& kept, const Type& all) {
-  if (!kept.guessed || !all.guessed) return {};
-  if (kept.is(Kind::kStruct) && all.is(Kind::kStruct)) {
-    for (const Field& field : *kept.fields) {
-      const auto namesake = std::ranges::find(*all.fields, field.name, &Field::name);
-      if (namesake == all.fields->end()) continue;
-      const std::string_view finding = FindingOfOthers(field.type, namesake->type);
-      if (!finding.empty()) return finding;
-    }
-  }
-  if (!AreOfOneSort(kept, all)) return {};
-  if (all.codes && !kept.codes && !all.is(Kind::kString))
-    return "codes, such as 038.10 or a number in quotes,";
-  if (all.nanos && !kept.nanos) return "digits past the microsecond";
-  if (all.stands_for_values && !kept.stands_for_values)
-    return "text that stands for values, such as $5,";
-  return {};
-}
-
 std::string WhyMissing(const KeptBlock& block, const Schema& schema, const ScanPlan& plan,
                        size_t measure) {
   const KeptRow& row = block.rows[0];
@@ -139,19 +85,12 @@ std::string WhyMissing(const KeptBlock& block, const Schema& schema, const ScanP
     const auto then = std::ranges::find(kept, field.name, &Field::name);
     if (then == kept.end()) {
       cause = Concat("it had no column ", Quoted(field.name), "; check it again with one");
-    } else if (then->type.guessed && field.type.guessed &&
-               then->type.respelled != field.type.respelled) {
-      cause = Concat("only some partitions write ", Quoted(field.name),
-                     " in a local way; give decimal or date_format in the suite's source, and "
-                     "check them all again");
-    } else if (const auto finding = FindingOfOthers(then->type, field.type); !finding.empty()) {
-      cause = Concat("only other partitions have ", finding, " in ", Quoted(field.name),
-                     "; give the column one type, such as string, with types in the suite's "
-                     "source, and check them all again");
+    } else if (std::string why = WhyReadOtherwise(then->type, field); !why.empty()) {
+      cause = std::move(why);
     } else if (KeptTypeName(then->type) != KeptTypeName(field.type)) {
       cause = Concat("its column ", Quoted(field.name), " was ", KeptTypeName(then->type), ", not ",
                      KeptTypeName(field.type), "; give the column one type in all partitions, ",
-                     field.type.guessed ? "with types in the suite's source" : "with a cast",
+                     field.type.is_guessed() ? "with types in the suite's source" : "with a cast",
                      ", and check those that change again");
     }
   }

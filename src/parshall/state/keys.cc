@@ -35,31 +35,30 @@ class ExprDigests {
     if (const Expr* kept = kept_as_(expr); kept != expr) return Of(kept);
     std::string text = PathOf(expr);
     if (text.empty()) {
-      Append(text, expr->op);
+      Append(text, expr->op.CanonicalText());
       for (const Expr* arg : expr->args) Append(text, Of(arg));
     }
     // What the text is taken for is the type of the node that parses it.
-    Append(text, expr->input && expr->type.guessed ? "text" : expr->type.ToString());
+    Append(text, expr->input && expr->type.is_guessed() ? "text" : expr->type.ToString());
     return digests_[expr] = Digest(text);
   }
 
  private:
   /// For a column or a field within one. It leaves out the types of the structs on the way.
   std::string PathOf(const Expr* expr) const {
-    constexpr std::string_view kField = "field ";
     std::string path;
     if (expr->input) {
       path = "column ";
       AppendName(path, schema_, SchemaColumn(schema_, *expr->input));
-    } else if (expr->op.starts_with(kField)) {
+    } else if (expr->op == Op::kField) {
       path = PathOf(expr->args[0]);
       if (path.empty()) return path;
-      AppendName(path, *expr->args[0]->type.fields, std::stoi(expr->op.substr(kField.size())));
+      AppendName(path, *expr->args[0]->type.fields, std::get<int64_t>(expr->op.constants[0]));
     }
     return path;
   }
 
-  static void AppendName(std::string& path, const Schema& fields, int index) {
+  static void AppendName(std::string& path, const Schema& fields, int64_t index) {
     const std::string& name = fields[index].name;
     const auto namesakes =
         std::ranges::count(fields.begin(), fields.begin() + index, name, &Field::name);

@@ -27,10 +27,10 @@ bool IsReadAsEver(const arrow::DataType& type) {
 
 // In a text file or a workbook, that depends on headers, totals and quotes. The columns of
 // key=value folders are guessed too, but they come last.
-bool RowsMayDiffer(const Schema& kept) { return !kept.empty() && kept[0].type.guessed; }
+bool RowsMayDiffer(const Schema& kept) { return !kept.empty() && kept[0].type.is_guessed(); }
 
 bool ValuesMayDiffer(const Field& kept) {
-  return kept.type.guessed || kept.name.starts_with("__index_level_") || !kept.type.stored ||
+  return kept.type.is_guessed() || kept.name.starts_with("__index_level_") || !kept.type.stored ||
          !IsReadAsEver(*kept.type.stored);
 }
 

@@ -8,6 +8,7 @@
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
 #include "parshall/types/lower_name.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 
@@ -22,6 +23,12 @@ Type Type::Struct(Schema fields) {
   Type type(Kind::kStruct);
   type.fields = std::make_shared<const Schema>(std::move(fields));
   return type;
+}
+
+bool Type::is_guessed() const { return text && !text->is_parsed; }
+
+void Type::SetProblem(std::string message, bool spares_text) {
+  problem = std::make_shared<const ColumnProblem>(ColumnProblem{std::move(message), spares_text});
 }
 
 Layout Type::layout() const {

@@ -39,23 +39,15 @@ enum class Kind : uint8_t {
 enum class Layout : uint8_t { kBits, kInt64, kInt128, kDouble, kText, kOpaque };
 
 struct Field;
+struct TextTraits;
 using Schema = std::vector<Field>;
 
 /// Why a column cannot be used. It is an error for the checks that use it, and for no other.
-struct Doubt {
+struct ColumnProblem {
   /// Names the column and the remedy, and holds no cell.
   std::string message;
-  /// Only the values of a text column are in doubt, and it may be used as the text that it is.
+  /// Only the values of a text column are ambiguous, and it may be used as the text that it is.
   bool spares_text = false;
-};
-
-/// The marks that a text column's numbers may have, although its first rows do not settle them.
-enum class OpenMarks : uint8_t {
-  kNone,
-  /// The decimal mark is a point, so a comma sets off thousands.
-  kThousands,
-  /// Nothing shows the decimal mark, so each cell has to.
-  kEither,
 };
 
 struct Type {
@@ -66,20 +58,9 @@ struct Type {
   Kind kind;
   int precision = 0;
   int scale = 0;
-  /// The source holds text, and the kind is what its first rows suggest: kNull if they are empty.
-  bool guessed = false;
-  /// Some file writes it in a local way, so its text is read twice: respelled, and as written.
-  bool respelled = false;
-  OpenMarks marks = OpenMarks::kNone;
-  /// Its cells only look like values, so as keys they are compared as they are written.
-  bool codes = false;
-  /// Its numbers have no mark but commas, so they may be lists, and are written on as they stand.
-  bool may_be_lists = false;
-  /// It is text that stands for values, such as $5 or t and f, so its placeholders are missing.
-  bool stands_for_values = false;
-  /// Some of its first cells are timestamps with digits past the microsecond.
-  bool nanos = false;
-  std::shared_ptr<const Doubt> doubt;
+  /// For a column of a text file and the values that are parsed from it; see text_traits.h.
+  std::shared_ptr<const TextTraits> text;
+  std::shared_ptr<const ColumnProblem> problem;
   std::shared_ptr<const Schema> fields;
   /// The Arrow type that it was made from, which knows a list's elements and a timestamp's zone.
   ArrowTypePtr stored;
@@ -94,6 +75,12 @@ struct Type {
   bool is_duration() const { return is(Kind::kDayInterval) || is(Kind::kTimeInterval); }
   bool is_interval() const { return is_duration() || is(Kind::kMonthInterval); }
   bool is_opaque() const { return kind >= Kind::kStruct; }
+
+  /// The source holds text, and the kind is what its first rows suggest: kNull if they are empty.
+  bool is_guessed() const;
+  /// Its problem allows no use at all.
+  bool is_unusable() const { return problem && !problem->spares_text; }
+  void SetProblem(std::string message, bool spares_text = false);
 
   Layout layout() const;
   /// The largest value of an integer kind.

@@ -34,12 +34,13 @@ Text Vector::Keep(Text text) {
   return kept;
 }
 
-void Vector::Fail(int64_t row, const char* reason, bool misfit) {
+void Vector::Fail(int64_t row, const char* reason, bool is_parse_error) {
   auto fault = std::ranges::find_if(faults, [&](const Fault& known) {
     return known.reason == reason && known.origin == nullptr;
   });
   if (fault == faults.end()) {
-    fault = faults.insert(fault, {.rows = Bits(size(), false), .reason = reason, .misfit = misfit});
+    fault = faults.insert(
+        fault, {.rows = Bits(size(), false), .reason = reason, .is_parse_error = is_parse_error});
   }
   fault->rows.Set(row);
   valid.Clear(row);

@@ -25,7 +25,7 @@ struct Fault {
   Bits rows;
   const char* reason = "";
   /// A text cell that does not fit its type. It fails a row check; other faults are errors.
-  bool misfit = false;
+  bool is_parse_error = false;
   const Expr* origin = nullptr;
 };
 
@@ -80,7 +80,7 @@ struct Vector {
   /// A copy that lives as long as this vector.
   Text Keep(Text text);
   /// Makes a row invalid for a reason, which must be a string literal.
-  void Fail(int64_t row, const char* reason, bool misfit);
+  void Fail(int64_t row, const char* reason, bool is_parse_error);
   /// Takes over the faults of `other` that lie in `rows`.
   void Inherit(const Vector& other, const Bits& rows);
 

@@ -2,7 +2,6 @@
 
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions/registry.h"
-#include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 
@@ -31,16 +30,13 @@ struct Count {
     if (!only_true) state.count += facts.rows - facts.nulls;
     return !only_true;
   }
-  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
-    return {Concat(only_true ? "count_if(" : "count(", Join(args, ", "), ")")};
-  }
-  static State FromSpark(const std::vector<Scalar>& results) {
-    return {std::get<int64_t>(results[0])};
-  }
+  Statistic statistic() const { return only_true ? Statistic::kCountIf : Statistic::kCount; }
   static void Merge(State& state, const State& other) { state.count += other.count; }
 };
 
 }  // namespace
+
+ArrayPtr CountBuffer(int64_t count) { return Saved(Count::State{count}); }
 
 AggregateCall BindCount(ExprPool& pool, const std::string& name, const Exprs& args) {
   const bool only_true = name == "count_if";

@@ -33,10 +33,7 @@ int64_t EstimateDistinct(const DistinctState& sketch) {
 }
 
 AggregateCall BindDistinctSketch(ExprPool& pool, const std::string& name, const Exprs& args) {
-  // In a text file, whole numbers are often codes, of which 007 and 7 are two.
-  const Expr* value = args[0];
-  if (value->type.is_exact_number() || value->type.codes || value->type.stands_for_values)
-    value = PresentKey(pool, value);
+  const Expr* value = DistinctValue(pool, args[0]);
   if (value->type.is_opaque()) {
     TypeError(Concat("type error: ", name, " does not take ", Described(value->type)));
   }

@@ -5,7 +5,7 @@
 #include "parshall/aggregate/order_key.h"
 #include "parshall/base/simd.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/text_shapes.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/types/arrow_types.h"
 
 namespace parshall {
@@ -87,21 +87,21 @@ struct Extremes {
     }
     return facts.nulls == facts.rows;
   }
-  static std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) {
-    const char* no_minus_zero = std::is_same_v<T, double> ? " + 0.0D" : "";
-    return {Concat("min(", args[0], ")", no_minus_zero),
-            Concat("max(", args[0], ")", no_minus_zero)};
-  }
-  static State FromSpark(const std::vector<Scalar>& results) {
-    if (IsNull(results[0])) return {};
-    return {true, std::get<Owned<T>>(results[0]), std::get<Owned<T>>(results[1])};
-  }
+  static Statistic statistic() { return Statistic::kExtremes; }
   static void Merge(State& state, const State& other) {
     if (other.seen) Add(state, {other.least, other.most});
   }
 };
 
 }  // namespace
+
+ArrayPtr ExtremesBuffer(const Type& type, const Scalar& least, const Scalar& most) {
+  return WithLayout(type.layout(), [&]<class T>(T) {
+    using State = typename Extremes<T>::State;
+    return Saved(IsNull(least) ? State()
+                               : State{true, std::get<Owned<T>>(least), std::get<Owned<T>>(most)});
+  });
+}
 
 AggregateCall BindExtreme(ExprPool& pool, const std::string& name, const Exprs& args) {
   const Type& type = args[0]->type;

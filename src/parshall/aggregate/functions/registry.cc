@@ -54,7 +54,7 @@ AggregateCall BindAggregate(ExprPool& pool, const std::string& name, const Exprs
   measure.filter = filter;
   if (filter == nullptr && measure.args.size() == 1) {
     const Expr* arg = measure.args[0];
-    measure.footer_column = (arg->op == kDecodeOp ? arg->args[0] : arg)->input;
+    measure.footer_column = (arg->op == Op::kDecode ? arg->args[0] : arg)->input;
   }
   return call;
 }

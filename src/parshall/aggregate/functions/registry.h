@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "parshall/aggregate/aggregator.h"
+#include "parshall/aggregate/functions/moments.h"
 
 namespace parshall {
 
@@ -24,5 +25,10 @@ AggregateCall BindGroupedSummary(ExprPool& pool, const std::string& name, const 
 AggregateCall BindCorrelation(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindDistinctSketch(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindQuantileSketch(ExprPool& pool, const std::string& name, const Exprs& args);
+
+// The saved buffers of each Statistic, from totals that were computed elsewhere.
+ArrayPtr CountBuffer(int64_t count);
+ArrayPtr ExtremesBuffer(const Type& type, const Scalar& least, const Scalar& most);
+ArrayPtr SummaryBuffer(const Moments& moments, double real_total, Int128 exact_total);
 
 }  // namespace parshall

@@ -83,32 +83,7 @@ struct Summary {
     state.real_total += sum;
   }
 
-  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
-    std::vector<std::string> aggregates;
-    for (const char* name :
-         {"count(", type.is_floating() ? "sum(" : "try_sum(", "var_pop(", "min(", "max("})
-      aggregates.push_back(Concat(name, args[0], ")"));
-    return aggregates;
-  }
-  State FromSpark(const std::vector<Scalar>& results) const {
-    State state{.moments = {.count = std::get<int64_t>(results[0])}};
-    if (state.moments.count == 0) return state;
-    if (type.is_floating()) {
-      state.real_total = std::get<double>(results[1]);
-    } else {
-      state.exact_total +=
-          type.is_integer() ? std::get<int64_t>(results[1]) : std::get<Int128>(results[1]);
-      state.real_total = DecimalToDouble(state.exact_total.low, type.scale);
-    }
-    const auto count = static_cast<double>(state.moments.count);
-    const double variance = std::get<double>(results[2]);
-    // Spark's merge rounds the mean, and so finds some variance among equal values.
-    const bool constant = results[3] == results[4] && !std::isnan(variance);
-    state.moments.squares = constant ? 0 : variance * count;
-    state.moments.mean = constant && type.is_floating() ? std::get<double>(results[4]) + 0.0
-                                                        : state.real_total / count;
-    return state;
-  }
+  static Statistic statistic() { return Statistic::kSummary; }
 
   /// By group it serves only the variances; Total does the rest.
   static void ReduceEach(auto state_of, Rows& rows) {
@@ -223,6 +198,10 @@ AggregateCall BindTotal(const std::string& function, const Expr* value) {
 }
 
 }  // namespace
+
+ArrayPtr SummaryBuffer(const Moments& moments, double real_total, Int128 exact_total) {
+  return Saved(Summary::State{moments, real_total, {exact_total}});
+}
 
 AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& args) {
   const std::string function = name == "mean" ? "avg" : name;

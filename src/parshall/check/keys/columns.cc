@@ -19,14 +19,12 @@
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/arrow_vector.h"
+#include "parshall/types/text_traits.h"
 #include "parshall/types/uuid.h"
 
 namespace parshall {
 namespace {
 
-constexpr std::string_view kRespellOp = "one spelling";
-constexpr std::string_view kWideTimeOp = "time key";
-constexpr std::string_view kWideDurationOp = "duration key";
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
 /// These give nothing for a cell that stays as it is.
@@ -46,12 +44,13 @@ std::optional<std::string> RespellNumber(Text cell) {
   return number->ToString();
 }
 
+template <bool kMidnightIsDate>
 std::optional<std::string> RespellTime(Text cell) {
   const std::optional<int64_t> time = ParseTimestamp(cell, DateSyntax::kStrict);
   if (!time) return std::nullopt;
   const int64_t nanos = NanosPastMicros(cell);
-  if (nanos == 0 && *time % kMicrosPerDay == 0) return FormatDate(*time / kMicrosPerDay);
-  return FormatNanos(*time, nanos);
+  const bool is_date = kMidnightIsDate && nanos == 0 && *time % kMicrosPerDay == 0;
+  return is_date ? FormatDate(*time / kMicrosPerDay) : FormatNanos(*time, nanos);
 }
 
 std::optional<std::string> RespellTruth(Text cell) {
@@ -61,19 +60,20 @@ std::optional<std::string> RespellTruth(Text cell) {
 
 /// Text as it is compared with values of `type`.
 const Expr* OneSpelling(ExprPool& pool, const Expr* text, const Type& type, bool keep_codes) {
-  std::pair<const char*, Respell> how = {" of truth", RespellTruth};
-  if (keep_codes && type.codes && !type.is(Kind::kString) && !type.is_opaque()) {
-    return pool.Call(Concat(kRespellOp, " as written"), Kind::kString, {text}, SameValues);
+  std::pair<std::string, Respell> how = {"of truth", RespellTruth};
+  if (keep_codes && TraitsOf(type).codes && !type.is(Kind::kString) && !type.is_opaque()) {
+    return pool.Call({Op::kOneSpelling, {std::string("as written")}}, Kind::kString, {text},
+                     SameValues);
   }
   if (type.is_datetime()) {
-    how = {" of times", RespellTime};
+    how = {"of times", RespellTime<true>};
   } else if (type.is_number()) {
-    how = {keep_codes ? " of codes" : " of numbers",
+    how = {keep_codes ? "of codes" : "of numbers",
            keep_codes ? RespellNumber<true> : RespellNumber<false>};
   } else if (!type.is(Kind::kBoolean)) {
     return text;
   }
-  return pool.Call(Concat(kRespellOp, how.first), Kind::kString, {text},
+  return pool.Call({Op::kOneSpelling, {how.first}}, Kind::kString, {text},
                    [respell = how.second](const Inputs& in) {
                      Vector out(in[0]->valid);
                      Text* cells = out.Allocate<Text>();
@@ -85,11 +85,6 @@ const Expr* OneSpelling(ExprPool& pool, const Expr* text, const Type& type, bool
                    });
 }
 
-std::optional<std::string> RespellNanos(Text cell) {
-  const std::optional<int64_t> time = ParseTimestamp(cell, DateSyntax::kStrict);
-  return time ? std::optional(FormatNanos(*time, NanosPastMicros(cell))) : std::nullopt;
-}
-
 std::string NanosText(Int128 nanos, bool is_duration) {
   if (is_duration) return FormatDecimal(nanos, 9) + " seconds";
   const Int128 micros = Divide(nanos, 1000, Rounding::kFloor);
@@ -98,22 +93,22 @@ std::string NanosText(Int128 nanos, bool is_duration) {
 
 /// Text or a timestamp, where one of two sides is text and the other has nanoseconds.
 const Expr* AsTextOfNanos(ExprPool& pool, const Expr* side) {
-  const std::string op = Concat(kRespellOp, " of nanoseconds");
+  const Operation op(Op::kOneSpelling, {std::string("of nanoseconds")});
   if (HasNanos(side) && !IsCells(side)) {
     return pool.Call(
         op, Kind::kString, {InNanos(pool, side)},
         RowKernel<std::string, Int128>([](Int128 at) { return NanosText(at, false); }));
   }
   return pool.Call(op, Kind::kString, {Written(side)}, RowKernel<std::string, Text>([](Text cell) {
-                     return RespellNanos(cell).value_or(std::string(cell));
+                     return RespellTime<false>(cell).value_or(std::string(cell));
                    }));
 }
 
 /// Where only one of two sides has nanoseconds, the other may be beyond what 64 bits of them hold.
 const Expr* AsWideNanos(ExprPool& pool, const Expr* side) {
   const Expr* nanos = InNanos(pool, side);
-  return pool.Call(std::string(side->type.is_duration() ? kWideDurationOp : kWideTimeOp),
-                   nanos->type, {nanos}, SameValues);
+  return pool.Call(side->type.is_duration() ? Op::kDurationKey : Op::kTimeKey, nanos->type, {nanos},
+                   SameValues);
 }
 
 /// Equal for two types whose equal values are packed alike.
@@ -135,9 +130,6 @@ std::string KeyShape(const Type& declared) {
   }
   return Concat("<", Join(parts, ","), ">");
 }
-
-/// Not those that a CAST reads.
-bool IsGuessed(const Expr* column) { return IsCells(column) && column->op.ends_with("as guessed"); }
 
 KeyCodec CodecOf(const Exprs& values) {
   for (const Expr* value : values) {
@@ -186,12 +178,12 @@ std::string ShowNested(const ArrayPtr& one, const Type& declared) {
 std::string Show(const ArrayPtr& one, const Expr* column) {
   if (column->type.is_opaque()) return ShowNested(one, column->type);
   const Scalar value = ScalarAt(*DecodeFlat(one, column->type), column->type, 0);
-  if (!IsNull(value) && (column->op == kWideTimeOp || column->op == kWideDurationOp)) {
-    return NanosText(std::get<Int128>(value), column->op == kWideDurationOp);
+  if (!IsNull(value) && column->op.IsAnyOf({Op::kTimeKey, Op::kDurationKey})) {
+    return NanosText(std::get<Int128>(value), column->op == Op::kDurationKey);
   }
   const auto* text = std::get_if<std::string>(&value);
   // As a typed file would show it.
-  const bool bare = text != nullptr && column->op.starts_with(kRespellOp) && Trim(*text) == *text &&
+  const bool bare = text != nullptr && column->op == Op::kOneSpelling && Trim(*text) == *text &&
                     ShapeOf(*text) < CellShape::kPlaceholder;
   return bare ? *text : Display(value, column->type);
 }
@@ -199,8 +191,9 @@ std::string Show(const ArrayPtr& one, const Expr* column) {
 }  // namespace
 
 const Expr* AsKey(ExprPool& pool, const Expr* column) {
-  return IsGuessed(column) ? OneSpelling(pool, PresentKey(pool, column), column->type, true)
-                           : ExactKey(pool, column);
+  return column->op == Op::kGuessedCells
+             ? OneSpelling(pool, PresentKey(pool, column), column->type, true)
+             : ExactKey(pool, column);
 }
 
 std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* column,
@@ -235,13 +228,15 @@ std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* c
   const bool typed = !is_text(column) || !is_text(other);
   Type meaning = is_text(column) ? other->type : column->type;
   if (!typed && column->type.is(Kind::kString)) meaning = Kind::kString;
+  const TextTraits ours = TraitsOf(column->type);
+  const TextTraits theirs = TraitsOf(other->type);
   // JSON has no other way to hold a time than in quotes.
-  meaning.codes = meaning.is_datetime() ? column->type.codes && other->type.codes
-                                        : column->type.codes || other->type.codes;
+  meaning = Guessed(meaning, {.codes = meaning.is_datetime() ? ours.codes && theirs.codes
+                                                             : ours.codes || theirs.codes});
   if (!other->type.is(Kind::kString)) RequireValues(column);
   if (!column->type.is(Kind::kString)) RequireValues(other);
   // Where both sides have the same open marks, either reading finds the same keys.
-  const bool by_value = meaning.is_number() && (typed || column->type.marks != other->type.marks);
+  const bool by_value = meaning.is_number() && (typed || ours.marks != theirs.marks);
   const auto key = [&](ExprPool& own, const Expr* side) {
     const Expr* text = by_value ? Written(side) : WrittenAsKey(side);
     return OneSpelling(own, Cast(own, text, Kind::kString), meaning, !typed);

@@ -11,7 +11,7 @@
 namespace parshall {
 
 /// A column as a key. A text file's cells stay text, with one spelling for each number, time or
-/// truth value, so that no cell is a misfit and no later row changes a key. 007 is not 7, and
+/// truth value, so that no cell is a parse error and no later row changes a key. 007 is not 7, and
 /// a placeholder among values is null.
 const Expr* AsKey(ExprPool& pool, const Expr* column);
 

@@ -9,7 +9,6 @@
 #include "parshall/check/kinds/precise_tests.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
-#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/functions/comparisons.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
@@ -29,13 +28,13 @@ const Expr* TextInRange(ExprPool& pool, const Expr* text, const Limits& limits) 
     if (!exact) return *near >= low && *near <= high;
     return (!limits.low || *exact >= *limits.low) && (!limits.high || *exact <= *limits.high);
   };
-  return pool.Call("text range " + Join(limits.Key(), " "), Kind::kBoolean, {text},
+  return pool.Call({"text range", {Join(limits.Key(), " ")}}, Kind::kBoolean, {text},
                    RowKernel<bool, Text>(test));
 }
 
 /// The same integers, without their unit.
 const Expr* AsCount(ExprPool& pool, const Expr* time) {
-  return pool.Call("count", Kind::kBigInt, {time}, SameValues);
+  return pool.Call(Op::kAsCount, Kind::kBigInt, {time}, SameValues);
 }
 
 /// The member as a value of the column's type; empty if that type has no such value.
@@ -65,7 +64,7 @@ std::optional<Scalar> MemberAs(const Value& member, const Expr* column) {
 const Expr* TextAmong(ExprPool& pool, const Expr* text, const std::vector<Value>& members) {
   std::vector<Scalar> strings;
   std::vector<ExactNumber> numbers;
-  std::string op = "text in";
+  Operation op = "text in";
   for (const Value& member : members) {
     strings.emplace_back(ToString(member));
     if (const auto* truth = std::get_if<bool>(&member)) {
@@ -73,7 +72,7 @@ const Expr* TextAmong(ExprPool& pool, const Expr* text, const std::vector<Value>
       strings.emplace_back(*truth ? "TRUE" : "FALSE");
     }
     if (const auto number = ExactNumberOf(member))
-      op += " " + numbers.emplace_back(*number).ToString();
+      op.constants.emplace_back(numbers.emplace_back(*number).ToString());
   }
   const Expr* as_written = InSet(pool, text, strings);
   if (numbers.empty()) return as_written;
@@ -127,7 +126,7 @@ const Expr* ReadsAs(ExprPool& pool, const Expr* value, const Type& type,
   const bool is_text = value->type.is(Kind::kString);
   if (is_text && type.is_datetime() && format.empty()) {
     const auto parse = type.is(Kind::kDate) ? ParseDate : ParseTimestamp;
-    return pool.Call("reads as " + type.ToString(), Kind::kBoolean, {value},
+    return pool.Call({"reads as", {type.ToString()}}, Kind::kBoolean, {value},
                      RowKernel<bool, Text>([parse](Text cell) {
                        return parse(cell, DateSyntax::kStrict).has_value();
                      }));

@@ -10,7 +10,7 @@
 namespace parshall {
 
 /// Text meets a numeric bound as any number, exactly, and a date bound as a date. If it is not
-/// one, it is a misfit.
+/// one, it is a parse error.
 const Expr* WithinLimits(ExprPool& pool, const Expr* value, const Limits& limits);
 
 /// Text equals a string as it is written, and a number by its value.

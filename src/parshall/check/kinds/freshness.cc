@@ -8,7 +8,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/expr/array_of.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells/text_shapes.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/parse/literals.h"
 #include "parshall/expr/registry.h"
 #include "parshall/types/arrow_vector.h"

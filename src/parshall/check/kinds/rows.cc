@@ -6,8 +6,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/column_tests.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells/number_marks.h"
-#include "parshall/expr/cells/respelled.h"
+#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/params.h"
 #include "parshall/expr/pattern/matcher.h"
@@ -74,10 +73,9 @@ const Expr* AmongInAnySpelling(ExprPool& pool, const Expr* column,
   const auto is_string = [](const Value& member) {
     return std::holds_alternative<std::string>(member);
   };
-  if (column->type.doubt && std::ranges::any_of(members, is_value)) RequireValues(column);
-  const bool is_respelled = AsInFile(column) != BeforeMarks(Written(column));
+  if (column->type.problem && std::ranges::any_of(members, is_value)) RequireValues(column);
   if (AsInFile(column) == Written(column) ||
-      (!is_respelled && std::ranges::none_of(members, is_string))) {
+      (!IsRespelled(column) && std::ranges::none_of(members, is_string))) {
     return AmongValues(pool, column, members, ignore_case);
   }
   std::vector<Value> texts;

@@ -149,16 +149,16 @@ class SchemaCheck final : public TypedObservableCheck {
   }
 
  private:
-  /// Null if it is missing. It throws for one that is there, and in doubt.
+  /// Null if it is missing. It throws for one that is there, but cannot be used.
   static const Expr* Find(Binder& binder, const std::string& name) {
     try {
       return binder.BindColumn(name);
     } catch (const Error& error) {
-      const auto is_its_doubt = [&](const Field& field) {
-        return field.type.doubt && field.type.doubt->message == error.what() &&
+      const auto is_its_problem = [&](const Field& field) {
+        return field.type.problem && field.type.problem->message == error.what() &&
                !IsCarriedIndex(field);
       };
-      if (std::ranges::any_of(binder.schema(), is_its_doubt)) throw;
+      if (std::ranges::any_of(binder.schema(), is_its_problem)) throw;
       return nullptr;
     }
   }

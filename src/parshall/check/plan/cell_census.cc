@@ -16,7 +16,8 @@ struct CellCensus {
     text.valid.ForEach([&](int64_t row) { state.cells.Add(ShapeOf(text.at<Text>(row))); });
     // A number whose marks read both ways fits no type but string.
     for (const Fault& fault : text.faults) {
-      if (!fault.misfit) fault.rows.ForEach([&](int64_t) { state.cells.Add(CellShape::kText); });
+      if (!fault.is_parse_error)
+        fault.rows.ForEach([&](int64_t) { state.cells.Add(CellShape::kText); });
     }
   }
   static void Merge(State& state, const State& other) { state.cells += other.cells; }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parshall/aggregate/aggregator.h"
-#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 
 namespace parshall {
 

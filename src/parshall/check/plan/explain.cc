@@ -16,7 +16,7 @@ std::string Section(const std::string& title, const std::vector<std::string>& li
 }
 
 std::string DescribeType(const Type& type) {
-  if (!type.guessed) return type.ToString();
+  if (!type.is_guessed()) return type.ToString();
   return type.is(Kind::kNull) ? "text, empty in the first rows"
                               : "text, read as " + type.ToString();
 }

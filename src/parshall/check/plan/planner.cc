@@ -12,6 +12,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/cell_census.h"
 #include "parshall/check/plan/open_source.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/registry.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/source/opener.h"
@@ -141,7 +142,7 @@ PlannedCheck Planner::Plan(const Check& check) {
     if (expr->provisional) {
       const Expr* text = Written(expr);
       planned.undecided.push_back({text->fingerprint, expr->type, plan_.Add(MeasureCells(text)),
-                                   IsUndecidedPresence(expr) ? text->text : ""});
+                                   expr->op == Op::kUndecidedPresence ? text->text : ""});
     }
     return true;
   });
@@ -222,7 +223,7 @@ std::map<int, size_t> Planner::PlanCensus() {
   Binder binder(plan_.pool(), schema_);
   std::map<int, size_t> census;
   for (int column = 0; column < std::ssize(schema_); ++column) {
-    if (!schema_[column].type.guessed) continue;
+    if (!schema_[column].type.is_guessed()) continue;
     census[column] = plan_.Add(MeasureCells(Written(binder.BindColumn(column))));
   }
   return census;

@@ -26,7 +26,7 @@ struct Outcomes {
 
 Outcomes OutcomesOf(const RowTest& test, Evaluator& evaluator) {
   Bits selected(evaluator.rows(), true);
-  // A cell that `where` cannot read leaves its row in doubt, so the row fails.
+  // A cell that `where` cannot read may or may not select its row, so the row fails.
   Bits failed(selected.size(), false);
   if (test.where != nullptr) {
     const Vector& where = evaluator.Flat(test.where);
@@ -40,15 +40,15 @@ Outcomes OutcomesOf(const RowTest& test, Evaluator& evaluator) {
   return {std::move(passed), std::move(failed), std::move(skipped)};
 }
 
-/// Throws for a fault other than a misfit.
+/// Throws for a fault other than a parse error.
 Outcomes OutcomesOf(const RowTest& test, const Rows& rows) {
   Bits selected = rows.selected();
   if (test.where != nullptr) {
     const Vector& where = rows.evaluator().Flat(test.where);
-    rows.Raise(where, selected, /*misfits_too=*/false);
+    rows.Raise(where, selected, /*parse_errors_too=*/false);
     selected = where.True();
   }
-  rows.Raise(rows.evaluator().Flat(test.predicate), selected, /*misfits_too=*/false);
+  rows.Raise(rows.evaluator().Flat(test.predicate), selected, /*parse_errors_too=*/false);
   return OutcomesOf(test, rows.evaluator());
 }
 
@@ -145,7 +145,6 @@ struct RowVerdicts {
 
   RowTest test;
   size_t samples = 0;
-  bool never_null = false;
   /// The columns whose values a sample shows.
   Exprs shown;
 
@@ -173,18 +172,8 @@ struct RowVerdicts {
     return true;
   }
 
-  /// The rows that are selected, that have a verdict, and that pass. It gives no samples.
-  std::vector<std::string> SparkAggregates(const std::vector<std::string>& args) const {
-    const std::string selected = args.size() > 1 ? Concat("count(", args[1], ")") : "count(1)";
-    return {selected, never_null ? selected : Concat("count(", args[0], ")"),
-            Concat("count_if(", args[0], ")")};
-  }
-  State FromSpark(const std::vector<Scalar>& results) const {
-    const auto count = [&](size_t i) { return std::get<int64_t>(results[i]); };
-    const int64_t judged = count(test.fail_nulls ? 0 : 1);
-    State state;
-    state.Add({.judged = judged, .failed = judged - count(2), .skipped = count(0) - judged});
-    return state;
+  Statistic statistic() const {
+    return test.fail_nulls ? Statistic::kVerdictsFailingNulls : Statistic::kVerdicts;
   }
 
   void Merge(State& state, const State& other) const {
@@ -255,11 +244,9 @@ Bits FailingRows(const RowTest& test, Evaluator& evaluator) {
 Measure MeasureVerdicts(const RowTest& test, int samples) {
   const auto [predicate, where, fail_nulls] = test;
   samples = std::max(samples, kUsualSamples);
-  RowVerdicts fold{.test = test,
-                   .samples = static_cast<size_t>(samples),
-                   .never_null = predicate->op == "isnotnull"};
+  RowVerdicts fold{.test = test, .samples = static_cast<size_t>(samples)};
   Walk({predicate}, [&](const Expr* expr) {
-    const bool is_value = IsCells(expr) || expr->op == kDecodeOp || expr->op.starts_with("member ");
+    const bool is_value = IsCells(expr) || expr->op.IsAnyOf({Op::kDecode, Op::kMember});
     if (is_value && std::ranges::count(fold.shown, Written(expr)) == 0)
       fold.shown.push_back(Written(expr));
     return !is_value;
@@ -269,10 +256,12 @@ Measure MeasureVerdicts(const RowTest& test, int samples) {
                          samples > kUsualSamples ? ", " + Counted(samples, "sample") : ""),
                   fold, ArgsOf(test));
   measure.guard = where;
-  if (where == nullptr && predicate->op == "isnotnull")
+  if (where == nullptr && predicate->op == Op::kIsNotNull)
     measure.footer_column = predicate->args[0]->input;
   return measure;
 }
+
+ArrayPtr VerdictsBuffer(const RowCounts& counts) { return Saved(RowVerdicts::State{{counts}}); }
 
 void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
                    CheckResult* result) {

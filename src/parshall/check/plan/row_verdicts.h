@@ -16,6 +16,8 @@ struct RowTest {
 
 /// Counts a row check's verdicts and keeps its first few failures, at least `samples` of them.
 Measure MeasureVerdicts(const RowTest& test, int samples);
+/// That measure's saved buffer, with these counts and no samples.
+ArrayPtr VerdictsBuffer(const RowCounts& counts);
 /// Fills in the counts, samples, status and message from that measure's buffer.
 void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
                    CheckResult* result);

@@ -8,12 +8,12 @@
 #include "parshall/base/utf8.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/open_source.h"
+#include "parshall/expr/date_pattern.h"
 #include "parshall/expr/params.h"
 #include "parshall/expr/registry.h"
 #include "parshall/io/encoding.h"
 #include "parshall/source/files/file_source.h"
 #include "parshall/source/read_options.h"
-#include "parshall/source/text/date_pattern.h"
 
 namespace parshall {
 namespace {
@@ -57,7 +57,7 @@ DeclaredType TypeIn(Settings& types, const std::string& column) {
 
 std::string PatternIn(Settings& block, const std::string& key) {
   std::string pattern = block.Text(key);
-  At(block, key, [&] { return DatePattern(pattern); });
+  At(block, key, [&] { return DatePattern::Lenient(pattern); });
   return pattern;
 }
 

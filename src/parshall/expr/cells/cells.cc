@@ -2,39 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/number_marks.h"
-#include "parshall/expr/cells/respelled.h"
 #include "parshall/expr/cells/text_shapes.h"
 
 namespace parshall {
 namespace {
-
-constexpr std::string_view kCellsOp = "cells";
-
-/// The nodes that leave placeholders out, or may come to. A test for null needs no decoded text and
-/// a key does, so kept state tells the two apart.
-struct PlaceholderOps {
-  std::string_view without;
-  std::string_view undecided;
-};
-constexpr PlaceholderOps kPresenceOps{"without placeholders", "cells that are present"};
-constexpr PlaceholderOps kKeyOps{"keys without placeholders", "cells that are keys"};
-
-std::optional<bool> ParseBoolean(Text cell) {
-  cell = Trim(cell);
-  if (EqualsIgnoreCase(cell, "true")) return true;
-  if (EqualsIgnoreCase(cell, "false")) return false;
-  return std::nullopt;
-}
-
-Type NumberType(const CellCounts& cells) {
-  if (cells[CellShape::kFraction] > 0) return Kind::kDouble;
-  return cells[CellShape::kLongInteger] > 0 ? Type::Decimal(kMaxDigits, 0) : Kind::kBigInt;
-}
 
 /// The user did not choose the double, so an integer must not be rounded to one in silence.
 Outcome<double> ParseGuessedDouble(Text cell) {
@@ -46,13 +21,53 @@ Outcome<double> ParseGuessedDouble(Text cell) {
   return {value, kNotANumber};
 }
 
+const Expr* BeforeMarks(const Expr* text) {
+  return text->op == Op::kMarksRead ? text->args[0] : text;
+}
+
 /// A column's text as its source gives it for values.
 const Expr* AsRead(const Expr* text) {
   text = BeforeMarks(text);
-  return HasBothSpellings(text) ? text->args[0] : text;
+  return text->op == Op::kBothSpellings ? text->args[0] : text;
 }
 
-const Expr* Undecoded(const Expr* expr) { return expr->op == kDecodeOp ? expr->args[0] : expr; }
+/// Only the respelled column knows the suite's null_values.
+Vector WithNullsOfFirst(const Inputs& in) {
+  Vector out(in[0]->valid & in[1]->valid);
+  out.array = in[1]->array;
+  return out;
+}
+
+/// A column such as 1,5 or 31.01.2024 comes from its source twice. The node stands for `respelled`,
+/// and leads to the text as the file has it, which is in the source's column `written`.
+const Expr* BothSpellings(ExprPool& pool, const Expr* respelled, int written) {
+  const Expr* stored = respelled->args[0];
+  const Expr* masked = pool.Call("as in file", stored->type,
+                                 {stored, pool.Input(written, stored->type)}, WithNullsOfFirst);
+  const Expr* in_file = pool.Add({.op = Op::kDecode, .type = Kind::kString, .args = {masked}});
+  return pool.Call(Op::kBothSpellings, Kind::kString, {respelled, in_file}, SameValues);
+}
+
+Outcome<Text> IfInOrderAsText(Text cell) {
+  if (ShapeOf(cell) != CellShape::kText) return cell;
+  switch (TextShapeOf(cell)) {
+    case TextShape::kAmount:
+    case TextShape::kLooseClock:
+      return Failure{"an amount or a time that is text (CAST it to STRING to order it as that)"};
+    case TextShape::kLocalDate:
+      return Failure{"a date that the first rows lack (give the source setting date_format)"};
+    default:
+      return cell;
+  }
+}
+
+const Expr* Guard(ExprPool& pool, const Expr* column, const Expr* used) {
+  RequireValues(column);
+  if (!column->provisional || !column->type.is(Kind::kString)) return used;
+  return pool.Call(Op::kOrderable, Kind::kString, {used}, RowKernel<Text, Text>(IfInOrderAsText));
+}
+
+const Expr* Undecoded(const Expr* expr) { return expr->op == Op::kDecode ? expr->args[0] : expr; }
 
 Vector PlaceholdersAsNulls(const Inputs& in) {
   Vector out = SameValues(in);
@@ -66,7 +81,7 @@ Vector PlaceholdersAsNulls(const Inputs& in) {
 Vector PresentCells(const Inputs& in) {
   Vector out = SameValues(in);
   for (const Fault& fault : in[0]->faults) {
-    if (fault.misfit) {
+    if (fault.is_parse_error) {
       out.faults.push_back(fault);
     } else {
       out.valid |= fault.rows;
@@ -75,17 +90,18 @@ Vector PresentCells(const Inputs& in) {
   return out;
 }
 
-/// `text` is some spelling of `column`.
-const Expr* WithoutPlaceholders(ExprPool& pool, const Expr* text, const Expr* column,
-                                const PlaceholderOps& ops) {
+/// `text` is some spelling of `column`. A test for null needs no decoded text and a key does, so
+/// each has operations of its own, which kept state tells apart.
+const Expr* WithoutPlaceholders(ExprPool& pool, const Expr* text, const Expr* column, Op decided,
+                                Op undecided) {
   const Type& type = column->type;
   if (!IsCells(column) || type.is_opaque()) return text;
-  if (!type.is(Kind::kString) || type.stands_for_values)
-    return pool.Call(std::string(ops.without), Kind::kString, {text}, PlaceholdersAsNulls);
+  if (!type.is(Kind::kString) || TraitsOf(type).stands_for_values)
+    return pool.Call(decided, Kind::kString, {text}, PlaceholdersAsNulls);
   // What JSON has in quotes is text until it reads as something else.
-  if (!column->provisional || type.codes) return text;
+  if (!column->provisional || TraitsOf(type).codes) return text;
   // The plan must see that later rows decide whether its placeholders are missing.
-  return pool.Add({.op = std::string(ops.undecided),
+  return pool.Add({.op = undecided,
                    .type = Kind::kString,
                    .args = {Written(column)},
                    .kernel = PresentCells,
@@ -94,89 +110,6 @@ const Expr* WithoutPlaceholders(ExprPool& pool, const Expr* text, const Expr* co
 }
 
 }  // namespace
-
-CellShape ShapeOf(Text cell) {
-  cell = Trim(cell);
-  const Text digits = cell.substr(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
-  if (!digits.empty() && digits.size() <= kMaxDigits && std::ranges::all_of(digits, IsDigit)) {
-    if (digits.size() > 18 && !ParseInteger(cell)) return CellShape::kLongInteger;
-    return digits.size() > 1 && digits[0] == '0' ? CellShape::kPaddedInteger : CellShape::kInteger;
-  }
-  if (ParseDouble(cell)) return CellShape::kFraction;
-  if (ParseDate(cell, DateSyntax::kStrict)) return CellShape::kDate;
-  if (ParseTimestamp(cell, DateSyntax::kStrict)) return CellShape::kTimestamp;
-  if (ParseBoolean(cell)) return CellShape::kBoolean;
-  return IsPlaceholder(cell) ? CellShape::kPlaceholder : CellShape::kText;
-}
-
-bool IsDateOrTimestamp(Text cell) {
-  const CellShape shape = ShapeOf(cell);
-  return shape == CellShape::kDate || shape == CellShape::kTimestamp;
-}
-
-bool IsCode(Text cell) {
-  cell = Trim(cell);
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-  const bool padded = cell.size() > 1 && cell[0] == '0' && IsDigit(cell[1]);
-  const bool bare_exponent =
-      cell.find_first_of("eE") != Text::npos && cell.find_first_of(".+-") == Text::npos;
-  return (padded || bare_exponent) && ParseDouble(cell);
-}
-
-bool IsPlaceholder(Text cell) {
-  cell = Trim(cell);
-  if (cell.size() > 6 || (!cell.empty() && IsDigit(cell.back()))) return false;
-  constexpr std::array<Text, 17> kWords = {"",    "-",    "--",     "–",    "—",    "?",
-                                           ".",   "na",   "n/a",    "n.a.", "#n/a", "<na>",
-                                           "nat", "null", "(null)", "none", "\\N"};
-  return std::ranges::any_of(kWords, [&](Text word) { return EqualsIgnoreCase(cell, word); });
-}
-
-CellCounts& CellCounts::operator+=(const CellCounts& other) {
-  std::ranges::transform(counts, other.counts, counts.begin(), std::plus());
-  return *this;
-}
-
-int64_t CellCounts::numbers() const {
-  using enum CellShape;
-  return (*this)[kInteger] + (*this)[kLongInteger] + (*this)[kPaddedInteger] + (*this)[kFraction];
-}
-
-int64_t CellCounts::total() const {
-  return std::accumulate(counts.begin(), counts.end(), int64_t{0});
-}
-
-Type CellCounts::Likeliest() const {
-  using enum CellShape;
-  const int64_t votes = total() - (*this)[kPlaceholder];
-  if (votes == 0) return Kind::kNull;
-  if (2 * numbers() >= votes) return NumberType(*this);
-  if (2 * (*this)[kBoolean] > votes) return Kind::kBoolean;
-  if (2 * ((*this)[kDate] + (*this)[kTimestamp]) < votes) return Kind::kString;
-  return (*this)[kTimestamp] > 0 ? Kind::kTimestamp : Kind::kDate;
-}
-
-Type CellCounts::Unanimous() const {
-  using enum CellShape;
-  const int64_t most = std::max({numbers() - (*this)[kPaddedInteger], (*this)[kBoolean],
-                                 (*this)[kDate] + (*this)[kTimestamp]});
-  return most == total() && most > 0 ? Likeliest() : Kind::kString;
-}
-
-Type CellCounts::Fitting() const {
-  CellCounts values = *this;
-  values.counts[static_cast<size_t>(CellShape::kPlaceholder)] = 0;
-  return values.Unanimous();
-}
-
-Type CellCounts::Widen(const Type& guess) const {
-  if (guess.is(Kind::kDate)) {
-    return (*this)[CellShape::kTimestamp] > 0 ? Kind::kTimestamp : Kind::kDate;
-  }
-  if (guess.is(Kind::kDecimal) && (*this)[CellShape::kFraction] == 0) return guess;
-  if (guess.is_number()) return NumberType(*this);
-  return Likeliest().is(Kind::kNull) ? Kind::kString : Likeliest();
-}
 
 std::vector<Type> LikelyWidenings(const Type& guess) {
   if (guess.is(Kind::kDate)) return {guess, Kind::kTimestamp};
@@ -237,36 +170,59 @@ const Expr* ParseCells(ExprPool& pool, const Expr* text, const Type& guess,
   const auto settled = widenings.find(text->fingerprint);
   Type type = guess.is(Kind::kNull) ? Kind::kString : guess;
   if (settled != widenings.end()) type = settled->second;
-  type.guessed = type.respelled = false;
-  type.marks = guess.marks;
-  type.codes = guess.codes;
-  type.nanos = guess.nanos;
-  type.stands_for_values = guess.stands_for_values;
-  type.doubt = guess.doubt;
   type.stored = nullptr;
-  return pool.Add({.op = Concat(kCellsOp, " as guessed"),
-                   .type = type,
+  return pool.Add({.op = Op::kGuessedCells,
+                   .type = ParsedAs(type, guess),
                    .args = {text},
                    .kernel = type.is(Kind::kDouble) ? RowKernel<double, Text>(ParseGuessedDouble)
                                                     : CellKernel(type),
                    .provisional = provisional});
 }
 
+const Expr* ParseColumn(ExprPool& pool, const Expr* text, const Type& guess, int written,
+                        const Widenings& widenings) {
+  const TextTraits traits = TraitsOf(guess);
+  if (traits.respelled) text = BothSpellings(pool, text, written);
+  if (traits.marks != OpenMarks::kNone) {
+    Operation op = Op::kMarksRead;
+    if (traits.marks == OpenMarks::kEither) op.constants = {std::string("either way")};
+    text = pool.Call(op, Kind::kString, {text},
+                     [traits](const Inputs& in) { return ReadMarks(*in[0], traits.marks); });
+  }
+  return ParseCells(pool, text, guess, widenings);
+}
+
 std::optional<const Expr*> ReparseCells(ExprPool& pool, const Expr* cells, const Type& type) {
   const bool readable = type.is(Kind::kDouble) || type.is(Kind::kDecimal) || type.is_datetime();
   if (!IsCells(cells) || !readable) return std::nullopt;
-  return pool.Add({.op = std::string(kCellsOp),
-                   .type = type,
-                   .args = {Written(cells)},
-                   .kernel = CellKernel(type)});
+  return pool.Add(
+      {.op = Op::kCastCells, .type = type, .args = {Written(cells)}, .kernel = CellKernel(type)});
 }
 
-bool IsCells(const Expr* expr) { return expr->op.starts_with(kCellsOp); }
+bool IsCells(const Expr* expr) {
+  return expr->op.IsAnyOf(
+      {Op::kGuessedCells, Op::kCastCells, Op::kUndecidedPresence, Op::kUndecidedKey});
+}
+
+bool AreCellsOfNanos(const Expr* expr) {
+  return IsCells(expr) && expr->type.is(Kind::kTimestamp) && TraitsOf(expr->type).nanos;
+}
+
+bool IsRespelled(const Expr* expr) {
+  return IsCells(expr) && BeforeMarks(Written(expr))->op == Op::kBothSpellings;
+}
+
+const Expr* AsInFile(const Expr* expr) {
+  if (!IsCells(expr)) return expr;
+  const Expr* text = BeforeMarks(Written(expr));
+  return IsRespelled(expr) ? text->args[1] : text;
+}
 
 const Expr* Written(const Expr* expr) { return IsCells(expr) ? expr->args[0] : expr; }
 
 const Expr* WrittenAsKey(const Expr* expr) {
-  return expr->type.marks == OpenMarks::kEither ? BeforeMarks(Written(expr)) : Written(expr);
+  return TraitsOf(expr->type).marks == OpenMarks::kEither ? BeforeMarks(Written(expr))
+                                                          : Written(expr);
 }
 
 Exprs PreferWritten(Exprs values) {
@@ -282,24 +238,42 @@ Exprs PreferWritten(Exprs values) {
 }
 
 const Expr* Presence(ExprPool& pool, const Expr* expr) {
-  return Undecoded(WithoutPlaceholders(pool, AsRead(Written(expr)), expr, kPresenceOps));
+  return Undecoded(WithoutPlaceholders(pool, AsRead(Written(expr)), expr, Op::kPresence,
+                                       Op::kUndecidedPresence));
 }
 
 const Expr* PresentKey(ExprPool& pool, const Expr* column) {
-  return WithoutPlaceholders(pool, WrittenAsKey(column), column, kKeyOps);
+  return WithoutPlaceholders(pool, WrittenAsKey(column), column, Op::kPresentKey,
+                             Op::kUndecidedKey);
 }
 
-bool IsUndecidedPresence(const Expr* expr) { return expr->op == kPresenceOps.undecided; }
+const Expr* DistinctValue(ExprPool& pool, const Expr* value) {
+  // In a text file, whole numbers are often codes, of which 007 and 7 are two.
+  const TextTraits traits = TraitsOf(value->type);
+  const bool as_written = value->type.is_exact_number() || traits.codes || traits.stands_for_values;
+  return as_written ? PresentKey(pool, value) : value;
+}
+
+void RequireValues(const Expr* column) {
+  if (column->type.problem && !column->literal) TypeError(column->type.problem->message);
+}
+
+const Expr* Orderable(ExprPool& pool, const Expr* column) { return Guard(pool, column, column); }
+
+const Expr* OrderableText(ExprPool& pool, const Expr* column) {
+  return Guard(pool, column, Written(column));
+}
 
 const Expr* KeepingPlaceholders(const Expr* expr) {
-  if (expr->op == kPresenceOps.without) return Undecoded(expr->args[0]);
-  return expr->op == kKeyOps.without ? expr->args[0] : Plainer(expr);
+  if (expr->op == Op::kPresence) return Undecoded(expr->args[0]);
+  return expr->op == Op::kPresentKey ? expr->args[0] : Plainer(expr);
 }
 
 const Expr* Plainer(const Expr* expr) {
-  if (IsUndecidedPresence(expr)) return Undecoded(AsRead(expr->args[0]));
-  if (expr->op == kKeyOps.undecided) return expr->args[0];
-  return BeforeOrderable(AsRead(expr));
+  if (expr->op == Op::kUndecidedPresence) return Undecoded(AsRead(expr->args[0]));
+  if (expr->op == Op::kUndecidedKey) return expr->args[0];
+  expr = AsRead(expr);
+  return expr->op == Op::kOrderable ? expr->args[0] : expr;
 }
 
 }  // namespace parshall

@@ -3,7 +3,6 @@
 // Columns of CSV and JSON files. They arrive as text, and a node parses the text only where a
 // check uses the value, so a bad cell spoils nothing else and the text is always at hand.
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,46 +13,9 @@
 
 namespace parshall {
 
+enum class OpenMarks : uint8_t;
+
 inline constexpr Failure kNotANumber{"not a number", true};
-
-enum class CellShape : uint8_t {
-  kInteger,
-  kLongInteger,
-  kPaddedInteger,
-  kFraction,
-  kBoolean,
-  kDate,
-  kTimestamp,
-  /// NA and its like. They say nothing about a column's type, and are missing unless that is text.
-  kPlaceholder,
-  kText,
-};
-
-CellShape ShapeOf(Text cell);
-bool IsPlaceholder(Text cell);
-bool IsDateOrTimestamp(Text cell);
-/// Whether it reads as a number, but is not written as numbers are: 007, 038.10 and 1E2.
-bool IsCode(Text cell);
-
-/// How many cells of a column have each shape.
-struct CellCounts {
-  std::array<int64_t, 9> counts{};
-
-  void Add(CellShape shape) { ++counts[static_cast<size_t>(shape)]; }
-  int64_t operator[](CellShape shape) const { return counts[static_cast<size_t>(shape)]; }
-  CellCounts& operator+=(const CellCounts& other);
-  int64_t numbers() const;
-  int64_t total() const;
-
-  /// The type that most cells have.
-  Type Likeliest() const;
-  /// The type that every cell has, which may be string.
-  Type Unanimous() const;
-  /// The same, where placeholders are nulls.
-  Type Fitting() const;
-  /// What a provisional guess comes to, once these cells have been seen.
-  Type Widen(const Type& guess) const;
-};
 
 /// The types that a provisional guess most often comes to, its own first.
 std::vector<Type> LikelyWidenings(const Type& guess);
@@ -65,6 +27,10 @@ using Widenings = std::map<uint64_t, Type>;
 /// `widenings` says better.
 const Expr* ParseCells(ExprPool& pool, const Expr* text, const Type& guess,
                        const Widenings& widenings);
+/// The same for a whole column, which may be written in a local way. `written` is the column of the
+/// source that has it as in the file.
+const Expr* ParseColumn(ExprPool& pool, const Expr* text, const Type& guess, int written,
+                        const Widenings& widenings);
 /// The same cells read as another type, if text can be read as that.
 std::optional<const Expr*> ReparseCells(ExprPool& pool, const Expr* cells, const Type& type);
 Kernel CellKernel(const Type& type);
@@ -72,19 +38,32 @@ Kernel CellKernel(const Type& type);
 Vector FittingValues(const Vector& cells, const Type& type, OpenMarks marks);
 
 bool IsCells(const Expr* expr);
+bool AreCellsOfNanos(const Expr* expr);
+/// Whether its values are parsed from other text than the file has, as those of 1,5 are.
+bool IsRespelled(const Expr* expr);
 /// The text behind parsed cells; anything else as it is.
 const Expr* Written(const Expr* expr);
-/// The same without faults, for telling cells apart: marks that may read both ways stay unread.
+/// The same, but never respelled.
+const Expr* AsInFile(const Expr* expr);
+/// As Written without faults, for telling cells apart: marks that may read both ways stay unread.
 const Expr* WrittenAsKey(const Expr* expr);
 /// Beside a string, a cell that looks like a number or a boolean is the text it was written as.
 Exprs PreferWritten(Exprs values);
-/// The cheapest node that is null exactly where `expr` is missing. A misfit cell is present,
-/// unless it is a placeholder.
+/// The cheapest node that is null exactly where `expr` is missing. A cell that does not parse is
+/// present, unless it is a placeholder. It is Op::kUndecidedPresence if later rows decide that.
 const Expr* Presence(ExprPool& pool, const Expr* expr);
 /// As WrittenAsKey, with nulls for the placeholders that are missing.
 const Expr* PresentKey(ExprPool& pool, const Expr* column);
-/// Whether it is a Presence that later rows decide, of a column that starts without a value.
-bool IsUndecidedPresence(const Expr* expr);
+/// What tells the values of `value` apart when they are counted.
+const Expr* DistinctValue(ExprPool& pool, const Expr* value);
+
+/// Throws if the values of a column are ambiguous.
+void RequireValues(const Expr* column);
+/// The same for a use of their order. What only later rows show is a fault of those rows.
+const Expr* Orderable(ExprPool& pool, const Expr* column);
+/// The same, but it gives what Written does.
+const Expr* OrderableText(ExprPool& pool, const Expr* column);
+
 /// The node that an earlier reading had in its place, for which a placeholder was a value.
 const Expr* KeepingPlaceholders(const Expr* expr);
 /// The node that gives the same results wherever `expr` gives any, if there is a plainer one.

@@ -9,8 +9,6 @@
 namespace parshall {
 namespace {
 
-constexpr std::string_view kMarksOp = "marks read";
-
 size_t CountDigits(std::string_view text) {
   return std::ranges::find_if_not(text, IsDigit) - text.begin();
 }
@@ -57,7 +55,7 @@ bool MayBeList(Text cell) {
   return cell.find(',') != Text::npos && Trim(cell).find_first_not_of("0123456789,") == Text::npos;
 }
 
-std::string DoubtOfMarks(const std::string& column) {
+std::string AmbiguityOfMarks(const std::string& column) {
   return Concat("the marks in the numbers of ", Quoted(column),
                 " may start a fraction or set off thousands; give the source setting decimal, as ",
                 "'.' or ','");
@@ -92,17 +90,6 @@ Vector ReadMarks(const Vector& cells, OpenMarks marks) {
              false);
   });
   return out;
-}
-
-const Expr* WithMarksRead(ExprPool& pool, const Expr* text, OpenMarks marks) {
-  if (marks == OpenMarks::kNone) return text;
-  return pool.Call(Concat(kMarksOp, marks == OpenMarks::kEither ? " either way" : ""),
-                   Kind::kString, {text},
-                   [marks](const Inputs& in) { return ReadMarks(*in[0], marks); });
-}
-
-const Expr* BeforeMarks(const Expr* text) {
-  return text->op.starts_with(kMarksOp) ? text->args[0] : text;
 }
 
 }  // namespace parshall

@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "parshall/expr/expr.h"
+#include "parshall/types/text_traits.h"
+#include "parshall/types/vector.h"
 
 namespace parshall {
 
@@ -27,16 +28,11 @@ bool MayHaveMarks(Text text, OpenMarks marks);
 /// Whether it has nothing but digits and commas, as 101,102 has.
 bool MayBeList(Text cell);
 /// For a use of a whole column in which some cell reads both ways.
-std::string DoubtOfMarks(const std::string& column);
+std::string AmbiguityOfMarks(const std::string& column);
 
 /// What a cell shows of its marks by itself. If they read one way, it writes the plain number.
 Marked ReadMarks(Text cell, OpenMarks marks, std::string* plain);
-/// The same for a column. A cell that reads both ways is a fault, and no misfit.
+/// The same for a column. A cell that reads both ways is a fault, and no parse error.
 Vector ReadMarks(const Vector& cells, OpenMarks marks);
-
-/// The node that does so.
-const Expr* WithMarksRead(ExprPool& pool, const Expr* text, OpenMarks marks);
-/// The text under such a node; anything else as it is.
-const Expr* BeforeMarks(const Expr* text);
 
 }  // namespace parshall

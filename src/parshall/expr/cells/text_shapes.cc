@@ -2,18 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 #include <string>
 #include <vector>
 
+#include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/number_marks.h"
-#include "parshall/expr/kernel.h"
 
 namespace parshall {
 namespace {
 
-constexpr std::string_view kOrderableOp = "orderable";
+Type NumberType(const CellCounts& cells) {
+  if (cells[CellShape::kFraction] > 0) return Kind::kDouble;
+  return cells[CellShape::kLongInteger] > 0 ? Type::Decimal(kMaxDigits, 0) : Kind::kBigInt;
+}
 
 /// Each digit as 9, up to the first letter.
 std::string DigitForm(Text cell) {
@@ -23,17 +27,11 @@ std::string DigitForm(Text cell) {
 }
 
 bool NamesMonth(Text cell) {
-  constexpr std::array<Text, 12> kMonths = {"january",   "february", "march",    "april",
-                                            "may",       "june",     "july",     "august",
-                                            "september", "october",  "november", "december"};
   int64_t words = 0;
   bool found = false;
   for (auto at = cell.begin(); (at = std::find_if(at, cell.end(), IsLetter)) != cell.end();) {
     const auto end = std::find_if_not(at, cell.end(), IsLetter);
-    const std::string word = Lower(Text(at, end));
-    found = found || (word.size() >= 3 && std::ranges::any_of(kMonths, [&](Text month) {
-                        return month.starts_with(word);
-                      }));
+    found = found || MonthNamed(Text(at, end));
     ++words;
     at = end;
   }
@@ -49,12 +47,9 @@ bool HasDayAndYear(Text cell) {
     numbers.emplace_back(at, end);
     at = end;
   }
-  const auto is_year = [](Text n) {
-    return n.size() == 4 && (n.starts_with("19") || n.starts_with("20"));
-  };
   if (!IsDigit(cell[0]) || numbers.size() < 2 || std::ranges::count(cell, ' ') > 5) return false;
-  if (!is_year(numbers[0])) {
-    const bool has_year = is_year(numbers[1]) || (numbers.size() > 2 && is_year(numbers[2]));
+  if (!IsYear(numbers[0])) {
+    const bool has_year = IsYear(numbers[1]) || (numbers.size() > 2 && IsYear(numbers[2]));
     return numbers[0].size() <= 2 && has_year && cell.find(' ') != Text::npos;
   }
   return numbers.size() > 2 && numbers[1].size() <= 2 && numbers[2].size() <= 2 &&
@@ -72,9 +67,7 @@ bool IsLocalDate(Text cell) {
 }
 
 bool IsAmount(Text cell) {
-  // A span as pandas writes it, and a number in groups of other than three.
-  if (cell.find(" days ") != Text::npos && cell.find(':') != Text::npos) return true;
-  if (MayBeList(cell)) return true;
+  if (MayBeList(cell)) return true;  // A number in groups of other than three.
   const size_t first = cell.find_first_of("0123456789");
   const size_t end = cell.find_last_of("0123456789") + 1;
   const Text number = cell.substr(first, end - first);
@@ -92,37 +85,18 @@ bool IsAmount(Text cell) {
   return before.size() == 4 && before.back() == ' ' && Upper(before) == before;  // EUR 5
 }
 
-/// 100:05:00 and -2:05:00 as a spreadsheet shows them, and 1 day, 2:05:00 as Python writes it.
-bool IsSpan(Text cell, Text form) {
-  if (cell.find(':') == Text::npos) return false;
-  const bool is_negative = form.starts_with('-');
-  const size_t first = is_negative ? 1 : 0;
-  const size_t end = form.find_first_not_of('9', first);
-  if (end == first) return false;
-  if (end == Text::npos)
-    return cell.find(" day, ") == form.size() || cell.find(" days, ") == form.size();
+/// 100:05:00 and -2:05:00 as a spreadsheet shows them, and 1 day, 2:05:00 as Python writes it, are
+/// clocks. 1 days 02:05:00, as pandas writes it, is an amount.
+std::optional<TextShape> ShapeOfSpan(Text cell, Text form) {
+  if (cell.find(':') == Text::npos) return std::nullopt;
+  const size_t first = form.starts_with('-') ? 1 : 0;
+  const size_t end = std::min(form.find_first_not_of('9', first), form.size());
   const Text rest = form.substr(end);
-  return (is_negative || end > 2) && (rest == ":99:99" || rest.starts_with(":99:99."));
-}
-
-Outcome<Text> IfInOrderAsText(Text cell) {
-  if (ShapeOf(cell) != CellShape::kText) return cell;
-  switch (TextShapeOf(cell)) {
-    case TextShape::kAmount:
-    case TextShape::kLooseClock:
-      return Failure{"an amount or a time that is text (CAST it to STRING to order it as that)"};
-    case TextShape::kLocalDate:
-      return Failure{"a date that the first rows lack (give the source setting date_format)"};
-    default:
-      return cell;
-  }
-}
-
-const Expr* Guard(ExprPool& pool, const Expr* column, const Expr* used) {
-  RequireValues(column);
-  if (!column->provisional || !column->type.is(Kind::kString)) return used;
-  return pool.Call(std::string(kOrderableOp), Kind::kString, {used},
-                   RowKernel<Text, Text>(IfInOrderAsText));
+  const bool has_days = rest.empty() && (cell.find(" day, ") == end || cell.find(" days, ") == end);
+  const bool has_hours =
+      (first > 0 || end > 2) && (rest == ":99:99" || rest.starts_with(":99:99."));
+  if (end > first && (has_days || has_hours)) return TextShape::kLooseClock;
+  return cell.find(" days ") == Text::npos ? std::nullopt : std::optional(TextShape::kAmount);
 }
 
 }  // namespace
@@ -139,28 +113,109 @@ TextShape TextShapeOf(Text cell) {
   if (cell.size() > kLongestValue || std::ranges::none_of(cell, IsDigit)) return TextShape::kWords;
   if (IsLocalDate(cell)) return TextShape::kLocalDate;
   const std::string form = DigitForm(cell);
-  if (form.starts_with("9:99") || IsSpan(cell, form)) return TextShape::kLooseClock;
+  if (form.starts_with("9:99")) return TextShape::kLooseClock;
   if (form.starts_with("99:99")) {
     return (cell.back() | 0x20) == 'm' ? TextShape::kLooseClock : TextShape::kClock;
   }
+  if (const std::optional<TextShape> shape = ShapeOfSpan(cell, form)) return *shape;
   if (IsAmount(cell)) return TextShape::kAmount;
   const bool is_word = cell.find(' ') == Text::npos && cell.find('.') != Text::npos &&
                        std::ranges::any_of(cell, IsLetter);
   return is_word ? TextShape::kCode : TextShape::kWords;
 }
 
-void RequireValues(const Expr* column) {
-  if (column->type.doubt && !column->literal) TypeError(column->type.doubt->message);
+std::optional<bool> ParseBoolean(Text cell) {
+  cell = Trim(cell);
+  if (EqualsIgnoreCase(cell, "true")) return true;
+  if (EqualsIgnoreCase(cell, "false")) return false;
+  return std::nullopt;
 }
 
-const Expr* Orderable(ExprPool& pool, const Expr* column) { return Guard(pool, column, column); }
-
-const Expr* OrderableText(ExprPool& pool, const Expr* column) {
-  return Guard(pool, column, Written(column));
+CellShape ShapeOf(Text cell) {
+  cell = Trim(cell);
+  const Text digits = cell.substr(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
+  if (!digits.empty() && digits.size() <= kMaxDigits && std::ranges::all_of(digits, IsDigit)) {
+    if (digits.size() > 18 && !ParseInteger(cell)) return CellShape::kLongInteger;
+    return digits.size() > 1 && digits[0] == '0' ? CellShape::kPaddedInteger : CellShape::kInteger;
+  }
+  if (ParseDouble(cell)) return CellShape::kFraction;
+  if (ParseDate(cell, DateSyntax::kStrict)) return CellShape::kDate;
+  if (ParseTimestamp(cell, DateSyntax::kStrict)) return CellShape::kTimestamp;
+  if (ParseBoolean(cell)) return CellShape::kBoolean;
+  return IsPlaceholder(cell) ? CellShape::kPlaceholder : CellShape::kText;
 }
 
-const Expr* BeforeOrderable(const Expr* text) {
-  return text->op == kOrderableOp ? text->args[0] : text;
+bool IsDateOrTimestamp(Text cell) {
+  const CellShape shape = ShapeOf(cell);
+  return shape == CellShape::kDate || shape == CellShape::kTimestamp;
+}
+
+bool IsYear(Text cell) {
+  return cell.size() == 4 && (cell.starts_with("19") || cell.starts_with("20"));
+}
+
+bool IsCode(Text cell) {
+  cell = Trim(cell);
+  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  const bool padded = cell.size() > 1 && cell[0] == '0' && IsDigit(cell[1]);
+  const bool bare_exponent =
+      cell.find_first_of("eE") != Text::npos && cell.find_first_of(".+-") == Text::npos;
+  return (padded || bare_exponent) && ParseDouble(cell);
+}
+
+bool IsPlaceholder(Text cell) {
+  cell = Trim(cell);
+  if (cell.size() > 6 || (!cell.empty() && IsDigit(cell.back()))) return false;
+  constexpr std::array<Text, 17> kWords = {"",    "-",    "--",     "–",    "—",    "?",
+                                           ".",   "na",   "n/a",    "n.a.", "#n/a", "<na>",
+                                           "nat", "null", "(null)", "none", "\\N"};
+  return std::ranges::any_of(kWords, [&](Text word) { return EqualsIgnoreCase(cell, word); });
+}
+
+CellCounts& CellCounts::operator+=(const CellCounts& other) {
+  std::ranges::transform(counts, other.counts, counts.begin(), std::plus());
+  return *this;
+}
+
+int64_t CellCounts::numbers() const {
+  using enum CellShape;
+  return (*this)[kInteger] + (*this)[kLongInteger] + (*this)[kPaddedInteger] + (*this)[kFraction];
+}
+
+int64_t CellCounts::total() const {
+  return std::accumulate(counts.begin(), counts.end(), int64_t{0});
+}
+
+Type CellCounts::Likeliest() const {
+  using enum CellShape;
+  const int64_t votes = total() - (*this)[kPlaceholder];
+  if (votes == 0) return Kind::kNull;
+  if (2 * numbers() >= votes) return NumberType(*this);
+  if (2 * (*this)[kBoolean] > votes) return Kind::kBoolean;
+  if (2 * ((*this)[kDate] + (*this)[kTimestamp]) < votes) return Kind::kString;
+  return (*this)[kTimestamp] > 0 ? Kind::kTimestamp : Kind::kDate;
+}
+
+Type CellCounts::Unanimous() const {
+  using enum CellShape;
+  const int64_t most = std::max({numbers() - (*this)[kPaddedInteger], (*this)[kBoolean],
+                                 (*this)[kDate] + (*this)[kTimestamp]});
+  return most == total() && most > 0 ? Likeliest() : Kind::kString;
+}
+
+Type CellCounts::Fitting() const {
+  CellCounts values = *this;
+  values.counts[static_cast<size_t>(CellShape::kPlaceholder)] = 0;
+  return values.Unanimous();
+}
+
+Type CellCounts::Widen(const Type& guess) const {
+  if (guess.is(Kind::kDate)) {
+    return (*this)[CellShape::kTimestamp] > 0 ? Kind::kTimestamp : Kind::kDate;
+  }
+  if (guess.is(Kind::kDecimal) && (*this)[CellShape::kFraction] == 0) return guess;
+  if (guess.is_number()) return NumberType(*this);
+  return Likeliest().is(Kind::kNull) ? Kind::kString : Likeliest();
 }
 
 }  // namespace parshall

@@ -8,7 +8,6 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
@@ -137,7 +136,7 @@ const Expr* DecimalArithmetic(ExprPool& pool, Operator op, const Expr* left, con
   if (!Divides(op) && type.scale == (op == '*' ? a.scale + b.scale : std::max(a.scale, b.scale))) {
     kernel = QuickDecimalKernel(op, a, b, type, std::move(kernel));
   }
-  const Expr* result = pool.Call({op}, type, args, std::move(kernel));
+  const Expr* result = pool.Call(std::string{op}, type, args, std::move(kernel));
   return op == 'd' ? Cast(pool, result, Kind::kBigInt) : result;
 }
 
@@ -153,10 +152,11 @@ const Expr* NumberArithmetic(ExprPool& pool, Operator op, Exprs args) {
   }
   const Type type = op == 'd' ? Kind::kBigInt : args[0]->type;
   if (args[0]->type.is(Kind::kDecimal)) return DecimalArithmetic(pool, op, args[0], args[1]);
-  if (args[0]->type.is_integer()) return pool.Call({op}, type, args, IntegerKernel(op, type));
+  if (args[0]->type.is_integer())
+    return pool.Call(std::string{op}, type, args, IntegerKernel(op, type));
   if (op == 'd') TypeError("type error: DIV takes integers or decimals");
   // A double holds these operations on floats closely enough to round to the right float.
-  return CastValues(pool, pool.Call({op}, Kind::kDouble, args, RealKernel(op)), type);
+  return CastValues(pool, pool.Call(std::string{op}, Kind::kDouble, args, RealKernel(op)), type);
 }
 
 const Expr* ShiftByMonths(ExprPool& pool, Operator op, const Expr* time, const Expr* months) {
@@ -167,7 +167,7 @@ const Expr* ShiftByMonths(ExprPool& pool, Operator op, const Expr* time, const E
     return Narrow(day * unit + FloorMod(at, unit), type.max_integer());
   };
   return pool.Call(
-      {op, 'm'}, type, {time, months},
+      std::string{op, 'm'}, type, {time, months},
       OfFiniteTimes(RowKernel<int64_t, int64_t, int64_t>(shift), {type, months->type}));
 }
 
@@ -180,14 +180,14 @@ const Expr* ScaleInterval(ExprPool& pool, Operator op, const Expr* interval, con
     if (!(std::abs(scaled) < 0x1p64)) return kOverflow;
     return Narrow(static_cast<Int128>(scaled), type.max_integer());
   };
-  return pool.Call({op, 'i'}, type, {interval, Coerce(pool, factor, Kind::kDouble)},
+  return pool.Call(std::string{op, 'i'}, type, {interval, Coerce(pool, factor, Kind::kDouble)},
                    RowKernel<int64_t, int64_t, double>(scale));
 }
 
 /// Null if the types have no such operation.
 const Expr* TimeArithmetic(ExprPool& pool, Operator op, const Expr* left, const Expr* right) {
   const auto plain = [&](const Type& type, const Expr* a, const Expr* b) {
-    return pool.Call({op}, type, {a, b},
+    return pool.Call(std::string{op}, type, {a, b},
                      OfFiniteTimes(IntegerKernel(op, type), {a->type, b->type}));
   };
   const auto instant = [&](const Expr* value) { return Coerce(pool, value, Kind::kTimestamp); };
@@ -242,7 +242,7 @@ const Expr* Negate(ExprPool& pool, const Expr* value, bool only_if_negative) {
     kernel =
         RowKernel<Int128, Int128>([=](Int128 v) { return only_if_negative && v >= 0 ? v : -v; });
   }
-  return pool.Call(only_if_negative ? "abs" : "negative", type, {value}, kernel);
+  return pool.Call(only_if_negative ? Op::kAbs : Op::kNegative, type, {value}, kernel);
 }
 
 template <class Compute>

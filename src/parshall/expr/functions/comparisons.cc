@@ -24,8 +24,6 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-enum class Relation : uint8_t { kEqual, kAtMost, kAtLeast };
-
 template <class T>
 Bits Within(const Vector& vector, T low, T high) {
   const std::span values(vector.data<T>(), vector.size());
@@ -37,26 +35,25 @@ Bits Within(const Vector& vector, T low, T high) {
   }
 }
 
-Kernel CompareKernel(Relation relation, Layout layout) {
+Kernel CompareKernel(Op relation, Layout layout) {
   if (layout == Layout::kInt64 || layout == Layout::kDouble) {
     return [=](const Inputs& in) {
       Bits holds(in[0]->size(), true);
-      if (relation != Relation::kAtMost) holds -= LessRows(layout, *in[0], *in[1]);
-      if (relation != Relation::kAtLeast) holds -= LessRows(layout, *in[1], *in[0]);
+      if (relation != Op::kAtMost) holds -= LessRows(layout, *in[0], *in[1]);
+      if (relation != Op::kAtLeast) holds -= LessRows(layout, *in[1], *in[0]);
       return Booleans(AllValid(in), std::move(holds));
     };
   }
   return WithLayout(layout, [relation]<class T>(T) {
     return RowKernel<bool, T, T>([relation](T a, T b) {
-      return (relation == Relation::kAtMost || !Less(a, b)) &&
-             (relation == Relation::kAtLeast || !Less(b, a));
+      return (relation == Op::kAtMost || !Less(a, b)) && (relation == Op::kAtLeast || !Less(b, a));
     });
   });
 }
 
 template <class T>
 const Expr* Range(ExprPool& pool, const Expr* value, T low, T high) {
-  std::string op = Concat("range ", KeyOf(low), " ", KeyOf(high));
+  Operation op(Op::kRange, {low, high});
   if constexpr (std::is_same_v<T, Int128>) {
     // These stand for no bound, and an integer of 128 bits can lie beyond them.
     constexpr auto kMost = static_cast<Int128>(~__uint128_t{0} >> 1);
@@ -71,22 +68,22 @@ const Expr* Range(ExprPool& pool, const Expr* value, T low, T high) {
 const Expr* Not(ExprPool& pool, const Expr* test) { return Apply(pool, "not", {test}); }
 
 /// Compares values with a constant of their own type.
-const Expr* CompareWithConstant(ExprPool& pool, Relation relation, const Expr* value,
+const Expr* CompareWithConstant(ExprPool& pool, Op relation, const Expr* value,
                                 const Scalar& constant) {
   if (const auto* integer = std::get_if<int64_t>(&constant)) {
-    return Range<int64_t>(pool, value, relation == Relation::kAtMost ? INT64_MIN : *integer,
-                          relation == Relation::kAtLeast ? INT64_MAX : *integer);
+    return Range<int64_t>(pool, value, relation == Op::kAtMost ? INT64_MIN : *integer,
+                          relation == Op::kAtLeast ? INT64_MAX : *integer);
   }
   const auto* real = std::get_if<double>(&constant);
   if (real != nullptr && std::isfinite(*real)) {
     // NaN is at least anything, so that is asked as "not below".
-    if (relation == Relation::kAtLeast) {
+    if (relation == Op::kAtLeast) {
       return Not(pool, Range(pool, value, -kInfinity, std::nextafter(*real, -kInfinity)));
     }
-    return Range(pool, value, relation == Relation::kAtMost ? -kInfinity : *real, *real);
+    return Range(pool, value, relation == Op::kAtMost ? -kInfinity : *real, *real);
   }
   const bool text = std::holds_alternative<std::string>(constant);
-  return text && relation == Relation::kEqual ? InSet(pool, value, {constant}) : nullptr;
+  return text && relation == Op::kEqual ? InSet(pool, value, {constant}) : nullptr;
 }
 
 ExactNumber ExactLiteral(const Expr* literal) {
@@ -104,12 +101,11 @@ const Expr* LongRange(ExprPool& pool, const Expr* number, const std::optional<Ex
   };
   if (number->type != Type::Decimal(kMaxDigits, 0) || !(is_long(low) || is_long(high)))
     return nullptr;
-  return pool.Call(
-      Concat("long range ", low ? low->ToString() : "", " ", high ? high->ToString() : ""),
-      Kind::kBoolean, {number}, RowKernel<bool, Int128>([low, high](Int128 value) {
-        const ExactNumber exact = ExactNumber::OfDecimal(value, 0);
-        return (!low || exact >= *low) && (!high || exact <= *high);
-      }));
+  return pool.Call({"long range", {low ? low->ToString() : "", high ? high->ToString() : ""}},
+                   Kind::kBoolean, {number}, RowKernel<bool, Int128>([low, high](Int128 value) {
+                     const ExactNumber exact = ExactNumber::OfDecimal(value, 0);
+                     return (!low || exact >= *low) && (!high || exact <= *high);
+                   }));
 }
 
 /// In columns that are mostly words, two numbers are still not put in the order of their text.
@@ -125,36 +121,35 @@ void RequireValuesBesideValues(const Exprs& args) {
     const auto* text = arg->literal ? std::get_if<std::string>(&*arg->literal) : nullptr;
     return text != nullptr && IsDateOrTimestamp(*text);
   };
-  const auto in_doubt = [](const Expr* arg) { return arg->type.doubt != nullptr; };
-  if (std::ranges::any_of(args, in_doubt) && std::ranges::any_of(args, is_date))
+  const auto is_ambiguous = [](const Expr* arg) { return arg->type.problem != nullptr; };
+  if (std::ranges::any_of(args, is_ambiguous) && std::ranges::any_of(args, is_date))
     std::ranges::for_each(args, RequireValues);
 }
 
-const Expr* Compare(ExprPool& pool, Relation relation, const Expr* left, const Expr* right) {
+const Expr* Compare(ExprPool& pool, Op relation, const Expr* left, const Expr* right) {
   if (left->literal && !right->literal) {
-    if (relation != Relation::kEqual) {
-      relation = relation == Relation::kAtMost ? Relation::kAtLeast : Relation::kAtMost;
+    if (relation != Op::kEqual) {
+      relation = relation == Op::kAtMost ? Op::kAtLeast : Op::kAtMost;
     }
     std::swap(left, right);
   }
   if (left->type.is_exact_number() && right->type.is_exact_number() && right->literal &&
       !IsNull(*right->literal)) {
     const std::optional<ExactNumber> bound = ExactLiteral(right);
-    return NumberInRange(pool, left, relation == Relation::kAtMost ? std::nullopt : bound,
-                         relation == Relation::kAtLeast ? std::nullopt : bound);
+    return NumberInRange(pool, left, relation == Op::kAtMost ? std::nullopt : bound,
+                         relation == Op::kAtLeast ? std::nullopt : bound);
   }
   Exprs args = {left, right};
   RequireValuesBesideValues(args);
-  args = CoerceAll(pool, relation == Relation::kEqual ? PreferWritten(args) : args);
+  args = CoerceAll(pool, relation == Op::kEqual ? PreferWritten(args) : args);
   // A time is at least some whole microsecond exactly if its own microsecond is.
-  if (std::ranges::any_of(args, HasNanos) &&
-      !(relation == Relation::kAtLeast && args[1]->literal)) {
+  if (std::ranges::any_of(args, HasNanos) && !(relation == Op::kAtLeast && args[1]->literal)) {
     return Compare(pool, relation, InNanos(pool, args[0]), InNanos(pool, args[1]));
   }
   const bool are_cells = std::ranges::all_of(args, IsCells);
-  if (relation != Relation::kEqual) args = {Orderable(pool, args[0]), Orderable(pool, args[1])};
-  if (relation != Relation::kEqual && args[0]->type.is(Kind::kString) && are_cells) {
-    if (relation == Relation::kAtLeast) std::swap(args[0], args[1]);
+  if (relation != Op::kEqual) args = {Orderable(pool, args[0]), Orderable(pool, args[1])};
+  if (relation != Op::kEqual && args[0]->type.is(Kind::kString) && are_cells) {
+    if (relation == Op::kAtLeast) std::swap(args[0], args[1]);
     return pool.Call("cell at most", Kind::kBoolean, args, RowKernel<bool, Text, Text>(CellAtMost));
   }
   if (args[1]->literal) {
@@ -162,12 +157,11 @@ const Expr* Compare(ExprPool& pool, Relation relation, const Expr* left, const E
       return test;
     }
   }
-  return pool.Call("compare " + std::to_string(static_cast<int>(relation)), Kind::kBoolean, args,
-                   CompareKernel(relation, args[0]->type.layout()));
+  return pool.Call(relation, Kind::kBoolean, args, CompareKernel(relation, args[0]->type.layout()));
 }
 
 const Expr* NullSafeEqual(ExprPool& pool, const Exprs& args) {
-  const Expr* equal = Compare(pool, Relation::kEqual, args[0], args[1]);
+  const Expr* equal = Compare(pool, Op::kEqual, args[0], args[1]);
   return pool.Call(
       "<=>", Kind::kBoolean, {equal, Presence(pool, args[0]), Presence(pool, args[1])},
       [](const Inputs& in) {
@@ -188,7 +182,7 @@ const Expr* In(ExprPool& pool, const Exprs& given) {
     if (args[i]->literal && !IsNull(*args[i]->literal)) {
       members.push_back(*args[i]->literal);
     } else {
-      tests.push_back(Compare(pool, Relation::kEqual, args[0], args[i]));
+      tests.push_back(Compare(pool, Op::kEqual, args[0], args[i]));
     }
   }
   tests[0] = InSet(pool, args[0], members);
@@ -196,7 +190,7 @@ const Expr* In(ExprPool& pool, const Exprs& given) {
 }
 
 void AddRelation(FunctionRegistry& registry, std::initializer_list<std::string_view> names,
-                 std::initializer_list<std::string_view> opposites, Relation relation) {
+                 std::initializer_list<std::string_view> opposites, Op relation) {
   registry.Add(names, 2, 2, [relation](ExprPool& pool, const Exprs& args) {
     return Compare(pool, relation, args[0], args[1]);
   });
@@ -226,8 +220,6 @@ const Expr* NumberInRange(ExprPool& pool, const Expr* number, const std::optiona
 }
 
 const Expr* InSet(ExprPool& pool, const Expr* value, const std::vector<Scalar>& members) {
-  std::string op = "in";
-  for (const Scalar& member : members) op += " " + KeyOf(member);
   Kernel kernel = WithLayout(value->type.layout(), [&]<class T>(T) {
     std::vector<Owned<T>> list;
     list.reserve(members.size());
@@ -250,19 +242,19 @@ const Expr* InSet(ExprPool& pool, const Expr* value, const std::vector<Scalar>& 
       });
     }
   });
-  return pool.Call(op, Kind::kBoolean, {value}, std::move(kernel));
+  return pool.Call({Op::kIn, members}, Kind::kBoolean, {value}, std::move(kernel));
 }
 
 void AddComparisons(FunctionRegistry& registry) {
-  AddRelation(registry, {"=", "=="}, {"<>", "!="}, Relation::kEqual);
-  AddRelation(registry, {"<="}, {">"}, Relation::kAtMost);
-  AddRelation(registry, {">="}, {"<"}, Relation::kAtLeast);
+  AddRelation(registry, {"=", "=="}, {"<>", "!="}, Op::kEqual);
+  AddRelation(registry, {"<="}, {">"}, Op::kAtMost);
+  AddRelation(registry, {">="}, {"<"}, Op::kAtLeast);
   registry.Add({"<=>", "equal_null"}, 2, 2, NullSafeEqual);
   registry.Add({"in"}, 2, kAnyNumber, In);
   registry.Add({"between"}, 3, 3, [](ExprPool& pool, const Exprs& args) {
     return Apply(pool, "and",
-                 {Compare(pool, Relation::kAtLeast, args[0], args[1]),
-                  Compare(pool, Relation::kAtMost, args[0], args[2])});
+                 {Compare(pool, Op::kAtLeast, args[0], args[1]),
+                  Compare(pool, Op::kAtMost, args[0], args[2])});
   });
 }
 

@@ -6,7 +6,6 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
-#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
 
@@ -50,7 +49,7 @@ const Expr* Connective(ExprPool& pool, Exprs args, bool decisive) {
     out.truth = decisive ? decided : ~decided;
     return out;
   };
-  return pool.Call(decisive ? "or" : "and", Kind::kBoolean, args, kernel, Calling::kLazy);
+  return pool.Call(decisive ? Op::kOr : Op::kAnd, Kind::kBoolean, args, kernel, Calling::kLazy);
 }
 
 /// Builds a result from the rows that each of several vectors supplies.
@@ -112,7 +111,7 @@ const Expr* CaseWhen(ExprPool& pool, Exprs args) {
     choice.Take(*in.back(), choice.open());
     return choice.Finish();
   };
-  return pool.Call("case", results[0]->type, args, kernel, Calling::kLazy);
+  return pool.Call(Op::kCase, results[0]->type, args, kernel, Calling::kLazy);
 }
 
 const Expr* CaseOf(ExprPool& pool, const Exprs& given) {
@@ -128,7 +127,7 @@ const Expr* Coalesce(ExprPool& pool, const Exprs& given) {
     for (const Vector* arg : in) choice.Take(*arg, ~arg->Null());
     return choice.Finish();
   };
-  return pool.Call("coalesce", args[0]->type, args, kernel, Calling::kLazy);
+  return pool.Call(Op::kCoalesce, args[0]->type, args, kernel, Calling::kLazy);
 }
 
 const Expr* Extreme(ExprPool& pool, const Exprs& given, bool greatest) {
@@ -149,13 +148,13 @@ const Expr* Extreme(ExprPool& pool, const Exprs& given, bool greatest) {
       });
     });
   };
-  return pool.Call(greatest ? "greatest" : "least", args[0]->type, args, kernel,
+  return pool.Call(greatest ? Op::kGreatest : Op::kLeast, args[0]->type, args, kernel,
                    Calling::kSeesNulls);
 }
 
 const Expr* IsNotNull(ExprPool& pool, const Exprs& args) {
   return pool.Call(
-      "isnotnull", Kind::kBoolean, {Presence(pool, args[0])},
+      Op::kIsNotNull, Kind::kBoolean, {Presence(pool, args[0])},
       [](const Inputs& in) { return Booleans(Bits(in[0]->size(), true), in[0]->valid); },
       Calling::kSeesNulls);
 }

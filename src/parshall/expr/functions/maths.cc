@@ -38,7 +38,7 @@ const Expr* Round(ExprPool& pool, const Exprs& args, Rounding mode) {
     }
     places = static_cast<int>(std::clamp<int64_t>(*given, -400, 400));
   }
-  const std::string op = "round " + std::to_string(places * 8 + static_cast<int>(mode));
+  const Operation op("round", {int64_t{places} * 8 + static_cast<int>(mode)});
   if (type.is_floating()) {
     const auto round = [=](double v) { return RoundReal(v, places, mode); };
     return CastValues(pool, pool.Call(op, kDouble, {value}, RowKernel<double, double>(round)),

@@ -51,7 +51,7 @@ const Expr* IsStructEmpty(ExprPool& pool, const Exprs& args) {
     TypeError(
         Concat("type error: expected a struct, but ", value->text, " is ", value->type.ToString()));
   }
-  return pool.Call("is_struct_empty", Kind::kBoolean, {Written(value)},
+  return pool.Call(Op::kIsStructEmpty, Kind::kBoolean, {Written(value)},
                    IsCells(value) ? RowKernel<bool, Text>(JsonIsEmpty) : StructIsEmpty);
 }
 
@@ -135,7 +135,7 @@ Vector FieldOf(const Vector& parent, size_t index) {
 }
 
 const Expr* StructField(ExprPool& pool, const Expr* parent, int index) {
-  return pool.Call("field " + std::to_string(index), (*parent->type.fields)[index].type, {parent},
+  return pool.Call({Op::kField, {int64_t{index}}}, (*parent->type.fields)[index].type, {parent},
                    [index](const Inputs& in) { return FieldOf(*in[0], index); });
 }
 
@@ -149,7 +149,7 @@ const Expr* JsonMember(ExprPool& pool, const Expr* cells, const std::string& nam
     };
     return JsonScanner().Scan(json, JsonKind::kObject, visit) ? found : kNotAnObject;
   };
-  return pool.Call("member " + name, Kind::kString, {Written(cells)},
+  return pool.Call({Op::kMember, {name}}, Kind::kString, {Written(cells)},
                    RowKernel<std::string, Text>(member));
 }
 

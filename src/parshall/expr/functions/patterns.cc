@@ -13,7 +13,7 @@ namespace parshall {
 namespace {
 
 const Expr* Match(ExprPool& pool, const Expr* text, const std::string& pattern) {
-  return CallWith(pool, "rlike " + pattern, {Kind::kString}, Kind::kBoolean, {text},
+  return CallWith(pool, {Op::kMatch, {pattern}}, {Kind::kString}, Kind::kBoolean, {text},
                   [matcher = std::make_shared<const Matcher>(pattern)](const Inputs& in) {
                     return Booleans(in[0]->valid, matcher->Search(*in[0]));
                   });
@@ -48,7 +48,7 @@ const Expr* Like(ExprPool& pool, const Exprs& args) {
 
 /// Runs an RE2 function whose result is text. Java's `$` also matches before a last line break,
 /// which RE2 cannot say, so such a row is an error and not a wrong answer.
-const Expr* Rewrite(ExprPool& pool, const std::string& op, const Expr* text, const Pattern& pattern,
+const Expr* Rewrite(ExprPool& pool, const Operation& op, const Expr* text, const Pattern& pattern,
                     std::function<Vector(const Vector&)> rewrite) {
   return CallWith(pool, op, {Kind::kString}, Kind::kString, {text},
                   [rewrite = std::move(rewrite), dollar = pattern.has_dollar](const Inputs& in) {
@@ -72,8 +72,8 @@ const Expr* RegexpExtract(ExprPool& pool, const Exprs& args) {
     TypeError("the group must be a constant from 0 to " + std::to_string(pattern.groups));
   }
   const arrow::compute::ExtractRegexOptions options(Concat("(?P<g0>", ToRe2(pattern.root), ")"));
-  return Rewrite(pool, Concat("regexp_extract ", std::to_string(*group), " ", *source), args[0],
-                 pattern, [options, group = *group](const Vector& texts) {
+  return Rewrite(pool, {"regexp_extract", {*group, *source}}, args[0], pattern,
+                 [options, group = *group](const Vector& texts) {
                    const ArrayPtr groups = CallArrow("extract_regex", texts, &options);
                    Vector found = Wrap(groups->child_data[group]);
                    found.valid &= Wrap(groups).valid;
@@ -113,7 +113,7 @@ const Expr* RegexpReplace(ExprPool& pool, const Exprs& args) {
   }
   const arrow::compute::ReplaceSubstringOptions options(
       ToRe2(pattern.root), ReplacementToRe2(*replacement, pattern.groups));
-  return Rewrite(pool, Concat("regexp_replace ", KeyOf(*source), *replacement), args[0], pattern,
+  return Rewrite(pool, {"regexp_replace", {KeyOf(*source) + *replacement}}, args[0], pattern,
                  [options](const Vector& texts) {
                    return Decode(Wrap(CallArrow("replace_substring_regex", texts, &options)),
                                  Kind::kString);

@@ -32,7 +32,7 @@ const Expr* Length(ExprPool& pool, const Exprs& args, bool in_bytes) {
   if (in_bytes || binary) {
     return CallWith(pool, "octet_length", {binary ? Kind::kBinary : kString}, kInt, args, bytes);
   }
-  return CallWith(pool, "length", {kString}, kInt, args, [=](const Inputs& in) {
+  return CallWith(pool, Op::kLength, {kString}, kInt, args, [=](const Inputs& in) {
     const Text whole = EndToEnd(*in[0]);
     if (whole.empty()) return characters(in);
     if (IsAscii(whole)) return bytes(in);

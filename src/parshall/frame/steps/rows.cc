@@ -103,7 +103,7 @@ class Limit final : public Step {
 }  // namespace
 
 std::optional<int> PassedColumn(const Expr* expr) {
-  return (expr->op == kDecodeOp ? expr->args[0] : expr)->input;
+  return (expr->op == Op::kDecode ? expr->args[0] : expr)->input;
 }
 
 Chunk Project(const Bound& columns, const Chunk& chunk, const Wanted& wanted) {

@@ -28,8 +28,8 @@ class Scan final : public Step {
 
   Stage Start(Action& /*action*/, Stage /*input*/, const Wanted& wanted) const override {
     for (const int column : wanted) {
-      const std::shared_ptr<const Doubt>& doubt = source_->schema()[column].type.doubt;
-      if (doubt && !doubt->spares_text) throw Error(ErrorKind::kData, doubt->message);
+      const Type& type = source_->schema()[column].type;
+      if (type.is_unusable()) throw Error(ErrorKind::kData, type.problem->message);
     }
     const auto open =
         [this, columns = std::vector(wanted.begin(), wanted.end())](int64_t partition) -> Pull {
@@ -79,7 +79,8 @@ Plan ScanOf(std::shared_ptr<const Source> source, std::vector<std::string> paths
   for (const Field& field : source->schema()) {
     const auto column = static_cast<int>(plan.fields.size());
     plan.fields.push_back(arrow::field(field.name, Workable(source->arrow_type(column))));
-    if (field.type.doubt && field.type.doubt->spares_text) plan.doubts[column] = field.type.doubt;
+    if (field.type.problem && field.type.problem->spares_text)
+      plan.problems[column] = field.type.problem;
   }
   plan.steps = {std::make_shared<Scan>(std::move(source), std::move(paths))};
   return plan;

@@ -30,7 +30,7 @@ void WriteGuess(const Guess& guess, std::string& bytes) {
   WriteBytes(guess.name, bytes);
   WriteBytes(guess.cells, bytes);
   WriteBytes(guess.texts, bytes);
-  WriteBytes(guess.doubt, bytes);
+  WriteBytes(guess.problem, bytes);
   for (const int64_t count : {guess.objects, guess.arrays, guess.strings, guess.wide_integers,
                               guess.codes, guess.nanos}) {
     WriteBytes(count, bytes);
@@ -51,7 +51,7 @@ void ReadGuess(std::string_view& bytes, Guess& guess, int depth = 0) {
   ReadBytes(bytes, guess.name);
   ReadBytes(bytes, guess.cells);
   ReadBytes(bytes, guess.texts);
-  ReadBytes(bytes, guess.doubt);
+  ReadBytes(bytes, guess.problem);
   for (int64_t* count : {&guess.objects, &guess.arrays, &guess.strings, &guess.wide_integers,
                          &guess.codes, &guess.nanos}) {
     ReadBytes(bytes, *count);

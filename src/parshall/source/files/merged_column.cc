@@ -183,7 +183,7 @@ class MergingReader final : public PartitionReader {
 }  // namespace
 
 void MergedColumn::Add(const arrow::Field& field, const std::string& path) {
-  if (type_.doubt) return;
+  if (type_.problem) return;
   const ArrowTypePtr own = WithExtensions(field);
   const bool replaces = !arrow_type_ || (StorageOf(*own) && WhyUnreadable(TypeFromArrow(*own)));
   ArrowTypePtr merged = replaces ? own : Merged(arrow_type_, own);
@@ -207,7 +207,7 @@ std::unique_ptr<PartitionReader> WithMergedFields(std::unique_ptr<PartitionReade
     const int column = SchemaColumn(schema, columns[i]);
     if (column >= std::ssize(schema)) continue;
     const Type& type = schema[column].type;
-    if (type.stored && !type.guessed && (type.is_opaque() || type.is(Kind::kString))) {
+    if (type.stored && !type.is_guessed() && (type.is_opaque() || type.is(Kind::kString))) {
       types.emplace_back(i, type);
     }
   }

@@ -8,8 +8,9 @@
 
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/source/text/column.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 
@@ -46,14 +47,13 @@ std::map<std::string, FolderValues> ValuesByKey(const std::vector<InputFile>& fi
 
 Type FolderType(const std::string& key, const FolderValues& values, const ReadOptions& options) {
   const DeclaredType* declared = EntryFor(options.cells.types, key);
-  Type type = declared != nullptr ? TypeOf(*declared) : values.cells.Unanimous();
-  type.guessed = true;
+  Type type = declared != nullptr ? TypeOf(*declared) : Guessed(values.cells.Unanimous());
   // A writer that has another name for null means the word.
   if (declared == nullptr && values.has_word && !values.has_null) {
-    type.doubt = std::make_shared<Doubt>(
-        Doubt{Concat("the folder ", Quoted(Concat(key, "=", kNullWord)),
-                     " may hold nulls, as DuckDB up to 1.4 writes them, or that word; in the ",
-                     "suite's source, say null_values: ['NULL'], or string in types")});
+    type.SetProblem(
+        Concat("the folder ", Quoted(Concat(key, "=", kNullWord)),
+               " may hold nulls, as DuckDB up to 1.4 writes them, or that word; in the ",
+               "suite's source, say null_values: ['NULL'], or string in types"));
   }
   return type;
 }

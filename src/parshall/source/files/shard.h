@@ -43,8 +43,4 @@ struct Shard {
   ReadOptions options;
 };
 
-/// Guesses included. Named partitions store the bytes, so later releases must read them.
-std::string SchemaToBytes(const Schema& schema);
-Schema SchemaFromBytes(std::string_view bytes);
-
 }  // namespace parshall

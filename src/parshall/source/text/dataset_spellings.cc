@@ -13,13 +13,13 @@ namespace {
 std::pair<std::string, std::string> RemarkOn(const Spelling& spelling) {
   const std::string& pattern = spelling.date_pattern;
   const std::string left = ", so they are text and not dates; give the source setting date_format";
-  switch (spelling.doubt) {
-    case DateDoubt::kOrder:
+  switch (spelling.ambiguity) {
+    case DateAmbiguity::kOrder:
       return {"dates", Concat("are ambiguous, as the day or the month may come first", left, ": ",
                               pattern, " or ", MonthFirst(pattern))};
-    case DateDoubt::kBothOrders:
+    case DateAmbiguity::kBothOrders:
       return {"dates", "have the day first in some rows and the month in others" + left};
-    case DateDoubt::kCentury:
+    case DateAmbiguity::kCentury:
       return {"dates",
               Concat("are ambiguous, as their year has two digits", left, ", such as M/d/yy")};
     default:
@@ -45,12 +45,12 @@ void SettleDates(const std::vector<Spellings*>& files) {
   }
   for (Spellings* file : files) {
     for (auto& [column, spelling] : *file) {
-      if (spelling.doubt != DateDoubt::kOrder) continue;
+      if (spelling.ambiguity != DateAmbiguity::kOrder) continue;
       const std::string month_first = MonthFirst(spelling.date_pattern);
       const auto& known = of_column.contains(column) ? of_column[column] : of_any;
       if (known.contains(spelling.date_pattern) == known.contains(month_first)) continue;
       if (known.contains(month_first)) spelling.date_pattern = month_first;
-      spelling.doubt = DateDoubt::kNone;
+      spelling.ambiguity = DateAmbiguity::kNone;
     }
     for (const auto& [column, patterns] : of_column) {
       Spelling& spelling = (*file)[column];
@@ -74,7 +74,7 @@ void SettleNumbers(const std::vector<Spellings*>& files, const ShownMarks& shown
   }
 }
 
-std::string DoubtOfDates(const Spelling& spelling, const std::string& column) {
+std::string AmbiguityOfDates(const Spelling& spelling, const std::string& column) {
   return Concat("the dates in ", Quoted(column), " ", RemarkOn(spelling).second);
 }
 

@@ -27,7 +27,7 @@ using ShownMarks = std::map<std::pair<int, char>, std::set<char>>;
 void SettleNumbers(const std::vector<Spellings*>& files, const ShownMarks& shown);
 
 /// Why a column's dates are left as text.
-std::string DoubtOfDates(const Spelling& spelling, const std::string& column);
+std::string AmbiguityOfDates(const Spelling& spelling, const std::string& column);
 
 /// What was guessed, and what could not be.
 std::vector<std::string> NotesOn(const std::vector<Spellings*>& files, const Schema& schema);

@@ -10,6 +10,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/types/arrow_vector.h"
+#include "parshall/types/text_traits.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {
@@ -38,7 +39,7 @@ int64_t CountOf(const Guess& guess, TextShape shape) {
 }
 
 /// Why a column of text cannot stand for the values that most of its cells show.
-std::string DoubtOfText(const Guess& guess) {
+std::string AmbiguityOfText(const Guess& guess) {
   using enum CellShape;
   const CellCounts& cells = guess.cells;
   const auto fill = [&](TextShape shape, int64_t others) {
@@ -64,21 +65,21 @@ std::string DoubtOfText(const Guess& guess) {
 }
 
 Type AsGuessed(Type type, const Guess& guess) {
-  type.guessed = true;
+  TextTraits traits;
   // Whole numbers need no such mark, as 007 is a key of its own anyway.
-  type.codes = guess.strings > 0 ||
-               (type.is(Kind::kDouble) && guess.codes + CountOf(guess, TextShape::kCode) > 0);
-  type.nanos = guess.nanos > 0;
-  Doubt doubt{guess.doubt};
-  if (guess.doubt.empty() && type.is(Kind::kString)) doubt = {DoubtOfText(guess), true};
+  traits.codes = guess.strings > 0 ||
+                 (type.is(Kind::kDouble) && guess.codes + CountOf(guess, TextShape::kCode) > 0);
+  traits.nanos = guess.nanos > 0;
+  const bool is_text = guess.problem.empty() && type.is(Kind::kString);
+  const std::string problem = is_text ? AmbiguityOfText(guess) : guess.problem;
+  if (!problem.empty()) type.SetProblem(problem, /*spares_text=*/is_text);
   const int64_t placeholders = guess.cells[CellShape::kPlaceholder];
   const int64_t votes = guess.cells.total() - placeholders;
   const int64_t values = CountOf(guess, TextShape::kTruth) + CountOf(guess, TextShape::kClock);
-  type.stands_for_values =
-      votes > 0 ? type.is(Kind::kString) && (!doubt.message.empty() || values == votes)
+  traits.stands_for_values =
+      votes > 0 ? type.is(Kind::kString) && (!problem.empty() || values == votes)
                 : placeholders > 0 && CountOf(guess, TextShape::kSurelyNull) == placeholders;
-  if (!doubt.message.empty()) type.doubt = std::make_shared<Doubt>(std::move(doubt));
-  return type;
+  return Guessed(std::move(type), traits);
 }
 
 }  // namespace
@@ -115,7 +116,7 @@ void Guess::Merge(const Guess& other) {
   arrays += other.arrays;
   strings += other.strings;
   wide_integers += other.wide_integers;
-  if (doubt.empty()) doubt = other.doubt;
+  if (problem.empty()) problem = other.problem;
   for (const Guess& element : other.elements) Element().Merge(element);
   for (const Guess& member : other.members) Member(member.name).Merge(member);
 }

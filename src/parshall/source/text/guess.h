@@ -7,7 +7,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/types/type.h"
 
@@ -29,8 +28,8 @@ struct Guess {
   int64_t strings = 0;
   /// The integers from 2^53 up, which a double may round.
   int64_t wide_integers = 0;
-  /// Why it cannot be used, as Doubt::message has it; empty if it can.
-  std::string doubt;
+  /// Why it cannot be used, as ColumnProblem::message has it; empty if it can.
+  std::string problem;
   std::vector<Guess> members;
   /// Of the arrays: none, or one for all.
   std::vector<Guess> elements;

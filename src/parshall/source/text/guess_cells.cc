@@ -5,6 +5,7 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/number_marks.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/source/text/workbook.h"
 
 namespace parshall {
@@ -35,7 +36,7 @@ struct Marks {
   bool are_numbers() const {
     return 2 * (integers() + points + commas + lone_commas + lone_points + spaced + stored) > votes;
   }
-  /// Between semicolons, a comma is so usual in numbers that only a sure list raises the doubt.
+  /// Between semicolons, a comma is so usual in numbers that only a sure list makes it ambiguous.
   bool MayBeLists(char delimiter) const {
     const bool all = like_lists == points + commas + lone_commas + lone_points + spaced;
     return like_lists > 0 && all && (lists > 0 || (delimiter != ';' && delimiter != '\n'));
@@ -74,7 +75,7 @@ char DecimalOf(const std::vector<Marks>& columns, char delimiter) {
   bool points = false;
   bool commas = false;
   for (const Marks& column : columns) {
-    // Between commas they only put another column's points in doubt, and settle nothing.
+    // Between commas they only make another column's points ambiguous, and settle nothing.
     if (column.MayBeLists(delimiter) && delimiter != ',') continue;
     points = points || (column.are_numbers() && column.points > column.commas);
     commas = commas || (column.are_numbers() && column.commas > column.points);
@@ -102,15 +103,15 @@ void GuessNumbers(const Marks& column, char of_file, char delimiter, Spelling* s
   spelling->decimal = DecimalOf(column, of_file, delimiter);
   spelling->delimiter = delimiter;
   spelling->may_be_lists = column.MayBeLists(delimiter);
-  const int64_t in_doubt = column.lone_commas + column.lone_points;
+  const int64_t ambiguous = column.lone_commas + column.lone_points;
   if (spelling->decimal == ',') {
     spelling->numbers = NumberStyle::kComma;
-    spelling->guessed = column.commas + in_doubt + column.spaced > 0;
-  } else if (spelling->decimal == 0 && (column.spaced == 0 || in_doubt + column.commas > 0)) {
-    // A sheet's own numbers have points, which its later rows must not be doubted for.
-    if (delimiter != kSheetDelimiter || in_doubt + column.commas > 0)
+    spelling->guessed = column.commas + ambiguous + column.spaced > 0;
+  } else if (spelling->decimal == 0 && (column.spaced == 0 || ambiguous + column.commas > 0)) {
+    // A sheet's own numbers have points, which must not make its later rows ambiguous.
+    if (delimiter != kSheetDelimiter || ambiguous + column.commas > 0)
       spelling->marks = OpenMarks::kEither;
-    spelling->guessed = in_doubt > 0;
+    spelling->guessed = ambiguous > 0;
   } else if (column.grouped + column.lone_commas + column.spaced > column.long_integers) {
     spelling->numbers = NumberStyle::kGrouped;
     spelling->guessed = true;
@@ -133,7 +134,7 @@ Marks MarksOfSheet(const Marks& all, const CellSample& stored_as_text) {
 }
 
 int64_t CountDates(std::span<const std::string> cells, const std::string& pattern) {
-  const DatePattern dates(pattern);
+  const DatePattern dates = DatePattern::Lenient(pattern);
   std::string room;
   return std::ranges::count_if(cells,
                                [&](const std::string& cell) { return dates.ToIso(cell, &room); });
@@ -149,8 +150,8 @@ void GuessDates(const CellSample& cells, int64_t votes, Spelling* spelling) {
     const bool two_ways = pattern[0] == 'd' && pattern[3] != 'M';
     if (CountDates(few, pattern) == 0 && (!two_ways || CountDates(few, MonthFirst(pattern)) == 0))
       continue;
-    const DatePattern first(pattern);
-    const DatePattern second(two_ways ? MonthFirst(pattern) : pattern);
+    const DatePattern first = DatePattern::Lenient(pattern);
+    const DatePattern second = DatePattern::Lenient(two_ways ? MonthFirst(pattern) : pattern);
     // By which of the two read a cell.
     std::array<int64_t, 4> fits{};
     std::string room;
@@ -162,9 +163,9 @@ void GuessDates(const CellSample& cells, int64_t votes, Spelling* spelling) {
     *spelling = {.date_pattern = fits[2] > fits[1] ? MonthFirst(pattern) : pattern,
                  .guessed = true};
     // Nobody puts the month first between points.
-    if (two_ways && more == 0 && pattern[1] != '.') spelling->doubt = DateDoubt::kOrder;
-    if (fewer * 10 > more) spelling->doubt = DateDoubt::kBothOrders;
-    if (pattern == "d/M/yy") spelling->doubt = DateDoubt::kCentury;
+    if (two_ways && more == 0 && pattern[1] != '.') spelling->ambiguity = DateAmbiguity::kOrder;
+    if (fewer * 10 > more) spelling->ambiguity = DateAmbiguity::kBothOrders;
+    if (pattern == "d/M/yy") spelling->ambiguity = DateAmbiguity::kCentury;
     return;
   }
 }
@@ -243,7 +244,7 @@ void GuessCells(std::vector<CellSample> columns, char delimiter, const ReadOptio
     }
     // Whichever order it turns out to be, these are dates then.
     Spelling settled = spelling;
-    if (settled.doubt == DateDoubt::kOrder) settled.doubt = DateDoubt::kNone;
+    if (settled.ambiguity == DateAmbiguity::kOrder) settled.ambiguity = DateAmbiguity::kNone;
     CountCells(columns[i], settled, &column);
     // Like JSON's strings, fractions that a sheet holds as text are keys as they are written.
     if (!stored_as_text.empty() && !spelling.changes_cells() && marks[i].stored == 0)

@@ -15,7 +15,7 @@ std::string_view UnlikeThousands(std::string_view number, std::string* room) {
 
 Respeller::Respeller(const Spelling& spelling, std::vector<std::string> null_values)
     : numbers_(spelling.numbers), null_values_(std::move(null_values)) {
-  if (spelling.reads_dates()) dates_.emplace(spelling.date_pattern);
+  if (spelling.reads_dates()) dates_ = DatePattern::Lenient(spelling.date_pattern);
 }
 
 std::optional<std::string_view> Respeller::Respell(std::string_view cell, std::string* room) const {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "parshall/base/arrow_fwd.h"
-#include "parshall/source/text/date_pattern.h"
-#include "parshall/types/type.h"
+#include "parshall/expr/date_pattern.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 
@@ -24,7 +24,7 @@ enum class NumberStyle : uint8_t {
 };
 
 /// Why a column of dates is left as text.
-enum class DateDoubt : uint8_t {
+enum class DateAmbiguity : uint8_t {
   kNone,
   /// Every date reads both ways. Other dates of the dataset may settle it.
   kOrder,
@@ -35,9 +35,9 @@ enum class DateDoubt : uint8_t {
 /// How one file writes one column.
 struct Spelling {
   NumberStyle numbers = NumberStyle::kPlain;
-  /// In doubt, it is the one with the day first.
+  /// If that is ambiguous, it is the one with the day first.
   std::string date_pattern;
-  DateDoubt doubt = DateDoubt::kNone;
+  DateAmbiguity ambiguity = DateAmbiguity::kNone;
   /// Whether the cells, and not the suite or a mere habit, are why it is read so.
   bool guessed = false;
   /// Of numbers that are not respelled.
@@ -45,10 +45,10 @@ struct Spelling {
   /// The decimal mark that its cells or the file's others show, and the delimiter between them.
   char decimal = 0;
   char delimiter = 0;
-  /// As Type has it.
+  /// As TextTraits has it.
   bool may_be_lists = false;
 
-  bool reads_dates() const { return !date_pattern.empty() && doubt == DateDoubt::kNone; }
+  bool reads_dates() const { return !date_pattern.empty() && ambiguity == DateAmbiguity::kNone; }
   bool changes_cells() const { return numbers != NumberStyle::kPlain || reads_dates(); }
 };
 

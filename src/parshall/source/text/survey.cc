@@ -7,16 +7,17 @@
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/number_marks.h"
+#include "parshall/expr/cells/text_shapes.h"
 
 namespace parshall {
 namespace {
 
-/// A frame's column has one type for every cell, so it cannot leave the doubt to its rows.
+/// A frame's column has one type for every cell, so it cannot leave the ambiguity to its rows.
 void AddEveryCell(const Vector& text, OpenMarks marks, Guess* guess) {
   const Vector cells = ReadMarks(text, marks);
   cells.valid.ForEach([&](int64_t row) { guess->AddCell(cells.at<Text>(row)); });
   if (cells.faults.empty()) return;
-  guess->doubt = DoubtOfMarks(guess->name);
+  guess->problem = AmbiguityOfMarks(guess->name);
   guess->cells.Add(CellShape::kText);
 }
 
@@ -41,8 +42,8 @@ void TextSurvey::Add(FileSet::File& file, const FileContents& contents,
     surely_named_.insert(columns.begin(), columns.end());
     return;
   }
-  Header& header = doubted_headers_[{columns.begin(), columns.end()}];
-  if (header.files++ == 0) header.doubt = Concat(file.input.path, ", ", contents.header_doubt);
+  Header& header = ambiguous_headers_[{columns.begin(), columns.end()}];
+  if (header.files++ == 0) header.ambiguity = Concat(file.input.path, ", ", contents.header_doubt);
 }
 
 void TextSurvey::Settle(FileSet& set, Inspection inspection, const Poll& poll) {
@@ -69,16 +70,16 @@ void TextSurvey::Settle(FileSet& set, Inspection inspection, const Poll& poll) {
 /// No two files start with the same row, so a line that heads them all is a header.
 void TextSurvey::SettleHeaders(FileSet& set) const {
   const Header* rarest = nullptr;
-  for (const auto& [columns, header] : doubted_headers_) {
+  for (const auto& [columns, header] : ambiguous_headers_) {
     const auto is_named = [this](int column) { return surely_named_.contains(column); };
     const bool is_known = 2 * std::ranges::count_if(columns, is_named) > std::ssize(columns);
-    if (is_known || (header.files > 1 && doubted_headers_.size() == 1)) continue;
+    if (is_known || (header.files > 1 && ambiguous_headers_.size() == 1)) continue;
     if (rarest == nullptr || header.files < rarest->files) rarest = &header;
   }
   if (rarest == nullptr) return;
   // Among several files, a suite that names a column bears out only some file's header.
-  if (set.files.size() > 1) throw Error(ErrorKind::kData, rarest->doubt);
-  set.header_doubt = rarest->doubt;
+  if (set.files.size() > 1) throw Error(ErrorKind::kData, rarest->ambiguity);
+  set.header_doubt = rarest->ambiguity;
 }
 
 void TextSurvey::SettleType(FileSet& set, int index, bool exact,
@@ -86,35 +87,37 @@ void TextSurvey::SettleType(FileSet& set, int index, bool exact,
   const auto& [guess, marks] = columns_[index];
   Type& type = set.schema[index].type;
   type = exact ? guess.ToExactType() : guess.ToType();
+  TextTraits traits = *type.text;
   for (Spellings* file : spellings) {
     const auto found = file->find(index);
     if (found == file->end()) continue;
-    if (found->second.doubt != DateDoubt::kNone) {
+    if (found->second.ambiguity != DateAmbiguity::kNone) {
       type.kind = Kind::kString;
-      type.stands_for_values = true;
-      if (guess.doubt.empty())
-        type.doubt = std::make_shared<Doubt>(Doubt{DoubtOfDates(found->second, guess.name), true});
+      traits.stands_for_values = true;
+      if (guess.problem.empty())
+        type.SetProblem(AmbiguityOfDates(found->second, guess.name), /*spares_text=*/true);
     } else if (exact && type.is(Kind::kString)) {
       file->erase(found);  // A frame's string is the text as it was written.
     }
   }
   if (const auto* declared = EntryFor(set.options.cells.types, guess.name)) {
-    const std::shared_ptr<const Doubt> doubt = type.doubt;
+    const std::shared_ptr<const ColumnProblem> problem = type.problem;
     type = TypeOf(*declared);
-    type.nanos = guess.nanos > 0;
+    traits = {.nanos = traits.nanos};
     // A type says nothing about how the values are written, unless it is string.
-    if (doubt && (!doubt->spares_text || type.is_datetime())) type.doubt = doubt;
+    if (problem && (!problem->spares_text || type.is_datetime())) type.problem = problem;
   }
-  if (type.is_number() || type.is(Kind::kNull)) type.marks = marks;
-  type.respelled =
+  if (type.is_number() || type.is(Kind::kNull)) traits.marks = marks;
+  traits.respelled =
       !type.is_opaque() && std::ranges::any_of(spellings, [index](const Spellings* file) {
         return file->contains(index) && file->at(index).changes_cells();
       });
-  type.may_be_lists =
-      type.respelled && std::ranges::all_of(spellings, [index](const Spellings* file) {
+  traits.may_be_lists =
+      traits.respelled && std::ranges::all_of(spellings, [index](const Spellings* file) {
         const auto found = file->find(index);
         return found == file->end() || !found->second.changes_cells() || found->second.may_be_lists;
       });
+  type = Guessed(type, traits);
 }
 
 void TextSurvey::CountAllCells(const FileSet& set, const Poll& poll) {

@@ -27,7 +27,7 @@ class TextSurvey {
   };
   struct Header {
     /// Of the first file that has it.
-    std::string doubt;
+    std::string ambiguity;
     int files = 0;
   };
 
@@ -38,7 +38,7 @@ class TextSurvey {
   std::vector<Column> columns_;
   ShownMarks shown_marks_;
   /// By the columns that they name.
-  std::map<std::set<int>, Header> doubted_headers_;
+  std::map<std::set<int>, Header> ambiguous_headers_;
   std::set<int> surely_named_;
 };
 

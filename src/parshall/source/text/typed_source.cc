@@ -88,13 +88,13 @@ class TypedSource final : public Source {
  public:
   explicit TypedSource(std::shared_ptr<const Source> source)
       : source_(std::move(source)), schema_(source_->schema()) {
-    for (Field& field : schema_) field.type.guessed = false;
+    for (Field& field : schema_) field.type = ParsedAs(field.type, field.type);
   }
 
   const Schema& schema() const override { return schema_; }
   ArrowTypePtr arrow_type(int column) const override {
     const Type& type = source_->schema()[column].type;
-    return type.guessed ? TypeToArrow(type) : source_->arrow_type(column);
+    return type.is_guessed() ? TypeToArrow(type) : source_->arrow_type(column);
   }
   int64_t partitions() const override { return source_->partitions(); }
   std::string FileOf(int64_t partition) const override { return source_->FileOf(partition); }
@@ -106,9 +106,9 @@ class TypedSource final : public Source {
     auto reader = std::make_unique<Reader>();
     reader->text = source_->Open(partition, columns);
     for (const int column : columns) {
-      reader->types.push_back(source_->schema()[column].type.guessed ? arrow_type(column)
-                                                                     : nullptr);
-      reader->marks.push_back(source_->schema()[column].type.marks);
+      reader->types.push_back(source_->schema()[column].type.is_guessed() ? arrow_type(column)
+                                                                          : nullptr);
+      reader->marks.push_back(TraitsOf(source_->schema()[column].type).marks);
     }
     return reader;
   }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "parshall/source/source.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 

@@ -98,7 +98,7 @@ class Workbook final : public DataFile {
       return kept ? *kept : Read().text;
     });
     FileContents contents = table_->Inspect();
-    if (sheet.has_unknown) DoubtUnknown(contents.guess.members);
+    if (sheet.has_unknown) RefuseUnknown(contents.guess.members);
     contents.notes.insert(contents.notes.begin(), notes.begin(), notes.end());
     return contents;
   }
@@ -123,7 +123,7 @@ class Workbook final : public DataFile {
   }
 
   /// Only the table's reader knows which cells are its rows and columns.
-  void DoubtUnknown(std::vector<Guess>& guesses) const {
+  void RefuseUnknown(std::vector<Guess>& guesses) const {
     std::vector<Column> columns;
     for (const Guess& guess : guesses) {
       if (IsUnknown(guess.name)) throw Error(ErrorKind::kData, WhyUnknown(file_, guess.name));
@@ -138,8 +138,8 @@ class Workbook final : public DataFile {
           const Text cell = cells->at<Text>(row);
           if (found[i] || !IsUnknown(cell)) return;
           found[i] = true;
-          guesses[i].doubt = Concat("the column ", Quoted(guesses[i].name),
-                                    " cannot be used: ", WhyUnknown(file_, cell));
+          guesses[i].problem = Concat("the column ", Quoted(guesses[i].name),
+                                      " cannot be used: ", WhyUnknown(file_, cell));
         });
       }
     }

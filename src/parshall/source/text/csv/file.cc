@@ -10,6 +10,7 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/source/text/csv/footer.h"
 #include "parshall/source/text/csv/layout.h"
 #include "parshall/source/text/guess_cells.h"
@@ -211,7 +212,7 @@ class Csv final : public DataFile {
     }
     const bool has_none = layout_.row_width == 1 && options_.text.delimiter == 0;
     GuessCells(std::move(cells.all), has_none ? '\n' : delimiter, options_, &contents);
-    DoubtQuotes(cells, &contents.guess);
+    RefuseAmbiguousQuotes(cells, &contents.guess);
     return contents;
   }
 
@@ -221,14 +222,14 @@ class Csv final : public DataFile {
 
  private:
   /// No writer quotes some text of a column for no reason, so such quotes may be part of it.
-  void DoubtQuotes(const FirstCells& cells, Guess* guess) const {
+  void RefuseAmbiguousQuotes(const FirstCells& cells, Guess* guess) const {
     const auto is_plain = [this](Text cell) { return csv::NeedsNoQuotes(cell, layout_.dialect); };
     for (size_t i = 0; i < guess->members.size(); ++i) {
       if (!cells.has_bare_text[i] || std::ranges::none_of(cells.quoted[i], is_plain)) continue;
       Guess& column = guess->members[i];
-      column.doubt = Concat("the quotes around some cells of ", Quoted(column.name),
-                            " may be part of them; if so, give ", TheSetting("quote", "none"),
-                            ", and otherwise quote: '\"'");
+      column.problem = Concat("the quotes around some cells of ", Quoted(column.name),
+                              " may be part of them; if so, give ", TheSetting("quote", "none"),
+                              ", and otherwise quote: '\"'");
     }
   }
 

@@ -5,12 +5,13 @@
 #include <cmath>
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/number_marks.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/source/text/csv/sample.h"
 #include "parshall/source/text/workbook.h"
 #include "parshall/types/lower_name.h"
@@ -87,10 +88,10 @@ struct Addends {
 struct Usage {
   int64_t rows = 0;
   int64_t filled = 0;
-  int64_t figures = 0;
+  int64_t values = 0;
 
   bool is_filled() const { return 10 * filled > 9 * rows; }
-  bool has_figures() const { return 2 * figures > filled; }
+  bool has_values() const { return 2 * values > filled; }
 };
 
 class FooterSearch {
@@ -142,20 +143,20 @@ class FooterSearch {
     for (size_t i = 0; i < usage_.size(); ++i) {
       ++usage_[i].rows;
       usage_[i].filled += IsEmpty(row.cells[i]) ? 0 : 1;
-      usage_[i].figures += IsFigure(row.cells[i]) ? 1 : 0;
+      usage_[i].values += IsValue(row.cells[i]) ? 1 : 0;
     }
   }
 
   static bool HasOnlyWords(const Record& row) {
     return row.cells.size() > 1 && ShapeOf(row.cells[0]) == CellShape::kText &&
-           !IsFigure(row.cells[0]) && std::all_of(row.cells.begin() + 1, row.cells.end(), IsEmpty);
+           !IsValue(row.cells[0]) && std::all_of(row.cells.begin() + 1, row.cells.end(), IsEmpty);
   }
 
   bool IsSetApart(const Record& row) const {
     const bool lacks_cells =
         std::any_of(usage_.begin() + 1, usage_.end(), std::mem_fn(&Usage::is_filled));
     const bool is_phrase = Trim(row.cells[0]).find(' ') != Text::npos;
-    return lacks_cells && (row.after_blank || (usage_[0].has_figures() && is_phrase));
+    return lacks_cells && (row.after_blank || (usage_[0].has_values() && is_phrase));
   }
 
   bool IsTotals(const Record& row, bool is_last) const {
@@ -172,20 +173,19 @@ class FooterSearch {
       const bool is_amount = Amount::Of(cell, '.') || Amount::Of(cell, ',');
       const bool is_formula = cell.starts_with(kUnsavedFormula);
       has_amount = has_amount || is_amount;
-      has_formula = has_formula || (is_formula && usage_[i].has_figures());
+      has_formula = has_formula || (is_formula && usage_[i].has_values());
       has_words = has_words || (!is_amount && !is_formula && !IsPlaceholder(cell));
       lacks_cells = lacks_cells || (IsEmpty(cell) && usage_[i].is_filled());
     }
     if (has_formula && !has_amount && !has_words && (lacks_cells || label != Label::kNone))
       return true;
     if (!has_amount) return false;
-    if (label == Label::kSurelyTotals || (label != Label::kNone && usage_[at].has_figures()))
+    if (label == Label::kSurelyTotals || (label != Label::kNone && usage_[at].has_values()))
       return true;
     const bool is_sparse = lacks_cells && !has_words;
     if (label == Label::kNone && !(lacks_cells && is_last)) return false;
-    // A firm may be named Total, so the figures decide. Without a label they have to be more.
-    for (const char decimal : {'.', ','}) {
-      const std::vector<Addends> above = AddUp(row.line, decimal);
+    // A firm may be named Total, so the values decide. Without a label they have to be more.
+    for (const auto& [decimal, above] : AddUp(row.line)) {
       // A first cell is the row's label or its id.
       for (size_t i = 1; i < above.size(); ++i) {
         const std::optional<Amount> total = Amount::Of(row.cells[i], decimal);
@@ -197,21 +197,25 @@ class FooterSearch {
     return false;
   }
 
-  std::vector<Addends> AddUp(int64_t above_line, char decimal) const {
-    std::vector<Addends> columns(layout_.count);
+  /// The columns, as each decimal mark reads them.
+  std::map<char, std::vector<Addends>> AddUp(int64_t above_line) const {
+    const std::vector<Addends> zeros(layout_.count);
+    std::map<char, std::vector<Addends>> readings = {{'.', zeros}, {',', zeros}};
     const std::unique_ptr<TextBlocks> blocks = reopen_();
     const auto find_end = [this](Text text, bool last) { return layout_.FindEnd(text, last); };
     while (const std::optional<TextBlock> block = blocks->Next(find_end)) {
       for (CsvRecords row(block->text, block->first_line, layout_.dialect);
            row.Next() && row.line() < above_line;) {
         if (!layout_.IsRow(row) || layout_.IsRagged(row)) continue;
-        for (size_t i = 0; i < columns.size(); ++i) {
-          if (const auto amount = Amount::Of(row.cells()[layout_.first + i], decimal))
-            columns[i].Add(*amount);
+        for (auto& [decimal, columns] : readings) {
+          for (size_t i = 0; i < columns.size(); ++i) {
+            if (const auto amount = Amount::Of(row.cells()[layout_.first + i], decimal))
+              columns[i].Add(*amount);
+          }
         }
       }
     }
-    return columns;
+    return readings;
   }
 
   const CsvLayout& layout_;

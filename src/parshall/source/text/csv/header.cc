@@ -5,7 +5,6 @@
 #include <set>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/source/read_options.h"
 
@@ -14,33 +13,29 @@ namespace {
 
 constexpr size_t kMostTitles = 50;
 
-bool IsYear(std::string_view cell) {
-  return cell.size() == 4 && (cell.starts_with("19") || cell.starts_with("20"));
-}
-
 bool LooksLikeHeader(const Record& record) {
   std::set<std::string_view> names;
   size_t years = 0;
   for (const std::string& cell : record.cells) {
     if (IsEmpty(cell)) continue;
-    if (IsFigure(cell) && !IsYear(cell)) return false;
-    years += IsFigure(cell) ? 1 : 0;
+    if (IsValue(cell) && !IsYear(cell)) return false;
+    years += IsValue(cell) ? 1 : 0;
     names.insert(cell);
   }
   return !record.malformed && years < record.filled && (years == 0 || years > 1) &&
          2 * names.size() > record.filled;
 }
 
-/// Whether a word of the first record stands over a column of figures.
-bool NamesFigures(Records records) {
+/// Whether a word of the first record stands over a column of values.
+bool NamesValues(Records records) {
   const std::vector<std::string>& names = records[0].cells;
   const Records rows = records.subspan(1, std::min<size_t>(records.size() - 1, 20));
   for (size_t i = 0; i < names.size(); ++i) {
-    const auto is_figure = [i](const Record& row) {
-      return i < row.cells.size() && IsFigure(row.cells[i]);
+    const auto is_value = [i](const Record& row) {
+      return i < row.cells.size() && IsValue(row.cells[i]);
     };
     if (ShapeOf(names[i]) == CellShape::kText &&
-        2 * std::ranges::count_if(rows, is_figure) > std::ssize(rows)) {
+        2 * std::ranges::count_if(rows, is_value) > std::ssize(rows)) {
       return true;
     }
   }
@@ -57,7 +52,7 @@ bool IsTitleOver(const Record& title, Records table, bool set_apart) {
   if (set_apart) return true;
   // As pandas writes it, whose index has no name.
   if (IsEmpty(title.cells[0]) && !IsEmpty(title.cells.back())) return false;
-  if (NamesFigures(table)) return title.cells.size() == width || 2 * title.filled <= width;
+  if (NamesValues(table)) return title.cells.size() == width || 2 * title.filled <= width;
   // Under one name, Smith, John is a ragged row and no header.
   return title.filled == 1 && (header.filled > 2 || !header.cells[1].starts_with(' '));
 }
@@ -80,7 +75,7 @@ bool MayBeOneColumn(Records records, size_t header) {
     return title.cells.size() == 1 && !title.cells[0].starts_with('#');
   };
   return header > 0 && std::ranges::all_of(records.first(header), is_bare) &&
-         !records[header].after_blank && !NamesFigures(records.subspan(header));
+         !records[header].after_blank && !NamesValues(records.subspan(header));
 }
 
 bool IsUnit(std::string_view cell) {
@@ -105,7 +100,7 @@ Sort SortOf(std::string_view cell) {
   if (shape <= CellShape::kFraction) return Sort::kNumber;
   if (IsDateOrTimestamp(cell) || TextShapeOf(cell) == TextShape::kLocalDate) return Sort::kDate;
   if (cell.size() == 7 && IsYear(cell.substr(0, 4)) && cell[4] == '-') return Sort::kDate;
-  if (IsFigure(cell)) return Sort::kNumber;
+  if (IsValue(cell)) return Sort::kNumber;
   const bool is_mail = cell.find('@', 1) < cell.rfind('.') && cell.find('.') != Text::npos;
   return is_mail || cell.find("://") != Text::npos ? Sort::kAddress : Sort::kWords;
 }
@@ -126,7 +121,7 @@ Likeness LikenessOf(const std::string& name, size_t column, Records rows) {
   if (IsPlaceholder(name)) {
     // The first may be pandas' index, which has no name.
     const auto has_figure = [column](const Record& row) {
-      return column < row.cells.size() && IsFigure(row.cells[column]);
+      return column < row.cells.size() && IsValue(row.cells[column]);
     };
     const bool is_null = (column > 0 || !IsEmpty(name)) && std::ranges::any_of(rows, has_figure);
     return is_null ? Likeness::kLikeCell : Likeness::kUnknown;
@@ -203,7 +198,7 @@ bool HasUnitsRow(Records table) {
   bool has_unit = false;
   for (size_t i = 0; i < cells.size(); ++i) {
     if (IsEmpty(cells[i]) || Trim(cells[i]) == "-") continue;
-    if (IsPlaceholder(cells[i]) || !IsUnit(cells[i]) || i >= below.size() || !IsFigure(below[i]))
+    if (IsPlaceholder(cells[i]) || !IsUnit(cells[i]) || i >= below.size() || !IsValue(below[i]))
       return false;
     has_unit = true;
   }
@@ -225,29 +220,29 @@ bool HasSecondHeader(Records table) {
   return names_more;
 }
 
-std::string DoubtOfHeader(Records records, size_t header, bool by_spark) {
+std::string AmbiguityOfHeader(Records records, size_t header, bool by_spark) {
   const Records table = records.subspan(header);
   const std::string line = std::to_string(table[0].line);
-  const auto doubt = [&](std::string_view why, std::string_view otherwise) {
+  const auto ambiguity = [&](std::string_view why, std::string_view otherwise) {
     return Concat("line ", line, ": ", why, "; if it is the header, give ",
                   TheSetting("header_row", line), ", and otherwise ", otherwise);
   };
   if (LooksLikeRow(table, by_spark)) {
-    return doubt(by_spark ? "Spark writes no header by default, and this line may be a row"
-                          : "this line looks like a row and not like a header",
-                 "header_row: 0, which names the columns _c0, _c1 and so on");
+    return ambiguity(by_spark ? "Spark writes no header by default, and this line may be a row"
+                              : "this line looks like a row and not like a header",
+                     "header_row: 0, which names the columns _c0, _c1 and so on");
   }
   if (MayBeOneColumn(records, header)) {
-    return doubt("this line may be a header under a title, or a cell of a file with one column",
-                 "a delimiter that the file lacks");
+    return ambiguity("this line may be a header under a title, or a cell of a file with one column",
+                     "a delimiter that the file lacks");
   }
   if (header > 0 && !table[0].after_blank && !records[0].cells[0].starts_with('#') &&
-      records[header - 1].filled > 0 && !NamesFigures(table)) {
-    return doubt("this line may be a header under a title, or a row", "the header's line");
+      records[header - 1].filled > 0 && !NamesValues(table)) {
+    return ambiguity("this line may be a header under a title, or a row", "the header's line");
   }
   const bool is_set_apart = table[0].cells.size() == 1 && table.size() > 2 &&
                             Trim(table[0].cells[0]).find(' ') != Text::npos &&
-                            table[1].after_blank && !IsFigure(table[1].cells[0]);
+                            table[1].after_blank && !IsValue(table[1].cells[0]);
   int64_t unnamed = 0;
   for (size_t i = 0; i < table[0].cells.size(); ++i) {
     const auto fills = [i](const Record& row) {
@@ -256,7 +251,8 @@ std::string DoubtOfHeader(Records records, size_t header, bool by_spark) {
     unnamed += !fills(table[0]) && std::ranges::any_of(table, fills) ? 1 : 0;
   }
   // One is usual: pandas gives its index no name.
-  if (is_set_apart || unnamed > 1) return doubt("this line may be a title", "the header's line");
+  if (is_set_apart || unnamed > 1)
+    return ambiguity("this line may be a title", "the header's line");
   return {};
 }
 

@@ -10,7 +10,7 @@ namespace parshall::csv {
 /// The position of the header, which is the first record unless those above another are titles.
 size_t FindHeader(Records records);
 
-/// Whether the record under a table's header has nothing but the units of its columns of figures.
+/// Whether the record under a table's header has nothing but the units of its columns of values.
 bool HasUnitsRow(Records table);
 
 /// Whether a table's second record names columns that its header does not, as under merged cells.
@@ -18,6 +18,6 @@ bool HasSecondHeader(Records table);
 
 /// Why the record at `header` may be no header, from its line on; empty if it surely is one. It
 /// holds no cell. Spark writes none unless it is told to.
-std::string DoubtOfHeader(Records records, size_t header, bool by_spark);
+std::string AmbiguityOfHeader(Records records, size_t header, bool by_spark);
 
 }  // namespace parshall::csv

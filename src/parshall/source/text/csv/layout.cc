@@ -14,7 +14,7 @@ namespace parshall {
 namespace {
 
 using csv::IsEmpty;
-using csv::IsFigure;
+using csv::IsValue;
 using csv::Record;
 using csv::Records;
 using csv::UsualWidth;
@@ -37,7 +37,7 @@ struct Reading {
     const size_t usual = UsualWidth(rows());
     const bool close = usual + 1 >= width && usual <= width + 1 && usual > 1;
     double even = 0;
-    double figures = 0;
+    double values = 0;
     for (const Record& row : rows()) {
       const size_t cells = row.cells.size();
       even += !row.malformed && (cells == width || row.filled == 0) ? 1 : 0;
@@ -47,12 +47,12 @@ struct Reading {
                   : 0;
     }
     for (const Record& row : rows().first(std::min<size_t>(rows().size(), 50))) {
-      figures += static_cast<double>(std::ranges::count_if(row.cells, IsFigure)) /
-                 static_cast<double>(row.cells.size());
+      values += static_cast<double>(std::ranges::count_if(row.cells, IsValue)) /
+                static_cast<double>(row.cells.size());
     }
     const auto count = static_cast<double>(rows().size());
     const bool splits = width > 1 && !records[header].malformed;
-    return std::tuple(splits, count == 0 ? 1 : even / count, -static_cast<int64_t>(header), figures,
+    return std::tuple(splits, count == 0 ? 1 : even / count, -static_cast<int64_t>(header), values,
                       width);
   }
 };
@@ -80,7 +80,7 @@ char StatedDelimiter(std::string_view text, char newline) {
 bool IsColumnOfDecimalCommas(const Reading& reading) {
   if (reading.dialect.delimiter != ',' || reading.rows().empty()) return false;
   const auto is_cut = [](const Record& row) {
-    return row.cells.size() == 2 && IsFigure(row.cells[0]) && !row.cells[1].empty() &&
+    return row.cells.size() == 2 && IsValue(row.cells[0]) && !row.cells[1].empty() &&
            std::ranges::all_of(row.cells[1], IsDigit);
   };
   return reading.table()[0].cells.size() == 1 &&
@@ -319,7 +319,7 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
                          TheSetting("header_row", std::to_string(second)),
                          ", and if it is a row, header_row: ", std::to_string(header.line)));
     }
-    table.header_doubt = csv::DoubtOfHeader(reading.records, reading.header, spark);
+    table.header_doubt = csv::AmbiguityOfHeader(reading.records, reading.header, spark);
   }
   if (reading.header > 0) {
     table.notes.push_back(Concat("line ", std::to_string(header.line),

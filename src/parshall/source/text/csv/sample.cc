@@ -4,13 +4,13 @@
 #include <map>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/text_shapes.h"
 
 namespace parshall::csv {
 
 bool IsEmpty(std::string_view cell) { return Trim(cell).empty(); }
 
-bool IsFigure(std::string_view cell) {
+bool IsValue(std::string_view cell) {
   cell = Trim(cell);
   const bool digits = std::ranges::any_of(cell, IsDigit);
   return digits && (cell.find_first_not_of("0123456789.,-+/: ") == std::string_view::npos ||

@@ -23,7 +23,7 @@ using Records = std::span<const Record>;
 
 bool IsEmpty(std::string_view cell);
 /// A number or a date, however it is spelled.
-bool IsFigure(std::string_view cell);
+bool IsValue(std::string_view cell);
 
 /// The first records that are not blank, from a line on.
 std::vector<Record> Sample(std::string_view text, const CsvDialect& dialect, int64_t from_line);

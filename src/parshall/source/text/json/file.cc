@@ -7,6 +7,7 @@
 
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/cells/text_shapes.h"
 #include "parshall/source/files/format.h"
 #include "parshall/source/text/column.h"
 #include "parshall/source/text/guess_cells.h"

@@ -1,7 +1,7 @@
 """A release finds what the last one kept only if it gives each measure the same key.
 
 A line of state-keys.tsv is a case, which is a check or a metric over every column X, and a digest
-of its keys for each dataset. `python test_state_keys.py` gives a new case its digests.
+of its keys for each dataset. In tests/python, `python -m state.test_state_keys` fills in new cases.
 """
 
 import hashlib
@@ -20,7 +20,7 @@ import parshall
 import state_format
 from states import stored
 
-GOLDEN = Path(__file__).parents[1] / "golden" / "state-keys.tsv"
+GOLDEN = Path(__file__).parents[2] / "golden" / "state-keys.tsv"
 LINES = [line.split("\t") for line in GOLDEN.read_text().splitlines()]
 TYPED = {
     "truth": [True],

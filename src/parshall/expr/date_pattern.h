@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace parshall {
+
+/// How dates are written, in the letters of Spark's patterns. It is read in two ways: strictly, as
+/// Spark's functions do, or leniently, as people write. Each refuses the letters that it lacks.
+class DatePattern {
+ public:
+  /// For Parse and Format.
+  static DatePattern Strict(std::string_view pattern);
+  /// For ToIso. There dd reads one digit too, and a time may follow a pattern that has none.
+  static DatePattern Lenient(std::string_view pattern);
+
+  /// Timestamps are microseconds.
+  std::optional<int64_t> Parse(std::string_view text) const;
+  std::string Format(int64_t at) const;
+  /// Writes a cell as yyyy-mm-dd, with its time if it has one. False if it is no such date.
+  bool ToIso(std::string_view cell, std::string* iso) const;
+
+ private:
+  struct Piece {
+    char letter = 0;
+    /// Zero for a character that stands for itself.
+    size_t width = 0;
+  };
+  struct Parts;
+
+  /// `reserved` are the characters that, like letters, stand for themselves only in quotes.
+  DatePattern(std::string_view pattern, std::string_view reserved);
+  /// Takes the pieces from the start of the text. False if it does not have them.
+  bool Take(std::string_view& text, Parts& parts) const;
+
+  std::vector<Piece> pieces_;
+  bool has_time_ = false;
+};
+
+}  // namespace parshall

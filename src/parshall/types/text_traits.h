@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "parshall/types/type.h"
+
+namespace parshall {
+
+/// The marks that a text column's numbers may have, although its first rows do not settle them.
+enum class OpenMarks : uint8_t {
+  kNone,
+  /// The decimal mark is a point, so a comma sets off thousands.
+  kThousands,
+  /// Nothing shows the decimal mark, so each cell has to.
+  kEither,
+};
+
+/// What the first rows of text files show of a column, beside its kind. source/text finds it and
+/// expr/cells acts on it. Other code needs only Type::is_guessed, unless it writes such text.
+struct TextTraits {
+  /// The type is that of values which have been parsed, so the source holds no text for it.
+  bool is_parsed = false;
+  /// Some file writes it in a local way, so its text is read twice: respelled, and as written.
+  bool respelled = false;
+  OpenMarks marks = OpenMarks::kNone;
+  /// Its cells only look like values, so as keys they are compared as they are written.
+  bool codes = false;
+  /// Its numbers have no mark but commas, so they may be lists, and are written on as they stand.
+  bool may_be_lists = false;
+  /// It is text that stands for values, such as $5 or t and f, so its placeholders are missing.
+  bool stands_for_values = false;
+  /// Some of its first cells are timestamps with digits past the microsecond.
+  bool nanos = false;
+};
+
+/// None is set for a type that is not from text.
+inline TextTraits TraitsOf(const Type& type) { return type.text ? *type.text : TextTraits(); }
+/// The type of a text column whose cells are taken for `type`.
+Type Guessed(Type type, const TextTraits& traits = {});
+/// The type of the values that are parsed from `column` as `type`.
+Type ParsedAs(Type type, const Type& column);
+
+/// Makes the guesses those that `schema` and `other` would have if they were read together.
+void WidenGuesses(Schema& schema, const Schema& other);
+/// Why a kept partition read a column otherwise than all of them do, with the remedy. Empty unless
+/// the traits are the cause.
+std::string WhyReadOtherwise(const Type& kept, const Field& all);
+
+}  // namespace parshall
