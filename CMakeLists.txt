@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(parshall VERSION 0.1.0 LANGUAGES CXX)
 
-option(PARSHALL_TESTS "Build the C++ tests and examples" OFF)
+option(PARSHALL_TESTS "Build the C++ tests, examples and benchmarks" OFF)
 option(PARSHALL_UNITY "Compile many files as one unit: quicker from nothing, slower to rebuild" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -112,4 +112,5 @@ install(FILES cmake/ParshallArrow.cmake "${PROJECT_BINARY_DIR}/parshallConfig.cm
 
 if(PARSHALL_TESTS)
   add_subdirectory(tests/cpp)
+  add_subdirectory(benchmarks)
 endif()

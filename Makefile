@@ -14,7 +14,8 @@ CXX_FILES = $(shell find src python/binding tests/cpp tests/fuzz examples benchm
 
 .PHONY: demo build build-tests test test-slow test-release test-spark test-spark-4.1 test-threads
 .PHONY: test-spark-classic test-spark-connect
-.PHONY: test-shared-spark test-sanitizers test-install fuzz lint format bench bench-more bench-spark clean
+.PHONY: test-shared-spark test-sanitizers test-install fuzz lint format clean
+.PHONY: bench bench-more bench-replacements bench-spark
 
 # The file has real faults, so the command's exit status 1 is the expected one.
 demo: build
@@ -116,6 +117,13 @@ bench-more: build-tests
 	.venv/bin/python benchmarks/profiles.py
 	.venv/bin/python benchmarks/aggregators.py
 	.venv/bin/python benchmarks/accumulators.py
+
+# pysimdjson's wheel carries the source of simdjson.
+bench-replacements: build-tests .venv/group-bench
+	cmake -B $(BUILD) -DPARSHALL_SIMDJSON_DIR="$$(.venv/bin/python -c \
+	  'import simdjson; print(simdjson.__path__[0])')" >/dev/null
+	cmake --build $(BUILD) --target replacements
+	.venv/bin/python benchmarks/replacements.py
 
 bench-spark: build-tests
 	.venv/bin/python benchmarks/spark_checks.py

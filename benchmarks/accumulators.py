@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import parshall
 from timing import take_turns
 
-_CPP = Path(__file__).parents[1] / "build/dev/tests/cpp/udf_accumulator"
+_CPP = Path(__file__).parents[1] / "build/dev/benchmarks/udf_accumulator"
 
 
 def main() -> None:

@@ -22,6 +22,3 @@ endforeach()
 # For the linters, tests and benchmarks; tests/python/test_install.py builds them as a user would.
 link_libraries(parshall_options)
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/cpp" "${PROJECT_BINARY_DIR}/examples")
-
-add_executable(udf_accumulator "${PROJECT_SOURCE_DIR}/benchmarks/udf_accumulator.cc")
-target_link_libraries(udf_accumulator PRIVATE parshall)

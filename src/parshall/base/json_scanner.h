@@ -16,9 +16,8 @@ struct JsonValue {
   std::string_view text;
 };
 
-/// Splits JSON one level at a time and keeps each value's own text. Arrow's reader and
-/// nlohmann-json both convert values as they read: the first stops at a field that changes type,
-/// and the second puts long numbers through a double.
+/// Splits JSON one level at a time, and both checks and keeps each value's own text. Arrow's reader
+/// converts values as it reads, and simdjson does not check those that it gives as text.
 class JsonScanner {
  public:
   /// Gets each member of an object, or each element of an array with an empty key.

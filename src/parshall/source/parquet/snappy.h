@@ -1,7 +1,7 @@
 #pragma once
 
 // Snappy's raw format. Columns compress to very short elements, on which this decoder is about
-// three times as fast as the one in pyarrow's wheels.
+// twice as fast as the one in pyarrow's wheels.
 
 #include <cstdint>
 #include <optional>
