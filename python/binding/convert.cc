@@ -40,6 +40,18 @@ nb::str ToPython(std::string_view text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
+nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+std::string StringOf(nb::handle bytes) { return std::string(ViewOf(nb::cast<nb::bytes>(bytes))); }
+
+std::vector<std::string> StringsOf(nb::handle sequence) {
+  std::vector<std::string> strings;
+  for (const nb::handle bytes : sequence) strings.push_back(StringOf(bytes));
+  return strings;
+}
+
 nb::object ValueToPython(const Value& value) {
   nb::str text = ToPython(ToString(value));
   if (std::holds_alternative<std::string>(value)) return text;

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "parshall/parshall.h"
 
@@ -17,6 +18,19 @@ namespace nb = nanobind;
 
 /// Bytes that are not UTF-8, as a file's name may have, become U+FFFD.
 nb::str ToPython(std::string_view text);
+nb::bytes ToBytes(const std::string& bytes);
+std::string_view ViewOf(const nb::bytes& bytes);
+/// Of a `bytes` object, and of a sequence of them.
+std::string StringOf(nb::handle bytes);
+std::vector<std::string> StringsOf(nb::handle sequence);
+
+template <class Item, class Convert>
+nb::tuple TupleOf(const std::vector<Item>& items, Convert convert) {
+  nb::list list;
+  for (const Item& item : items) list.append(convert(item));
+  return nb::tuple(list);
+}
+
 nb::object ValueToPython(const Value& value);
 Value ValueFromPython(nb::handle value);
 

@@ -7,17 +7,15 @@
 #include "arrays.h"
 #include "catalogue.h"
 #include "checks.h"
+#include "cluster.h"
 #include "combiner.h"
 #include "convert.h"
 #include "frames.h"
 #include "functions.h"
-#include "parshall/base/secrets.h"
+#include "parshall/source/source.h"
 #include "profiles.h"
-#include "remote_checks.h"
 #include "reports.h"
-#include "run_options.h"
-#include "splits.h"
-#include "states.h"
+#include "runs.h"
 #include "streams.h"
 #include "user_code.h"
 #include "workbooks.h"
@@ -25,19 +23,6 @@
 
 namespace parshall::python {
 namespace {
-
-nb::tuple RunSuite(const Suite& suite, const Data& data, nb::handle run) {
-  const RunOptions options = RunOptionsOf(run);
-  return ReportToPython(Unlocked([&] { return Run(suite, data, options); }));
-}
-
-nb::tuple ExplainSuite(const Suite& suite, const Data& data, nb::handle run) {
-  const RunOptions options = RunOptionsOf(run);
-  const Explanation explanation = Unlocked([&] { return Explain(suite, data, options); });
-  return nb::make_tuple(
-      python::ToPython(internal::WithoutSecrets(explanation.text, internal::Query::kSecretNames)),
-      explanation.has_errors);
-}
 
 std::string ErrorReport(const std::string& message, const std::string& kind_name) {
   ErrorKind kind = ErrorKind::kInternal;
@@ -65,10 +50,8 @@ nb::list EntriesOf(const Suite& suite) {
   return entries;
 }
 
-Data FromFiles(const std::vector<nb::bytes>& paths, const std::string& settings) {
-  std::vector<std::string> names;
-  names.reserve(paths.size());
-  for (const nb::bytes& path : paths) names.emplace_back(path.c_str(), path.size());
+Data FromFiles(const nb::list& paths, const std::string& settings) {
+  const std::vector<std::string> names = StringsOf(paths);
   return settings.empty() ? Data::FromFiles(names) : Data::FromFiles(names, settings);
 }
 
@@ -90,7 +73,7 @@ void Define(nb::module_& module) {
   DefineFunctions(module);
   DefineCombiner(module);
   DefineFrames(module);
-  DefineRemoteChecks(module);
+  DefineCluster(module);
   nb::class_<Suite>(module, "Suite")
       .def_static("from_json", SuiteFromJson)
       .def("register", [](Suite& suite, const std::string& name,
@@ -101,6 +84,9 @@ void Define(nb::module_& module) {
       .def("add", [](Suite& suite, const nb::object& adapter) { suite.Add(WrapCheck(adapter)); });
   nb::class_<Data>(module, "Data")
       .def_static("from_files", FromFiles)
+      .def_static(
+          "from_schema",
+          [](nb::handle schema) { return internal::DataOfSchema(*SchemaFromPython(schema)); })
       .def_static("from_stream", FromStream, nb::arg(), nb::arg().none());
   nb::class_<ClassicData>(module, "ClassicData")
       .def(
@@ -109,12 +95,9 @@ void Define(nb::module_& module) {
           nb::arg("requested_schema") = nb::none());
   DefineCatalogue(module);
   DefineProfiles(module);
-  DefineSplits(module);
-  DefineStates(module);
+  DefineRuns(module);
   DefineWorkbooks();
   DefineWrites(module);
-  module.def("run", RunSuite);
-  module.def("explain", ExplainSuite);
   module.def("error_report", ErrorReport);
 }
 

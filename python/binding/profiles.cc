@@ -4,22 +4,14 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "arrays.h"
+#include "cluster.h"
+#include "parshall/profile/plan.h"
 #include "parshall/profile/suggest.h"
-#include "parshall/remote/profile.h"
+#include "runs.h"
 #include "user_code.h"
 
 namespace parshall::python {
 namespace {
-
-using internal::ProfileTask;
-
-template <class Item, class Convert>
-nb::tuple TupleOf(const std::vector<Item>& items, Convert convert) {
-  nb::list list;
-  for (const Item& item : items) list.append(convert(item));
-  return nb::tuple(list);
-}
 
 /// The fields of a parshall.ColumnProfile.
 nb::dict ColumnToPython(const ColumnProfile& column) {
@@ -56,55 +48,9 @@ nb::dict ColumnToPython(const ColumnProfile& column) {
   return fields;
 }
 
-RunOptions OptionsOf(int threads, nb::handle listener) {
-  return {.threads = threads, .on_progress = [listener](const Progress& progress) {
-            CheckSignals();
-            const nb::gil_scoped_acquire gil;
-            if (!listener.is_none()) listener(progress.rows, progress.share);
-          }};
-}
-
-/// `run(scan)` gives a list of partials.
-internal::RunRemotely ProfileRunner(nb::handle run) {
-  return [run](const internal::RemoteScan& scan) {
-    return CallUser([&] {
-      internal::RemoteResult result;
-      for (const nb::handle partial : nb::list(run(internal::RemoteScan(scan)))) {
-        const auto bytes = nb::cast<nb::bytes>(partial);
-        result.partials.emplace_back(bytes.c_str(), bytes.size());
-      }
-      return result;
-    });
-  };
-}
-
-void DefineProfileTask(nb::module_& module) {
-  nb::class_<ProfileTask>(module, "ProfileTask")
-      .def("__init__",
-           [](ProfileTask* self, const nb::bytes& plan) {
-             new (self) ProfileTask({plan.c_str(), plan.size()});
-           })
-      .def("add_shard",
-           [](ProfileTask& self, const nb::bytes& shard) {
-             const std::string_view bytes(shard.c_str(), shard.size());
-             Unlocked([&] { self.AddShard(bytes); });
-           })
-      .def("add_rows",
-           [](ProfileTask& self, const nb::list& columns, int64_t rows) {
-             Arrays arrays;
-             for (const nb::handle column : columns) arrays.push_back(ArrayFromPython(column));
-             Unlocked([&] { self.AddRows(arrays, rows); });
-           })
-      .def("take", [](const ProfileTask& self) {
-        const std::string bytes = self.Take();
-        return nb::bytes(bytes.data(), bytes.size());
-      });
-}
-
 }  // namespace
 
 void DefineProfiles(nb::module_& module) {
-  DefineProfileTask(module);
   nb::class_<Profile>(module, "Profile")
       .def_ro("rows", &Profile::rows)
       .def("notes", [](const Profile& self) { return TupleOf(self.notes, ToPython); })
@@ -118,18 +64,12 @@ void DefineProfiles(nb::module_& module) {
       });
   module.def(
       "profile",
-      [](const Data& data, int threads, nb::handle listener) {
-        return Unlocked([&] { return ProfileOf(data, OptionsOf(threads, listener)); });
+      [](const Data& data, nb::handle run, nb::handle cluster) {
+        const RunOptions options = RunOptionsOf(run);
+        const std::unique_ptr<Executor> executor = ExecutorOf(cluster);
+        return Unlocked([&] { return internal::ProfileOn(executor.get(), data, options); });
       },
       nb::arg(), nb::arg(), nb::arg().none());
-  module.def("profile_on_files", [](const Data& files, nb::handle run) {
-    const RunOptions options = OptionsOf(0, nb::none());
-    return Unlocked([&] { return ProfileOnFiles(files, ProfileRunner(run), options); });
-  });
-  module.def("profile_on_frame", [](nb::handle schema, nb::handle run) {
-    const auto fields = SchemaFromPython(schema);
-    return Unlocked([&] { return ProfileOnFrame(*fields, ProfileRunner(run)); });
-  });
 }
 
 }  // namespace parshall::python

@@ -48,7 +48,7 @@ const std::vector<Suite>& StoredSuites() {
 }  // namespace
 
 void StateFile(std::string_view input) {
-  constexpr auto kShelf = StateFolder::Shelf::kPartitions;
+  constexpr auto kSubfolder = StateFolder::Subfolder::kPartitions;
   constexpr size_t kWithoutKeys = 7;
   const size_t choice = TakeChoice(input, kWithoutKeys);
   const Suite& suite = StoredSuites()[choice];
@@ -59,11 +59,11 @@ void StateFile(std::string_view input) {
     for (const char* partition : {"a", "b"}) {
       RunWithState(suite, SampleData(), {.directory = Scratch(name), .partition = partition});
     }
-    sound[choice] = folder.Read(kShelf, folder.Names(kShelf)[1])->ToString();
+    sound[choice] = folder.Read(kSubfolder, folder.Names(kSubfolder)[1])->ToString();
   }
   std::string bytes = Damaged(sound[choice], 16, input);
   Overwrite(bytes, 8, arrow::internal::crc32(0, &bytes[12], bytes.size() - 12));
-  WriteScratch(folder.PathOf(kShelf, folder.Names(kShelf)[1]), bytes);
+  WriteScratch(folder.PathOf(kSubfolder, folder.Names(kSubfolder)[1]), bytes);
   Inspect(JudgeKept(suite, {.directory = Scratch(name)}, OneThread()));
 }
 
@@ -71,19 +71,21 @@ void PartialBytes(std::string_view input) {
   const size_t choice = TakeChoice(input, StoredSuites().size());
   const Suite& suite = StoredSuites()[choice];
   const RunOptions options = OneThread();
-  const PreparedRun run(suite, SampleData(), options);
+  PreparedRun run(suite, SampleData(), options);
   static std::map<size_t, std::string> sound;
   if (!sound.contains(choice)) {
-    sound[choice] = Scan(run.planner.plan(), *run.source, options).Serialize();
+    sound[choice] = Scan(run.planner.scan(), *run.source, options).Serialize();
   }
   constexpr size_t kHeader = 25;
   std::string bytes = Damaged(sound[choice], kHeader, input);
   Overwrite(bytes, kHeader - 8, StableHash(std::string_view(bytes).substr(kHeader)));
-  Inspect(Run(suite, run, options, [&](const ScanRequest& request) {
-    Partial total = Partial::Deserialize(request.plan, sound[choice]);
-    total.Merge(Partial::Deserialize(request.plan, bytes));
-    return ScanResult{std::move(total)};
-  }));
+  const auto merge = [&](const Job& job) {
+    Partial total = Partial::Deserialize(job.plan.scan(), sound[choice]);
+    total.Merge(Partial::Deserialize(job.plan.scan(), bytes));
+    job.plan.CountKeys(total);
+    return JobResult{std::move(total)};
+  };
+  Inspect(Run(run, {merge}));
 }
 
 void RememberedAnswer(std::string_view input) {
@@ -99,7 +101,8 @@ void RememberedAnswer(std::string_view input) {
   };
   const PlanSettings settings = OneThread();
   const auto source = OpenFor(kSuite, Data::FromFiles({path}), settings, JsonFields::kAll, memo);
-  Inspect(Run(kSuite, PreparedRun(kSuite, source, settings), OneThread()));
+  PreparedRun run(kSuite, source, settings);
+  Inspect(Run(run, ThreadExecutor(settings.options)));
 }
 
 }  // namespace parshall::fuzz

@@ -7,7 +7,7 @@ from unittest import mock
 import parshall
 from parshall import _core
 from parshall._check.run import prepare
-from parshall.spark.executor import _checks, _pushdown
+from parshall.spark.executor import _columns, _frames, _pushdown
 
 
 @contextmanager
@@ -28,20 +28,20 @@ def settings(spark, changes):
 
 def cases_of(frame, checks):
     """For each check that Spark's aggregate would compute, the listed cases that it rests on."""
-    schema, found = _checks.schema_of(frame), {}
+    data, found = _core.Data.from_schema(_columns.schema_of(frame)), {}
     fits = [_pushdown._is_listed_type(field.dataType) for field in frame.schema]
     for text, check in checks.items():
         run = prepare(None, [check])
-        scan = _core.plan_frame(run.build_suite(), schema, run)
-        if scan.spark_cases and all(fits[index] for index in scan.columns):
-            found[text] = set(scan.spark_cases)
+        job = _core.job_over_rows(run.build_suite(), data, run)
+        if job.spark_cases and all(fits[index] for index in job.columns):
+            found[text] = set(job.spark_cases)
     return found
 
 
 def by_spark(frame, suite):
     with (
-        mock.patch.object(_checks, "gather", side_effect=AssertionError("the workers ran")),
-        mock.patch.object(_checks, "aggregate", wraps=_checks.aggregate) as aggregate,
+        mock.patch.object(_frames, "gather", side_effect=AssertionError("the workers ran")),
+        mock.patch.object(_frames, "aggregate", wraps=_frames.aggregate) as aggregate,
     ):
         report = parshall.check(frame, suite)
     assert aggregate.call_count == 1
@@ -49,7 +49,7 @@ def by_spark(frame, suite):
 
 
 def by_workers(frame, suite):
-    with mock.patch.object(_checks, "may_aggregate", return_value=False) as asked:
+    with mock.patch.object(_frames, "may_aggregate", return_value=False) as asked:
         report = parshall.check(frame, suite)
     assert asked.called
     return report

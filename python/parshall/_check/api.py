@@ -1,15 +1,15 @@
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 from parshall._report.report import Report
 from parshall._sources.data import Data, Path
-from parshall._sources.destination import require_apart, state_paths
 from parshall._suite.portable import Aggregators
 from parshall._suite.suite import Suite
-from .history import check_with_history
-from .run import Run, Time, prepare
-from .state import check_with_state
+from .history import evaluate_with_history
+from .outputs import with_outputs
+from .run import Time, prepare
+from .state import state_options
 
 
 def check(
@@ -30,6 +30,9 @@ def check(
     scope: Literal["partition", "all"] = "partition",
     history: Path | None = None,
     dataset: str | None = None,
+    passed: Path | None = None,
+    failed: Path | None = None,
+    overwrite: bool = False,
 ) -> Report:
     """Runs a suite over the data, which is read once however many checks there are.
 
@@ -42,6 +45,8 @@ def check(
     `state` is a folder that keeps what was measured, for each file or under the name `partition`.
     With `scope="all"` every kept partition is judged, and `data` may then be None.
     `history` is a SQLite file that keeps each run's figures, under the name `dataset`.
+    `passed` and `failed` are files or folders to write those rows to, as `split` parts them. The
+    passed rows are not written if the run fails, and nothing is replaced without `overwrite`.
 
     Failed checks, and checks that could not be evaluated, are in the report, which is then false.
     A suite that is wrong and data that cannot be read raise `parshall.Error`.
@@ -59,15 +64,9 @@ def check(
         memory_limit=memory_limit,
         spill_directory=spill_directory,
     )
-    require_apart(
-        [history, *state_paths(state)], [data, *run.references.values()], [run.suite.file]
-    )
-    evaluate: Callable[[Run], Report] = Run.check
-    if state is not None:
-        evaluate = partial(check_with_state, state=state, partition=partition, scope=scope)
-    elif partition is not None or scope != "partition":
-        raise ValueError("partition= and scope= need state=")
-    return check_with_history(run, evaluate, history, dataset, of_all=scope == "all")
+    run = replace(run, state=state_options(run, state, partition, scope))
+    run = with_outputs(run, history, passed, failed, overwrite)
+    return evaluate_with_history(run, history, dataset).report
 
 
 def explain(

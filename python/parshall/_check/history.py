@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -15,7 +15,7 @@ from parshall._report.report import Report
 from parshall._sources.data import Path
 from parshall._sources.destination import local_path
 from .dataset_name import default_name
-from .run import Run
+from .run import Outcome, Run
 
 if TYPE_CHECKING:
     from parshall._history.file import Entry
@@ -25,17 +25,11 @@ _PLOTTED = 90
 _ROWS_EXPECTED = "say allow_empty: true at the top of the suite"
 
 
-def check_with_history(
-    run: Run,
-    evaluate: Callable[[Run], Report],
-    history: Path | None,
-    dataset: str | None,
-    of_all: bool = False,
-) -> Report:
+def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -> Outcome:
     if history is None:
         if dataset is not None:
             raise ValueError("dataset= needs history=")
-        return evaluate(run)
+        return run.evaluate()
     from parshall._history.file import HistoryFile
 
     path = local_path(history, "the history")
@@ -43,6 +37,7 @@ def check_with_history(
         raise Error("the dataset's name is empty", "suite")
     name = encodable(dataset or default_name(run, path.parent))
     name = without_secrets(name, whole_query=False)
+    of_all = run.state is not None and run.state.judges_all
     if of_all:  # Totals are another series than the partitions' own figures.
         name += " (all)"
     suite = run.build_suite()  # A wrong suite should leave no file behind.
@@ -51,13 +46,14 @@ def check_with_history(
     known = file.datasets() if dataset is None else []
 
     try:
-        report = evaluate(replace(run, past=lambda check: file.baseline(name, check)))
+        outcome = replace(run, past=lambda check: file.baseline(name, check)).evaluate()
     except Exception as error:
         # A mistake in the suite or the call says nothing about the data.
         if not (isinstance(error, Error) and error.kind == "suite"):
             with suppress(Error):  # The run's own error is the one to report.
                 file.record(_error_entries(suite, name, run.now), replaces=False)
         raise
+    report = outcome.report
     file.record(_entries(report, name, run.now))
     report._history = file.latest(name, (check.id for check in report.checks), _PLOTTED, run.now)
     if known and name not in known:
@@ -70,7 +66,7 @@ def check_with_history(
             f"the dataset {name!r} is new to the history; if a parameter does not choose "
             f"other data, go on with {dataset!r} by naming it '{dataset} [PARAMETER=*]'"
         )
-    return report
+    return outcome
 
 
 def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator["Entry"]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from parshall._base.pyspark import is_spark
 from parshall._frame.frame import Frame
 from parshall._report.report import Report
 from parshall._suite.custom_checks import Adapter
-from parshall._suite.portable import Aggregators, Tasks
+from parshall._suite.portable import Aggregators, JobResult
 from parshall._suite.suite import Suite
 from .run import Run, Time, prepare
 
@@ -40,9 +41,10 @@ class ObservedReport:
                 "frame's rows, as a limit does; run one that reads them all, such as count",
                 "suite",
             )
-        answer = 1, list(whole or [])
-        schema = self._engine.schema
-        return Report(*_core.run_on_frame(self._suite, schema, lambda _: answer, self._run))
+        # The action has done the job already.
+        done = SimpleNamespace(holds_rows=True, submit=lambda _: JobResult(list(whole or [])))
+        data = _core.Data.from_schema(self._engine.schema)
+        return Report(*_core.evaluate(self._suite, data, self._run, done).report)
 
     def __bool__(self) -> bool:
         return bool(self.report)
@@ -76,23 +78,23 @@ def observe(
     else:
         raise TypeError(f"expected a Frame or a Spark DataFrame, not {type(frame).__name__}")
     built = run.build_suite()
-    scan = _core.plan_frame(built, engine.schema, run)
-    if scan.holds_keys:
+    job = _core.job_over_rows(built, _core.Data.from_schema(engine.schema), run)
+    if job.holds_keys:
         raise Error(
             "unique, foreign_key and DISTINCT need every key, so they cannot be observed", "suite"
         )
-    tasks = Tasks(parts, run.aggregators, scan.plan)
+    workers = run.workers_of(job.recipe)
 
     def join(a: list[bytes], b: list[bytes]) -> list[bytes]:
-        return [tasks.merged(a + b)] if a and b else a + b
+        return [workers.merged(a + b)] if a and b else a + b
 
     partials = engine.session.accumulator("observed checks", [], join, join)
 
     def measure(*columns: pa.Array) -> pa.Array:
-        partials.add([tasks.partial_of(list(columns), len(columns[0]))])
+        partials.add([workers.outcome_of(list(columns), len(columns[0]))])
         return pa.repeat(True, len(columns[0]))
 
-    return engine.filtered(measure, scan.columns), ObservedReport(
+    return engine.filtered(measure, job.columns), ObservedReport(
         built, engine, replace(run, data=None), partials
     )
 

@@ -2,10 +2,13 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from parshall import _core
 from parshall._base.errors import Error
@@ -16,11 +19,35 @@ from parshall._frame.frame import Frame
 from parshall._frame.session import bytes_of
 from parshall._report.report import Report
 from parshall._sources.data import Data, Path, Source, load_data
-from parshall._suite.portable import Aggregators, build
+from parshall._suite.custom_checks import Adapter
+from parshall._suite.portable import Aggregators, Workers, build
 from parshall._suite.suite import Suite, SuiteParts, read_suite
 
 Time = datetime | date | str
 _MOST_SAMPLES = 100
+
+
+class StateOptions(NamedTuple):
+    directory: bytes
+    partition: bytes | None
+    judges_all: bool
+    versions: dict[str, str]
+
+
+class Paths(NamedTuple):
+    """Where a quarantine is written. `keep` names other files, which its rows must not replace."""
+
+    passed: bytes | None
+    failed: bytes | None
+    overwrite: bool
+    keep: list[bytes]
+
+
+class Outcome(NamedTuple):
+    report: Report
+    why_none_passed: str = ""
+    # Of a split: the passed, the failed and the warned rows, as Arrow tables or Spark DataFrames.
+    parts: Sequence[Any] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +65,9 @@ class Run:
     on_progress: Callable[[int, float | None], None] | None = None
     # From a check's id to the times and figures of its baseline.
     past: Callable[[str], Sequence[tuple[int, float]]] | None = None
-    # For a run on Spark.
-    state: _core.State | None = None
+    state: StateOptions | None = None
+    splits: bool = False
+    paths: Paths | None = None
 
     @property
     def on_spark(self) -> bool:
@@ -58,25 +86,55 @@ class Run:
             raise Error(
                 f"the table {name!r} is on Spark, and the data is not; pass spark=", "suite"
             )
-        from parshall.spark.executor._checks import schema_of
+        from parshall.spark.executor._columns import schema_of
 
         return load_data(schema_of(table).empty_table())  # Spark's workers read its rows.
 
-    def check(self) -> Report:
-        if self.on_spark:
-            from parshall.spark.executor._checks import check_on_spark
+    def workers_of(self, recipe: bytes) -> Workers:
+        return Workers(self.suite, self.aggregators, recipe)
 
-            return check_on_spark(self)
-        with keeping_interrupts():
-            return Report(*_core.run(self.build_suite(), load_data(self.data), self))
+    @contextmanager
+    def executor(self, settings: str = "") -> Iterator[tuple[_core.Data, Any]]:
+        """The data as the library takes it, and its cluster, or None for this machine's threads."""
+        if is_spark(self.data):
+            from parshall.spark.executor._frames import FrameCluster
+
+            cluster = FrameCluster(self.data, self.workers_of, self.references, self.splits)
+            for check in self.suite.checks:
+                if isinstance(check, Adapter):
+                    check.read_instead(cluster.frame)
+            yield _core.Data.from_schema(cluster.schema), cluster
+        elif self.spark is not None:
+            from parshall.spark.executor._files import FileCluster
+
+            data = load_data(self.data, settings)
+            yield data, FileCluster(self.spark, self.workers_of, self.references, self.splits)
+        else:
+            with keeping_interrupts():
+                yield load_data(self.data, settings), None
+
+    def evaluate(self) -> Outcome:
+        suite = self.build_suite()
+        if self.data is None and self.state:
+            return Outcome(Report(*_core.evaluate(suite, None, self, None).report))
+        with self.executor() as (data, cluster):
+            done = _core.evaluate(suite, data, self, cluster)
+        parts: Sequence[Any] = ()
+        if self.splits and cluster:
+            parts = cluster.parts(done)
+        elif self.splits:
+            parts = [table and pa.Table.from_batches(*table) for table in done.tables()]
+        return Outcome(Report(*done.report), done.why_none_passed, parts)
 
     def explain(self) -> tuple[str, bool]:
         """The plan, and whether some check does not fit the data."""
-        if is_spark(self.data):
-            from parshall.spark.executor._checks import explain_frame
-
-            return explain_frame(self)
-        return _core.explain(self.build_suite(), load_data(self.data), self)
+        suite = self.build_suite()
+        with self.executor() as (data, cluster):
+            text, has_errors = _core.explain(suite, data, self)
+            if cluster and cluster.holds_rows:
+                how = cluster.describe(_core.job_over_rows(suite, data, self))
+                text = f"Data: {how}\n" + text.partition("\n")[2]
+        return text, has_errors
 
 
 def prepare(

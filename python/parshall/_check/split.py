@@ -1,20 +1,22 @@
 import json
-import os
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 
-from parshall import _core
 from parshall._base.errors import Error, describe
 from parshall._base.running import keeping_interrupts
 from parshall._frame.frame import Frame
 from parshall._report.report import Report
-from parshall._sources.data import Data, Path, load_data
+from parshall._sources.data import Data, Path
 from parshall._sources.producers import as_arrow, carrying_index
 from parshall._suite.portable import Aggregators
 from parshall._suite.suite import Suite
-from .run import Run, Time, prepare
+from .history import evaluate_with_history
+from .outputs import with_outputs
+from .run import Time, prepare
+from .state import state_options
 
 # Spark reads only the columns that this lists, which would hide the one that is added.
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
@@ -27,18 +29,20 @@ class Split:
     `failed` and `warned` have one more column, `_failed_checks`: the ids that the row broke.
     """
 
-    def __init__(self, report: Report, doubt: str, passed: Any, failed: Any, warned: Any) -> None:
+    def __init__(
+        self, report: Report, why_none_passed: str, passed: Any, failed: Any, warned: Any
+    ) -> None:
         self.report = report
         self.failed = failed
-        self._doubt = doubt
+        self._why_none_passed = why_none_passed
         self._passed = passed
         self.warned = warned
 
     @property
     def passed(self) -> Any:
         """The rows that broke no critical row check. It raises if one of those had an error."""
-        if self._doubt:
-            raise Error(self._doubt, self.report.to_dict()["error"]["kind"])
+        if self._why_none_passed:
+            raise Error(self._why_none_passed, self.report.to_dict()["error"]["kind"])
         return self._passed
 
     def __bool__(self) -> bool:
@@ -61,11 +65,16 @@ def split(
     samples: int = 3,
     memory_limit: int | str | None = None,
     spill_directory: Path | None = None,
+    state: Path | None = None,
+    partition: object = None,
+    history: Path | None = None,
+    dataset: str | None = None,
 ) -> Split:
     """Runs a suite as `check` does, and splits the rows, from one evaluation of the data.
 
     A row fails if it breaks a critical row check, whatever that check's `tolerance`. One that
     breaks only warnings is in `passed`, and in `warned` too. Embedded, the parts are in memory.
+    With `state`, every file is still read for its rows, and what is kept is brought up to date.
     """
     run = prepare(
         data,
@@ -80,20 +89,17 @@ def split(
         memory_limit=memory_limit,
         spill_directory=spill_directory,
     )
-    if run.on_spark:
-        from parshall.spark.executor._split import split_on_spark
-
-        return split_on_spark(run)
-    data, built, declared = run.data, run.build_suite(), None
-    with keeping_interrupts():
-        if hasattr(data, "__arrow_c_stream__") and not isinstance(data, Frame):
+    run = replace(run, splits=True, state=state_options(run, state, partition, "partition"))
+    run, declared = with_outputs(run, history), None
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, Frame) and not run.on_spark:
+        with keeping_interrupts():
             stream = _started(data)
-            data, declared = carrying_index(stream), stream.schema
-        report, doubt, *tables = _core.split(built, load_data(data), run)
-    parts = [table and _as_declared(pa.Table.from_batches(*table), declared) for table in tables]
+        run, declared = replace(run, data=carrying_index(stream)), stream.schema
+    report, why_none_passed, parts = evaluate_with_history(run, history, dataset)
+    parts = [part if part is None else _as_declared(part, declared) for part in parts]
     if isinstance(data, Frame):
         parts = [part if part is None else data._session.from_arrow(part) for part in parts]
-    return Split(Report(*report), doubt, *parts)
+    return Split(report, why_none_passed, *parts)
 
 
 def _started(data: object) -> pa.RecordBatchReader:
@@ -128,28 +134,3 @@ def _without_stale_range(described: bytes, rows: int) -> bytes:
     except (ValueError, TypeError, KeyError):
         return described
     return json.dumps({**frame, "index_columns": []}).encode()
-
-
-class Paths(NamedTuple):
-    passed: bytes | None
-    failed: bytes | None
-    overwrite: bool
-    keep: list[bytes]
-
-
-def check_with_quarantine(
-    run: Run, passed: str | None, failed: str | None, overwrite: bool, keep: Sequence[str] = ()
-) -> Report:
-    """`keep` names the command's other files, which the rows must not replace."""
-    paths = Paths(
-        passed=None if passed is None else os.fsencode(passed),
-        failed=None if failed is None else os.fsencode(failed),
-        overwrite=overwrite,
-        keep=[os.fsencode(path) for path in (run.suite.file, *keep) if path],
-    )
-    if run.on_spark:
-        from parshall.spark.executor._split import quarantine_on_spark
-
-        return quarantine_on_spark(run, paths)
-    with keeping_interrupts():
-        return Report(*_core.quarantine(run.build_suite(), load_data(run.data), paths, run))

@@ -13,7 +13,7 @@ from parshall._base.text import counted, moment, printable
 from parshall._check.run import micros_of
 from parshall._report.formats.terminal import print_report
 from parshall._report.report import Report
-from parshall._sources.destination import local_path, require_apart, state_paths, write_whole
+from parshall._sources.destination import local_path, state_paths, write_whole
 
 # The formats, with their files' extensions.
 _FORMATS = {
@@ -79,24 +79,6 @@ def output_files(arguments: argparse.Namespace) -> list[str]:
     return list(dict.fromkeys(path for path, _ in destinations(arguments) if path is not None))
 
 
-def _data_of(arguments: argparse.Namespace) -> list[str]:
-    return [*arguments.data, *(path for _, path in arguments.ref or [])]
-
-
-def _records_of(arguments: argparse.Namespace) -> list[str | None]:
-    return [arguments.history, *state_paths(arguments.state)]
-
-
-def _kept_by(arguments: argparse.Namespace) -> list[str | None]:
-    return [arguments.suite, arguments.passed, arguments.failed]
-
-
-def require_outputs_apart(arguments: argparse.Namespace) -> None:
-    """Checked before the run. The library does the same for --passed and --failed."""
-    files = [*_records_of(arguments), *output_files(arguments)]
-    require_apart(files, _data_of(arguments), _kept_by(arguments))
-
-
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add_format_flags(parser, list(_FORMATS))
     parser.add_argument(
@@ -136,7 +118,9 @@ def _formatted(report: Report, form: str, arguments: argparse.Namespace) -> str:
 
 def _write_files(report: Report, arguments: argparse.Namespace) -> bool:
     """Whether all were written. One that fails does not keep the others back."""
-    data, kept = _data_of(arguments), [*_kept_by(arguments), *_records_of(arguments)]
+    data = [*arguments.data, *(path for _, path in arguments.ref or [])]
+    records = [arguments.history, *state_paths(arguments.state)]
+    kept = [arguments.suite, arguments.passed, arguments.failed, *records]
     written = True
     for path, form in destinations(arguments):
         try:

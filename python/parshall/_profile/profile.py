@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from parshall import _core
 from parshall._base.errors import Error
 from parshall._base.pyspark import is_spark
-from parshall._base.running import keeping_interrupts
 from parshall._base.values import Value
 from parshall._check.run import Run, prepare
 from parshall._report.report import read_json
-from parshall._sources.data import Data, load_data, starts_anew
+from parshall._sources.data import Data, starts_anew
 from parshall._suite.suite import SuiteParts
 
 
@@ -129,12 +128,8 @@ def run_over(
 
 
 def measure(run: Run) -> _core.Profile:
-    if run.on_spark:
-        from parshall.spark.executor._profiles import profile_on_spark
-
-        return profile_on_spark(run)
-    with keeping_interrupts():
-        return _core.profile(load_data(run.data, run.suite.source), run.threads, run.on_progress)
+    with run.executor(run.suite.source) as (data, cluster):
+        return _core.profile(data, run, cluster)
 
 
 def suite_for(run: Run) -> str:
@@ -146,7 +141,8 @@ def suite_for(run: Run) -> str:
         if restarts is False:
             return None
         try:
-            report = replace(run, suite=SuiteParts(json, "", [], source=run.suite.source)).check()
+            suite = SuiteParts(json, "", [], source=run.suite.source)
+            report = replace(run, suite=suite).evaluate().report
         except Error as error:
             if restarts or error.kind == "suite":
                 raise

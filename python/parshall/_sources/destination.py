@@ -22,6 +22,15 @@ def is_url(path: str) -> bool:
     return _URL.match(path) is not None
 
 
+def location_of(path: AnyPath) -> bytes:
+    location = os.fsencode(path)
+    # pathlib makes s3:/bucket of s3://bucket, which would be a local folder named "s3:".
+    scheme, colon, rest = location.partition(b":/")
+    if colon and scheme.isalnum() and not rest.startswith(b"/"):
+        return scheme + b"://" + rest
+    return location
+
+
 def local_path(path: AnyPath, what: str) -> Path:
     text = os.fspath(path)
     if is_url(text) or without_secrets(text) != text:

@@ -1,7 +1,9 @@
 """A suite in the form that other processes need to compute its partials."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from parshall import _core
 from parshall._aggregate.aggregator import Aggregator, UserDefinedAggregate, to_register
@@ -44,46 +46,52 @@ def build(parts: SuiteParts, aggregators: Aggregators) -> _core.Suite:
     return suite
 
 
-class Tasks:
-    """Makes the tasks of one scan. It can be pickled, and any thread may use it."""
+class JobResult(NamedTuple):
+    """What a cluster answers to a job."""
 
-    def __init__(self, parts: SuiteParts, aggregators: Aggregators, plan: bytes) -> None:
+    outcomes: Sequence[bytes] = ()
+    key_outcomes: Sequence[bytes] = ()
+    aggregates: pa.RecordBatch | None = None
+    scans: int = 1
+
+
+class Workers:
+    """Makes the workers of one job. It can be pickled, and any thread may use it."""
+
+    def __init__(self, parts: SuiteParts, aggregators: Aggregators, recipe: bytes) -> None:
         checks = [_Declared(item) if isinstance(item, Adapter) else item for item in parts.checks]
         self._parts = parts._replace(checks=checks)
         self._origins: dict[str, Any] = {
             name: getattr(f, "_origin", f) for name, f in aggregators.items()
         }
-        self._plan = plan
-        self._idle: list[_core.RemoteTask] = []
+        self._recipe = recipe
+        self._idle: list[_core.Worker] = []
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_idle": []}
 
-    def suite(self) -> _core.Suite:
+    def new(self) -> _core.Worker:
         aggregators = {name: UserDefinedAggregate(name, f) for name, f in self._origins.items()}
-        return build(self._parts, aggregators)
+        return _core.Worker(build(self._parts, aggregators), self._recipe)
 
-    def new(self) -> _core.RemoteTask:
-        return _core.RemoteTask(self.suite(), self._plan)
-
-    def _reused(self) -> _core.RemoteTask:
+    def _reused(self) -> _core.Worker:
         try:
             return self._idle.pop()
         except IndexError:
             return self.new()
 
-    def _take(self, task: _core.RemoteTask) -> bytes:
-        partial = task.take()
-        self._idle.append(task)
-        return partial
+    def _take(self, worker: _core.Worker) -> bytes:
+        outcome = worker.take()
+        self._idle.append(worker)
+        return outcome
 
-    def partial_of(self, columns: list[Any], rows: int) -> bytes:
-        task = self._reused()
-        task.add_rows(columns, rows)
-        return self._take(task)
+    def outcome_of(self, columns: list[Any], rows: int) -> bytes:
+        worker = self._reused()
+        worker.add_rows(columns, rows)
+        return self._take(worker)
 
-    def merged(self, partials: Iterable[bytes]) -> bytes:
-        task = self._reused()
-        for partial in partials:
-            task.add_partial(partial)
-        return self._take(task)
+    def merged(self, outcomes: Iterable[bytes]) -> bytes:
+        worker = self._reused()
+        for outcome in outcomes:
+            worker.add_outcome(outcome)
+        return self._take(worker)

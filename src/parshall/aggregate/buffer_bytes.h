@@ -140,6 +140,18 @@ T Read(std::string_view& bytes) {
 }
 
 template <class T>
+std::string BytesOf(const T& value) {
+  std::string bytes;
+  WriteBytes(value, bytes);
+  return bytes;
+}
+
+template <class T>
+T FromBytes(std::string_view bytes) {
+  return Read<T>(bytes);
+}
+
+template <class T>
 void ReadElements(std::string_view& bytes, uint64_t count, T& container) {
   if (count > bytes.size()) DamagedBuffer();
   if constexpr (FlatRun<T>) {

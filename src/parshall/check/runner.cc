@@ -19,12 +19,12 @@ namespace {
 
 class Runner {
  public:
-  Runner(const Suite& suite, const PreparedRun& run, const RunOptions& options, const Scanner& scan)
-      : entries_(suite.entries()),
-        suite_(suite),
-        options_(options),
+  Runner(PreparedRun& run, const Executor& executor)
+      : entries_(run.suite.entries()),
+        suite_(run.suite),
+        options_(run.planner.settings().options),
         run_(run),
-        scan_(scan),
+        executor_(executor),
         cell_types_(run_.source->schema().size()) {
     report_.scans = ScansToOpen(*run_.source);
     report_.notes = run_.source->notes();
@@ -49,12 +49,11 @@ class Runner {
   }
 
  private:
-  Partial ScanFor(const ScanRequest& request) {
-    ScanResult result = scan_(request);
+  Partial Execute(const JobPlan& plan) {
+    JobResult result = executor_.execute({plan, run_.source});
     report_.scans += result.scans;
     if (!report_.rows && result.is_counted) report_.rows = result.totals.rows;
     errors_without_cells_.merge(result.errors_without_cells);
-    if (!result.settled) request.planner->SettleKeys(result.totals);
     return std::move(result.totals);
   }
 
@@ -112,11 +111,9 @@ class Runner {
   }
 
   void RunSharedScan() {
-    const Partial totals = ScanFor({run_.planner.plan(), {}, &run_.planner});
+    const Partial totals = Execute(run_.planner);
     Evaluator results = run_.planner.Results(totals);
-    Planner second(run_.source->schema(), suite_, run_.planner.settings());
-    std::map<size_t, Variant> unforeseen;
-    ScanRequest request{second.plan(), {}, &second};
+    std::map<size_t, Widenings> unforeseen;
     for (const auto& [index, planned] : run_.scanned) {
       const Widenings settled = planned.Settled(totals);
       if (const std::optional<Problem> problem = planned.ProblemOfPlaceholders(totals)) {
@@ -124,44 +121,49 @@ class Runner {
       } else if (const Variant* variant = planned.VariantFor(settled)) {
         Judge(index, *variant, totals, results);
       } else {
-        unforeseen.emplace(index, second.Plan(*entries_[index].check, settled));
-        request.again[index] = settled;
+        unforeseen[index] = settled;
       }
     }
     for (const auto& [column, measure] : run_.census) {
       cell_types_[column] = CellsOf(totals.BufferOf(measure)).Fitting();
     }
-    std::optional<Variant> recount;
     if (run_.selection) {
       const Widenings settled = run_.selection->Settled(totals);
       if (const Variant* variant = run_.selection->VariantFor(settled)) {
         CountSelected(*variant, totals, results);
       } else {
-        recount = second.Plan(CheckAt(suite_, entries_.size()), settled);
-        request.again[entries_.size()] = settled;
+        unforeseen[entries_.size()] = settled;
       }
     }
-    if (request.again.empty()) return;
-    report_.notes.push_back(Concat(
-        "later rows changed the type of a column, so the data was read again for ",
-        unforeseen.empty() ? "the suite's where" : Counted(std::ssize(unforeseen), "check")));
-    const Partial again = ScanFor(request);
-    results = second.Results(again);
-    for (const auto& [index, variant] : unforeseen) Judge(index, variant, again, results);
-    if (recount) CountSelected(*recount, again, results);
+    if (!unforeseen.empty()) ScanAgain(unforeseen);
+  }
+
+  void ScanAgain(const std::map<size_t, Widenings>& unforeseen) {
+    Rescan& rescan = run_.rescan.emplace(run_.planner);
+    for (const auto& [index, widenings] : unforeseen) rescan.Add(index, widenings);
+    const int64_t checks = std::ssize(unforeseen) - (unforeseen.contains(entries_.size()) ? 1 : 0);
+    report_.notes.push_back(
+        Concat("later rows changed the type of a column, so the data was read again for ",
+               checks == 0 ? "the suite's where" : Counted(checks, "check")));
+    const Partial totals = Execute(rescan);
+    Evaluator results = rescan.Results(totals);
+    for (const auto& [index, variant] : rescan.variants()) {
+      index < entries_.size() ? Judge(index, variant, totals, results)
+                              : CountSelected(variant, totals, results);
+    }
   }
 
   void RunClassicChecks() {
     // A check may read on other threads, or keep a stream after the run.
-    struct Tally {
+    struct Reads {
       std::atomic<int64_t> scans = 0;
       std::atomic<int64_t> rows = -1;
     };
-    const auto tally = std::make_shared<Tally>();
-    const OpenStream open = [tally, source = run_.source, types = cell_types_] {
+    const auto reads = std::make_shared<Reads>();
+    const OpenStream open = [reads, source = run_.source, types = cell_types_] {
       return StreamOf(source, types,
-                      {.on_first_read = [tally] { ++tally->scans; },
-                       .on_end = [tally](int64_t rows) { tally->rows = rows; }});
+                      {.on_first_read = [reads] { ++reads->scans; },
+                       .on_end = [reads](int64_t rows) { reads->rows = rows; }});
     };
     for (const size_t index : run_.classic) {
       if (options_.on_progress) options_.on_progress({.rows = report_.rows.value_or(0)});
@@ -174,8 +176,8 @@ class Runner {
         Fail(index, ProblemOf(error));
       }
     }
-    report_.scans += tally->scans;
-    if (!report_.rows && tally->rows >= 0) report_.rows = tally->rows;
+    report_.scans += reads->scans;
+    if (!report_.rows && reads->rows >= 0) report_.rows = reads->rows;
   }
 
   void Conclude() {
@@ -217,8 +219,8 @@ class Runner {
   const std::vector<Suite::Entry>& entries_;
   const Suite& suite_;
   const RunOptions& options_;
-  const PreparedRun& run_;
-  const Scanner& scan_;
+  PreparedRun& run_;
+  const Executor& executor_;
   std::vector<Type> cell_types_;
   std::map<size_t, Problem> problems_;
   std::set<std::string> errors_without_cells_;
@@ -228,19 +230,11 @@ class Runner {
 
 }  // namespace
 
-Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
-           const Scanner& scan) {
-  return Runner(suite, run, options, scan).Run();
-}
-
-Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options) {
-  return Run(suite, run, options, [&](const ScanRequest& request) {
-    return ScanResult{Scan(request.plan, *run.source, options)};
-  });
-}
+Report Run(PreparedRun& run, const Executor& executor) { return Runner(run, executor).Run(); }
 
 Report Run(const Suite& suite, const Data& data, const RunOptions& options) {
-  return Run(suite, PreparedRun(suite, data, options), options);
+  PreparedRun run(suite, data, options);
+  return Run(run, ThreadExecutor(options));
 }
 
 CheckResult RunAlone(const Check& check, const Data& data, const RunOptions& options) {

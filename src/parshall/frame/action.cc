@@ -81,7 +81,7 @@ Stage Action::Start(const Wanted& wanted) {
   return stage;
 }
 
-Job Action::JobFor(const Stage& stage, MakeSink make_sink) {
+TaskSet Action::TasksFor(const Stage& stage, MakeSink make_sink) {
   ledger_.emplace(internal::Deltas(session_->id), stage.partitions);
   return {.partitions = stage.partitions,
           .start =
@@ -97,9 +97,9 @@ void Action::Tick() const {
 }
 
 void Action::Drain(const Stage& stage, const MakeSink& make_sink) {
-  Job job = JobFor(stage, make_sink);
-  job.shared = stage.shareable;
-  Scheduler(std::move(job), options().threads, [this] { Tick(); }).Wait();
+  TaskSet tasks = TasksFor(stage, make_sink);
+  tasks.shared = stage.shareable;
+  Scheduler(std::move(tasks), options().threads, [this] { Tick(); }).Wait();
   Finish();
 }
 
@@ -126,9 +126,9 @@ void Action::ForEach(int64_t count, const std::function<void(int64_t)>& work) {
 
 std::unique_ptr<Scheduler> Action::Launch(const Stage& stage, MakeSink make_sink,
                                           std::function<void()> on_stop) {
-  Job job = JobFor(stage, std::move(make_sink));
-  job.on_stop = std::move(on_stop);
-  return std::make_unique<Scheduler>(std::move(job), options().threads, [this] { Tick(); });
+  TaskSet tasks = TasksFor(stage, std::move(make_sink));
+  tasks.on_stop = std::move(on_stop);
+  return std::make_unique<Scheduler>(std::move(tasks), options().threads, [this] { Tick(); });
 }
 
 void Action::Finish() {

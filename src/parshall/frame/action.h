@@ -21,7 +21,7 @@ namespace parshall {
 class Sink {
  public:
   virtual ~Sink() = default;
-  /// Several threads may call it if the job is shared, each with its own number.
+  /// Several threads may call it if the tasks are shared, each with its own number.
   virtual void Consume(Chunk chunk, int worker) = 0;
   /// After a worker's last chunk.
   virtual void End(int /*worker*/) {}
@@ -70,13 +70,13 @@ class Action {
  private:
   class StageTask;
 
-  Job JobFor(const Stage& stage, MakeSink make_sink);
+  TaskSet TasksFor(const Stage& stage, MakeSink make_sink);
   void Tick() const;
 
   std::shared_ptr<SessionState> session_;
   Plan plan_;
   std::optional<internal::UdfsRunning> udfs_running_;
-  /// Of the job that is running.
+  /// Of the tasks that are running.
   std::optional<Ledger<internal::Deltas>> ledger_;
   internal::Deltas total_;
   std::list<std::pair<internal::Tallies, Ends>> ends_;

@@ -6,17 +6,17 @@
 
 #include "parshall/aggregate/aggregator.h"
 #include "parshall/monitor/profile.h"
-#include "parshall/run/partial.h"
+#include "parshall/run/job.h"
 
 namespace parshall {
 
 /// A scan with one measure for each column that can be read.
-class ProfilePlan {
+class ProfilePlan final : public JobPlan {
  public:
   explicit ProfilePlan(Schema schema);
 
-  const Schema& schema() const { return schema_; }
-  const ScanPlan& scan() const { return scan_; }
+  const ScanPlan& scan() const override { return scan_; }
+  Recipe recipe() const override;
 
   Profile Finish(const Partial& totals, std::vector<std::string> notes) const;
 
@@ -35,8 +35,11 @@ class ProfilePlan {
   ScanPlan scan_{0};
 };
 
-class Source;
-/// With every field of JSON files, however late it first appears.
-std::shared_ptr<const Source> OpenForProfile(const Data& data, const RunOptions& options);
+namespace internal {
 
+/// Not part of the API. Without a `cluster`, the job runs on this machine's threads.
+PARSHALL_EXPORT Profile ProfileOn(const Executor* cluster, const Data& data,
+                                  const RunOptions& options);
+
+}  // namespace internal
 }  // namespace parshall

@@ -11,6 +11,7 @@
 #include "parshall/profile/plan.h"
 #include "parshall/run/scan.h"
 #include "parshall/run/scheduler.h"
+#include "parshall/types/schema_bytes.h"
 #include "parshall/source/opener.h"
 
 namespace parshall {
@@ -51,15 +52,19 @@ Profile ProfilePlan::Finish(const Partial& totals, std::vector<std::string> note
   return profile;
 }
 
-std::shared_ptr<const Source> OpenForProfile(const Data& data, const RunOptions& options) {
-  return data.opener().Open({.poll = PollFor(options), .all_fields = true});
+JobPlan::Recipe ProfilePlan::recipe() const {
+  return {Recipe::Kind::kProfile, SchemaToBytes(schema_)};
+}
+
+Profile internal::ProfileOn(const Executor* cluster, const Data& data, const RunOptions& options) {
+  const auto source = data.opener().Open({.poll = PollFor(options), .all_fields = true});
+  const ProfilePlan plan(source->schema());
+  const Executor executor = cluster != nullptr ? *cluster : ThreadExecutor(options);
+  return plan.Finish(executor.execute({plan, source}).totals, source->notes());
 }
 
 Profile ProfileOf(const Data& data, const RunOptions& options) {
-  const std::shared_ptr<const Source> source = OpenForProfile(data, options);
-  const ProfilePlan plan(source->schema());
-  const Partial totals = Scan(plan.scan(), *source, options);
-  return plan.Finish(totals, source->notes());
+  return internal::ProfileOn(nullptr, data, options);
 }
 
 }  // namespace parshall

@@ -68,10 +68,11 @@ void RequireFewKeys(const Source& source, size_t keys) {
 }
 
 std::shared_ptr<Source> OpenToSplit(const Suite& suite, const Data& data,
-                                    const PlanSettings& settings, bool as_json_lines) {
+                                    const PlanSettings& settings, bool as_json_lines,
+                                    const Memo& memo) {
   // Each key that is known takes a kilobyte.
   constexpr size_t kManyKeys = 1000;
-  std::shared_ptr<Source> source = OpenFor(suite, data, settings, JsonFields::kNamed);
+  std::shared_ptr<Source> source = OpenFor(suite, data, settings, JsonFields::kNamed, memo);
   if (IsFiles(*source)) {
     CarryUnnamedIndex(*source);
     SettleTimeUnits(*source, PollFor(settings.options));
@@ -80,7 +81,7 @@ std::shared_ptr<Source> OpenToSplit(const Suite& suite, const Data& data,
   if (source->SchemaCaveat().empty() || (as_json_lines && keys > kManyKeys)) return source;
   RequireFewKeys(*source, as_json_lines ? 0 : keys);
   source.reset();
-  return OpenFor(suite, data, settings, JsonFields::kAll);
+  return OpenFor(suite, data, settings, JsonFields::kAll, memo);
 }
 
 }  // namespace parshall

@@ -20,6 +20,7 @@ void RequireFewKeys(const Source& source, size_t keys);
 /// Opens data with all the keys of its JSON, however late they appear. If its first rows show that
 /// there may be no end to them, it is refused at once, or with `as_json_lines` they are not sought.
 std::shared_ptr<Source> OpenToSplit(const Suite& suite, const Data& data,
-                                    const PlanSettings& settings, bool as_json_lines);
+                                    const PlanSettings& settings, bool as_json_lines,
+                                    const Memo& memo);
 
 }  // namespace parshall

@@ -46,9 +46,8 @@ std::string DisplacedKey(const Source& source) {
 
 /// Whether the data is empty without the suite's leave. Its parts would then say nothing, in place
 /// of those of a run that had rows.
-bool IsUnexpectedlyEmpty(const Routed& routed) {
-  return routed.report.rows == 0 && routed.report.status != Status::kPassed &&
-         routed.tally.passed + routed.tally.failed == 0;
+bool IsUnexpectedlyEmpty(const Report& report, const RoutedRows& routed) {
+  return report.rows == 0 && report.status != Status::kPassed && routed.passed + routed.failed == 0;
 }
 
 std::string GateNote(const std::string& target, const Report& report, bool empty) {
@@ -85,7 +84,7 @@ bool WritesOnlyJsonLines(const QuarantinePaths& paths) {
   });
 }
 
-FileSink::FileSink(const Destinations& destinations, const RowShape& shape, bool threads) {
+FileWriter::FileWriter(const Destinations& destinations, const RowShape& shape, bool threads) {
   for (const Side side : kSides) {
     if (!destinations[side]) continue;
     columns_[side].emplace(
@@ -96,7 +95,7 @@ FileSink::FileSink(const Destinations& destinations, const RowShape& shape, bool
   }
 }
 
-std::vector<int> FileSink::columns() const {
+std::vector<int> FileWriter::columns() const {
   std::vector<int> all;
   for (const std::optional<PartColumns>& part : columns_) {
     if (part) all.insert(all.end(), part->places().begin(), part->places().end());
@@ -104,8 +103,8 @@ std::vector<int> FileSink::columns() const {
   return all;
 }
 
-std::function<void()> FileSink::Take(const Batch& batch, const Marks& marks,
-                                     const RowMarker& marker) {
+std::function<void()> FileWriter::Take(const Batch& batch, const Marks& marks,
+                                       const RowMarker& marker) {
   BySide<BatchPtr> rows;
   if (writers_[kPassedSide] && marks.passed.Any()) {
     rows[kPassedSide] = columns_[kPassedSide]->Select(batch, marks.passed);
@@ -121,7 +120,7 @@ std::function<void()> FileSink::Take(const Batch& batch, const Marks& marks,
   };
 }
 
-PartFiles FileSink::Close() {
+PartFiles FileWriter::Close() {
   PartFiles files;
   for (const Side side : kSides) {
     if (writers_[side]) files[side] = writers_[side]->Close();
@@ -187,13 +186,13 @@ PartFiles Outputs::Joined(PartFiles files, const Poll& poll) {
 
 bool Outputs::Gate(const Report& report) {
   if (report.status >= Status::kFailed) destinations_[kPassedSide].reset();
-  return destinations_[kPassedSide] || destinations_[kFailedSide];
+  return AnyOf(destinations_);
 }
 
-Report Outputs::Publish(Routed routed, PartFiles files) {
-  Report& report = routed.report;
-  report.scans += scans_;
-  const bool empty = IsUnexpectedlyEmpty(routed);
+void Outputs::Publish(const RoutedRows& routed, PartFiles files, bool any_unjudged,
+                      Report* report) {
+  report->scans += scans_;
+  const bool empty = IsUnexpectedlyEmpty(*report, routed);
   if (empty) destinations_ = {};
   for (const Side side : kSides) {
     if (!destinations_[side]) continue;
@@ -205,19 +204,17 @@ Report Outputs::Publish(Routed routed, PartFiles files) {
     if (!outputs_[side]) continue;
     Output& output = *outputs_[side];
     if (!destinations_[side]) {
-      report.notes.push_back(GateNote(output.target(), report, empty));
+      report->notes.push_back(GateNote(output.target(), *report, empty));
       continue;
     }
     destinations_[side]->format.folder ? output.PublishFolder(files[side], overwrite_)
                                        : output.PublishFile(files[side][0], overwrite_);
-    const int64_t rows = side == kPassedSide ? routed.tally.passed : routed.tally.failed;
-    report.notes.push_back(Concat(Counted(rows, side == kPassedSide ? "passed row" : "failed row"),
-                                  rows == 1 ? " was" : " were", " written to ", output.target(),
-                                  side == kFailedSide && !routed.unjudged.empty()
-                                      ? ", by the checks that had no error"
-                                      : ""));
+    const int64_t rows = side == kPassedSide ? routed.passed : routed.failed;
+    report->notes.push_back(
+        Concat(Counted(rows, side == kPassedSide ? "passed row" : "failed row"),
+               rows == 1 ? " was" : " were", " written to ", output.target(),
+               side == kFailedSide && any_unjudged ? ", by the checks that had no error" : ""));
   }
-  return std::move(report);
 }
 
 }  // namespace parshall

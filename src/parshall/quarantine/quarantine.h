@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "parshall/quarantine/local_engine.h"
 #include "parshall/quarantine/output.h"
 #include "parshall/quarantine/part_columns.h"
 #include "parshall/quarantine/part_writer.h"
+#include "parshall/quarantine/row_writer.h"
 #include "parshall/split/split.h"
 
 namespace parshall {
@@ -24,15 +24,19 @@ using Destinations = BySide<std::optional<Destination>>;
 /// Names in the hidden folders, in the order of their rows.
 using PartFiles = BySide<std::vector<std::string>>;
 
+inline bool AnyOf(const Destinations& destinations) {
+  return destinations[kFailedSide] || destinations[kPassedSide];
+}
+
 /// Refuses paths that must not be written. It reads no data.
 void RequireWritable(const QuarantinePaths& paths, const Data& data, const RunOptions& options);
 
 bool WritesOnlyJsonLines(const QuarantinePaths& paths);
 
 /// Writes one attempt's rows. They stay hidden unless Outputs::Publish is given their names.
-class FileSink final : public RowSink {
+class FileWriter final : public RowWriter {
  public:
-  FileSink(const Destinations& destinations, const RowShape& shape, bool threads);
+  FileWriter(const Destinations& destinations, const RowShape& shape, bool threads);
 
   std::function<void()> Take(const Batch& batch, const Marks& marks,
                              const RowMarker& marker) override;
@@ -61,8 +65,9 @@ class Outputs {
 
   /// Drops the passed rows if the run failed. Returns whether anything is left to write.
   bool Gate(const Report& report);
-  /// The report's notes say what was written and what was not.
-  Report Publish(Routed routed, PartFiles files);
+  /// Adds notes that say what was written and what was not. `any_unjudged` is set if some row check
+  /// had an error.
+  void Publish(const RoutedRows& routed, PartFiles files, bool any_unjudged, Report* report);
 
  private:
   bool overwrite_;
@@ -71,7 +76,7 @@ class Outputs {
   RowShape shape_;
   BySide<std::optional<Output>> outputs_;
   Destinations destinations_;
-  std::optional<FileSink> own_;
+  std::optional<FileWriter> own_;
 };
 
 }  // namespace parshall

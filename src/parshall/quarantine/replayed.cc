@@ -12,10 +12,10 @@
 namespace parshall {
 namespace {
 
-class RememberedSource final : public SourceWrapper {
+class ReplayedSource final : public SourceWrapper {
  public:
-  RememberedSource(std::shared_ptr<const Source> stream,
-                   const std::optional<std::string>& spill_directory)
+  ReplayedSource(std::shared_ptr<const Source> stream,
+                 const std::optional<std::string>& spill_directory)
       : SourceWrapper(std::move(stream)) {
     if (spill_directory) file_.emplace(*spill_directory);
   }
@@ -26,7 +26,7 @@ class RememberedSource final : public SourceWrapper {
 
  private:
   struct Reader final : PartitionReader {
-    Reader(const RememberedSource& of, std::vector<int> wanted)
+    Reader(const ReplayedSource& of, std::vector<int> wanted)
         : source(of), columns(std::move(wanted)) {}
 
     std::optional<Batch> Next() override {
@@ -35,7 +35,7 @@ class RememberedSource final : public SourceWrapper {
       return Narrowed(*std::move(batch), columns);
     }
 
-    const RememberedSource& source;
+    const ReplayedSource& source;
     std::vector<int> columns;
     size_t next = 0;
   };
@@ -88,9 +88,9 @@ class RememberedSource final : public SourceWrapper {
 
 }  // namespace
 
-std::shared_ptr<const Source> Remembered(std::shared_ptr<const Source> stream,
-                                         const std::optional<std::string>& spill_directory) {
-  return std::make_shared<RememberedSource>(std::move(stream), spill_directory);
+std::shared_ptr<const Source> Replayed(std::shared_ptr<const Source> stream,
+                                       const std::optional<std::string>& spill_directory) {
+  return std::make_shared<ReplayedSource>(std::move(stream), spill_directory);
 }
 
 }  // namespace parshall

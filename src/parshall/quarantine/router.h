@@ -1,54 +1,62 @@
 #pragma once
 
-#include <functional>
+#include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "parshall/check/keys/failing.h"
 #include "parshall/check/plan/prepared_run.h"
-#include "parshall/quarantine/row_marker.h"
+#include "parshall/quarantine/sink.h"
+#include "parshall/quarantine/table_writer.h"
 
 namespace parshall {
 
-/// Where the rows are read: on this machine's cores, or by another scheduler.
-struct RoutingEngine {
-  struct Pass {
-    std::optional<ScanResult> scan;
-    RowTally tally;
-    /// How often the data was read.
-    int64_t scans = 1;
-  };
+/// Routes a run's rows to their parts: in the suite's own job, unless a verdict rests on later
+/// rows.
+class Router {
+ public:
+  /// Without `paths`, the parts stay in memory, or on the cluster. Throws if the source's columns
+  /// cannot be handed on. The arguments must outlive the router.
+  Router(const PreparedRun& run, const Executor& next, const QuarantinePaths* paths);
 
-  Scanner scan;
-  /// Routes every row, in place of all that were routed before, and does the scan too if one is
-  /// requested. Unset where the rows are routed after the run, and by the caller.
-  std::function<Pass(const ScanRequest* request, const Routing& routing)> route;
-  /// Told of the report before the rows are routed in a scan of their own. False if they need not
-  /// be.
-  std::function<bool(const Report&)> wanted = [](const Report&) { return true; };
-  /// Is offered the failing keys of the check at this position, in place of any offered before.
-  /// True if it keeps them, and so needs none in the Routing.
-  std::function<bool(size_t check, const FailingKeys&)> keeps = [](size_t, const FailingKeys&) {
-    return false;
-  };
+  /// For the run's jobs.
+  JobResult Execute(const Job& job);
+  /// After the run: routes the rows in a job of their own if that is still needed.
+  void Complete(Report* report);
+  /// Publishes the files, or hands over the tables.
+  Parts Finish(Report report);
+
+ private:
+  /// `totals`, if they are given, are of a job that computed the variant.
+  void Assume(size_t check, const Variant& variant, const Partial* totals = nullptr);
+  /// How rows are judged, by what has been read so far.
+  Routing Known() const;
+  JobResult Route(Job job);
+  LocatedRows LocateSpilledKeys(const Routing& routing) const;
+  void Verify(const Report& report) const;
+  /// Why no row can be said to have passed; empty if rows can.
+  std::string WhyNonePassed(const Report& report) const;
+
+  const PreparedRun& run_;
+  const Executor& next_;
+  std::optional<Outputs> outputs_;
+  std::optional<TableWriter> tables_;
+  /// The positions in the suite of the checks that judge rows.
+  std::vector<size_t> row_checks_;
+  /// Of the row checks that can be evaluated, as far as their columns' types and keys are known.
+  std::map<size_t, Routing::Test> tests_;
+  /// Failing keys that are too many for a Routing, by the check's position.
+  std::map<size_t, FailingKeys> spilled_keys_;
+  std::optional<std::string> selection_;
+  /// Whether unique or foreign_key must see every row before any can be routed.
+  bool keyed_ = false;
+  /// Whether some row check had an error.
+  bool any_unjudged_ = false;
+  std::optional<int64_t> rows_;
+  /// How the rows were last routed, and what came of that.
+  std::optional<Routing> last_;
+  RoutingSink::Receipt receipt_;
 };
-
-struct Routed {
-  Report report;
-  /// Of the checks that judge rows and had no error.
-  Routing routing;
-  RowTally tally;
-  /// The positions of those that had one.
-  std::vector<size_t> unjudged;
-  /// Why no row can be said to have passed, if that is so.
-  std::string doubt;
-  /// Whether unique or foreign_key had to see every row before any could be routed.
-  bool keyed = false;
-};
-
-/// Runs the suite and routes the rows, in the same scan unless a verdict rests on later rows.
-Routed RunAndRoute(const Suite& suite, const PreparedRun& run, const RunOptions& options,
-                   const RoutingEngine& engine);
-
-/// For the run that RunAndRoute is given.
-PlanSettings SplitSettings(const RunOptions& options);
 
 }  // namespace parshall

@@ -4,21 +4,13 @@
 #include <arrow/buffer.h>
 #include <arrow/type.h>
 
+#include "parshall/check/plan/recipe.h"
 #include "parshall/run/task.h"
-#include "parshall/source/files/shard.h"
 #include "parshall/source/source.h"
 #include "parshall/source/text/column.h"
-#include "parshall/source/unread_source.h"
-#include "parshall/types/schema_bytes.h"
 
 namespace parshall {
 namespace {
-
-Widenings WideningsFromBytes(std::string_view bytes) {
-  Widenings widenings;
-  for (const Field& field : SchemaFromBytes(bytes)) widenings[std::stoull(field.name)] = field.type;
-  return widenings;
-}
 
 /// Planned, it has the suite's `where` and nothing else.
 struct AnyRow final : RowCheck {
@@ -32,30 +24,7 @@ void CopyTo(const Bits& slice, int64_t offset, Bits* whole) {
 
 }  // namespace
 
-std::string WideningsToBytes(const Widenings& widenings) {
-  Schema types;
-  for (const auto& [text, type] : widenings) types.push_back({std::to_string(text), type});
-  return SchemaToBytes(types);
-}
-
-PlanSettings ReplanSettings(int64_t now, std::map<std::string, Schema> references) {
-  PlanSettings settings(RunOptions{.threads = 1, .now = Timestamp{now}});
-  settings.open_reference = [references = std::move(references)](const std::string& name) {
-    if (!references.contains(name)) TypeError("the table could not be opened");
-    return UnreadSource(references.at(name));
-  };
-  return settings;
-}
-
-std::map<std::string, Schema> ReferenceSchemas(const Planner& planner) {
-  std::map<std::string, Schema> schemas;
-  for (const auto& [name, reference] : planner.references()) {
-    schemas[name] = reference.source->schema();
-  }
-  return schemas;
-}
-
-void RowTally::Add(const RowTally& other) {
+void RoutedRows::Add(const RoutedRows& other) {
   passed += other.passed;
   failed += other.failed;
   outside += other.outside;
@@ -63,24 +32,22 @@ void RowTally::Add(const RowTally& other) {
   for (size_t i = 0; i < other.failures.size(); ++i) failures[i] += other.failures[i];
 }
 
-RowTally Marks::Tally() const {
-  RowTally tally{.passed = passed.Count(), .failed = failed.Count()};
-  tally.outside = passed.size() - tally.passed - tally.failed;
-  for (const Bits& rows : broken) tally.failures.push_back(rows.Count());
-  return tally;
+RoutedRows Marks::Count() const {
+  RoutedRows routed{.passed = passed.Count(), .failed = failed.Count()};
+  routed.outside = passed.size() - routed.passed - routed.failed;
+  for (const Bits& rows : broken) routed.failures.push_back(rows.Count());
+  return routed;
 }
 
-RowMarker::RowMarker(const Suite& suite, const Schema& schema, const PlanSettings& settings,
-                     const Routing& routing,
-                     const std::map<size_t, std::shared_ptr<const RowSet>>& located)
-    : planner_(schema, suite, settings) {
+RowMarker::RowMarker(const Planner& planner, const Routing& routing, const LocatedRows& located)
+    : planner_(planner.schema(), planner.suite(), planner.settings()) {
   const auto plan = [&](const Check& check, std::string_view widenings) {
     Variant variant = planner_.Plan(check, WideningsFromBytes(widenings));
     if (variant.problem) throw Error(variant.problem->kind, variant.problem->message);
     return variant;
   };
   for (const Routing::Test& routed : routing.tests) {
-    const auto& [id, check] = suite.entries().at(routed.check);
+    const auto& [id, check] = planner.suite().entries().at(routed.check);
     const Variant variant = plan(*check, routed.widenings);
     Test& test =
         tests_.emplace_back(Test{.id = id,
@@ -91,12 +58,12 @@ RowMarker::RowMarker(const Suite& suite, const Schema& schema, const PlanSetting
     if (located.contains(routed.check)) test.located = located.at(routed.check);
   }
   if (routing.selection) selection_ = plan(AnyRow(), *routing.selection).test->where;
-  columns_ = AllRemains(planner_.plan()).columns;
+  columns_ = AllRemains(planner_.scan()).columns;
 }
 
 void RowMarker::ForEachSlice(const Arrays& columns, int64_t rows,
                              const std::function<void(Evaluator&, int64_t)>& visit) const {
-  Evaluator evaluator(planner_.plan().pool());
+  Evaluator evaluator(planner_.scan().pool());
   for (int64_t offset = 0; offset < rows; offset += kSliceRows) {
     const int64_t length = std::min(kSliceRows, rows - offset);
     evaluator.StartBatch(length,

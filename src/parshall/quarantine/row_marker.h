@@ -23,7 +23,7 @@ struct Routing {
     size_t check = 0;
     /// From WideningsToBytes.
     std::string widenings;
-    /// Of unique and foreign_key, from FailingKeys::ToBytes, unless the engine keeps them.
+    /// Of unique and foreign_key, from FailingKeys::ToBytes, unless they have spilled.
     std::string failing_keys;
     bool operator==(const Test&) const = default;
   };
@@ -34,15 +34,11 @@ struct Routing {
   bool operator==(const Routing&) const = default;
 };
 
-std::string WideningsToBytes(const Widenings& widenings);
-
-/// For planning checks again: it takes the schemas of other tables from those given, and opens
-/// none.
-PlanSettings ReplanSettings(int64_t now, std::map<std::string, Schema> references);
-std::map<std::string, Schema> ReferenceSchemas(const Planner& planner);
+/// By position in the suite: the rows with failing keys that a Routing leaves out.
+using LocatedRows = std::map<size_t, std::shared_ptr<const RowSet>>;
 
 /// How many rows went where.
-struct RowTally {
+struct RoutedRows {
   int64_t passed = 0;
   int64_t failed = 0;
   /// Those that the suite's `where` leaves out.
@@ -50,7 +46,8 @@ struct RowTally {
   /// For each test.
   std::vector<int64_t> failures;
 
-  void Add(const RowTally& other);
+  int64_t total() const { return passed + failed + outside; }
+  void Add(const RoutedRows& other);
 };
 
 /// The verdicts on one batch.
@@ -62,16 +59,14 @@ struct Marks {
   /// For each test, the rows that broke it.
   std::vector<Bits> broken;
 
-  RowTally Tally() const;
+  RoutedRows Count() const;
 };
 
 /// Says which checks each row breaks. Any number of threads may use it.
 class RowMarker {
  public:
-  /// `located` has, by position in the suite, the rows with failing keys that `routing` leaves out.
-  RowMarker(const Suite& suite, const Schema& schema, const PlanSettings& settings,
-            const Routing& routing,
-            const std::map<size_t, std::shared_ptr<const RowSet>>& located = {});
+  /// It plans the tests as `planner` would.
+  RowMarker(const Planner& planner, const Routing& routing, const LocatedRows& located = {});
 
   /// Those that the tests read, in ascending order.
   const std::vector<int>& columns() const { return columns_; }

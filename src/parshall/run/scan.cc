@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <atomic>
 
-#include "parshall/run/ledger.h"
-#include "parshall/run/portion_ledgers.h"
+#include "parshall/run/job_ledger.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/run/task.h"
 
 namespace parshall {
 namespace {
-
-/// A partition to read, for `measures` or else for all.
-struct Assignment {
-  int64_t partition = 0;
-  const std::vector<size_t>* measures = nullptr;
-  std::function<void(Partial)> commit;
-};
 
 struct Done {
   std::atomic<int64_t> rows = 0;
@@ -25,12 +17,13 @@ struct Done {
 
 class ScanTask final : public Task {
  public:
-  ScanTask(const ScanPlan& plan, const Source& source, Assignment assignment, Done& done)
-      : task_(plan, source, assignment.partition),
-        commit_(std::move(assignment.commit)),
-        done_(done) {
-    if (assignment.measures != nullptr) task_.Restrict(*assignment.measures);
-  }
+  ScanTask(const ScanPlan& plan, const Source& source, JobLedger& ledger, int64_t number,
+           Done& done)
+      : task_(plan, source, ledger.assignments()[number].unit.first_partition,
+              ledger.assignments()[number].measures),
+        ledger_(ledger),
+        number_(number),
+        done_(done) {}
 
   void Work(int /*worker*/) override {
     task_.Work([this](const Batch& batch) {
@@ -41,19 +34,24 @@ class ScanTask final : public Task {
     });
   }
 
-  void Commit() override { commit_(task_.Finish()); }
+  void Commit() override { ledger_.Record(number_, task_.Finish()); }
 
  private:
   PartitionTask task_;
-  std::function<void(Partial)> commit_;
+  JobLedger& ledger_;
+  int64_t number_;
   Done& done_;
 };
 
-void RunTasks(const ScanPlan& plan, const Source& source, const RunOptions& options, int64_t tasks,
-              const std::function<Assignment(int64_t)>& assign) {
+}  // namespace
+
+Partial Scan(const ScanPlan& plan, const Source& source, const RunOptions& options,
+             UnitTotals* units) {
+  JobLedger ledger(plan, units, EachPartition(source.partitions()));
+  const int64_t tasks = std::ssize(ledger.assignments());
   Done done;
   const auto start = [&](int64_t task, int) {
-    return std::make_unique<ScanTask>(plan, source, assign(task), done);
+    return std::make_unique<ScanTask>(plan, source, ledger, task, done);
   };
   const auto report = [&] {
     Progress progress{.rows = done.rows};
@@ -68,36 +66,17 @@ void RunTasks(const ScanPlan& plan, const Source& source, const RunOptions& opti
   Scheduler({.partitions = tasks, .start = start, .shared = true}, ThreadsFor(options.threads),
             report)
       .Wait();
-}
-
-}  // namespace
-
-Partial Scan(const ScanPlan& plan, const Source& source, const RunOptions& options) {
-  Ledger ledger(Partial(plan), source.partitions());
-  RunTasks(plan, source, options, source.partitions(), [&](int64_t partition) {
-    return Assignment{partition, nullptr, [&ledger, partition](Partial partial) {
-                        ledger.Record(partition, 0, std::move(partial));
-                        ledger.Settle();
-                      }};
-  });
   return std::move(ledger).Finish();
 }
 
-void ScanPortions(const ScanPlan& plan, const Source& source, const RunOptions& options,
-                  const std::vector<Portion>& portions, const OnPortion& on_portion) {
-  std::vector<std::pair<size_t, int64_t>> pieces;
-  for (size_t i = 0; i < portions.size(); ++i) {
-    for (int64_t piece = 0; piece < portions[i].partitions; ++piece) pieces.emplace_back(i, piece);
-  }
-  PortionLedgers ledgers(plan, on_portion);
-  RunTasks(plan, source, options, std::ssize(pieces), [&](int64_t task) {
-    const auto [index, piece] = pieces[task];
-    const Portion& portion = portions[index];
-    return Assignment{
-        portion.first_partition + piece, &portion.measures, [&, index, piece](Partial partial) {
-          ledgers.Record(index, piece, portions[index].partitions, std::move(partial));
-        }};
-  });
+Executor ThreadExecutor(const RunOptions& options) {
+  return {[&options](const Job& job) {
+    const auto source = job.sink != nullptr ? job.sink->Tap(job.source, 0) : job.source;
+    JobResult result{Scan(job.plan.scan(), *source, options, job.units)};
+    job.plan.ReadReferences(result.totals);
+    job.plan.CountKeys(result.totals);
+    return result;
+  }};
 }
 
 }  // namespace parshall

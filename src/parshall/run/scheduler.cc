@@ -26,10 +26,10 @@ std::function<void()> PollFor(const RunOptions& options) {
   };
 }
 
-Scheduler::Scheduler(Job job, int threads, std::function<void()> on_tick)
-    : job_(std::move(job)), on_tick_(std::move(on_tick)), next_tick_(Clock::now() + kTick) {
-  if (job_.max_attempts > 1) job_.shared = false;
-  const int64_t count = job_.shared ? threads : std::min<int64_t>(threads, job_.partitions);
+Scheduler::Scheduler(TaskSet tasks, int threads, std::function<void()> on_tick)
+    : tasks_(std::move(tasks)), on_tick_(std::move(on_tick)), next_tick_(Clock::now() + kTick) {
+  if (tasks_.max_attempts > 1) tasks_.shared = false;
+  const int64_t count = tasks_.shared ? threads : std::min<int64_t>(threads, tasks_.partitions);
   try {
     for (int worker = 0; worker < count; ++worker) {
       ++serving_;
@@ -75,7 +75,7 @@ bool Scheduler::WaitFor(const std::function<bool()>& ready) {
 
 void Scheduler::Stop(const Position& position, const std::exception_ptr& failure) {
   calling_thread_.Stop();
-  if (job_.on_stop) job_.on_stop();
+  if (tasks_.on_stop) tasks_.on_stop();
   std::exception_ptr replaced = failure;  // Freed after the lock, as that may call into Python.
   const std::scoped_lock lock(mutex_);
   if (failure && (!failure_ || position < failure_position_)) {
@@ -110,10 +110,10 @@ void Scheduler::Serve(int worker) {
 std::optional<Scheduler::Entry> Scheduler::Join() {
   const std::scoped_lock lock(mutex_);
   if (calling_thread_.stopped()) return std::nullopt;
-  if (next_ < job_.partitions) {
-    running_.push_back({.partition = next_, .task = job_.start(next_, 0)});
+  if (next_ < tasks_.partitions) {
+    running_.push_back({.partition = next_, .task = tasks_.start(next_, 0)});
     ++next_;
-  } else if (!job_.shared) {
+  } else if (!tasks_.shared) {
     return std::nullopt;
   }
   const auto entry = std::ranges::min_element(
@@ -132,9 +132,9 @@ void Scheduler::Attempt(Running& running, int worker) {
     } catch (const std::exception&) {
       if (!first) first = std::current_exception();
     }
-    if (attempt >= job_.max_attempts || calling_thread_.stopped()) std::rethrow_exception(first);
+    if (attempt >= tasks_.max_attempts || calling_thread_.stopped()) std::rethrow_exception(first);
     running.task = nullptr;
-    running.task = job_.start(running.partition, attempt);
+    running.task = tasks_.start(running.partition, attempt);
   }
 }
 

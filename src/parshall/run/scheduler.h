@@ -23,11 +23,11 @@ class Task {
   virtual ~Task() = default;
   /// Works until nothing is left to take. `worker` is the thread's number.
   virtual void Work(int worker) = 0;
-  /// After every Work has returned. No two tasks of a job commit at once.
+  /// After every Work has returned. No two tasks of a set commit at once.
   virtual void Commit() = 0;
 };
 
-struct Job {
+struct TaskSet {
   int64_t partitions = 0;
   /// Must be quick, as other workers wait for it.
   std::function<std::unique_ptr<Task>(int64_t partition, int attempt)> start;
@@ -38,19 +38,19 @@ struct Job {
   std::function<void()> on_stop;
 };
 
-/// Runs a job on this machine's cores. The workers are threads of our own and not Arrow's pool: a
+/// Runs tasks on this machine's cores. The workers are threads of our own and not Arrow's pool: a
 /// stream that they wait for may itself need that pool, as a dataset scanner does, and would
 /// starve.
 class Scheduler {
  public:
-  /// Starts at once. `on_tick` is called while waiting, and cancels the job by throwing.
-  Scheduler(Job job, int threads, std::function<void()> on_tick);
+  /// Starts at once. `on_tick` is called while waiting, and cancels the tasks by throwing.
+  Scheduler(TaskSet tasks, int threads, std::function<void()> on_tick);
   /// Cancels what is left.
   ~Scheduler();
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  /// Returns true when `ready` does, or false if the job has ended first. Throws the failure of the
+  /// Returns true when `ready` does, or false if all have ended first. Throws the failure of the
   /// earliest partition and row.
   bool WaitFor(const std::function<bool()>& ready);
   void Wait() {
@@ -77,7 +77,7 @@ class Scheduler {
   void Stop(const Position& position, const std::exception_ptr& failure);
   void JoinWorkers();
 
-  Job job_;
+  TaskSet tasks_;
   std::function<void()> on_tick_;
   std::chrono::steady_clock::time_point next_tick_;
   CallingThread calling_thread_;
@@ -95,7 +95,7 @@ class Scheduler {
 /// What `threads` comes to, when 0 means one for each core that the process may use.
 int ThreadsFor(int threads);
 
-/// Calls `on_progress` no more often than a running job would.
+/// Calls `on_progress` no more often than a scheduler would.
 std::function<void()> PollFor(const RunOptions& options);
 
 }  // namespace parshall

@@ -40,11 +40,10 @@ class PartitionTask {
   /// Told of each batch when it is done. Returns whether to go on.
   using OnBatch = std::function<bool(const Batch&)>;
 
-  PartitionTask(const ScanPlan& plan, const Source& source, int64_t partition)
-      : plan_(plan), source_(source), partition_(partition), partial_(plan) {}
-
-  /// Leaves all other measures at zero. `measures` must outlive the task.
-  void Restrict(const std::vector<size_t>& measures) { only_ = &measures; }
+  /// `only`, which must outlive the task, leaves all other measures at zero.
+  PartitionTask(const ScanPlan& plan, const Source& source, int64_t partition,
+                const std::vector<size_t>* only = nullptr)
+      : plan_(plan), source_(source), partition_(partition), only_(only), partial_(plan) {}
 
   int64_t partition() const { return partition_; }
 
@@ -59,7 +58,7 @@ class PartitionTask {
   const ScanPlan& plan_;
   const Source& source_;
   int64_t partition_;
-  const std::vector<size_t>* only_ = nullptr;
+  const std::vector<size_t>* only_;
 
   std::mutex mutex_;
   Remainder remainder_;

@@ -17,9 +17,9 @@ namespace parshall {
 namespace {
 
 /// For each row of an array, whose it is; null outside the slice that is wanted.
-using Owners = std::vector<const Whereabouts*>;
+using Owners = std::vector<const SampleOrigin*>;
 
-std::string Relabelled(const std::string& text, const Whereabouts& where) {
+std::string Relabelled(const std::string& text, const SampleOrigin& where) {
   if (where.old_label.empty()) return Concat(where.label, text.empty() ? "" : ", ", text);
   if (!text.starts_with(where.old_label)) return text;
   return Concat(where.label, text.substr(where.old_label.size()));

@@ -16,7 +16,7 @@ namespace parshall {
 KeptColumn SaveSlot(const MeasureKey& key, const Partial::Slot& slot);
 
 /// Where the rows that a kept buffer remembers lie in this run.
-struct Whereabouts {
+struct SampleOrigin {
   /// Samples come in this order.
   int64_t rank = 0;
   /// What their places started with, and what they start with now.
@@ -28,7 +28,7 @@ struct Whereabouts {
 struct KeptCell {
   const KeptColumn* column = nullptr;
   int64_t row = 0;
-  Whereabouts where;
+  SampleOrigin where;
 };
 
 /// In order, up to the first error, which becomes the slot's.

@@ -5,14 +5,13 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/check/keeper.h"
 #include "parshall/io/file_system.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/state/keepers.h"
 #include "parshall/state/notes.h"
 #include "parshall/state/revision.h"
 #include "parshall/state/scan.h"
 #include "parshall/state/stamp.h"
+#include "parshall/state/state.h"
 
 namespace parshall {
 namespace {
@@ -28,31 +27,35 @@ std::string RevisionLine() { return Concat(kReadingRevision, "\n"); }
 
 bool IsOfThisRevision(const KeptRow& row) { return row.reading.starts_with(RevisionLine()); }
 
-class FileKeeper final : public Keeper {
+class FileState final : public State {
  public:
-  explicit FileKeeper(StateOptions state) : state_(std::move(state)), folder_(state_.directory) {}
+  explicit FileState(StateOptions state) : state_(std::move(state)), folder_(state_.directory) {
+    if (state_.scope != Scope::kAll || !folder_.Exists() ||
+        KeptPartitions(state_.directory).empty())
+      return;
+    throw Error(ErrorKind::kSuite,
+                "the state holds named partitions, and this data has no name; give it one, or "
+                "give no data to judge only what is kept");
+  }
 
-  std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
-                               const PlanSettings& settings) override {
+  Memo Prepare(const Suite& suite, const Data& data, const PlanSettings& settings) override {
     RequireChecks(suite);
     if (!data.opener().has_items()) RefuseUnnamed();
     if (suite.where().empty()) listed_whole_ = data.opener().paths();
     cells_ = KeptCellsFor(settings);
     segments_.emplace(folder_, PollFor(settings.options));
-    return OpenFor(suite, data, settings, JsonFields::kNamed,
-                   std::bind_front(&FileKeeper::Recall, this));
+    return std::bind_front(&FileState::Recall, this);
   }
 
-  Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
-             const Engine& engine) override {
-    if (!engine.scan_portions) RefuseUnnamed();
-    for (const SourceFile& file : FilesOf(*run.source)) Track(file, engine);
-    Report report = parshall::Run(suite, run, options, [&](const ScanRequest& request) {
-      return Scan(suite, run, engine, request);
-    });
+  Executor Around(const PreparedRun& run, const Executor& next) override {
+    for (const SourceFile& file : FilesOf(*run.source)) Track(file, next);
+    return {[this, &run, &next](const Job& job) { return Execute(run, next, job); }, next.kind};
+  }
+
+  Report Finish(const PreparedRun& run, Report report) override {
     for (const size_t check : run.classic) unkept_["it reads the data itself"].insert(check);
     const int64_t dropped = Commit();
-    AddNotes(suite, dropped, &report);
+    AddNotes(run.suite, dropped, &report);
     return report;
   }
 
@@ -85,14 +88,15 @@ class FileKeeper final : public Keeper {
     return answer;
   }
 
-  void Track(const SourceFile& source, const Engine& engine) {
+  void Track(const SourceFile& source, const Executor& executor) {
     const InputFile& input = source.input;
     TrackedFile file{.source = source,
                      .row = {.name = Identify(input).name,
                              .stamp = Identify(input).stamp,
                              .reading = RevisionLine() + source.reading,
                              .label = input.path}};
-    if (engine.has_absolute_paths && !IsRemote(input.path)) {
+    // A worker's samples and errors name a file by its absolute path.
+    if (executor.kind != Executor::Kind::kThreads && !IsRemote(input.path)) {
       file.row.label = std::filesystem::absolute(input.path);
     }
     bool was_read_otherwise = false;
@@ -106,26 +110,20 @@ class FileKeeper final : public Keeper {
     files_.push_back(std::move(file));
   }
 
-  ScanResult Scan(const Suite& suite, const PreparedRun& run, const Engine& engine,
-                  const ScanRequest& request) {
+  JobResult Execute(const PreparedRun& run, const Executor& next, Job job) {
+    const ScanPlan& plan = job.plan.scan();
     const std::vector<MeasureKey> keys =
-        KeysOf(request.plan, run.source->schema(), suite, state_.aggregator_versions, cells_);
+        KeysOf(plan, run.source->schema(), run.suite, state_.aggregator_versions, cells_);
     for (const MeasureKey& key : keys) used_.insert({key.text, key.without_cells});
-    IncrementalScan scan(request.plan, keys, *segments_, files_);
-    if (request.again.empty()) Attribute(run, keys, scan.new_measures());
-    const bool reads = !scan.portions().empty();
-    std::optional<Partial> settled;
-    if (reads || request.planner->holds_keys()) {
-      settled = engine.scan_portions(
-          request, scan.portions(),
-          [&](size_t portion, Partial partial) { scan.Record(portion, std::move(partial)); });
-    }
+    IncrementalScan scan(plan, keys, *segments_, files_, /*reads_all=*/job.sink != nullptr);
+    if (&job.plan == &run.planner) Attribute(run, keys, scan.new_measures());
+    job.units = &scan;
+    JobResult result = next.execute(job);
+    if (scan.wanted().empty()) result.scans = 0;
     for (const TrackedFile& file : files_) {
       if (file.was_read) RequireStamp(file.source.input, file.row.stamp);
     }
-    Partial totals = std::move(scan).Finish();
-    if (settled) totals.Merge(*settled);
-    return {.totals = std::move(totals), .scans = reads ? 1 : 0, .settled = settled.has_value()};
+    return result;
   }
 
   /// Finds the checks for which files are read although they have not changed.
@@ -204,8 +202,8 @@ class FileKeeper final : public Keeper {
 
 }  // namespace
 
-std::shared_ptr<Keeper> internal::KeeperOfFiles(const StateOptions& state) {
-  return std::make_shared<FileKeeper>(state);
+std::unique_ptr<State> StateOfFiles(const StateOptions& options) {
+  return std::make_unique<FileState>(options);
 }
 
 }  // namespace parshall

@@ -106,8 +106,8 @@ void StateFolder::RequireExisting() const {
   if (!Exists()) throw Error(ErrorKind::kIo, directory_ + ": there is no state there");
 }
 
-void StateFolder::Create(Shelf shelf) const {
-  const std::string path = fs::path(PathOf(shelf, "")).parent_path();
+void StateFolder::Create(Subfolder subfolder) const {
+  const std::string path = fs::path(PathOf(subfolder, "")).parent_path();
   std::error_code code;
   if (!Exists()) {
     fs::path folder = fs::absolute(directory_);
@@ -140,13 +140,13 @@ StateFolder::Lock StateFolder::LockToWrite(const std::function<void()>& poll) co
   return {descriptor, LOCK_EX, path, poll};
 }
 
-std::string StateFolder::PathOf(Shelf shelf, const std::string& name) const {
-  return fs::path(directory_) / (shelf == Shelf::kFiles ? "_files" : "_partitions") /
+std::string StateFolder::PathOf(Subfolder subfolder, const std::string& name) const {
+  return fs::path(directory_) / (subfolder == Subfolder::kFiles ? "_files" : "_partitions") /
          Concat(name, kExtension);
 }
 
-std::vector<std::string> StateFolder::Names(Shelf shelf) const {
-  const fs::path folder = fs::path(PathOf(shelf, "")).parent_path();
+std::vector<std::string> StateFolder::Names(Subfolder subfolder) const {
+  const fs::path folder = fs::path(PathOf(subfolder, "")).parent_path();
   std::vector<std::string> names;
   std::error_code code;
   for (fs::directory_iterator entry(folder, code), end; !code && entry != end;
@@ -160,14 +160,16 @@ std::vector<std::string> StateFolder::Names(Shelf shelf) const {
   return names;
 }
 
-std::shared_ptr<arrow::Buffer> StateFolder::Read(Shelf shelf, const std::string& name) const {
-  const std::string path = PathOf(shelf, name);
+std::shared_ptr<arrow::Buffer> StateFolder::Read(Subfolder subfolder,
+                                                 const std::string& name) const {
+  const std::string path = PathOf(subfolder, name);
   const auto file = Unwrap(arrow::io::ReadableFile::Open(path), path);
   return Unwrap(file->Read(Unwrap(file->GetSize(), path)), path);
 }
 
-void StateFolder::Write(Shelf shelf, const std::string& name, const arrow::Buffer& bytes) const {
-  const fs::path path = PathOf(shelf, name);
+void StateFolder::Write(Subfolder subfolder, const std::string& name,
+                        const arrow::Buffer& bytes) const {
+  const fs::path path = PathOf(subfolder, name);
   // One name serves, as there is one writer; so what a killed one left does not pile up.
   const std::string unfinished = path.parent_path() / ".unfinished";
   const std::optional<mode_t> replaced = PermissionsOf(path);
@@ -191,13 +193,13 @@ void StateFolder::Write(Shelf shelf, const std::string& name, const arrow::Buffe
   SyncFolder(path.parent_path());
 }
 
-bool StateFolder::Remove(Shelf shelf, const std::string& name) const {
-  const fs::path path = PathOf(shelf, name);
+bool StateFolder::Remove(Subfolder subfolder, const std::string& name) const {
+  const fs::path path = PathOf(subfolder, name);
   if (unlink(path.c_str()) != 0) {
     if (errno != ENOENT) Fail(path, errno);
     return false;
   }
-  if (shelf == Shelf::kPartitions) SyncFolder(path.parent_path());
+  if (subfolder == Subfolder::kPartitions) SyncFolder(path.parent_path());
   return true;
 }
 

@@ -14,7 +14,7 @@ namespace parshall {
 /// inside a dataset is not taken for data.
 class StateFolder {
  public:
-  enum class Shelf : uint8_t { kFiles, kPartitions };
+  enum class Subfolder : uint8_t { kFiles, kPartitions };
 
   /// Among all threads and processes. The system ends it if its holder is killed.
   class Lock {
@@ -35,21 +35,21 @@ class StateFolder {
   void RequireExisting() const;
   /// What it makes is its owner's alone, unless the state's folder lets its group write.
   /// Fails now, and not after a long scan, if nothing can be kept there.
-  void Create(Shelf shelf) const;
+  void Create(Subfolder subfolder) const;
 
   /// `poll` is called while waiting, and may throw.
   Lock LockToRead(const std::function<void()>& poll = {}) const;
   Lock LockToWrite(const std::function<void()>& poll = {}) const;
 
-  std::string PathOf(Shelf shelf, const std::string& name) const;
+  std::string PathOf(Subfolder subfolder, const std::string& name) const;
   /// Sorted.
-  std::vector<std::string> Names(Shelf shelf) const;
-  std::shared_ptr<arrow::Buffer> Read(Shelf shelf, const std::string& name) const;
+  std::vector<std::string> Names(Subfolder subfolder) const;
+  std::shared_ptr<arrow::Buffer> Read(Subfolder subfolder, const std::string& name) const;
 
   /// These two need the lock to write. A file appears whole or not at all, and is on the disk
   /// when the call returns. It is open to those who may use its folder, or the file it replaces.
-  void Write(Shelf shelf, const std::string& name, const arrow::Buffer& bytes) const;
-  bool Remove(Shelf shelf, const std::string& name) const;
+  void Write(Subfolder subfolder, const std::string& name, const arrow::Buffer& bytes) const;
+  bool Remove(Subfolder subfolder, const std::string& name) const;
 
  private:
   std::string directory_;

@@ -125,9 +125,9 @@ std::optional<std::string> FirstUnlike(const StateFolder& folder, const Poll& po
 
 /// The totals of a plan over every kept partition.
 struct Gathering {
-  ScanResult Gather(const ScanPlan& plan, const Schema& schema, const std::vector<MeasureKey>& keys,
-                    const std::set<size_t>& censuses) {
-    ScanResult result{.totals = Partial(plan), .scans = 0, .settled = true};
+  JobResult Gather(const ScanPlan& plan, const Schema& schema, const std::vector<MeasureKey>& keys,
+                   const std::set<size_t>& censuses) {
+    JobResult result{.totals = Partial(plan), .scans = 0};
     Partial& total = result.totals;
     const auto fail = [&](size_t measure, const std::string& message) {
       total.slots[measure].error = message;
@@ -143,7 +143,7 @@ struct Gathering {
     ForEachKept(folder, poll, [&](const KeptBlock& block) {
       const KeptRow& row = block.rows[0];
       const std::string label = "partition " + Quoted(row.name);
-      const Whereabouts where{.rank = partitions++, .label = label};
+      const SampleOrigin where{.rank = partitions++, .label = label};
       const std::optional<int64_t> files = PartitionFacts::Of(block).files_left_out;
       files_left_out =
           files && files_left_out ? std::optional(*files + *files_left_out) : std::nullopt;
@@ -213,12 +213,13 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const PlanSetting
     for (const auto& column : run.selection->undecided) censuses.insert(column.census);
   }
   const Schema& schema = run.source->schema();
-  Report report = Run(suite, run, options, [&](const ScanRequest& request) {
-    const auto keys =
-        KeysOf(request.plan, schema, suite, state.aggregator_versions, KeptCells::kOptional);
-    if (!request.again.empty()) censuses.clear();
-    return gathering.Gather(request.plan, schema, keys, censuses);
-  });
+  const auto gather = [&](const Job& job) {
+    const ScanPlan& plan = job.plan.scan();
+    const auto keys = KeysOf(plan, schema, suite, state.aggregator_versions, KeptCells::kOptional);
+    if (run.rescan) censuses.clear();
+    return gathering.Gather(plan, schema, keys, censuses);
+  };
+  Report report = Run(run, {gather});
   if (!gathering.files_left_out) report.left_out.reset();
   if (report.left_out) report.left_out->files = *gathering.files_left_out;
   if (!gathering.misread.empty()) {

@@ -8,22 +8,21 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/empty_run.h"
-#include "parshall/check/keeper.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/source/files/file_source.h"
 #include "parshall/source/files/shard.h"
 #include "parshall/state/buffers.h"
 #include "parshall/state/folder.h"
-#include "parshall/state/keepers.h"
 #include "parshall/state/keys.h"
 #include "parshall/state/notes.h"
 #include "parshall/state/partition_facts.h"
 #include "parshall/types/schema_bytes.h"
+#include "parshall/state/state.h"
 
 namespace parshall {
 namespace {
 
-constexpr auto kPartitionShelf = StateFolder::Shelf::kPartitions;
+constexpr auto kPartitionsFolder = StateFolder::Subfolder::kPartitions;
 /// With the digest, it still makes a file name.
 constexpr size_t kLongestName = 200;
 
@@ -40,7 +39,7 @@ void NoteUnkept(const Suite& suite, const PreparedRun& run, Report* report) {
   std::set<size_t> unkept;
   for (const auto& [check, planned] : run.scanned) {
     for (const size_t index : planned.variants[0].measures) {
-      const Measure& measure = run.planner.plan().measures()[index];
+      const Measure& measure = run.planner.scan().measures()[index];
       if (!measure.holds_keys && !CanBeKeptWithoutCells(measure)) unkept.insert(check);
     }
   }
@@ -50,46 +49,33 @@ void NoteUnkept(const Suite& suite, const PreparedRun& run, Report* report) {
              ", as it would hold values of the data, and the run has no samples"));
 }
 
-class PartitionKeeper final : public Keeper {
+class PartitionState final : public State {
  public:
-  explicit PartitionKeeper(StateOptions state)
+  explicit PartitionState(StateOptions state)
       : state_(std::move(state)), folder_(state_.directory), file_(FileNameOf(*state_.partition)) {
-    folder_.Create(kPartitionShelf);
+    folder_.Create(kPartitionsFolder);
   }
 
-  std::shared_ptr<Source> Open(const Suite& suite, const Data& data,
-                               const PlanSettings& settings) override {
-    return OpenFor(suite, data, settings);
+  Executor Around(const PreparedRun& run, const Executor& next) override {
+    cells_ = KeptCellsFor(run.planner.settings());
+    columns_ = PartitionFacts{.is_without_cells = cells_ == KeptCells::kRefused,
+                              .files_left_out = FilesLeftOut(*run.source)}
+                   .ToColumns();
+    return {[this, &run, &next](const Job& job) { return Execute(run, next, job); }, next.kind};
   }
 
-  Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
-             const Engine& engine) override {
+  Report Finish(const PreparedRun& run, Report report) override {
+    const Suite& suite = run.suite;
     const Schema& schema = run.source->schema();
-    const KeptCells cells = KeptCellsFor(run.planner.settings());
-    std::vector<KeptColumn> columns =
-        PartitionFacts{.is_without_cells = cells == KeptCells::kRefused,
-                       .files_left_out = FilesLeftOut(*run.source)}
-            .ToColumns();
-    int64_t rows = -1;
-    Report report = parshall::Run(suite, run, options, [&](const ScanRequest& request) {
-      ScanResult result = engine.scan(request);
-      // Files that the suite's `where` rules out are not known to be empty.
-      if (result.totals.rows > 0 || FilesLeftOut(*run.source) == 0) rows = result.totals.rows;
-      const auto keys = KeysOf(request.plan, schema, suite, state_.aggregator_versions, cells);
-      for (size_t i = 0; i < keys.size(); ++i) {
-        if (!keys[i].text.empty()) columns.push_back(SaveSlot(keys[i], result.totals.slots[i]));
-      }
-      return result;
-    });
-    if (!run.needs_shared_scan()) rows = report.rows.value_or(-1);
+    const int64_t rows = run.needs_shared_scan() ? rows_ : report.rows.value_or(-1);
     Keep(OneRowBlock({.name = *state_.partition,
                       .stamp = std::to_string(Now()),
                       .reading = SchemaToBytes(schema),
                       .rows = rows},
-                     std::move(columns)),
-         PollFor(options));
+                     std::move(columns_)),
+         PollFor(run.planner.settings().options));
     if (state_.scope == Scope::kPartition) {
-      if (cells == KeptCells::kRefused) NoteUnkept(suite, run, &report);
+      if (cells_ == KeptCells::kRefused) NoteUnkept(suite, run, &report);
       return report;
     }
 
@@ -104,15 +90,34 @@ class PartitionKeeper final : public Keeper {
   }
 
  private:
+  JobResult Execute(const PreparedRun& run, const Executor& next, Job job) {
+    // Only the buffers of the library's own tasks may be kept.
+    job.may_push_down = false;
+    JobResult result = next.execute(job);
+    // A job that only routes rows has counted none on a cluster that marks them later.
+    if (job.sink != nullptr && next.kind == Executor::Kind::kRemoteRows) return result;
+    // Files that the suite's `where` rules out are not known to be empty.
+    if (result.totals.rows > 0 || FilesLeftOut(*run.source) == 0) rows_ = result.totals.rows;
+    const auto keys = KeysOf(job.plan.scan(), run.source->schema(), run.suite,
+                             state_.aggregator_versions, cells_);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (!keys[i].text.empty()) columns_.push_back(SaveSlot(keys[i], result.totals.slots[i]));
+    }
+    return result;
+  }
+
   void Keep(const KeptBlock& block, const Poll& poll) const {
     const std::shared_ptr<arrow::Buffer> bytes = Encode({block});
     const StateFolder::Lock lock = folder_.LockToWrite(poll);
-    folder_.Write(kPartitionShelf, file_, *bytes);
+    folder_.Write(kPartitionsFolder, file_, *bytes);
   }
 
   StateOptions state_;
   StateFolder folder_;
   std::string file_;
+  KeptCells cells_ = KeptCells::kRequired;
+  std::vector<KeptColumn> columns_;
+  int64_t rows_ = -1;
 };
 
 }  // namespace
@@ -121,10 +126,10 @@ void ForEachKept(const StateFolder& folder, const Poll& poll,
                  const std::function<void(const KeptBlock&)>& use) {
   folder.RequireExisting();
   const StateFolder::Lock lock = folder.LockToRead(poll);
-  for (const std::string& name : folder.Names(kPartitionShelf)) {
+  for (const std::string& name : folder.Names(kPartitionsFolder)) {
     if (poll) poll();
-    const std::string path = folder.PathOf(kPartitionShelf, name);
-    const auto blocks = Decode(folder.Read(kPartitionShelf, name), path);
+    const std::string path = folder.PathOf(kPartitionsFolder, name);
+    const auto blocks = Decode(folder.Read(kPartitionsFolder, name), path);
     // A copy under another name would count twice.
     if (!blocks || blocks->size() != 1 || blocks->front().rows.size() != 1 ||
         FileNameOf(blocks->front().rows[0].name) != name) {
@@ -136,8 +141,8 @@ void ForEachKept(const StateFolder& folder, const Poll& poll,
   }
 }
 
-std::shared_ptr<Keeper> internal::KeeperOfPartition(const StateOptions& state) {
-  return std::make_shared<PartitionKeeper>(state);
+std::unique_ptr<State> StateOfPartition(const StateOptions& options) {
+  return std::make_unique<PartitionState>(options);
 }
 
 std::vector<std::string> KeptPartitions(const std::string& directory) {
@@ -153,7 +158,7 @@ bool DropPartition(const std::string& directory, const std::string& partition) {
   const std::string file = FileNameOf(partition);
   folder.RequireExisting();
   const StateFolder::Lock lock = folder.LockToWrite();
-  return folder.Remove(kPartitionShelf, file);
+  return folder.Remove(kPartitionsFolder, file);
 }
 
 }  // namespace parshall

@@ -5,18 +5,19 @@
 namespace parshall {
 
 IncrementalScan::IncrementalScan(const ScanPlan& plan, std::vector<MeasureKey> keys,
-                                 Segments& segments, std::vector<TrackedFile>& files)
+                                 Segments& segments, std::vector<TrackedFile>& files,
+                                 bool reads_all)
     : keys_(std::move(keys)), segments_(segments), files_(files), total_(plan) {
-  for (size_t file = 0; file < files_.size(); ++file) FindMissing(file);
+  for (size_t file = 0; file < files_.size(); ++file) FindMissing(file, reads_all);
 }
 
-void IncrementalScan::Record(size_t portion, Partial partial) {
-  const size_t index = portion_files_[portion];
+void IncrementalScan::Record(size_t unit, Partial partial) {
+  const size_t index = wanted_files_[unit];
   TrackedFile& file = files_[index];
   file.was_read = true;
   file.row.rows = partial.rows;
   std::vector<KeptColumn> columns;
-  for (const size_t measure : portions_[portion].measures) {
+  for (const size_t measure : wanted_[unit].measures) {
     Partial::Slot& slot = partial.slots[measure];
     if (keys_[measure].text.empty()) {
       MergeUnkept(index, measure, slot);
@@ -31,9 +32,10 @@ void IncrementalScan::Record(size_t portion, Partial partial) {
     }
   }
   if (!columns.empty() || !file.is_known) segments_.Add(OneRowBlock(file.row, std::move(columns)));
+  file.is_known = true;
 }
 
-Partial IncrementalScan::Finish() && {
+Partial IncrementalScan::Finish() {
   std::vector<std::vector<KeptCell>> cells(keys_.size());
   for (size_t file = 0; file < files_.size(); ++file) {
     total_.rows += std::max<int64_t>(files_[file].row.rows, 0);
@@ -66,7 +68,7 @@ std::vector<KeptCell> IncrementalScan::CellsOf(size_t index) {
     for (size_t i = 0; is_new && i < keys_.size(); ++i) {
       columns->second.push_back(keys_[i].In(*ref.block));
     }
-    const Whereabouts where{static_cast<int64_t>(index), ref.row().label, file.row.label};
+    const SampleOrigin where{static_cast<int64_t>(index), ref.row().label, file.row.label};
     for (size_t i = 0; i < keys_.size(); ++i) {
       if (cells[i].column == nullptr) cells[i] = {columns->second[i], ref.index, where};
     }
@@ -74,18 +76,18 @@ std::vector<KeptCell> IncrementalScan::CellsOf(size_t index) {
   return cells;
 }
 
-void IncrementalScan::FindMissing(size_t index) {
+void IncrementalScan::FindMissing(size_t index, bool reads_all) {
   const TrackedFile& file = files_[index];
-  Portion portion{file.source.first_partition, file.source.partitions, {}};
+  Wanted unit{{file.source.first_partition, file.source.partitions}, {}};
   const std::vector<KeptCell> cells = CellsOf(index);
   for (size_t measure = 0; measure < keys_.size(); ++measure) {
     if (cells[measure].column != nullptr) continue;
-    portion.measures.push_back(measure);
+    unit.measures.push_back(measure);
     if (file.is_known && !keys_[measure].text.empty()) new_measures_.insert(measure);
   }
-  if (portion.measures.empty() && file.row.rows >= 0) return;
-  portions_.push_back(std::move(portion));
-  portion_files_.push_back(index);
+  if (!reads_all && unit.measures.empty() && file.row.rows >= 0) return;
+  wanted_.push_back(std::move(unit));
+  wanted_files_.push_back(index);
 }
 
 void IncrementalScan::MergeUnkept(size_t file, size_t measure, Partial::Slot& slot) {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "parshall/run/portion.h"
+#include "parshall/run/job.h"
 #include "parshall/state/buffers.h"
 #include "parshall/state/keys.h"
 #include "parshall/state/segments.h"
@@ -28,22 +28,23 @@ struct TrackedFile {
 };
 
 /// The totals of one plan over all the files, from what is kept and from what is read for the rest.
-class IncrementalScan {
+class IncrementalScan final : public UnitTotals {
  public:
+  /// With `reads_all`, as for a sink, even a file that lacks no measure is read.
   IncrementalScan(const ScanPlan& plan, std::vector<MeasureKey> keys, Segments& segments,
-                  std::vector<TrackedFile>& files);
+                  std::vector<TrackedFile>& files, bool reads_all);
 
-  const std::vector<Portion>& portions() const { return portions_; }
+  const std::vector<Wanted>& wanted() const override { return wanted_; }
   /// Those that files which were kept had to be read for.
   const std::set<size_t>& new_measures() const { return new_measures_; }
 
-  void Record(size_t portion, Partial partial);
-  Partial Finish() &&;
+  void Record(size_t unit, Partial partial) override;
+  Partial Finish() override;
 
  private:
   /// One for each measure, with no column if it is not kept.
   std::vector<KeptCell> CellsOf(size_t index);
-  void FindMissing(size_t index);
+  void FindMissing(size_t index, bool reads_all);
   void MergeUnkept(size_t file, size_t measure, Partial::Slot& slot);
   void Fail(size_t file, size_t measure, const std::string& message);
 
@@ -51,8 +52,8 @@ class IncrementalScan {
   Segments& segments_;
   std::vector<TrackedFile>& files_;
   Partial total_;
-  std::vector<Portion> portions_;
-  std::vector<size_t> portion_files_;
+  std::vector<Wanted> wanted_;
+  std::vector<size_t> wanted_files_;
   std::set<size_t> new_measures_;
   /// For each block, the column of each measure.
   std::unordered_map<const KeptBlock*, std::vector<const KeptColumn*>> columns_;

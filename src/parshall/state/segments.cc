@@ -13,7 +13,7 @@
 namespace parshall {
 namespace {
 
-constexpr auto kFileShelf = StateFolder::Shelf::kFiles;
+constexpr auto kFilesFolder = StateFolder::Subfolder::kFiles;
 
 /// Names sort by age.
 std::string NewName() {
@@ -36,11 +36,11 @@ bool HasAny(const KeptBlock& block, const std::set<std::string>& files) {
 
 Segments::Segments(StateFolder folder, std::function<void()> poll)
     : folder_(std::move(folder)), poll_(std::move(poll)) {
-  folder_.Create(kFileShelf);
+  folder_.Create(kFilesFolder);
   const StateFolder::Lock lock = folder_.LockToRead(poll_);
-  for (const std::string& name : folder_.Names(kFileShelf)) {
-    const std::string path = folder_.PathOf(kFileShelf, name);
-    const std::shared_ptr<arrow::Buffer> bytes = folder_.Read(kFileShelf, name);
+  for (const std::string& name : folder_.Names(kFilesFolder)) {
+    const std::string path = folder_.PathOf(kFilesFolder, name);
+    const std::shared_ptr<arrow::Buffer> bytes = folder_.Read(kFilesFolder, name);
     std::optional<std::vector<KeptBlock>> blocks = Decode(bytes, path);
     Segment& segment = segments_.emplace_back(Segment{name, bytes->size(), {}, !blocks});
     if (blocks) segment.blocks = std::move(*blocks);
@@ -148,8 +148,8 @@ void Segments::Commit(const std::function<bool(const KeptRow&)>& is_current,
 
   const std::shared_ptr<arrow::Buffer> encoded = Encode(Coalesce(blocks));
   const StateFolder::Lock lock = folder_.LockToWrite(poll_);
-  if (!blocks.empty()) folder_.Write(kFileShelf, NewName(), *encoded);
-  for (const std::string& name : taken_over) folder_.Remove(kFileShelf, name);
+  if (!blocks.empty()) folder_.Write(kFilesFolder, NewName(), *encoded);
+  for (const std::string& name : taken_over) folder_.Remove(kFilesFolder, name);
 }
 
 }  // namespace parshall

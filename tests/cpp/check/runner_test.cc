@@ -5,6 +5,7 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/parshall.h"
+#include "parshall/run/scan.h"
 #include "support.h"
 
 namespace parshall::testing {
@@ -49,14 +50,19 @@ std::shared_ptr<MemorySource> TwoPartitions() {
                                         std::vector<std::vector<BatchPtr>>{{Rows()}, {Rows()}});
 }
 
+Report RunOver(const Suite& suite, std::shared_ptr<const Source> source,
+               const RunOptions& options) {
+  PreparedRun run(suite, std::move(source), options);
+  return Run(run, ThreadExecutor(options));
+}
+
 TEST(Runner, AnyNumberOfChecksReadsTheNeededColumnsOnce) {
   Suite suite;
   for (int64_t i = 0; i < 100; ++i) {
     suite.Add(Between({"x"}, {.min = i})).Add(Metric("sum(x)", {.min = i}));
   }
   const auto source = TwoPartitions();
-  const Report report =
-      parshall::Run(suite, PreparedRun(suite, source, RunOptions()), {.threads = 3});
+  const Report report = RunOver(suite, source, {.threads = 3});
   EXPECT_EQ(report.scans, 1);
   EXPECT_EQ(report.rows, 8);
   EXPECT_EQ(source->opens, 2);
@@ -69,7 +75,7 @@ TEST(Runner, EqualAggregatesAreComputedOnce) {
        {"avg(x + 1)", "AVG( `X`+1 )", "sum(x + 1) / stddev(x + 1)", "avg(x + 2)"}) {
     suite.Add(std::make_shared<Shows>(expr));
   }
-  EXPECT_EQ(PreparedRun(suite, TwoPartitions(), RunOptions()).planner.plan().measures().size(), 2);
+  EXPECT_EQ(PreparedRun(suite, TwoPartitions(), RunOptions()).planner.scan().measures().size(), 2);
 }
 
 TEST(Runner, ClassicChecksScanAgainAndResultsKeepTheSuitesOrder) {
@@ -79,7 +85,7 @@ TEST(Runner, ClassicChecksScanAgainAndResultsKeepTheSuitesOrder) {
       .Add(std::make_shared<Positive>(CheckOptions{.severity = Severity::kWarning}))
       .Add(std::make_shared<Shows>("max(x)"));
   const auto source = TwoPartitions();
-  const Report report = parshall::Run(suite, PreparedRun(suite, source, RunOptions()), {});
+  const Report report = RunOver(suite, source, {});
   EXPECT_EQ(report.scans, 2);
   EXPECT_EQ(source->opens, 4);
   EXPECT_EQ(report.status, Status::kWarned);

@@ -16,8 +16,6 @@ import pytest
 import parshall
 from helpers import COMMAND, suite_file, write
 from parshall import _cli
-from parshall._check.run import prepare
-from parshall._check.split import check_with_quarantine
 
 POSITIVE = {"id": "positive", "check": "between", "column": "n", "min": 1, "tolerance": 0.9}
 ROWS = pa.table({"n": [1, 0, 2]})
@@ -49,7 +47,7 @@ def names_in(folder):
 
 
 def by_quarantine(target, data=ROWS):
-    return check_with_quarantine(prepare(data, [POSITIVE]), target, None, True)
+    return parshall.check(data, [POSITIVE], passed=target, overwrite=True)
 
 
 def by_frame(target, data=ROWS):
@@ -286,7 +284,7 @@ def test_a_file_keeps_its_access_control_list(folder):
 def test_a_run_over_no_rows_leaves_both_outputs(folder):
     def run(text, **options):
         data, suite = write(folder / "in.csv", text), [{**POSITIVE, **options}]
-        return check_with_quarantine(prepare(data, suite), "good", "bad.csv", True)
+        return parshall.check(data, suite, passed="good", failed="bad.csv", overwrite=True)
 
     run(CSV)
     for severity in ("warning", "critical"):
@@ -314,8 +312,6 @@ def ended_by(number, statement, first=""):
         import os, signal, threading, time
         import pyarrow as pa
         import parshall
-        from parshall._check.run import prepare
-        from parshall._check.split import check_with_quarantine
 
         signal.signal({int(number)}, signal.SIG_DFL)
         {first}
@@ -330,7 +326,7 @@ def ended_by(number, statement, first=""):
         rows = pa.RecordBatchReader.from_batches(batch.schema, batches())
 
         def quarantine(passed):
-            check_with_quarantine(prepare(rows, [{POSITIVE}]), passed, "bad.csv", True)
+            parshall.check(rows, [{POSITIVE}], passed=passed, failed="bad.csv", overwrite=True)
 
         def write():
             parshall.Session().from_arrow(rows).write.parquet("good", mode="overwrite")

@@ -26,8 +26,6 @@ import pytest
 
 import parshall
 from helpers import COMMAND, cli, suite_file, write
-from parshall._check.run import prepare
-from parshall._check.split import check_with_quarantine
 
 STRICT = {"id": "positive", "check": "between", "column": "n", "min": 1}
 LENIENT = {**STRICT, "tolerance": 0.9}
@@ -44,7 +42,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def quarantine(data, passed=None, failed=None, suite=(LENIENT,), overwrite=False, **options):
-    return check_with_quarantine(prepare(data, suite, **options), passed, failed, overwrite)
+    return parshall.check(data, suite, passed=passed, failed=failed, overwrite=overwrite, **options)
 
 
 def rows_in(path, **options):
@@ -300,15 +298,13 @@ def run_script(body):
     start = f"""
         import os, resource, signal
         import pyarrow as pa
-        from parshall._check.run import prepare
-        from parshall._check.split import check_with_quarantine
 
         BATCH = pa.record_batch({{"n": [0, 1] * 10_000, "s": ["x" * 100] * 20_000}})
 
         def quarantine(batches, passed, failed):
             stream = pa.RecordBatchReader.from_batches(BATCH.schema, batches)
-            run = prepare(stream, [{LENIENT}], threads=2)
-            return check_with_quarantine(run, passed, failed, True)
+            paths = dict(passed=passed, failed=failed, overwrite=True)
+            return parshall.check(stream, [{LENIENT}], threads=2, **paths)
     """
     script = textwrap.dedent(start) + textwrap.dedent(body)
     return subprocess.run(
@@ -343,7 +339,7 @@ def test_a_full_disk_is_an_error_and_leaves_nothing(folder, target):
     done = run_script(f"""
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
         try:
-            check_with_quarantine(prepare("in.parquet", [{LENIENT}]), {target!r}, "bad", False)
+            parshall.check("in.parquet", [{LENIENT}], passed={target!r}, failed="bad")
         except Exception as error:
             print(error.kind, error)
     """)

@@ -14,8 +14,6 @@ import xlsxwriter
 
 import parshall
 from helpers import write
-from parshall._check.run import prepare
-from parshall._check.split import check_with_quarantine
 
 KEPT = {"id": "kept", "check": "between", "column": "id", "min": 1, "tolerance": 1}
 LOCAL = [
@@ -38,7 +36,7 @@ def folder(tmp_path, monkeypatch):
 
 def quarantine(data, passed, failed=None, **source):
     suite = {"source": source, "checks": [KEPT]} if source else [KEPT]
-    return check_with_quarantine(prepare(data, suite), passed, failed, False)
+    return parshall.check(data, suite, passed=passed, failed=failed)
 
 
 def local_file(kind):

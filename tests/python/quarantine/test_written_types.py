@@ -12,16 +12,14 @@ import xlsxwriter
 
 import parshall
 from helpers import cli
-from parshall._check.run import prepare
-from parshall._check.split import check_with_quarantine
 
 SMALL = {"check": "between", "column": "x", "max": 4, "tolerance": 1}
 
 
 def quarantine(data, passed, failed=None, check=SMALL, **source):
     suite = {"source": source, "checks": [check]} if source else [check]
-    paths = [name and str(data.parent / name) for name in (passed, failed)]
-    return check_with_quarantine(prepare(data, suite), *paths, overwrite=False)
+    passed, failed = (name and data.parent / name for name in (passed, failed))
+    return parshall.check(data, suite, passed=passed, failed=failed)
 
 
 def written(data, passed, failed=None, **options):

@@ -2,9 +2,8 @@
 
 import pytest
 
+import parshall
 from helpers import write
-from parshall._check.run import prepare
-from parshall._check.split import check_with_quarantine
 
 KEPT = {"id": "kept", "check": "between", "column": "n", "min": 1, "tolerance": 1}
 
@@ -17,7 +16,7 @@ def test_old_dates_and_instants_do_not_shift(spark, setting, tmp_path, local):
     given, out = str(tmp_path / "in"), str(tmp_path / "out")
     spark.sql(f"SELECT {columns}, {local} AS local").write.parquet(given)
     spark.range(2).selectExpr("id", "id AS day").write.partitionBy("day").csv(out)
-    check_with_quarantine(prepare(given, [KEPT]), out, None, True)
+    parshall.check(given, [KEPT], passed=out, overwrite=True)
     before, after = (spark.read.parquet(path) for path in (given, out))
     assert (after.schema, after.toArrow()) == (before.schema, before.toArrow())
 
@@ -26,6 +25,6 @@ def test_workers_write_plain_spellings_and_no_formula(spark, tmp_path):
     data = write(tmp_path / "in.jsonl", '{"n": "2,5", "s": "-"}\n{"n": "-1.250,5", "s": "=1"}\n')
     suite = {"source": {"decimal": ",", "null_values": ["-"]}, "checks": [KEPT]}
     good, bad = tmp_path / "good.jsonl", tmp_path / "bad.csv"
-    check_with_quarantine(prepare(data, suite, spark=spark), str(good), str(bad), False)
+    parshall.check(data, suite, spark=spark, passed=good, failed=bad)
     assert good.read_text() == '{"n":"2.5","s":null}\n'
     assert bad.read_text().splitlines()[1].startswith("-1250.5,'=1,")

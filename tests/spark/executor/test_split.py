@@ -8,8 +8,7 @@ import pytest
 
 import parshall
 from helpers import write
-from parshall._check.run import prepare
-from parshall._check.split import check_with_quarantine
+from states import as_full_run, files_read
 
 SUITE = [
     {"id": "positive", "check": "between", "column": "n", "min": 1, "tolerance": 0.5},
@@ -102,14 +101,15 @@ def test_types_that_spark_lacks_are_widened_but_never_cut(spark, tmp_path):
 def test_spark_reads_the_passed_rows_as_it_read_the_input(spark, tmp_path):
     times = ", ".join(f"(1, TIMESTAMP '{year}-12-31 01:02:03.000004')" for year in (1969, 9999))
     spark.sql(f"VALUES {times} AS t(n, at)").coalesce(1).write.parquet(str(tmp_path / "in"))
-    check_with_quarantine(prepare(tmp_path / "in", SUITE[:1]), str(tmp_path / "out"), None, False)
+    parshall.check(tmp_path / "in", SUITE[:1], passed=tmp_path / "out")
     before, after = (spark.read.parquet(str(tmp_path / name)).toArrow() for name in ("in", "out"))
     assert after == before
 
 
 def quarantined(data, folder, suite, **options):
-    run = prepare(data, suite, **options)
-    report = check_with_quarantine(run, str(folder / "good"), str(folder / "bad.csv"), False)
+    report = parshall.check(
+        data, suite, passed=folder / "good", failed=folder / "bad.csv", **options
+    )
     assert sorted(path.name for path in folder.iterdir()) == ["bad.csv", "good"]
     return report.scans, pq.read_table(folder / "good"), (folder / "bad.csv").read_text()
 
@@ -123,21 +123,40 @@ def test_text_that_widens_late_is_written_as_it_is_embedded(spark, tmp_path):
 
 
 def test_a_task_that_is_retried_writes_its_rows_once(spark, files, tmp_path, monkeypatch):
-    from parshall.spark.executor import _split
+    from parshall.spark.executor import _files
 
-    write_shards, log = _split._write_shards, tmp_path / "lost"
+    read_units, log = _files._read_units, tmp_path / "lost"
     log.mkdir()
 
     def lose_first_attempt(*arguments):
         from pyspark import TaskContext
 
-        outcomes, task = list(write_shards(*arguments)), TaskContext.get()
+        outcomes, task = list(read_units(*arguments)), TaskContext.get()
         if task.attemptNumber() == 0:
             (log / str(task.partitionId())).touch()
             raise OSError("lost after its files were written")
         return iter(outcomes)
 
-    monkeypatch.setattr(_split, "_write_shards", lose_first_attempt)
+    monkeypatch.setattr(_files, "_read_units", lose_first_attempt)
     ours = quarantined(files, tmp_path / "spark", SUITE, spark=spark)
     assert sorted(path.name for path in log.iterdir()) == ["0", "1"]
     assert ours == quarantined(files, tmp_path / "embedded", SUITE)
+
+
+def test_a_quarantine_with_state_keeps_what_the_embedded_engine_reads(spark, files, tmp_path):
+    state = tmp_path / "state"
+    expected = quarantined(files, tmp_path / "plain", SUITE[:2])
+    for name in ("first", "second"):
+        assert quarantined(files, tmp_path / name, SUITE[:2], spark=spark, state=state) == expected
+    assert files_read(as_full_run(files, SUITE[:2], state)) == 0
+
+
+def test_a_frame_is_split_and_kept_under_a_name(spark, tmp_path):
+    frame, kept = spark.createDataFrame(ROWS), {"state": tmp_path / "state"}
+    for name in ("a", "b"):
+        parts = parshall.split(frame, SUITE[:2], partition=name, history=tmp_path / "h.db", **kept)
+    assert rows_of(parts.failed) == rows_of(parshall.split(ROWS, SUITE[:2]).failed)
+    report = parshall.check(None, SUITE[:2], scope="all", **kept)
+    assert (report.rows, report.checks[0].failed_rows) == (160, 32)
+    with pytest.raises(parshall.Error, match="take them from split"):
+        parshall.check(frame, SUITE, failed=tmp_path / "bad")

@@ -1,19 +1,16 @@
 import argparse
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from parshall._base.errors import Error
 from parshall._base.text import printable
-from parshall._check.history import check_with_history
+from parshall._check.history import evaluate_with_history
+from parshall._check.outputs import with_outputs
 from parshall._check.run import Run, prepare
-from parshall._check.split import check_with_quarantine
-from parshall._check.state import check_with_state
+from parshall._check.state import state_options
 from parshall._cli.engine_flags import add_engine_flags, chosen_spark
-from parshall._cli.output import add_output_flags, output_files, require_outputs_apart, write_report
+from parshall._cli.output import add_output_flags, output_files, write_report
 from parshall._cli.source_flag import add_source_flag, data_and_references, named
 from parshall._report.formats.terminal import ProgressLine
-from parshall._report.report import Report
 
 HELP = "run a suite over data"
 
@@ -66,35 +63,26 @@ def _prepare(arguments: argparse.Namespace) -> Run:
         raise Error(str(error), "suite") from None
 
 
-def _evaluation(arguments: argparse.Namespace) -> Callable[[Run], Report]:
-    if arguments.dataset is not None and arguments.history is None:
-        raise Error("--dataset needs --history", "suite")
-    require_outputs_apart(arguments)
-    if arguments.passed is None and arguments.failed is None:
-        if arguments.state is None:
-            return Run.check
-        return partial(check_with_state, state=arguments.state)
-    if arguments.state is not None:
-        raise Error("--passed and --failed need every row, and --state skips files", "suite")
-    return partial(
-        check_with_quarantine,
-        passed=arguments.passed,
-        failed=arguments.failed,
-        overwrite=arguments.overwrite,
-        keep=[path for path in (arguments.history, *output_files(arguments)) if path],
-    )
-
-
 def main(arguments: argparse.Namespace) -> int:
     run = _prepare(arguments)
     if arguments.explain:
         text, has_errors = run.explain()
         print(printable(text), end="")
         return 2 if has_errors else 0
-    evaluate = _evaluation(arguments)
+    if arguments.dataset is not None and arguments.history is None:
+        raise Error("--dataset needs --history", "suite")
+    run = replace(run, state=state_options(run, arguments.state, None, "partition"))
+    run = with_outputs(
+        run,
+        arguments.history,
+        arguments.passed,
+        arguments.failed,
+        arguments.overwrite,
+        output_files(arguments),
+    )
     if arguments.spark is not None:
         run.build_suite()  # A mistake in it should not have to wait for Spark.
     with chosen_spark(arguments) as spark, ProgressLine() as progress:
         run = replace(run, spark=spark, on_progress=progress if spark is None else None)
-        report = check_with_history(run, evaluate, arguments.history, arguments.dataset)
+        report = evaluate_with_history(run, arguments.history, arguments.dataset).report
     return write_report(report, arguments)

@@ -122,3 +122,11 @@ def _rewritten(column: Any, of: Any, declared: Any) -> Any:
             return functions.when(column.isNotNull(), functions.struct(*values))
     text = column.cast(StringType())
     return functions.rtrim(text) if declared.typeName() == "char" else text
+
+
+def schema_of(frame: Any) -> pa.Schema:
+    if not hasattr(frame, "mapInArrow"):
+        raise TypeError(f"expected a Spark DataFrame, not {type(frame).__name__}")
+    if frame.isStreaming:
+        raise Error("a streaming frame has no end; check each batch in foreachBatch", "suite")
+    return pa.schema(type_as_checked(frame.schema))

@@ -10,8 +10,7 @@ from parshall._base.errors import Error
 from parshall._expr.column import quote_name
 from parshall.spark.accumulators import _actions
 from parshall.spark.plan import _marks
-from ._checks import schema_of
-from ._columns import as_checked
+from ._columns import as_checked, schema_of
 from ._text_scans import unpruned
 
 

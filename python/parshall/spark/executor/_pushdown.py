@@ -49,22 +49,22 @@ _EXTENSIONS = {
 }
 
 
-def may_aggregate(frame: Any, scan: _core.RemoteScan) -> bool:
+def may_aggregate(frame: Any, job: _core.Job) -> bool:
     fields = frame.schema.fields
     return (
-        bool(scan.spark_aggregates)
-        and all(_is_listed_type(fields[index].dataType) for index in scan.columns)
+        bool(job.spark_aggregates)
+        and all(_is_listed_type(fields[index].dataType) for index in job.columns)
         and _is_listed_session(frame.sparkSession.conf.getAll)
     )
 
 
-def aggregate(frame: Any, scan: _core.RemoteScan) -> pa.RecordBatch | None:
+def aggregate(frame: Any, job: _core.Job) -> pa.RecordBatch | None:
     """The aggregates' one row, or None if it says that some value needs the workers."""
-    names = (f"r{index}" for index in range(len(scan.spark_aggregates)))
+    names = (f"r{index}" for index in range(len(job.spark_aggregates)))
     query = (
-        checked(frame, scan.columns)
-        .selectExpr(*scan.spark_columns)
-        .selectExpr(*scan.spark_aggregates)
+        checked(frame, job.columns)
+        .selectExpr(*job.spark_columns)
+        .selectExpr(*job.spark_aggregates)
         .toDF(*names)
     )
     results = query.toArrow().combine_chunks().to_batches()[0]

@@ -9,14 +9,14 @@
 namespace parshall {
 namespace {
 
-struct Parcel {
+struct KeyBlock {
   size_t measure = 0;
   std::vector<std::string> batches;
 };
 
 }  // namespace
 
-KeyParcels::KeyParcels(const ScanPlan& plan, Partial& partial) {
+KeyBlocks::KeyBlocks(const ScanPlan& plan, Partial& partial) {
   for (size_t measure = 0; measure < plan.measures().size(); ++measure) {
     if (!plan.measures()[measure].holds_keys) continue;
     const auto keys = KeyCounts::Of(*partial.slots[measure].buffer).TakeKeys();
@@ -27,23 +27,23 @@ KeyParcels::KeyParcels(const ScanPlan& plan, Partial& partial) {
   }
 }
 
-std::optional<std::pair<int, std::string>> KeyParcels::Next() {
+std::optional<std::pair<int, std::string>> KeyBlocks::Next() {
   constexpr size_t kFullBytes = 4 << 20;
   if (buckets_.empty()) return std::nullopt;
   Bucket& bucket = buckets_.front();
-  Parcel parcel{.measure = bucket.measure};
+  KeyBlock block{.measure = bucket.measure};
   for (size_t bytes = 0; bytes < kFullBytes && bucket.next_batch < bucket.part.batches();) {
-    parcel.batches.push_back(BatchToBytes(*bucket.part.Read(bucket.next_batch++))->ToString());
-    bytes += parcel.batches.back().size();
+    block.batches.push_back(BatchToBytes(*bucket.part.Read(bucket.next_batch++))->ToString());
+    bytes += block.batches.back().size();
   }
   std::pair<int, std::string> next(bucket.number, "");
-  internal::WriteBytes(parcel, next.second);
+  internal::WriteBytes(block, next.second);
   if (bucket.next_batch == bucket.part.batches()) buckets_.pop_front();
   return next;
 }
 
-void AddParcel(std::string_view parcel, Partial& partial) {
-  auto [measure, batches] = internal::Read<Parcel>(parcel);
+void AddKeyBlock(std::string_view block, Partial& partial) {
+  auto [measure, batches] = internal::Read<KeyBlock>(block);
   KeyCounts& keys = KeyCounts::Of(*partial.slots.at(measure).buffer);
   for (std::string& bytes : batches)
     keys.Add(BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));

@@ -11,13 +11,13 @@
 
 namespace parshall {
 
-/// Takes the keys out of a partial, in parcels for other processes. All the rows of a key are in
-/// parcels of one bucket, whichever process made them.
-class KeyParcels {
+/// Takes the keys out of a partial, in blocks for other processes. All the rows of a key are in
+/// blocks of one bucket, whichever process made them.
+class KeyBlocks {
  public:
-  KeyParcels(const ScanPlan& plan, Partial& partial);
+  KeyBlocks(const ScanPlan& plan, Partial& partial);
 
-  /// The bucket and the parcel.
+  /// The bucket and the block.
   std::optional<std::pair<int, std::string>> Next();
 
  private:
@@ -31,7 +31,7 @@ class KeyParcels {
   std::deque<Bucket> buckets_;
 };
 
-/// The partial is of a plan like that of the parcel.
-void AddParcel(std::string_view parcel, Partial& partial);
+/// The partial is of a plan like that of the block.
+void AddKeyBlock(std::string_view block, Partial& partial);
 
 }  // namespace parshall

@@ -64,7 +64,7 @@ std::string DescribeMeasure(const Measure& measure, const Schema& schema,
 
 Explanation Explain(const Suite& suite, const Data& data, const RunOptions& options) {
   const PreparedRun run(suite, data, options);
-  const ScanPlan& plan = run.planner.plan();
+  const ScanPlan& plan = run.planner.scan();
   const Source& source = *run.source;
 
   std::map<size_t, std::vector<std::string>> users;

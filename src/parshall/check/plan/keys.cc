@@ -90,14 +90,6 @@ AggregateCall Planner::BindDistinct(const AggregateUse& use, const Scope& scope,
           }};
 }
 
-void ReferencePlan::Deliver(const Partial& scanned, Partial& totals) const {
-  for (size_t i = 0; i < targets.size(); ++i) {
-    Partial::Slot& target = totals.slots[targets[i]];
-    if (!target.error) target.error = scanned.slots[i].error;
-    if (!target.error) target.buffer->MergeFirst(*scanned.slots[i].buffer);
-  }
-}
-
 RunOptions Planner::OptionsAfter(const Partial& totals) const {
   RunOptions options{.threads = settings_.options.threads};
   if (!settings_.options.on_progress) return options;
@@ -105,11 +97,6 @@ RunOptions Planner::OptionsAfter(const Partial& totals) const {
     settings_.options.on_progress({.rows = rows});
   };
   return options;
-}
-
-void Planner::SettleKeys(Partial& totals) const {
-  ReadReferences(totals);
-  CountKeys(totals);
 }
 
 void Planner::ReadReferences(Partial& totals) const {

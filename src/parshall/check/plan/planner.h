@@ -12,9 +12,8 @@
 #include "parshall/check/suite.h"
 #include "parshall/expr/binder.h"
 #include "parshall/expr/evaluator.h"
+#include "parshall/run/job.h"
 #include "parshall/run/options.h"
-#include "parshall/run/partial.h"
-#include "parshall/source/source.h"
 
 namespace parshall {
 
@@ -31,19 +30,6 @@ struct PlanSettings {
   bool keep_failing_keys = false;
   /// Throws if there is no such table.
   std::function<std::shared_ptr<const Source>(const std::string& name)> open_reference;
-};
-
-/// The keys that are wanted of a table which foreign keys name.
-struct ReferencePlan {
-  ReferencePlan(std::shared_ptr<const Source> opened, int64_t now)
-      : source(std::move(opened)), plan(now) {}
-
-  std::shared_ptr<const Source> source;
-  ScanPlan plan;
-  /// For each of its measures, the main plan's measure that the keys are for.
-  std::vector<size_t> targets;
-
-  void Deliver(const Partial& scanned, Partial& totals) const;
 };
 
 /// A check under one assumption about how its text columns widen.
@@ -92,7 +78,7 @@ Problem ProblemOf(const std::exception& error);
 void ApplyVerdict(const Verdict& verdict, CheckResult* result);
 
 /// Gathers row and observable checks into one scan.
-class Planner {
+class Planner : public JobPlan {
  public:
   Planner(const Schema& schema, const Suite& suite, PlanSettings settings);
 
@@ -101,15 +87,15 @@ class Planner {
   /// For each guessed column, the measure of its cells' types.
   std::map<int, size_t> PlanCensus();
 
-  const ScanPlan& plan() const { return plan_; }
+  const ScanPlan& scan() const final { return plan_; }
+  Recipe recipe() const override;
+  const std::map<std::string, ReferencePlan>& references() const final { return references_; }
+  void ReadReferences(Partial& totals) const final;
+  void CountKeys(Partial& totals) const final;
+
+  const Schema& schema() const { return schema_; }
+  const Suite& suite() const { return suite_; }
   const PlanSettings& settings() const { return settings_; }
-  const std::map<std::string, ReferencePlan>& references() const { return references_; }
-  bool holds_keys() const { return !keys_.empty(); }
-  /// Reads the references, and counts the keys that `totals` holds. It must have all the rows.
-  void SettleKeys(Partial& totals) const;
-  /// These are its two steps.
-  void ReadReferences(Partial& totals) const;
-  void CountKeys(Partial& totals) const;
   /// For Variant::judge.
   Evaluator Results(const Partial& totals) const;
 

@@ -6,7 +6,10 @@ namespace parshall {
 
 PreparedRun::PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened,
                          const PlanSettings& settings)
-    : source(std::move(opened)), now(settings.now), planner(source->schema(), suite, settings) {
+    : suite(suite),
+      source(std::move(opened)),
+      now(settings.now),
+      planner(source->schema(), suite, settings) {
   for (size_t i = 0; i < suite.entries().size(); ++i) {
     const Check& check = *suite.entries()[i].check;
     if (dynamic_cast<const ClassicCheck*>(&check) != nullptr) {
@@ -17,6 +20,10 @@ PreparedRun::PreparedRun(const Suite& suite, std::shared_ptr<const Source> opene
   }
   if (!suite.where().empty()) selection = planner.Plan(CheckAt(suite, suite.entries().size()));
   if (!classic.empty()) census = planner.PlanCensus();
+}
+
+void Rescan::Add(size_t check, const Widenings& widenings) {
+  variants_.emplace(check, Plan(CheckAt(suite(), check), widenings));
 }
 
 const Check& CheckAt(const Suite& suite, size_t position) {

@@ -2,7 +2,7 @@
 
 #include <map>
 #include <memory>
-#include <set>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +13,22 @@
 
 namespace parshall {
 
+/// The plan of a later job: only some checks, for the types that their columns turned out to have.
+class Rescan final : public Planner {
+ public:
+  explicit Rescan(const Planner& first)
+      : Planner(first.schema(), first.suite(), first.settings()), first_(first) {}
+
+  /// Takes checks in ascending order, as CheckAt numbers them.
+  void Add(size_t check, const Widenings& widenings);
+  const std::map<size_t, Variant>& variants() const { return variants_; }
+  Recipe recipe() const override;
+
+ private:
+  const Planner& first_;
+  std::map<size_t, Variant> variants_;
+};
+
 /// A suite planned over an opened source. No row has been read yet.
 struct PreparedRun {
   PreparedRun(const Suite& suite, std::shared_ptr<const Source> opened,
@@ -21,6 +37,7 @@ struct PreparedRun {
               JsonFields fields = JsonFields::kNamed)
       : PreparedRun(suite, OpenFor(suite, data, settings, fields), settings) {}
 
+  const Suite& suite;
   std::shared_ptr<const Source> source;
   int64_t now;
   Planner planner;
@@ -31,6 +48,8 @@ struct PreparedRun {
   std::vector<size_t> classic;
   /// Classic checks get each text column in a type that fits all its cells, which these find.
   std::map<int, size_t> census;
+  /// Set by the run, before its second job, if it needs one.
+  std::optional<Rescan> rescan;
 
   /// Only its row count can show that a stream did not start again for a second classic check.
   bool needs_shared_scan() const {
@@ -44,31 +63,6 @@ void RequireChecks(const Suite& suite);
 /// selects.
 const Check& CheckAt(const Suite& suite, size_t position);
 
-struct ScanRequest {
-  const ScanPlan& plan;
-  /// For a second scan: the checks that it is for, as CheckAt numbers them, and their columns'
-  /// types.
-  std::map<size_t, Widenings> again;
-  /// The plan's.
-  const Planner* planner = nullptr;
-};
-
-struct ScanResult {
-  Partial totals;
-  int64_t scans = 1;
-  /// Whether the references have been read and the keys counted.
-  bool settled = false;
-  /// Whether the totals' count of rows is known.
-  bool is_counted = true;
-  /// The measures' errors that even a run without samples may show.
-  std::set<std::string> errors_without_cells{};
-};
-
-using Scanner = std::function<ScanResult(const ScanRequest&)>;
-
-Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options,
-           const Scanner& scan);
-/// On this machine's cores.
-Report Run(const Suite& suite, const PreparedRun& run, const RunOptions& options);
+Report Run(PreparedRun& run, const Executor& executor);
 
 }  // namespace parshall

@@ -1,0 +1,31 @@
+"""All that a run writes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from parshall._sources.data import Path
+from parshall._sources.destination import location_of, require_apart, state_paths
+from .run import Paths, Run
+
+
+def with_outputs(
+    run: Run,
+    history: Path | None,
+    passed: Path | None = None,
+    failed: Path | None = None,
+    overwrite: bool = False,
+    reports: Sequence[str] = (),
+) -> Run:
+    """Refuses outputs that would harm the inputs or each other, and adds the quarantine's paths.
+
+    The library holds `passed` and `failed` against the inputs itself. The caller writes `reports`.
+    """
+    state = os.fsdecode(run.state.directory) if run.state else None
+    records = [history, *state_paths(state), *reports]
+    require_apart(records, [run.data, *run.references.values()], [run.suite.file, passed, failed])
+    if passed is None and failed is None:
+        return run
+    good, bad = (None if path is None else location_of(path) for path in (passed, failed))
+    keep = [os.fsencode(path) for path in (run.suite.file, *records) if path]
+    return replace(run, paths=Paths(good, bad, overwrite, keep))
