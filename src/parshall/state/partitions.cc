@@ -11,6 +11,7 @@
 #include "parshall/run/scheduler.h"
 #include "parshall/source/files/file_source.h"
 #include "parshall/source/files/shard.h"
+#include "parshall/source/pandas_index.h"
 #include "parshall/state/buffers.h"
 #include "parshall/state/folder.h"
 #include "parshall/state/keys.h"
@@ -66,7 +67,9 @@ class PartitionState final : public State {
 
   Report Finish(const PreparedRun& run, Report report) override {
     const Suite& suite = run.suite;
-    const Schema& schema = run.source->schema();
+    // A split carries the labels of a pandas index along, which are no column of the data.
+    Schema schema = run.source->schema();
+    std::erase_if(schema, IsCarriedIndex);
     const int64_t rows = run.needs_shared_scan() ? rows_ : report.rows.value_or(-1);
     Keep(OneRowBlock({.name = *state_.partition,
                       .stamp = std::to_string(Now()),

@@ -104,8 +104,9 @@ def test_rows_never_replace_a_state_or_a_history(data, tmp_path, record):
     assert (tmp_path / "out/kept").exists()
 
 
-def test_rows_never_replace_the_files_of_a_frame(data):
-    frame = parshall.Session().read(data).filter("n > 1")
-    with pytest.raises(parshall.Error, match="data"):
-        parshall.check(frame, [SMALL], passed=data, overwrite=True)
-    assert len(numbers(data)) == 18
+def test_rows_never_replace_the_files_of_a_frame(data, tmp_path):
+    session, own = parshall.Session(), tmp_path / "own"
+    session.read(data).write.parquet(own)
+    with pytest.raises(parshall.Error, match="reads"):
+        parshall.check(session.read(own).filter("n > 1"), [SMALL], passed=own, overwrite=True)
+    assert len(numbers(own)) == 18
