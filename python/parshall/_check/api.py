@@ -44,7 +44,7 @@ def check(
 
     `state` is a folder that keeps what was measured, for each file or under the name `partition`.
     With `scope="all"` every kept partition is judged, and `data` may then be None.
-    `history` is a SQLite file that keeps each run's figures, under the name `dataset`.
+    `history` is a SQLite file that keeps each run's metrics, under the name `dataset`.
     `passed` and `failed` are files or folders to write those rows to, as `split` parts them. The
     passed rows are not written if the run fails, and nothing is replaced without `overwrite`.
 

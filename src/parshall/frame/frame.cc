@@ -13,6 +13,7 @@
 #include "parshall/frame/results.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/frame/write_parquet.h"
+#include "parshall/source/opener.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
 
@@ -37,6 +38,23 @@ class CountSink final : public Sink {
  private:
   int64_t& total_;
   std::atomic<int64_t> rows_ = 0;
+};
+
+/// A frame's rows. It names the files behind them, so that a quarantine never replaces those.
+class FrameOpener final : public Opener {
+ public:
+  FrameOpener(Data rows, std::vector<std::string> paths)
+      : rows_(std::move(rows)), paths_(std::move(paths)) {}
+
+  std::shared_ptr<Source> Open(const OpenRequest& request) const override {
+    return rows_.opener().Open(request);
+  }
+  std::vector<std::string> paths() const override { return paths_; }
+  bool is_stream() const override { return true; }
+
+ private:
+  Data rows_;
+  std::vector<std::string> paths_;
 };
 
 }  // namespace
@@ -130,7 +148,8 @@ std::shared_ptr<arrow::RecordBatchReader> Frame::ToStream() const {
 }
 
 Data Frame::ToData() const {
-  return Data::FromStreams([frame = *this] { return frame.ToStream(); });
+  Data rows = Data::FromStreams([frame = *this] { return frame.ToStream(); });
+  return Data(std::make_shared<FrameOpener>(std::move(rows), PathsRead(*plan_)));
 }
 
 void Frame::WriteParquet(const std::string& path, WriteMode mode) const {

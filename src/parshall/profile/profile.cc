@@ -11,8 +11,8 @@
 #include "parshall/profile/plan.h"
 #include "parshall/run/scan.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/types/schema_bytes.h"
 #include "parshall/source/opener.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall {
 

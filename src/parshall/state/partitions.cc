@@ -17,8 +17,8 @@
 #include "parshall/state/keys.h"
 #include "parshall/state/notes.h"
 #include "parshall/state/partition_facts.h"
-#include "parshall/types/schema_bytes.h"
 #include "parshall/state/state.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/base/memory.h"
-#include "parshall/types/schema_bytes.h"
 #include "parshall/source/unread_source.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall {
 namespace {
