@@ -6,8 +6,10 @@
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <nanobind/stl/string.h>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/expr/parse/types.h"
 
 namespace parshall::python {
 namespace {
@@ -99,6 +101,9 @@ void DefineArrays(nb::module_& module) {
             return nb::make_tuple(exported.schema, exported.array);
           },
           nb::arg("requested_schema") = nb::none());
+  module.def("parse_ddl", [](const std::string& text) {
+    return SchemaToPython(arrow::Schema({arrow::field("", ParseDdl(text))}));
+  });
 }
 
 }  // namespace parshall::python

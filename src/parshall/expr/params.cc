@@ -31,20 +31,6 @@ Constant ConstantOf(const Value& value) {
       value);
 }
 
-Type ParseType(std::string_view text) {
-  const auto parsed = [&]() -> Syntax {
-    try {
-      return ParseExpression(Concat("NULL::", text));
-    } catch (const Error&) {
-      return {};  // Its message would show text that is not the user's.
-    }
-  }();
-  if (parsed.form == Syntax::kCast && parsed.args[0].form == Syntax::kLiteral) return parsed.type;
-  TypeError(Concat(Quoted(text),
-                   " is not a type such as string, int, bigint, double, decimal(10,2), boolean, "
-                   "date or timestamp"));
-}
-
 Value AsType(const Value& value, const Type& type) {
   if (value == Value()) return value;
   // From its text, as CAST would cut a number or a time without a word.

@@ -14,9 +14,6 @@ const Value& ParamNamed(const std::map<std::string, Value>& params, const std::s
 /// A value as the literal that would be written for it.
 Constant ConstantOf(const Value& value);
 
-/// A type as CAST names it, such as "decimal(10,2)". Throws for any other text.
-Type ParseType(std::string_view text);
-
 /// Throws unless the type holds it exactly.
 Value AsType(const Value& value, const Type& type);
 

@@ -93,3 +93,11 @@ def test_ragged_lines_can_count_as_failed_rows(tmp_path, name, content):
 def test_the_suites_where_does_not_hide_ragged_lines(tmp_path):
     suite = {"source": {"ragged_lines": "fail"}, "where": "a > 0", "checks": [Measured("sum(a)")]}
     assert parshall.check(write(tmp_path / "a.csv", "a,b\n1,2\n3\n"), suite).status == "failed"
+
+
+def test_two_quotes_in_a_date_format_stand_for_one_as_in_to_date(tmp_path):
+    path = tmp_path / "days.csv"
+    path.write_text("day,n\n31 Jan '24,1\n")
+    checks = [{"check": "satisfies", "expr": 'day = to_date("31 1 \'24", "d M \'\'yy")'}]
+    report = parshall.check(path, {"source": {"date_format": "d MMM ''yy"}, "checks": checks})
+    assert (report.status, report.checks[0].judged_rows) == ("passed", 1)

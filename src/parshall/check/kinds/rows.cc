@@ -8,7 +8,7 @@
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/text_shapes.h"
-#include "parshall/expr/params.h"
+#include "parshall/expr/parse/types.h"
 #include "parshall/expr/pattern/matcher.h"
 #include "parshall/expr/registry.h"
 

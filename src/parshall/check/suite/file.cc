@@ -12,6 +12,7 @@
 #include "parshall/check/suite.h"
 #include "parshall/check/suite/settings.h"
 #include "parshall/expr/params.h"
+#include "parshall/expr/parse/types.h"
 
 namespace parshall {
 namespace {

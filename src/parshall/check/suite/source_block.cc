@@ -9,7 +9,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/open_source.h"
 #include "parshall/expr/date_pattern.h"
-#include "parshall/expr/params.h"
+#include "parshall/expr/parse/types.h"
 #include "parshall/expr/registry.h"
 #include "parshall/io/encoding.h"
 #include "parshall/source/files/file_source.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <sstream>
 
 #include "parshall/base/calendar.h"
@@ -114,23 +113,6 @@ Constant IntervalLiteral(std::string_view text, std::string_view from, std::stri
     text.remove_prefix(end + 1);
   }
   TypeError(Concat("this is not an interval of the form ", Upper(from), " TO ", Upper(to)));
-}
-
-std::optional<Type> TypeNamed(std::string_view name) {
-  static const std::map<std::string, Kind> kKinds = {
-      {"boolean", Kind::kBoolean},     {"tinyint", Kind::kTinyInt},
-      {"byte", Kind::kTinyInt},        {"smallint", Kind::kSmallInt},
-      {"short", Kind::kSmallInt},      {"int", Kind::kInt},
-      {"integer", Kind::kInt},         {"bigint", Kind::kBigInt},
-      {"long", Kind::kBigInt},         {"float", Kind::kFloat},
-      {"real", Kind::kFloat},          {"double", Kind::kDouble},
-      {"decimal", Kind::kDecimal},     {"dec", Kind::kDecimal},
-      {"numeric", Kind::kDecimal},     {"string", Kind::kString},
-      {"binary", Kind::kBinary},       {"date", Kind::kDate},
-      {"timestamp", Kind::kTimestamp}, {"timestamp_ltz", Kind::kTimestamp}};
-  const auto found = kKinds.find(Lower(name));
-  if (found == kKinds.end()) return std::nullopt;
-  return found->second == Kind::kDecimal ? Type::Decimal(10, 0) : found->second;
 }
 
 }  // namespace parshall

@@ -1,9 +1,8 @@
 #pragma once
 
-// The meaning of number, interval and type spellings. Each throws an Error with no place.
+// The meaning of number and interval spellings. Each throws an Error with no place.
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -25,8 +24,5 @@ bool IsIntervalUnit(std::string_view word);
 Constant IntervalLiteral(std::string_view text);
 /// INTERVAL '1 02:03' DAY TO MINUTE.
 Constant IntervalLiteral(std::string_view text, std::string_view from, std::string_view to);
-
-/// A type that CAST can name. Decimals get their default precision.
-std::optional<Type> TypeNamed(std::string_view name);
 
 }  // namespace parshall

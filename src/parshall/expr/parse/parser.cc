@@ -9,6 +9,7 @@
 #include "parshall/expr/parse/lexer.h"
 #include "parshall/expr/parse/literals.h"
 #include "parshall/expr/parse/syntax.h"
+#include "parshall/expr/parse/types.h"
 
 namespace parshall {
 namespace {
@@ -307,24 +308,10 @@ class Parser {
     return Node(Syntax::kCall, token, has_subject ? "case of" : "case when", std::move(args));
   }
 
-  int TypeParameter(int least, int most) {
-    const int64_t value = ParseInteger(Peek().text).value_or(-1);
-    if (value < least || value > most) {
-      Expected(Concat("a number from ", std::to_string(least), " to ", std::to_string(most)));
-    }
-    Take();
-    return static_cast<int>(value);
-  }
-
   Syntax Cast(const Token& token, const std::string& name, Syntax value) {
-    std::optional<Type> type = TypeNamed(Peek().text);
+    const std::optional<Type> type =
+        TakeType(tokens_, &next_, [this](const std::string& what) { Expected(what); });
     if (!type) Expected("a type such as INT, DOUBLE, DECIMAL(10,2), STRING or DATE");
-    Take();
-    if (type->is(Kind::kDecimal) && Skip("(")) {
-      type->precision = TypeParameter(1, kMaxDigits);
-      if (Skip(",")) type->scale = TypeParameter(0, type->precision);
-      Expect(")");
-    }
     if (token.text != "::") Expect(")");
     Syntax cast = Call(token, name, std::move(value));
     cast.form = Syntax::kCast;
