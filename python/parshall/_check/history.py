@@ -6,19 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from parshall import _core
 from parshall._base.errors import Error, encodable
 from parshall._base.secrets import without_secrets
+from parshall._report.entry import Entry
 from parshall._report.report import Report
 from parshall._sources.data import Path
 from parshall._sources.destination import local_path
 from .dataset_name import default_name
 from .run import Outcome, Run
-
-if TYPE_CHECKING:
-    from parshall._history.file import Entry
 
 _PLOTTED = 90
 # How the note of WarnOfNoRows ends, which a suite that expects no rows does not get.
@@ -38,7 +35,7 @@ def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -
     name = encodable(dataset or default_name(run, path.parent))
     name = without_secrets(name, whole_query=False)
     of_all = run.state is not None and run.state.judges_all
-    if of_all:  # Totals are another series than the partitions' own figures.
+    if of_all:  # Totals are another series than the partitions' own values.
         name += " (all)"
     suite = run.build_suite()  # A wrong suite should leave no file behind.
     file = HistoryFile(path)
@@ -69,16 +66,12 @@ def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -
     return outcome
 
 
-def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator["Entry"]:
-    from parshall._history.file import Entry
-
+def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator[Entry]:
     for check_id, kind, severity in suite.entries():
         yield Entry(dataset, check_id, now, kind, severity, "error", "error", in_baseline=False)
 
 
-def _entries(report: Report, dataset: str, now: int) -> Iterator["Entry"]:
-    from parshall._history.file import Entry
-
+def _entries(report: Report, dataset: str, now: int) -> Iterator[Entry]:
     # An outage is no level to judge the next run by.
     lacks_rows = report.rows == 0 and any(note.endswith(_ROWS_EXPECTED) for note in report.notes)
     for result, fields in zip(report.checks, report.to_dict()["checks"], strict=True):

@@ -19,7 +19,7 @@ from .run import Run, Time, prepare
 
 
 class ObservedReport:
-    """What `parshall.observe` gives beside the frame."""
+    """The handle that `parshall.observe` gives beside the frame."""
 
     def __init__(self, suite: _core.Suite, engine: Any, run: Run, partials: Any) -> None:
         self._suite, self._engine, self._run = suite, engine, run
@@ -29,7 +29,7 @@ class ObservedReport:
 
     @property
     def report(self) -> Report:
-        """Of the latest successful action that read the whole frame. It raises if none has."""
+        """The report of the latest successful action that read the whole frame, or an error."""
         if self._partials.last is self._before_any:
             raise Error(
                 "there is no report until an action on the observed frame succeeds", "suite"

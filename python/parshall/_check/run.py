@@ -63,7 +63,7 @@ class Run:
     memory_limit: int
     spill_directory: bytes
     on_progress: Callable[[int, float | None], None] | None = None
-    # From a check's id to the times and figures of its baseline.
+    # From a check's id to the times and values of its baseline.
     past: Callable[[str], Sequence[tuple[int, float]]] | None = None
     state: StateOptions | None = None
     splits: bool = False

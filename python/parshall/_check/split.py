@@ -110,7 +110,7 @@ def _started(data: object) -> pa.RecordBatchReader:
 
 
 def _as_declared(table: pa.Table, declared: pa.Schema | None) -> pa.Table:
-    """With the nullability and the metadata of the input, in which pandas keeps its index."""
+    """The table with the input's nullability and metadata, in which pandas keeps its index."""
     if declared is None:
         return table
     fields = list(table.schema)

@@ -52,7 +52,7 @@ def _name_of(partition: object) -> bytes:
 
 
 def _text_of(part: object) -> str:
-    """Only for types whose text is the same in every run."""
+    """A partition's name as text, only for types whose text is the same in every run."""
     if isinstance(part, datetime):
         return (part.astimezone(UTC) if part.tzinfo else part).isoformat()
     if isinstance(part, str):

@@ -1,16 +1,13 @@
 """The SQLite file of a history. Version 1, in docs/guides/history.md, must stay readable."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from parshall._base.errors import Error, Kind
-from parshall._base.text import counted, moment
-from parshall._report.summary import outcome_of
+from parshall._report.entry import Entry
 
 _APPLICATION_ID = int.from_bytes(b"PRSH")
 _VERSION = 1
@@ -34,47 +31,6 @@ _TABLE = """CREATE TABLE entries (
     failed_groups INTEGER,
     PRIMARY KEY (dataset, check_id, time)
 ) WITHOUT ROWID"""
-
-
-class Entry(NamedTuple):
-    """One check in one run."""
-
-    dataset: str
-    check_id: str
-    time: int  # Microseconds since 1970.
-    kind: str
-    severity: str
-    status: str
-    run_status: str
-    in_baseline: int
-    run_rows: int | None = None
-    value: str | None = None  # JSON, with all its digits.
-    figure: float | None = None  # The value, if it is a finite number.
-    judged_rows: int | None = None
-    failed_rows: int | None = None
-    skipped_rows: int | None = None
-    judged_groups: int | None = None
-    failed_groups: int | None = None
-
-    @property
-    def outcome(self) -> str:
-        return outcome_of(self.status, self.severity)
-
-    @property
-    def when(self) -> str:
-        return moment(self.time)
-
-    @property
-    def finding(self) -> str:
-        if self.judged_rows is not None:
-            return f"{self.failed_rows:,} of {counted(self.judged_rows, 'row')} failed"
-        if self.judged_groups is not None:
-            return f"{self.failed_groups:,} of {counted(self.judged_groups, 'group')} failed"
-        if self.status == "error":
-            return "not evaluated"
-        if self.value is None:
-            return "no value"
-        return json.loads(self.value) if self.value.startswith('"') else self.value
 
 
 _COLUMNS = ", ".join(Entry._fields)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from parshall._base.text import counted, one_line
 from parshall._base.values import to_datetime
+from parshall._report.entry import Entry
 from parshall._report.formats.html import render
 from parshall._report.formats.plot import plot_of
 from parshall._report.formats.terminal import STYLES
-from .file import Entry
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -122,7 +122,7 @@ def run_over(
     spark: Any,
     on_progress: Callable[[int, float | None], None] | None = None,
 ) -> Run:
-    """One with no checks yet, so that a profile takes the engines that a check takes."""
+    """A run with no checks yet, so that a profile takes the engines that a check takes."""
     run = prepare(data, [], threads=threads, spark=spark, samples=0)
     return replace(run, on_progress=on_progress if spark is None else None)
 

@@ -1,15 +1,13 @@
 import json
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from parshall._base.errors import Error, encodable
 from parshall._base.text import one_line
 from parshall._base.values import Value
+from .entry import Entry
 from .summary import outcome, run_error, totals, worst_first
-
-if TYPE_CHECKING:
-    from parshall._history.file import Entry
 
 FailOn = Literal["critical", "warning"]
 

@@ -64,7 +64,7 @@ def _install(spark: Any, patches: Patches) -> None:
     _groups.install(spark, patches)
     _udfs.install(spark, patches)
     if _private.is_connect(spark):
-        _private.defer_checkpoint_releases()  # Innermost, so that detach leaves it in place.
+        _reports.defer_checkpoint_releases()  # Innermost, so that detach leaves it in place.
         _views.install(spark, patches)
         _reports.receive_on_connect(patches, _actions.receive, _actions.current_tag)
     else:

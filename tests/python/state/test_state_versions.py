@@ -2,6 +2,8 @@
 
 import pytest
 
+import parshall
+from parshall._aggregate.version import version_of
 from states import as_full_run, files_read, metric, save
 
 AGGREGATOR = """
@@ -52,3 +54,8 @@ def test_an_edit_is_seen(tmp_path, how):
         assert report.checks[0].value == 3 * factor
         read.append(files_read(report))
     assert read == [1, how == "overload", 1]
+
+
+def test_a_version_does_not_depend_on_where_parshall_defines_a_name():
+    reached = [parshall.Aggregator, parshall.Row, parshall.Error, parshall.functions.col]
+    assert version_of(reached) == "084f4ddca988b4ac7ea1864d5b5254af584a6797767c7ddb6004fc072252645b"

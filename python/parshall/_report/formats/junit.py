@@ -1,10 +1,13 @@
 """The report as JUnit XML. It holds a failure or an error just when the exit status is not 0."""
 
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from parshall._base.text import one_line
-from parshall._report.report import CheckResult, FailOn, Report
 from parshall._report.summary import finding, outcome, run_error
+
+if TYPE_CHECKING:
+    from parshall._report.report import CheckResult, FailOn, Report
 
 
 def _add(parent: Element, tag: str, lines: list[str] | None = None, **attributes: str) -> Element:
@@ -13,7 +16,7 @@ def _add(parent: Element, tag: str, lines: list[str] | None = None, **attributes
     return element
 
 
-def _add_check(suite: Element, result: CheckResult, fail_on: FailOn) -> None:
+def _add_check(suite: Element, result: "CheckResult", fail_on: "FailOn") -> None:
     case = _add(suite, "testcase", name=result.id, classname=f"{suite.get('name')}.{result.check}")
     lines = finding(result)
     if result.status == "error":
@@ -24,7 +27,7 @@ def _add_check(suite: Element, result: CheckResult, fail_on: FailOn) -> None:
         _add(case, "system-out", [f"{outcome(result)}: {lines[0]}", *lines[1:]])
 
 
-def report_as_junit(report: Report, name: str, fail_on: FailOn) -> str:
+def report_as_junit(report: "Report", name: str, fail_on: "FailOn") -> str:
     root = Element("testsuites", name="parshall")
     suite = _add(root, "testsuite", name=name)
     properties = _add(suite, "properties")

@@ -5,9 +5,9 @@ Whatever could be markup goes in a code span. A backslash would not do, as it do
 """
 
 import re
+from typing import TYPE_CHECKING
 
 from parshall._base.text import one_line
-from parshall._report.report import CheckResult, Report
 from parshall._report.summary import (
     named_groups,
     other_groups,
@@ -16,6 +16,9 @@ from parshall._report.summary import (
     totals,
     worst_first,
 )
+
+if TYPE_CHECKING:
+    from parshall._report.report import CheckResult, Report
 
 _MARKS = {"passed": "✅", "warned": "⚠️", "failed": "❌", "error": "🛑"}
 _MARKUP = re.compile(r"[!\"#$&*<>@\[\\\]^_`{|}~]|:\S|\.[^\W\d]|(?i:www\.|gh-\d)")
@@ -46,7 +49,7 @@ def _prose(text: str) -> str:
     return _WORD.sub(lambda found: _word(found[0]), one_line(text))
 
 
-def _details(result: CheckResult) -> list[str]:
+def _details(result: "CheckResult") -> list[str]:
     items = [f"{_code(key)}: {_prose(message)}" for key, message in named_groups(result)]
     items += filter(None, [other_groups(result)])
     for place, values in result.samples:
@@ -54,7 +57,7 @@ def _details(result: CheckResult) -> list[str]:
     return ["", f"### {_code(result.id)}", "", *(f"- {item}" for item in items)] if items else []
 
 
-def report_as_markdown(report: Report) -> str:
+def report_as_markdown(report: "Report") -> str:
     lines = [f"## {_MARKS[report.status]} {report.status.upper()}: {totals(report)}"]
     if error := run_error(report):
         lines += ["", f"**Error:** {_prose(error)}"]

@@ -1,10 +1,9 @@
 """The report as a page for someone who did not write the suite."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from parshall._base.text import counted
-from parshall._report.report import CheckResult, Report
 from parshall._report.summary import (
     left_out,
     named_groups,
@@ -16,9 +15,12 @@ from parshall._report.summary import (
 from .html import render
 from .plot import Plot, plot_of
 
+if TYPE_CHECKING:
+    from parshall._report.report import CheckResult, Report
+
 
 class _Card(NamedTuple):
-    result: CheckResult
+    result: "CheckResult"
     outcome: str
     # Each as the failed count, the judged count and what they count.
     bars: list[tuple[int, int, str]]
@@ -27,7 +29,7 @@ class _Card(NamedTuple):
     plot: Plot | None
 
 
-def _card(report: Report, result: CheckResult) -> _Card:
+def _card(report: "Report", result: "CheckResult") -> _Card:
     counts = [
         (result.failed_rows, result.judged_rows, "row"),
         (result.failed_groups, result.judged_groups, "group"),
@@ -42,7 +44,7 @@ def _card(report: Report, result: CheckResult) -> _Card:
     )
 
 
-def _verdict(report: Report, outcomes: Counter[str]) -> str:
+def _verdict(report: "Report", outcomes: Counter[str]) -> str:
     checks = counted(len(report.checks), "check")
     if report.status == "passed":
         return "The data passed every check" if report.checks else "No check was run"
@@ -56,7 +58,7 @@ def _verdict(report: Report, outcomes: Counter[str]) -> str:
     return "The data could not be checked"
 
 
-def report_as_html(report: Report, about: str, fragment: bool = False) -> str:
+def report_as_html(report: "Report", about: str, fragment: bool = False) -> str:
     outcomes = Counter(map(outcome, report.checks))
     return render(
         "report.html",

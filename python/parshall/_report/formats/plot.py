@@ -1,12 +1,10 @@
 """Where a check's values go in its plot, which the template draws as SVG."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from parshall._base.text import moment, percent
-
-if TYPE_CHECKING:
-    from parshall._history.file import Entry
+from parshall._report.entry import Entry
 
 
 class Point(NamedTuple):
@@ -14,7 +12,7 @@ class Point(NamedTuple):
 
     x: float
     y: float
-    entry: "Entry"
+    entry: Entry
 
 
 class Plot(NamedTuple):
@@ -26,13 +24,13 @@ class Plot(NamedTuple):
     last: str
 
 
-def _height(entry: "Entry") -> float | None:
+def _height(entry: Entry) -> float | None:
     if entry.judged_rows:
         return (entry.failed_rows or 0) / entry.judged_rows
     return entry.figure if entry.failed_groups is None else entry.failed_groups
 
 
-def _what(entry: "Entry") -> str:
+def _what(entry: Entry) -> str:
     if entry.judged_rows:
         return "Share of rows that failed"
     return "Value" if entry.failed_groups is None else "Groups that failed"
@@ -53,7 +51,7 @@ def _share(value: float, low: float, high: float) -> float:
     return (value / 2 - low / 2) / span if span else 0.5
 
 
-def plot_of(entries: Sequence["Entry"]) -> Plot | None:
+def plot_of(entries: Sequence[Entry]) -> Plot | None:
     """Plots entries that are in the order of time, if two are of the latest one's kind."""
     shown = [(entry, height) for entry in entries if (height := _height(entry)) is not None]
     shown = [(entry, height) for entry, height in shown if _what(entry) == _what(shown[-1][0])]

@@ -9,11 +9,12 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from parshall._base.text import counted, one_line
-from parshall._report.report import Report
 from parshall._report.summary import details, outcome, run_error, totals
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from parshall._report.report import Report
 
 STYLES = {"passed": "green", "warned": "yellow", "failed": "bold red", "error": "bold magenta"}
 # Without a terminal there is no edge to wrap at, and logs are easier to search unwrapped.
@@ -37,15 +38,15 @@ def as_text(draw: Callable[["Console"], None]) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def print_report(report: Report) -> None:
+def print_report(report: "Report") -> None:
     show(partial(_draw, report))
 
 
-def report_as_text(report: Report) -> str:
+def report_as_text(report: "Report") -> str:
     return as_text(partial(_draw, report))
 
 
-def _draw(report: Report, console: "Console") -> None:
+def _draw(report: "Report", console: "Console") -> None:
     from rich.table import Table
     from rich.text import Text
 

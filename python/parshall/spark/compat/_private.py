@@ -1,6 +1,5 @@
 """The parts of PySpark that Parshall uses and PySpark does not promise to keep."""
 
-import contextlib
 import copy
 import functools
 import importlib
@@ -18,7 +17,7 @@ from ._patches import Patches
 ADVICE = "install a PySpark from 4.1 to 4.3, or a newer Parshall"
 
 CLIENT = "pyspark.sql.connect.client.core:SparkConnectClient"
-_CHECKPOINT = "pyspark.sql.connect.plan:CachedRemoteRelation"
+CHECKPOINT = "pyspark.sql.connect.plan:CachedRemoteRelation"
 
 # What `require` looks for: "module:attribute", or ":attribute" of the session.
 _EVERYWHERE = [
@@ -38,7 +37,7 @@ _CLASSIC = [
 _CONNECT = [
     "pyspark.sql.connect.dataframe:DataFrame._explain_string",
     "pyspark.sql.connect.plan:CachedRelation",
-    _CHECKPOINT,
+    CHECKPOINT,
     "pyspark.sql.connect.udf:UserDefinedFunction",
     f"{CLIENT}._execute",
     f"{CLIENT}._execute_and_fetch_as_iterator",
@@ -352,30 +351,3 @@ def ancestors(rdd: Any, wanted: set[int]) -> Iterator[tuple[int, int | None, boo
                 pending.append((parent.rdd(), parent.shuffleId(), False))
             else:
                 pending.append((parent.rdd(), *way[1:]))
-
-
-@functools.cache
-def defer_checkpoint_releases() -> None:
-    """From now on, Connect releases a dropped checkpoint just before its session's next request.
-
-    PySpark's finalizer sends a request of its own and discards the answer, with any reports in it.
-    It also hangs at exit, and in a thread that gRPC starts while it holds its channel's lock.
-    """
-
-    def finalize(checkpoint: Any) -> None:
-        if session := checkpoint._spark_session:
-            vars(session.client).setdefault("_parshall_dropped", []).append(checkpoint._relation_id)
-
-    def new_request(original: Any, client: Any, *args: Any, **kwargs: Any) -> Any:
-        while getattr(client, "_parshall_dropped", None):
-            with contextlib.suppress(Exception):  # The end of the session releases it in any case.
-                relation_id, release = client._parshall_dropped.pop(), original(client)
-                command = release.plan.command.remove_cached_remote_relation_command
-                command.relation.relation_id = relation_id
-                client._execute(release)
-        return original(client, *args, **kwargs)
-
-    # They are never undone, as a checkpoint outlives the call that made it.
-    patches = Patches()
-    patches.wrap(find(CLIENT), "_execute_plan_request_with_metadata", new_request)
-    patches.set(find(_CHECKPOINT), "__del__", finalize)

@@ -1,6 +1,7 @@
 """How the reports of tasks reach the driver, through private parts of PySpark."""
 
 import contextlib
+import functools
 import importlib
 import pickle
 import time
@@ -9,7 +10,7 @@ from typing import Any
 
 from . import _requests
 from ._patches import Patches
-from ._private import CLIENT, find
+from ._private import CHECKPOINT, CLIENT, find
 
 # Reports travel as the updates of a PySpark accumulator with this number.
 _CHANNEL = 1 << 40
@@ -102,3 +103,30 @@ def receive_on_connect(
     patches.wrap(client, "_execute", execute)
     patches.wrap(client, "_execute_and_fetch_as_iterator", fetch)
     patches.wrap(client, "to_table_as_iterator", iterate)
+
+
+@functools.cache
+def defer_checkpoint_releases() -> None:
+    """From now on, Connect releases a dropped checkpoint just before its session's next request.
+
+    PySpark's finalizer sends a request of its own and discards the answer, with any reports in it.
+    It also hangs at exit, and in a thread that gRPC starts while it holds its channel's lock.
+    """
+
+    def finalize(checkpoint: Any) -> None:
+        if session := checkpoint._spark_session:
+            vars(session.client).setdefault("_parshall_dropped", []).append(checkpoint._relation_id)
+
+    def new_request(original: Any, client: Any, *args: Any, **kwargs: Any) -> Any:
+        while getattr(client, "_parshall_dropped", None):
+            with contextlib.suppress(Exception):  # The end of the session releases it in any case.
+                relation_id, release = client._parshall_dropped.pop(), original(client)
+                command = release.plan.command.remove_cached_remote_relation_command
+                command.relation.relation_id = relation_id
+                client._execute(release)
+        return original(client, *args, **kwargs)
+
+    # They are never undone, as a checkpoint outlives the call that made it.
+    patches = Patches()
+    patches.wrap(find(CLIENT), "_execute_plan_request_with_metadata", new_request)
+    patches.set(find(CHECKPOINT), "__del__", finalize)

@@ -9,7 +9,7 @@ from pyspark.sql import functions
 
 from parshall import _core
 from parshall._suite.portable import JobResult, Workers
-from parshall.spark.compat import _private
+from parshall.spark.compat import _private, _reports
 
 MARKS = pa.struct({"placement": pa.int8(), "ids": pa.list_(pa.string())})
 MARKS_DDL = "struct<placement: tinyint, ids: array<string>>"
@@ -31,7 +31,7 @@ class Cluster(ABC):
         self._spark, self._workers_of, self._references = spark, workers_of, references
         self._splits = splits
         if splits and _private.is_connect(spark):
-            _private.defer_checkpoint_releases()
+            _reports.defer_checkpoint_releases()
 
     @abstractmethod
     def submit(self, job: _core.Job) -> JobResult: ...

@@ -26,7 +26,7 @@ _DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING"
 
 
 def numbered(frame: Any) -> Any:
-    """With the columns named c0, c1 and so on, so that no user's name goes into SQL."""
+    """The frame with its columns named c0, c1 and so on, so that no user's name goes into SQL."""
     return frame.toDF(*(f"c{index}" for index in range(len(frame.columns))))
 
 
@@ -38,7 +38,7 @@ def checked(frame: Any, indices: Iterable[int]) -> Any:
 
 
 def as_checked(column: Any, field: StructField) -> Any:
-    """Without the spaces that pad a CHAR, at any depth, and in a form that Arrow can carry."""
+    """The column without the spaces that pad a CHAR, at any depth, in a form that Arrow carries."""
     return _rewritten(column, field.dataType, _declared_type(field))
 
 
