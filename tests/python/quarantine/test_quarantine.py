@@ -298,6 +298,7 @@ def run_script(body):
     start = f"""
         import os, resource, signal
         import pyarrow as pa
+        import parshall
 
         BATCH = pa.record_batch({{"n": [0, 1] * 10_000, "s": ["x" * 100] * 20_000}})
 
