@@ -1,38 +1,24 @@
 #include "catalogue.h"
 
-#include "checks.h"
+#include <array>
+
 #include "parshall/check/kinds/kind.h"
 
 namespace parshall::python {
 namespace {
 
-const char* NameOf(KeyInfo::Form form) {
-  switch (form) {
-    case KeyInfo::Form::kText:
-      return "text";
-    case KeyInfo::Form::kTexts:
-      return "texts";
-    case KeyInfo::Form::kNumber:
-      return "number";
-    case KeyInfo::Form::kFlag:
-      return "flag";
-    case KeyInfo::Form::kBound:
-      return "bound";
-    case KeyInfo::Form::kValues:
-      return "values";
-    case KeyInfo::Form::kMapping:
-      return "mapping";
-  }
-  return "any";
-}
+/// In the order of KeyInfo::Form. To Python a span is text.
+constexpr std::array kFormNames = {"text",  "texts", "number", "flag",
+                                   "bound", "text",  "values", "mapping"};
+static_assert(kFormNames.size() == static_cast<size_t>(KeyInfo::Form::kMapping) + 1);
 
 nb::list KeysToPython(const std::vector<KeyInfo>& keys) {
   nb::list described;
   for (const KeyInfo& key : keys) {
     nb::list choices;
     for (const std::string& choice : key.choices) choices.append(ToPython(choice));
-    described.append(nb::make_tuple(ToPython(key.name), NameOf(key.form), ToPython(key.doc),
-                                    key.required, nb::tuple(choices)));
+    described.append(nb::make_tuple(ToPython(key.name), kFormNames[static_cast<size_t>(key.form)],
+                                    ToPython(key.doc), key.required, nb::tuple(choices)));
   }
   return described;
 }
@@ -41,7 +27,8 @@ nb::list KindsToPython() {
   nb::list described;
   for (const CheckKind& kind : CheckKinds()) {
     described.append(nb::make_tuple(ToPython(kind.name), ToPython(kind.doc), kind.judges_rows,
-                                    KeysToPython(kind.keys), ToPython(kind.example)));
+                                    KeysToPython(kind.keys), ToPython(kind.example),
+                                    kind.columns_are_optional));
   }
   return described;
 }
@@ -51,9 +38,6 @@ nb::list KindsToPython() {
 void DefineCatalogue(nb::module_& module) {
   module.def("check_kinds", KindsToPython);
   module.def("common_keys", [](bool judges_rows) { return KeysToPython(CommonKeys(judges_rows)); });
-  module.def("replace_check", [](Suite& suite, size_t position, const nb::object& adapter) {
-    suite.Replace(position, WrapCheck(adapter));
-  });
 }
 
 }  // namespace parshall::python

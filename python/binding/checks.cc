@@ -115,6 +115,30 @@ nb::dict ResultToPython(const CheckResult& result) {
   return fields;
 }
 
+nb::dict FieldsOf(const Report& report) {
+  nb::list notes;
+  for (const std::string& note : report.notes) notes.append(ToPython(note));
+  nb::list checks;
+  for (const CheckResult& result : report.checks) checks.append(ResultToPython(result));
+  nb::dict fields;
+  fields["status"] = ToPython(ToString(report.status));
+  fields["scans"] = report.scans;
+  fields["notes"] = notes;
+  fields["checks"] = checks;
+  fields["lacks_rows"] = report.lacks_rows;
+  if (report.rows) fields["rows"] = *report.rows;
+  if (report.left_out) {
+    fields["left_out_rows"] = report.left_out->rows;
+    fields["left_out_files"] = report.left_out->files;
+  }
+  if (report.error) {
+    fields["error"] = nb::dict();
+    fields["error"]["kind"] = ToPython(ToString(report.error->kind));
+    fields["error"]["message"] = ToPython(report.error->message);
+  }
+  return fields;
+}
+
 /// A URL may have come from a parameter or from a cell.
 Report WithSecretsHidden(Report report) {
   const auto hide = [](std::string& text) {
@@ -139,11 +163,14 @@ Report WithSecretsHidden(Report report) {
 
 }  // namespace
 
-nb::tuple ReportToPython(const Report& given) {
-  const Report report = WithSecretsHidden(given);
-  nb::list checks;
-  for (const CheckResult& result : report.checks) checks.append(ResultToPython(result));
-  return nb::make_tuple(report.ToJson(), checks);
+nb::object ReportToPython(const Report& report) { return nb::cast(WithSecretsHidden(report)); }
+
+void DefineCheckReport(nb::module_& module) {
+  nb::class_<Report>(module, "Report")
+      .def("fields", FieldsOf)
+      .def("add_note",
+           [](Report& report, const std::string& note) { report.notes.push_back(note); })
+      .def("to_json", &Report::ToJson);
 }
 
 CheckPtr WrapCheck(const nb::object& adapter) {

@@ -15,7 +15,8 @@ struct ClassicData {
 /// "classic".
 CheckPtr WrapCheck(const nb::object& adapter);
 
-/// The arguments of a parshall.Report.
-nb::tuple ReportToPython(const Report& report);
+/// A `_core.Report` without secrets, from which a parshall.Report is made.
+nb::object ReportToPython(const Report& report);
+void DefineCheckReport(nb::module_& module);
 
 }  // namespace parshall::python

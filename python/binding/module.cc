@@ -24,20 +24,25 @@
 namespace parshall::python {
 namespace {
 
-std::string ErrorReport(const std::string& message, const std::string& kind_name) {
+Report ErrorReport(const std::string& message, const std::string& kind_name) {
   ErrorKind kind = ErrorKind::kInternal;
   for (const ErrorKind known : {ErrorKind::kSuite, ErrorKind::kData, ErrorKind::kIo}) {
     if (ToString(known) == kind_name) kind = known;
   }
-  return Report::OfError(Error(kind, message)).ToJson();
+  return Report::OfError(Error(kind, message));
 }
 
-Suite SuiteFromJson(const std::string& json, const std::string& file, const nb::dict& given) {
+Suite SuiteFromJson(const std::string& json, const std::string& file, const nb::dict& given,
+                    const nb::dict& adapters) {
   Params params;
   for (const auto [name, value] : given) {
     params[nb::cast<std::string>(name)] = ValueFromPython(value);
   }
-  return Suite::FromJson(json, file, params);
+  std::map<size_t, CheckPtr> plugins;
+  for (const auto [position, adapter] : adapters) {
+    plugins[nb::cast<size_t>(position)] = WrapCheck(nb::borrow(adapter));
+  }
+  return Suite::FromJson(json, file, params, plugins);
 }
 
 /// Each check's id, kind and severity.
@@ -68,6 +73,7 @@ void Define(nb::module_& module) {
   nb::set_leak_warnings(false);
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(StopOtherThreads));
   DefineArrays(module);
+  DefineCheckReport(module);
   DefineAccumulators(module);
   DefineReports(module);
   DefineFunctions(module);

@@ -49,6 +49,8 @@ def _choices(suite: SuiteParts) -> Iterator[str]:
     """The parameters that may choose other rows, as a country does. A day or a bound does not."""
     checks = (check.where if isinstance(check, Adapter) else str(check) for check in suite.checks)
     text = " ".join([suite.json, *checks])
+    for _, item in suite.plugin_items:  # A plug-in's own keys take no parameter.
+        text = text.replace(item, "")
     for name, value in sorted((suite.params or {}).items()):
         uses = len(re.findall(rf":{re.escape(name)}\b", text))
         is_bound = uses > 0 and uses == text.count(f'":{name}"')

@@ -18,8 +18,6 @@ from .dataset_name import default_name
 from .run import Outcome, Run
 
 _PLOTTED = 90
-# How the note of WarnOfNoRows ends, which a suite that expects no rows does not get.
-_ROWS_EXPECTED = "say allow_empty: true at the top of the suite"
 
 
 def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -> Outcome:
@@ -72,8 +70,6 @@ def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator[Entry
 
 
 def _entries(report: Report, dataset: str, now: int) -> Iterator[Entry]:
-    # An outage is no level to judge the next run by.
-    lacks_rows = report.rows == 0 and any(note.endswith(_ROWS_EXPECTED) for note in report.notes)
     for result, fields in zip(report.checks, report.to_dict()["checks"], strict=True):
         value = fields.get("value")
         is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
@@ -86,7 +82,8 @@ def _entries(report: Report, dataset: str, now: int) -> Iterator[Entry]:
             severity=result.severity,
             status=result.status,
             run_status=report.status,
-            in_baseline=result.status == "passed" and not lacks_rows,
+            # An outage is no level to judge the next run by.
+            in_baseline=result.status == "passed" and not report._lacks_rows,
             run_rows=report.rows,
             value=None if value is None else text,
             figure=float(text) if is_number and math.isfinite(float(text)) else None,

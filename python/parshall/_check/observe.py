@@ -44,7 +44,7 @@ class ObservedReport:
         # The action has done the job already.
         done = SimpleNamespace(holds_rows=True, submit=lambda _: JobResult(list(whole or [])))
         data = _core.Data.from_schema(self._engine.schema)
-        return Report(*_core.evaluate(self._suite, data, self._run, done).report)
+        return Report(_core.evaluate(self._suite, data, self._run, done).report)
 
     def __bool__(self) -> bool:
         return bool(self.report)

@@ -116,7 +116,7 @@ class Run:
     def evaluate(self) -> Outcome:
         suite = self.build_suite()
         if self.data is None and self.state:
-            return Outcome(Report(*_core.evaluate(suite, None, self, None).report))
+            return Outcome(Report(_core.evaluate(suite, None, self, None).report))
         with self.executor() as (data, cluster):
             done = _core.evaluate(suite, data, self, cluster)
         parts: Sequence[Any] = ()
@@ -124,7 +124,7 @@ class Run:
             parts = cluster.parts(done)
         elif self.splits:
             parts = [table and pa.Table.from_batches(*table) for table in done.tables()]
-        return Outcome(Report(*done.report), done.why_none_passed, parts)
+        return Outcome(Report(done.report), done.why_none_passed, parts)
 
     def explain(self) -> tuple[str, bool]:
         """The plan, and whether some check does not fit the data."""

@@ -151,7 +151,7 @@ def write_report(report: Report, arguments: argparse.Namespace) -> int:
 
 def write_error(error: Error, arguments: argparse.Namespace) -> None:
     """The message is on standard error already."""
-    report = Report(_core.error_report(str(error), error.kind), [])
+    report = Report(_core.error_report(str(error), error.kind))
     _write_files(report, arguments)
     if (form := _shown_format(arguments)) != "text":
         print(_formatted(report, form, arguments))

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
+from parshall import _core
 from parshall._base.errors import Error, encodable
 from parshall._base.text import one_line
 from parshall._base.values import Value
@@ -79,16 +80,18 @@ class Report:
     It is false if the run failed or had an error, so that it can be asserted.
     """
 
-    def __init__(self, text: str, checks: list[dict[str, Any]]) -> None:
-        self._json = text
-        fields = self.to_dict()
+    def __init__(self, report: _core.Report) -> None:
+        self._report = report
+        self._json = report.to_json()
+        fields = report.fields()
         self.status: Literal["passed", "warned", "failed", "error"] = fields["status"]
-        self.rows: int | None = fields["rows"]
+        self.rows: int | None = fields.get("rows")
         self.left_out_rows: int | None = fields.get("left_out_rows")
         self.left_out_files: int | None = fields.get("left_out_files")
         self.scans: int = fields["scans"]
         self.notes: tuple[str, ...] = tuple(fields["notes"])
-        self.checks: tuple[CheckResult, ...] = tuple(map(_result, checks))
+        self.checks: tuple[CheckResult, ...] = tuple(map(_result, fields["checks"]))
+        self._lacks_rows: bool = fields["lacks_rows"]
         self._error: dict[str, Any] | None = fields.get("error")
         # Each check's latest entries, if the run had a history.
         self._history: dict[str, list[Entry]] = {}
@@ -128,12 +131,12 @@ class Report:
         return self.status != "passed" and (self.status, fail_on) != ("warned", "critical")
 
     def _add_note(self, note: str) -> None:
-        """The rest of the JSON stays as it is, with all its digits."""
-        self.notes += (encodable(note),)
-        start = self._json.index("[", self._json.index('"notes":'))
-        end = json.JSONDecoder().raw_decode(self._json, start)[1]
-        notes = json.dumps(self.notes, ensure_ascii=False, indent=2).replace("\n", "\n  ")
-        self._json = self._json[:start] + notes + self._json[end:]
+        self._report.add_note(encodable(note))
+        self.notes, self._json = (*self.notes, encodable(note)), self._report.to_json()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The library's report cannot be pickled, and only the run adds notes to it."""
+        return {**vars(self), "_report": None}
 
     def _repr_html_(self) -> str:
         from .formats.page import report_as_html

@@ -42,6 +42,7 @@ class Kind(NamedTuple):
     common_keys: tuple[Key, ...]
     example: str = ""
     package: str = ""  # Empty for a check that is built in.
+    columns_are_optional: bool = False
 
     @property
     def all_keys(self) -> dict[str, Key]:
@@ -51,7 +52,7 @@ class Kind(NamedTuple):
 
 @cache
 def common_keys(judges_rows: bool) -> tuple[Key, ...]:
-    return tuple(Key._make(key) for key in _core.common_keys(judges_rows) if key[0] != "check")
+    return tuple(map(Key._make, _core.common_keys(judges_rows)))
 
 
 def shared_keys() -> dict[str, Sequence[Key]]:
@@ -63,6 +64,8 @@ def shared_keys() -> dict[str, Sequence[Key]]:
 @cache
 def built_in_kinds() -> dict[str, Kind]:
     return {
-        name: Kind(name, doc, rows, tuple(map(Key._make, keys)), common_keys(rows), example)
-        for name, doc, rows, keys, example in _core.check_kinds()
+        name: Kind(
+            name, doc, rows, tuple(map(Key._make, keys)), common_keys(rows), example, "", optional
+        )
+        for name, doc, rows, keys, example, optional in _core.check_kinds()
     }

@@ -2,8 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from parshall._base.errors import Error
@@ -21,13 +20,6 @@ class Place(NamedTuple):
     def error(self, message: str) -> Error:
         in_file = f"{self.file}, line {self.line}, " if self.file else ""
         return Error(f"{in_file}check {self.number}: {message}", "suite")
-
-    @contextmanager
-    def in_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except Error as error:
-            raise self.error(str(error)) from error.__cause__
 
     def warn(self, message: str) -> None:
         text = f"check {self.number}: {message}"

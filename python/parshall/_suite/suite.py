@@ -28,18 +28,16 @@ class SuiteParts(NamedTuple):
     file: str
     checks: Sequence[object]
     params: dict[str, Any] | None = None
-    # If there are any, `checks` are not added: each replaces the stand-in at its place in the file.
-    places: Sequence[Place] = ()
+    # The first of `checks` are plug-ins, made of these items of the JSON: their positions and text.
+    plugin_items: Sequence[tuple[int, str]] = ()
     # The data's own source settings, as JSON.
     source: str = ""
 
     def build(self) -> _core.Suite:
-        suite = _core.Suite.from_json(self.json, self.file, self.params or {})
-        for position, check in enumerate(self.checks):
-            if self.places:
-                with self.places[position].in_errors():
-                    _core.replace_check(suite, self.places[position].number - 1, check)
-            elif isinstance(check, str):
+        plugins = {at: self.checks[i] for i, (at, _) in enumerate(self.plugin_items)}
+        suite = _core.Suite.from_json(self.json, self.file, self.params or {}, plugins)
+        for check in self.checks[len(plugins) :]:
+            if isinstance(check, str):
                 suite.add_json(check)
             else:
                 suite.add(check)
@@ -75,22 +73,21 @@ def _read_file(path: str | os.PathLike[str]) -> SuiteParts:
     else:
         file, (text, items) = encodable(os.fspath(path)), read_as_json(path)
     others = _OtherChecks()
-    adapters: dict[Place, Adapter] = {}
+    plugins: dict[tuple[int, str], Adapter] = {}
     pieces, end = [], 0
     for number, (span, line) in enumerate(items, 1):
         place = Place(number, file, line)
         check = others.resolve(json.loads(text[span]), place, text[span])
         if isinstance(check, Adapter):
-            adapters[place] = check
-            check = to_json({"id": f"\0{number}", "check": "row_count", "min": 0})
-        if check is not None:
+            plugins[number - 1, text[span]] = check
+        elif check is not None:
             # Later checks stay on their lines.
             pieces += [text[end : span.start], check, "\n" * text[span].count("\n")]
             end = span.stop
     text = "".join([*pieces, text[end:]])
     if others.has_sparkdq_names and text.lstrip().startswith("["):
         text = f'{{"checks":{text}}}'
-    return SuiteParts(text, file, list(adapters.values()), places=list(adapters))
+    return SuiteParts(text, file, list(plugins.values()), plugin_items=list(plugins))
 
 
 class _OtherChecks:
@@ -120,8 +117,10 @@ class _OtherChecks:
             self._installed = plugins.installed()
         if name in self._installed:
             fields = dict(item) if text is None else fields_of(text, place, float)
-            with place.in_errors():
+            try:
                 return plugins.Plugin(self._installed[name]).make(fields)
+            except Error as error:
+                raise place.error(str(error)) from error.__cause__
         meant = nearest(name, [*built_in_kinds(), *_sparkdq.CONVERTERS, *self._installed])
         if meant is not None and meant not in built_in_kinds():
             raise place.error(f"there is no check {name!r}; did you mean {meant!r}?")

@@ -2,7 +2,6 @@
 
 #include "parshall/base/bit_kernels.h"
 #include "parshall/base/row_error.h"
-#include "parshall/base/strings.h"
 
 namespace parshall {
 
@@ -49,9 +48,8 @@ void Rows::Raise(const Vector& values, const Bits& rows, bool parse_errors_too) 
     }
   }
   if (first == nullptr) return;
-  const std::string place = origin_.Place(first_row);
-  throw RowError(origin_.Position(first_row).second,
-                 Concat(place, place.empty() ? "" : ": ", evaluator_.Describe(*first, first_row)));
+  throw RowError(origin_.Position(first_row).second, evaluator_.Describe(*first, first_row),
+                 origin_.Place(first_row));
 }
 
 }  // namespace parshall

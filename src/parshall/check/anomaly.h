@@ -9,10 +9,10 @@
 
 namespace parshall {
 
-/// How far a figure may be from its baseline, which is the median of its latest earlier figures.
+/// How far a value may be from its baseline, which is the median of its latest earlier values.
 struct AnomalyRule {
   enum class Method : uint8_t {
-    /// In the figure's own unit.
+    /// In the value's own unit.
     kChange,
     /// As a share of the baseline.
     kRelativeChange,
@@ -23,19 +23,19 @@ struct AnomalyRule {
 
   Method method = Method::kRelativeChange;
   double limit = 0;
-  /// The way in which the figure may not stray.
+  /// The way in which the value may not stray.
   Direction direction = Direction::kBoth;
   /// Only runs on this weekday of earlier weeks count, in UTC.
   bool same_weekday = false;
-  /// The most figures in the baseline. By default 30 for a z-score and 1 for a change, or
+  /// The most values in the baseline. By default 30 for a z-score and 1 for a change, or
   /// `min_history` if that is more.
   std::optional<int> window{};
-  /// With fewer figures the check is not judged, and the run is warned. By default 7 for a z-score
+  /// With fewer values the check is not judged, and the run is warned. By default 7 for a z-score
   /// and 1 for a change, or `window` if that is less.
   std::optional<int> min_history{};
 };
 
-/// Holds an aggregate expression against the figures that RunOptions::past gives for its id.
+/// Holds an aggregate expression against the values that RunOptions::past gives for its id.
 PARSHALL_EXPORT CheckPtr Anomaly(const std::string& expr, const AnomalyRule& rule,
                                  CheckOptions options = {});
 

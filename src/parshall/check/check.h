@@ -28,7 +28,7 @@ struct CheckOptions {
   double tolerance = 0;
   /// Row checks only: a NULL verdict fails its row, which would otherwise be skipped.
   bool fail_nulls = false;
-  /// Judging no row is no cause for a warning, and a built-in check passes if its figure is NULL.
+  /// Judging no row is no cause for a warning, and a built-in check passes if its value is NULL.
   bool allow_empty = false;
 
   /// Columns whose values form groups. The check fails if it does in any. Not for classic checks.
@@ -37,10 +37,15 @@ struct CheckOptions {
 
 struct Verdict {
   bool passed = false;
-  /// The figure that the report shows.
+  /// The value that the report shows.
   Value value{};
   std::string message{};
 };
+
+class CheckTraits;
+class RowCheck;
+class ObservableCheck;
+class ClassicCheck;
 
 class PARSHALL_EXPORT Check {
  public:
@@ -50,6 +55,13 @@ class PARSHALL_EXPORT Check {
   const CheckOptions& options() const { return options_; }
   /// Whatever else tells two checks of this name apart. It goes into a derived id.
   virtual std::string Parameters() const { return {}; }
+
+  /// Not part of the API: the check as its contract, and null as the other two.
+  virtual const RowCheck* AsRowCheck() const { return nullptr; }
+  virtual const ObservableCheck* AsObservableCheck() const { return nullptr; }
+  virtual const ClassicCheck* AsClassicCheck() const { return nullptr; }
+  /// Not part of the API: null for a user's check.
+  virtual const CheckTraits* BuiltinTraits() const { return nullptr; }
 
  private:
   friend class RowCheck;
@@ -70,6 +82,7 @@ class PARSHALL_EXPORT RowCheck : public Check {
   explicit RowCheck(std::string name, CheckOptions options = {})
       : Check(std::move(name), std::move(options)) {}
   ~RowCheck() override;
+  const RowCheck* AsRowCheck() const final { return this; }
 
   /// An expression that is true for a good row.
   virtual std::string Predicate() const = 0;
@@ -81,6 +94,7 @@ class PARSHALL_EXPORT ObservableCheck : public Check {
   explicit ObservableCheck(std::string name, CheckOptions options = {})
       : Check(std::move(name), std::move(options)) {}
   ~ObservableCheck() override;
+  const ObservableCheck* AsObservableCheck() const final { return this; }
 
   /// Aggregate expressions, by names that are private to this check.
   virtual std::map<std::string, std::string> Aggregations() const = 0;
@@ -93,6 +107,7 @@ class PARSHALL_EXPORT ClassicCheck : public Check {
   explicit ClassicCheck(std::string name, CheckOptions options = {})
       : Check(std::move(name), std::move(options)) {}
   ~ClassicCheck() override;
+  const ClassicCheck* AsClassicCheck() const final { return this; }
 
   virtual Verdict Evaluate(const OpenStream& open) const = 0;
 };

@@ -9,8 +9,8 @@
 
 namespace parshall {
 
-/// For a run over no rows: if the suite says allow_empty, a figure that is NULL passes.
-void ExcuseMissingFigures(const Suite& suite, Report* report);
+/// For a run over no rows: if the suite says allow_empty, a value that is NULL passes.
+void ExcuseMissingValues(const Suite& suite, Report* report);
 
 /// Warns the run with a note that starts with `finding`, unless the suite expects no rows.
 void WarnOfNoRows(const Suite& suite, const std::string& finding, Report* report);

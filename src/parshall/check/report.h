@@ -90,6 +90,8 @@ struct PARSHALL_EXPORT Report {
   std::optional<Problem> error;
   /// If the suite has a `where`, and its rows were counted.
   std::optional<LeftOut> left_out;
+  /// The run judged no row, and its suite did not expect that. It is not in the JSON.
+  bool lacks_rows = false;
 
   /// False if it failed or had an error.
   explicit operator bool() const { return status <= Status::kWarned; }

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <set>
 
 #include "parshall/base/strings.h"
 #include "parshall/check/empty_run.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/cell_census.h"
 #include "parshall/check/plan/prepared_run.h"
-#include "parshall/check/without_values.h"
 #include "parshall/run/scan.h"
 #include "parshall/source/files/file_source.h"
 #include "parshall/source/source_stream.h"
@@ -53,15 +51,11 @@ class Runner {
     JobResult result = executor_.execute({plan, run_.source});
     report_.scans += result.scans;
     if (!report_.rows && result.is_counted) report_.rows = result.totals.rows;
-    errors_without_cells_.merge(result.errors_without_cells);
     return std::move(result.totals);
   }
 
-  void Fail(size_t index, Problem problem) {
-    if (options_.samples == 0 && problem.kind == ErrorKind::kData &&
-        !errors_without_cells_.contains(problem.message)) {
-      problem.message = WithoutValues(problem.message);
-    }
+  void Fail(size_t index, const CheckProblem& given) {
+    const Problem problem{given.kind, options_.samples == 0 ? given.without_values : given.message};
     CheckResult& result = report_.checks[index];
     result = {.id = result.id,
               .check = result.check,
@@ -74,24 +68,18 @@ class Runner {
   void Judge(size_t index, const Variant& variant, const Partial& totals, Evaluator& results) {
     if (variant.problem) return Fail(index, *variant.problem);
     try {
-      variant.judge(totals, results, &report_.checks[index]);
-      std::vector<Sample>& samples = report_.checks[index].samples;
-      samples.resize(std::min<size_t>(samples.size(), run_.planner.settings().samples));
-      JudgeByPast(index);
+      CheckResult& result = report_.checks[index];
+      variant.judge(totals, results, &result);
+      result.samples.resize(
+          std::min<size_t>(result.samples.size(), run_.planner.settings().samples));
+      const CheckTraits& traits = TraitsOf(*entries_[index].check);
+      const std::string obstacle = traits.JudgeByPast(options_, {run_.now}, &result);
+      if (obstacle.empty()) return;
+      report_.notes.push_back(Concat("the check ", Quoted(result.id), " ", obstacle));
+      report_.status = std::max(report_.status, Status::kWarned);
     } catch (const std::exception& error) {
       Fail(index, ProblemOf(error));
     }
-  }
-
-  void JudgeByPast(size_t index) {
-    const auto* check = dynamic_cast<const JudgedByPast*>(entries_[index].check.get());
-    if (check == nullptr) return;
-    if (!options_.past) TypeError("it needs a history of earlier runs; give one with --history");
-    CheckResult& result = report_.checks[index];
-    const std::string doubt = check->JudgeAgainst(options_.past(result.id), {run_.now}, &result);
-    if (doubt.empty()) return;
-    report_.notes.push_back(Concat("the check ", Quoted(result.id), " ", doubt));
-    report_.status = std::max(report_.status, Status::kWarned);
   }
 
   /// Not if the suite's `where` could not be evaluated, which its checks report.
@@ -116,7 +104,7 @@ class Runner {
     std::map<size_t, Widenings> unforeseen;
     for (const auto& [index, planned] : run_.scanned) {
       const Widenings settled = planned.Settled(totals);
-      if (const std::optional<Problem> problem = planned.ProblemOfPlaceholders(totals)) {
+      if (const std::optional<CheckProblem> problem = planned.ProblemOfPlaceholders(totals)) {
         Fail(index, *problem);
       } else if (const Variant* variant = planned.VariantFor(settled)) {
         Judge(index, *variant, totals, results);
@@ -170,8 +158,8 @@ class Runner {
       try {
         if (run_.selection)
           TypeError("a classic check gets all the data, so its suite takes no where");
-        const auto& check = dynamic_cast<const ClassicCheck&>(*entries_[index].check);
-        ApplyVerdict(check.Evaluate(open), &report_.checks[index]);
+        ApplyVerdict(entries_[index].check->AsClassicCheck()->Evaluate(open),
+                     &report_.checks[index]);
       } catch (const std::exception& error) {
         Fail(index, ProblemOf(error));
       }
@@ -183,7 +171,7 @@ class Runner {
   void Conclude() {
     const bool is_empty = report_.rows == 0;
     if (is_empty) {
-      ExcuseMissingFigures(suite_, &report_);
+      ExcuseMissingValues(suite_, &report_);
       const bool selects_none =
           report_.left_out && report_.left_out->rows + report_.left_out->files > 0;
       WarnOfNoRows(suite_,
@@ -223,7 +211,6 @@ class Runner {
   const Executor& executor_;
   std::vector<Type> cell_types_;
   std::map<size_t, Problem> problems_;
-  std::set<std::string> errors_without_cells_;
   std::optional<int64_t> selected_rows_;
   Report report_;
 };

@@ -30,21 +30,20 @@ class PARSHALL_EXPORT Suite {
   Suite() = default;
 
   /// A suite file's structure, as JSON. If `file` is given, errors name it and the line.
+  /// `plugins` are the checks that the caller has made of some items of `checks`, by position.
   static Suite FromJson(std::string_view json, const std::string& file = {},
-                        const Params& params = {});
+                        const Params& params = {}, const std::map<size_t, CheckPtr>& plugins = {});
 
   Suite& Add(CheckPtr check);
   /// One item of a suite file's `checks`, as JSON.
   Suite& AddJson(std::string_view json);
-  /// Not part of the API: puts another check in the place of an entry.
-  Suite& Replace(size_t position, CheckPtr check);
   /// Lets the checks' expressions call an aggregator by this name.
   Suite& Register(const std::string& name, const Udaf& aggregator);
   /// A condition that selects the rows of every check. Partitions that it rules out are not read.
   Suite& Where(std::string condition);
   /// Keys of the `source:` block, as JSON, which take the place of those that the suite has.
   Suite& ReadWith(std::string_view settings);
-  /// A run over no rows is then no cause for a warning, and its figures may be NULL.
+  /// A run over no rows is then no cause for a warning, and its metrics may be NULL.
   Suite& AllowEmpty(bool allowed = true);
   /// Gives `:name` its value, in expressions and in what AddJson reads from now on.
   Suite& Bind(const std::string& name, Value value);

@@ -209,8 +209,9 @@ const Expr* Binder::Parameter(const std::string& name) {
 
 const Expr* Binder::ColumnNamed(const std::string& name) {
   const std::optional<int> index = FindField(schema_, name);
-  if (!index) NoSuchName("there is no column", name, schema_);
-  return BindColumn(*index);
+  if (index) return BindColumn(*index);
+  NoteMissingColumn();
+  NoSuchName("there is no column", name, schema_);
 }
 
 const Expr* Binder::FieldNamed(const Expr* parent, const std::string& name) {

@@ -58,6 +58,10 @@ class Binder {
   const Expr* BindColumn(const std::string& name);
   const Expr* BindColumn(int index);
 
+  /// Whether a column was asked for that the schema does not have.
+  bool lacks_column() const { return lacks_column_; }
+  void NoteMissingColumn() { lacks_column_ = true; }
+
  private:
   class Pass;
 
@@ -71,6 +75,7 @@ class Binder {
   const Schema& schema_;
   Widenings widenings_;
   const std::map<std::string, Value>* params_ = nullptr;
+  bool lacks_column_ = false;
 };
 
 /// Splits at the dots outside backticks. Unlike in an expression, a part may hold spaces.

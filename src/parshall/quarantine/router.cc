@@ -31,11 +31,9 @@ Router::Router(const PreparedRun& run, const Executor& next, const QuarantinePat
     }
   }
   for (const auto& [index, planned] : run.scanned) {
-    const Check* check = run.suite.entries()[index].check.get();
-    const bool keyed = dynamic_cast<const KeyCheck*>(check) != nullptr;
-    if (!keyed && dynamic_cast<const RowCheck*>(check) == nullptr) continue;
+    if (run.suite.entries()[index].check->AsRowCheck() == nullptr) continue;
     row_checks_.push_back(index);
-    keyed_ = keyed_ || (keyed && !planned.variants[0].problem);
+    keyed_ = keyed_ || planned.variants[0].keys != nullptr;
     Assume(index, planned.variants[0]);
   }
   if (run.selection && !run.selection->variants[0].problem) {
@@ -121,9 +119,8 @@ void Router::Assume(size_t check, const Variant& variant, const Partial* totals)
   test = {.check = check, .widenings = WideningsToBytes(variant.widenings)};
   if (totals == nullptr || variant.keys == nullptr || totals->slots[variant.measures[0]].error)
     return;
-  const FailingKeys failing =
-      FailingKeysOf(KeyCounts::Of(totals->BufferOf(variant.measures[0])),
-                    dynamic_cast<const KeyCheck&>(*run_.suite.entries()[check].check));
+  const FailingKeys failing = FailingKeysOf(KeyCounts::Of(totals->BufferOf(variant.measures[0])),
+                                            *run_.suite.entries()[check].check);
   spilled_keys_.erase(check);
   if (next_.kind == Executor::Kind::kThreads && !failing.FitInMemory()) {
     spilled_keys_.emplace(check, failing);

@@ -54,7 +54,7 @@ RowMarker::RowMarker(const Planner& planner, const Routing& routing, const Locat
                                  .critical = check->options().severity == Severity::kCritical,
                                  .rows = variant.test});
     if (variant.keys == nullptr) continue;
-    test.keys.emplace(*variant.keys, dynamic_cast<const KeyCheck&>(*check), routed.failing_keys);
+    test.keys.emplace(*variant.keys, *check, routed.failing_keys);
     if (located.contains(routed.check)) test.located = located.at(routed.check);
   }
   if (routing.selection) selection_ = plan(AnyRow(), *routing.selection).test->where;

@@ -8,7 +8,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -101,8 +100,6 @@ struct JobResult {
   int64_t scans = 1;
   /// Whether the totals' count of rows is known.
   bool is_counted = true;
-  /// The measures' errors that even a run without samples may show.
-  std::set<std::string> errors_without_cells{};
 };
 
 struct Executor {

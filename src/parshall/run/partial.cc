@@ -40,14 +40,14 @@ void Partial::Merge(const Partial& other) {
     try {
       if (!slots[i].error) slots[i].buffer->MergeFirst(*other.slots[i].buffer);
     } catch (const UserError& error) {
-      slots[i].error = error.what();
+      slots[i].error.emplace(error.what());
     }
   }
 }
 
 Buffers& Partial::BufferOf(size_t measure) const {
   const Slot& slot = slots[measure];
-  if (slot.error) throw Error(ErrorKind::kData, *slot.error);
+  if (slot.error) throw DataError(*slot.error);
   return *slot.buffer;
 }
 
@@ -55,16 +55,17 @@ std::string Partial::Serialize() const {
   arrow::FieldVector fields;
   Arrays columns;
   for (size_t i = 0; i < slots.size(); ++i) {
-    std::optional<std::string> error = slots[i].error;
+    std::optional<DataError> error = slots[i].error;
     ArrayPtr saved = arrow::ArrayData::Make(arrow::null(), 1, {nullptr}, 1);
     try {
       if (!error) saved = slots[i].buffer->Save(0, 1);
     } catch (const UserError& failure) {
-      error = failure.what();
+      error.emplace(failure.what());
     }
-    fields.push_back(
-        arrow::field(plan_->measures()[i].name, saved->type, true,
-                     error ? arrow::key_value_metadata({"error"}, {*error}) : nullptr));
+    const auto about = error ? arrow::key_value_metadata({"error", "without_values"},
+                                                         {error->what(), error->without_values()})
+                             : nullptr;
+    fields.push_back(arrow::field(plan_->measures()[i].name, saved->type, true, about));
     columns.push_back(saved);
   }
   const auto schema =
@@ -91,7 +92,8 @@ Partial Partial::Deserialize(const ScanPlan& plan, std::string_view bytes) {
     Slot& slot = partial.slots[i];
     const auto& field = batch->schema()->field(i);
     if (field->HasMetadata()) {
-      slot.error = Unwrap(field->metadata()->Get("error"));
+      slot.error.emplace(Unwrap(field->metadata()->Get("error")),
+                         Unwrap(field->metadata()->Get("without_values")));
     } else {
       slot.buffer->Merge(batch->column_data(i), std::array<uint32_t, 1>{0});
     }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "parshall/base/data_error.h"
 #include "parshall/run/scan_plan.h"
 
 namespace parshall {
@@ -21,7 +22,7 @@ class Partial {
     /// Of one group.
     std::unique_ptr<Buffers> buffer;
     /// Why the measure has no value. The other measures go on.
-    std::optional<std::string> error;
+    std::optional<DataError> error;
     /// Within one partition, which of two errors came first.
     int64_t error_row = 0;
   };

@@ -79,10 +79,10 @@ void ReduceBatch(const ScanPlan& plan, const Remainder& remainder, const Batch& 
         Rows selected(evaluator, origin, measure.args, measure.filter);
         slot.buffer->Reduce(selected, {});
       } catch (const RowError& error) {
-        slot.error = error.what();
+        slot.error = error;
         slot.error_row = error.row();
       } catch (const UserError& error) {
-        slot.error = error.what();
+        slot.error.emplace(error.what());
         slot.error_row = origin.Position(0).second;
       } catch (const Error& error) {
         if (where.source == nullptr) throw;

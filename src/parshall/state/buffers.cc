@@ -11,7 +11,6 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/check/without_values.h"
 
 namespace parshall {
 namespace {
@@ -23,6 +22,18 @@ std::string Relabelled(const std::string& text, const SampleOrigin& where) {
   if (where.old_label.empty()) return Concat(where.label, text.empty() ? "" : ", ", text);
   if (!text.starts_with(where.old_label)) return text;
   return Concat(where.label, text.substr(where.old_label.size()));
+}
+
+/// A state keeps only an error's text, so its place is read back from the start of that. What has a
+/// quotation mark after the label is not taken for a place, as it may be part of a value.
+DataError LoadError(const std::string& text, const SampleOrigin& where) {
+  const size_t label = text.starts_with(where.old_label) ? where.old_label.size() : 0;
+  const size_t end = text.find(": ", label);
+  const std::string place = text.substr(0, end);
+  const std::string words = ", " + place.substr(0, place.find_last_not_of("0123456789") + 1);
+  const bool is_place =
+      end < text.find('\'', label) && (words.ends_with(", line ") || words.ends_with(", row "));
+  return DataError(Relabelled(text, where), OnlyThePlace(is_place ? Relabelled(place, where) : ""));
 }
 
 /// Calls `change` on each element of a buffer's member that is a vector of T.
@@ -85,18 +96,19 @@ ArrayPtr WithoutSamples(const ArrayPtr& buffer) {
 
 }  // namespace
 
-KeptColumn SaveSlot(const MeasureKey& key, const Partial::Slot& slot) {
-  KeptColumn column{.key = key.text, .holds_errors = true, .written = Now()};
+KeptColumn SaveSlot(const MeasureKey& key, Partial::Slot& slot) {
+  KeptColumn column{.key = key.text, .written = Now()};
   try {
-    column.values = slot.error ? TextCell(*slot.error) : slot.buffer->Save(0, 1);
-    column.holds_errors = slot.error.has_value();
+    if (!slot.error) column.values = slot.buffer->Save(0, 1);
   } catch (const UserError& error) {
-    column.values = TextCell(error.what());
+    slot.error.emplace(error.what());
   }
+  column.holds_errors = slot.error.has_value();
+  if (slot.error) column.values = TextCell(slot.error->what());
   // What never has a cell stays under its usual key, for any run to use.
-  if (!key.without_cells.empty() && (column.holds_errors || HoldsSamples(*column.values->type))) {
-    column.values = column.holds_errors ? TextCell(WithoutValues(TextAt(column, 0)))
-                                        : WithoutSamples(column.values);
+  if (!key.without_cells.empty() && (slot.error || HoldsSamples(*column.values->type))) {
+    column.values =
+        slot.error ? TextCell(slot.error->without_values()) : WithoutSamples(column.values);
     column.key = key.without_cells;
   }
   return column;
@@ -106,7 +118,7 @@ void MergeCells(std::span<const KeptCell> cells, Partial::Slot& slot) {
   while (!cells.empty() && !slot.error) {
     const KeptCell& first = cells[0];
     if (first.column->holds_errors) {
-      slot.error = Relabelled(TextAt(*first.column, first.row), first.where);
+      slot.error = LoadError(TextAt(*first.column, first.row), first.where);
       return;
     }
     Owners owners;
@@ -118,7 +130,7 @@ void MergeCells(std::span<const KeptCell> cells, Partial::Slot& slot) {
     try {
       slot.buffer->Merge(Relocated(buffers, owners), std::vector<uint32_t>(owners.size()));
     } catch (const UserError& error) {
-      slot.error = error.what();
+      slot.error.emplace(error.what());
     }
     cells = cells.subspan(owners.size());
   }

@@ -13,7 +13,8 @@
 namespace parshall {
 
 /// A column of one row. It has no samples, and no value in its error, if the key is for that.
-KeptColumn SaveSlot(const MeasureKey& key, const Partial::Slot& slot);
+/// A buffer that cannot be saved becomes the slot's error.
+KeptColumn SaveSlot(const MeasureKey& key, Partial::Slot& slot);
 
 /// Where the rows that a kept buffer remembers lie in this run.
 struct SampleOrigin {

@@ -8,6 +8,7 @@
 #include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
+#include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/source/files/shard.h"
@@ -130,8 +131,7 @@ struct Gathering {
     JobResult result{.totals = Partial(plan), .scans = 0};
     Partial& total = result.totals;
     const auto fail = [&](size_t measure, const std::string& message) {
-      total.slots[measure].error = message;
-      result.errors_without_cells.insert(message);
+      total.slots[measure].error.emplace(message, /*without_values=*/message);
     };
     for (size_t i = 0; i < keys.size(); ++i) {
       if (keys[i].text.empty()) fail(i, Unjudgeable(keys[i].obstacle));
@@ -186,20 +186,21 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const PlanSetting
   PreparedRun run(suite, UnreadSource(SchemaOfAll(folder, poll, given)), settings);
   // They must not run at all: on Spark one would read the latest frame, and pass that off as all.
   for (const size_t check : std::exchange(run.classic, {})) {
-    const Problem problem{ErrorKind::kSuite, Unjudgeable("it reads the data itself")};
+    const CheckProblem problem{ErrorKind::kSuite, Unjudgeable("it reads the data itself")};
     run.scanned[check].variants = {{.problem = problem}};
   }
   Gathering gathering{folder, poll, run.selection.has_value()};
   // These judge one schema, which must then be that of every partition.
   for (auto& [check, planned] : run.scanned) {
-    const std::string& kind = suite.entries()[check].check->name();
-    if (kind != "schema" && kind != "has_columns") continue;
+    const SchemaUse use = TraitsOf(*suite.entries()[check].check).schema_use();
+    if (use == SchemaUse::kNone) continue;
     for (const Field& field : run.source->schema()) {
       if (!field.type.is_datetime()) gathering.used.insert(field.name);
     }
-    if (const auto unlike = FirstUnlike(folder, poll, run.source->schema(), kind == "schema")) {
+    if (const auto unlike =
+            FirstUnlike(folder, poll, run.source->schema(), use == SchemaUse::kNamesAndTypes)) {
       const std::string obstacle = Concat("their columns differ, first in ", Quoted(*unlike));
-      planned = {.variants = {{.problem = Problem{ErrorKind::kSuite, Unjudgeable(obstacle)}}}};
+      planned = {.variants = {{.problem = CheckProblem{ErrorKind::kSuite, Unjudgeable(obstacle)}}}};
     }
   }
   // These only choose among a check's variants. A partition that lacks one lacks those too, and

@@ -26,7 +26,7 @@ void IncrementalScan::Record(size_t unit, Partial partial) {
     KeptColumn column = SaveSlot(keys_[measure], slot);
     // Data fails the same way each time, which a user's code need not.
     if (column.holds_errors && keys_[measure].is_users) {
-      Fail(index, measure, TextAt(column, 0));
+      Fail(index, measure, *slot.error);
     } else {
       columns.push_back(std::move(column));
     }
@@ -95,13 +95,13 @@ void IncrementalScan::MergeUnkept(size_t file, size_t measure, Partial::Slot& sl
     if (!slot.error) return total_.slots[measure].buffer->MergeFirst(*slot.buffer);
     Fail(file, measure, *slot.error);
   } catch (const UserError& error) {
-    Fail(file, measure, error.what());
+    Fail(file, measure, DataError(error.what()));
   }
 }
 
-void IncrementalScan::Fail(size_t file, size_t measure, const std::string& message) {
-  auto& first = failures_.try_emplace(measure, file, message).first->second;
-  if (file < first.first) first = {file, message};
+void IncrementalScan::Fail(size_t file, size_t measure, const DataError& error) {
+  auto& first = failures_.try_emplace(measure, file, error).first->second;
+  if (file < first.first) first = {file, error};
 }
 
 }  // namespace parshall

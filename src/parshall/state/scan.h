@@ -46,7 +46,7 @@ class IncrementalScan final : public UnitTotals {
   std::vector<KeptCell> CellsOf(size_t index);
   void FindMissing(size_t index, bool reads_all);
   void MergeUnkept(size_t file, size_t measure, Partial::Slot& slot);
-  void Fail(size_t file, size_t measure, const std::string& message);
+  void Fail(size_t file, size_t measure, const DataError& error);
 
   std::vector<MeasureKey> keys_;
   Segments& segments_;
@@ -58,7 +58,7 @@ class IncrementalScan final : public UnitTotals {
   /// For each block, the column of each measure.
   std::unordered_map<const KeptBlock*, std::vector<const KeptColumn*>> columns_;
   /// By measure: the first file with an error that is not kept, and the error.
-  std::map<size_t, std::pair<size_t, std::string>> failures_;
+  std::map<size_t, std::pair<size_t, DataError>> failures_;
 };
 
 }  // namespace parshall

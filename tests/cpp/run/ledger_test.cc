@@ -80,8 +80,10 @@ TEST_F(LedgerTest, AMeasuresErrorTravelsWithItsPartial) {
   const Calls dividing(source.schema(), {"sum(1 / x)", "sum(x)"});
   Partial total = dividing.RunTask(source, 0);
   total.Merge(Partial::Deserialize(dividing.plan(), dividing.RunTask(source, 1).Serialize()));
-  EXPECT_EQ(total.slots[0].error, "row 2: division by zero in 1 / x, given 1.0 and 0.0");
-  EXPECT_EQ(total.slots[1].error, std::nullopt);
+  ASSERT_TRUE(total.slots[0].error);
+  EXPECT_STREQ(total.slots[0].error->what(), "row 2: division by zero in 1 / x, given 1.0 and 0.0");
+  EXPECT_EQ(total.slots[0].error->without_values(), OnlyThePlace("row 2"));
+  EXPECT_FALSE(total.slots[1].error);
 }
 
 }  // namespace

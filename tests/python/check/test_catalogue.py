@@ -193,6 +193,12 @@ def test_samples_are_as_many_as_asked_for(tmp_path):
     assert "line 32: a value could not be used" in hidden.checks[1].message
 
 
+def test_without_samples_a_value_is_not_taken_for_a_place():
+    suite = [{"check": "metric", "expr": "cast(max(seat) AS int)", "min": 0}]
+    report = parshall.check(pa.table({"seat": ["secret, row 12: aisle"]}), suite, samples=0)
+    assert report.checks[0].message == "a value could not be used; a run with samples shows it"
+
+
 def test_counting_ragged_lines_adds_no_column(tmp_path):
     checks = [{"check": "schema", "columns": {"a": "int", "b": "int"}}, {"check": "unique"}]
     suite = {"source": {"ragged_lines": "fail"}, "checks": checks}

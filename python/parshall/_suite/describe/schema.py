@@ -89,7 +89,7 @@ def _rules_between_keys(kind: Kind) -> list[Schema]:
     for pair in (["column", "columns"], ["min", "above"], ["max", "below"]):
         if names.issuperset(pair):
             rules.append({"not": {"required": pair}})
-    if {"column", "columns"} <= names and kind.name != "unique":
+    if {"column", "columns"} <= names and not kind.columns_are_optional:
         rules.append({"anyOf": _any_of("column", "columns")})
     if bounds := [key.name for key in kind.keys if key.form == "bound"]:
         rules.append({"anyOf": _any_of(*bounds)})

@@ -52,9 +52,5 @@ def as_suite(path: str) -> str:
     if not (isinstance(suite, dict) and "params" in suite and read_as_json(path).items):
         parts.build()
     checks = suite.pop("checks")
-    if parts.places:
-        text, items = read_as_json(path)
-        for place in parts.places:
-            checks[place.number - 1] = _parsed(text[items[place.number - 1].span])
     lines = [_one_line({key: value})[1:-1] for key, value in {"version": 1, **suite}.items()]
     return "\n".join([*lines, "checks:", *(f"  - {_one_line(check)}" for check in checks), ""])

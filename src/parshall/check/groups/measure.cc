@@ -71,8 +71,4 @@ Measure MeasureGroups(const KeyColumns& by, std::vector<Measure> measures,
 
 GroupStore& GroupsOf(Buffers& buffer) { return dynamic_cast<GroupBuffers&>(buffer).groups(); }
 
-void VisitGroups(Buffers& buffer, const std::function<void(GroupTable&)>& visit) {
-  GroupsOf(buffer).Visit(visit);
-}
-
 }  // namespace parshall

@@ -20,8 +20,8 @@ namespace parshall {
 namespace {
 
 /// Its buffers come from counted keys, and never from rows.
-struct KeyFiguresFold {
-  using State = KeyFigures;
+struct KeyTotalsFold {
+  using State = KeyTotals;
 
   void ReduceEach(auto /*state_of*/, Rows& /*rows*/) const {}
   void Merge(State& state, const State& other) const { state += other; }
@@ -72,13 +72,13 @@ class PartCounts {
       return grouped ? KeyBytes(groups, spec_.by.packed_type(), group) : "";
     };
     in_reference_.resize(keys.size());
-    std::vector<KeyFigures> figures(grouped ? groups.size() : 1);
+    std::vector<KeyTotals> totals(grouped ? groups.size() : 1);
     for (int64_t entry = 0; entry < std::ssize(rows_); ++entry) {
       const int64_t rows = rows_[entry];
       if (rows == 0) continue;
       const int64_t key = grouped ? pairs.at<int64_t>(entry) & UINT32_MAX : entry;
       const int64_t group = grouped ? pairs.at<int64_t>(entry) >> 32 : 0;
-      KeyFigures& of = figures[group];
+      KeyTotals& of = totals[group];
       if (keys.valid[key]) {
         of.rows += rows;
         ++of.distinct;
@@ -95,10 +95,10 @@ class PartCounts {
       if (notable) Offer(failing, spec_.samples, &summary->samples);
       if (spec_.keep_failing) summary->failing.Add(KeyIdentity(failing.group, failing.key));
     }
-    for (const KeyFigures& of : figures) summary->total += of;
-    if (!grouped || figures.empty()) return;
+    for (const KeyTotals& of : totals) summary->total += of;
+    if (!grouped || totals.empty()) return;
     summary->groups->Add(ToArrow(groups, spec_.by.packed_type()),
-                         {internal::SaveBuffers(std::span(figures))});
+                         {internal::SaveBuffers(std::span(totals))});
     groups_ = KeyIndex::For(spec_.by.packed_type());
     pairs_ = KeyIndex::For(Kind::kBigInt);
     rows_.clear();
@@ -189,7 +189,7 @@ class SummaryTask final : public Task {
 
 }  // namespace
 
-KeyFigures& KeyFigures::operator+=(const KeyFigures& other) {
+KeyTotals& KeyTotals::operator+=(const KeyTotals& other) {
   rows += other.rows;
   null_rows += other.null_rows;
   distinct += other.distinct;
@@ -197,8 +197,8 @@ KeyFigures& KeyFigures::operator+=(const KeyFigures& other) {
   return *this;
 }
 
-const KeyFigures& KeyFiguresOf(const Buffers& buffers, int64_t group) {
-  return FoldBuffers<KeyFiguresFold>::StateOf(buffers, group);
+const KeyTotals& KeyTotalsOf(const Buffers& buffers, int64_t group) {
+  return FoldBuffers<KeyTotalsFold>::StateOf(buffers, group);
 }
 
 KeyStores::KeyStores(const KeySpec& spec, const std::shared_ptr<KeyMemory>& memory)
@@ -208,7 +208,7 @@ KeyStores::KeyStores(const KeySpec& spec, const std::shared_ptr<KeyMemory>& memo
   const Type& type = spec.by.packed_type();
   groups = std::make_shared<const GroupLayout>(
       GroupLayout{type,
-                  {MakeMeasure("key figures", KeyFiguresFold(), {})},
+                  {MakeMeasure("key totals", KeyTotalsFold(), {})},
                   std::make_shared<KeyStore>(type, memory)});
 }
 

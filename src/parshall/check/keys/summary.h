@@ -29,14 +29,14 @@ struct KeySpec {
   bool keep_failing = false;
 };
 
-struct KeyFigures {
+struct KeyTotals {
   /// The rows that have a key, and those that have none.
   int64_t rows = 0;
   int64_t null_rows = 0;
   int64_t distinct = 0;
   int64_t failed_rows = 0;
 
-  KeyFigures& operator+=(const KeyFigures& other);
+  KeyTotals& operator+=(const KeyTotals& other);
   void Fields(auto visit) {
     visit("rows", rows);
     visit("null_rows", null_rows);
@@ -46,7 +46,7 @@ struct KeyFigures {
 };
 
 /// Of one group, from the buffers of KeySummary::groups.
-const KeyFigures& KeyFiguresOf(const Buffers& buffers, int64_t group);
+const KeyTotals& KeyTotalsOf(const Buffers& buffers, int64_t group);
 
 /// Where the buffers of one measure keep what grows with the data.
 struct KeyStores {
@@ -68,7 +68,7 @@ struct FailingKey {
 /// What is known once all the rows of some keys have met. Summaries of different keys add up.
 struct KeySummary {
   struct Saved {
-    KeyFigures total;
+    KeyTotals total;
     std::vector<std::string> groups;
     std::vector<FailingKey> samples;
     std::string failing;
@@ -76,8 +76,8 @@ struct KeySummary {
 
   explicit KeySummary(const KeyStores& stores);
 
-  KeyFigures total;
-  /// With `by`, the figures of each group, as its one measure.
+  KeyTotals total;
+  /// With `by`, the totals of each group, as its one measure.
   std::optional<GroupStore> groups;
   /// Those with the most rows first.
   std::vector<FailingKey> samples;

@@ -2,46 +2,49 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/check/groups/verdicts.h"
+#include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/row_verdicts.h"
 
 namespace parshall {
 namespace {
 
-bool NullsRepeat(const KeyFigures& figures, const KeyCheck& check) {
-  return check.rule().nulls_equal && figures.null_rows > 1;
+bool NullsAreEqual(const Check& check) { return TraitsOf(check).key_rule()->nulls_equal; }
+
+bool NullsRepeat(const KeyTotals& totals, const Check& check) {
+  return NullsAreEqual(check) && totals.null_rows > 1;
 }
 
-RowCounts CountsOf(const KeyFigures& figures, const KeyCheck& check) {
+RowCounts CountsOf(const KeyTotals& totals, const Check& check) {
   const bool fail_nulls = check.options().fail_nulls;
-  const int64_t judged_nulls = fail_nulls || check.rule().nulls_equal ? figures.null_rows : 0;
-  return {.judged = figures.rows + judged_nulls,
-          .failed =
-              figures.failed_rows + (fail_nulls || NullsRepeat(figures, check) ? judged_nulls : 0),
-          .skipped = figures.null_rows - judged_nulls};
+  const int64_t judged_nulls = fail_nulls || NullsAreEqual(check) ? totals.null_rows : 0;
+  return {
+      .judged = totals.rows + judged_nulls,
+      .failed = totals.failed_rows + (fail_nulls || NullsRepeat(totals, check) ? judged_nulls : 0),
+      .skipped = totals.null_rows - judged_nulls};
 }
 
 /// With each group's KeyBytes. Without `by` there is one group, whose name is empty.
-void VisitFigures(KeyCounts& keys,
-                  const std::function<void(const std::string&, const KeyFigures&)>& visit) {
+void VisitTotals(KeyCounts& keys,
+                 const std::function<void(const std::string&, const KeyTotals&)>& visit) {
   KeySummary& summary = keys.summary();
   if (!summary.groups) return visit("", summary.total);
   summary.groups->Visit([&](GroupTable& table) {
     const Vector groups = table.Keys(0, table.groups());
     for (int64_t group = 0; group < groups.size(); ++group) {
       visit(KeyBytes(groups, keys.spec().by.packed_type(), group),
-            KeyFiguresOf(table.buffers(0), group));
+            KeyTotalsOf(table.buffers(0), group));
     }
   });
 }
 
 }  // namespace
 
-void JudgeKeys(KeyCounts& keys, const KeyCheck& check, CheckResult* result) {
+void JudgeKeys(KeyCounts& keys, const RowCheck& check, CheckResult* result) {
   const KeySpec& spec = keys.spec();
   RowCounts total;
   GroupVerdicts groups(spec.by, spec.samples > 0);
-  VisitFigures(keys, [&](const std::string& group, const KeyFigures& figures) {
-    const RowCounts counts = CountsOf(figures, check);
+  VisitTotals(keys, [&](const std::string& group, const KeyTotals& totals) {
+    const RowCounts counts = CountsOf(totals, check);
     groups.Add(group, counts, check.options().tolerance);
     total = {total.judged + counts.judged, total.failed + counts.failed,
              total.skipped + counts.skipped};
@@ -55,18 +58,18 @@ void JudgeKeys(KeyCounts& keys, const KeyCheck& check, CheckResult* result) {
   if (!spec.by.empty()) groups.Conclude(result);
 }
 
-FailingKeys FailingKeysOf(KeyCounts& keys, const KeyCheck& check) {
+FailingKeys FailingKeysOf(KeyCounts& keys, const Check& check) {
   if (!keys.spec().keep_failing)
     throw Error(ErrorKind::kInternal, "the failing keys were not kept");
   FailingKeys failing = keys.summary().failing;
-  if (!check.rule().nulls_equal) return failing;
-  VisitFigures(keys, [&](const std::string& group, const KeyFigures& figures) {
-    if (NullsRepeat(figures, check)) failing.Add(KeyIdentity(group, ""));
+  if (!NullsAreEqual(check)) return failing;
+  VisitTotals(keys, [&](const std::string& group, const KeyTotals& totals) {
+    if (NullsRepeat(totals, check)) failing.Add(KeyIdentity(group, ""));
   });
   return failing;
 }
 
-KeyTest::KeyTest(const KeySpec& spec, const KeyCheck& check, std::string_view failing_keys)
+KeyTest::KeyTest(const KeySpec& spec, const Check& check, std::string_view failing_keys)
     : spec_(spec), fail_nulls_(check.options().fail_nulls) {
   FailingKeys::ForEachIn(failing_keys,
                          [&](std::string_view identity) { failing_.emplace(identity); });

@@ -7,22 +7,21 @@
 #include <unordered_set>
 
 #include "parshall/check/keys/counts.h"
-#include "parshall/check/kinds/builtin.h"
 #include "parshall/check/report.h"
 
 namespace parshall {
 
 /// Fills in the result of unique or foreign_key from settled keys.
-void JudgeKeys(KeyCounts& keys, const KeyCheck& check, CheckResult* result);
+void JudgeKeys(KeyCounts& keys, const RowCheck& check, CheckResult* result);
 
 /// The keys whose rows failed. The plan must have been told to keep them.
-FailingKeys FailingKeysOf(KeyCounts& keys, const KeyCheck& check);
+FailingKeys FailingKeysOf(KeyCounts& keys, const Check& check);
 
 /// Finds, in a second scan, the rows that unique or foreign_key counted as failed.
 class KeyTest {
  public:
   /// `spec` must outlive it. The keys are as FailingKeys::ToBytes gives them.
-  KeyTest(const KeySpec& spec, const KeyCheck& check, std::string_view failing_keys);
+  KeyTest(const KeySpec& spec, const Check& check, std::string_view failing_keys);
 
   /// Any number of threads may call these.
   Bits FailingRows(Evaluator& evaluator) const;

@@ -32,7 +32,7 @@ double Median(std::vector<double> values) {
 }
 
 /// The factors make each estimate the standard deviation of normal data. The median deviation is 0
-/// once over half of the figures are equal, and then the mean one takes its place.
+/// once over half of the values are equal, and then the mean one takes its place.
 double Spread(std::vector<double> values, double median) {
   for (double& value : values) value = std::abs(value - median);
   if (const double middle = Median(values); middle > 0) return 1.4826 * middle;
@@ -54,17 +54,12 @@ std::string Beside(double score, double limit) {
   return Digits(score, digits);
 }
 
-class AnomalyCheck final : public TypedObservableCheck, public JudgedByPast {
+class AnomalyCheck final : public BuiltinCheck<ObservableCheck> {
  public:
   AnomalyCheck(std::string expr, const AnomalyRule& rule, CheckOptions options)
-      : TypedObservableCheck("anomaly", std::move(options)), expr_(std::move(expr)), rule_(rule) {}
+      : BuiltinCheck("anomaly", std::move(options)), expr_(std::move(expr)), rule_(rule) {}
 
   std::map<std::string, std::string> Aggregations() const override { return {{kName, expr_}}; }
-
-  std::map<std::string, const Expr*> Bind(Binder& binder,
-                                          const Aggregates& aggregates) const override {
-    return {{kName, binder.Bind(expr_, aggregates)}};
-  }
 
   Verdict Judge(const std::map<std::string, Value>& values) const override {
     const Value& value = values.at(kName);
@@ -76,12 +71,14 @@ class AnomalyCheck final : public TypedObservableCheck, public JudgedByPast {
 
   bool NeedsValue() const override { return true; }
 
-  std::string JudgeAgainst(const std::vector<PastValue>& past, Timestamp now,
-                           CheckResult* result) const override {
+  std::string JudgeByPast(const RunOptions& run, Timestamp now,
+                          CheckResult* result) const override {
+    if (!run.past) TypeError("it needs a history of earlier runs; give one with --history");
+    const std::vector<PastValue> past = run.past(result->id);
     result->message = Concat(expr_, " is ", ToString(result->value));
     if (result->value == Value() && options().allow_empty) return {};
-    const double figure = ToDouble(result->value).value_or(NAN);
-    if (!std::isfinite(figure)) {
+    const double value = ToDouble(result->value).value_or(NAN);
+    if (!std::isfinite(value)) {
       result->status = Status::kFailed;
       result->message += ", which is not a finite number";
       return {};
@@ -98,7 +95,7 @@ class AnomalyCheck final : public TypedObservableCheck, public JudgedByPast {
         baseline.size() == 1
             ? "the last good run"
             : Concat("the median of the last ", Counted(std::ssize(baseline), "good run"));
-    Compare(figure, baseline, runs + OnWeekday(now), result);
+    Compare(value, baseline, runs + OnWeekday(now), result);
     return {};
   }
 
@@ -120,19 +117,19 @@ class AnomalyCheck final : public TypedObservableCheck, public JudgedByPast {
     });
     std::ranges::sort(past, std::greater(),
                       [](const PastValue& entry) { return entry.time.micros_since_epoch; });
-    std::vector<double> figures(std::min<size_t>(past.size(), *rule_.window));
-    for (size_t i = 0; i < figures.size(); ++i) figures[i] = past[i].value;
-    return figures;
+    std::vector<double> values(std::min<size_t>(past.size(), *rule_.window));
+    for (size_t i = 0; i < values.size(); ++i) values[i] = past[i].value;
+    return values;
   }
 
-  void Compare(double figure, const std::vector<double>& baseline, const std::string& runs,
+  void Compare(double value, const std::vector<double>& baseline, const std::string& runs,
                CheckResult* result) const {
     const double median = Median(baseline);
     const std::string against = Concat(Digits(median), ", ", runs);
     // Equal data may round otherwise in another run, and that is no change.
     const bool is_whole = std::holds_alternative<int64_t>(result->value);
-    const double noise = is_whole ? 0 : 1e-12 * std::max(std::abs(figure), std::abs(median));
-    const double distance = std::abs(figure - median);
+    const double noise = is_whole ? 0 : 1e-12 * std::max(std::abs(value), std::abs(median));
+    const double distance = std::abs(value - median);
     if (distance <= noise) {
       result->message += ", the same as " + against;
       return;
@@ -140,7 +137,7 @@ class AnomalyCheck final : public TypedObservableCheck, public JudgedByPast {
     double unit = 1;
     if (rule_.method == Method::kRelativeChange) unit = std::abs(median);
     if (rule_.method == Method::kZScore) unit = Spread(baseline, median);
-    const bool rose = figure > median;
+    const bool rose = value > median;
     const bool watched = rule_.direction != (rose ? Direction::kDown : Direction::kUp);
     const bool strayed = unit == 0 || (distance - noise) / unit > rule_.limit;
     if (watched && strayed) result->status = Status::kFailed;
@@ -200,7 +197,7 @@ std::optional<int> ReadRuns(Settings& settings, const char* key) {
   return static_cast<int>(runs);
 }
 
-CheckPtr ReadAnomaly(Settings& settings, CheckOptions options) {
+CheckPtr ReadAnomaly(Settings& settings, const CheckOptions& options) {
   const auto given = [&](const char* key) { return settings.Has(key); };
   if (std::ranges::count_if(kLimitKeys, given) != 1) {
     TypeError("it needs exactly one of max_change, max_relative_change and max_z_score");
@@ -218,7 +215,7 @@ CheckPtr ReadAnomaly(Settings& settings, CheckOptions options) {
                   .same_weekday = settings.Choice("same_weekday", "false", "true"),
                   .window = ReadRuns(settings, "window"),
                   .min_history = ReadRuns(settings, "min_history")},
-                 std::move(options));
+                 options);
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #pragma once
 
-// What the catalogue's checks have beyond the public contracts: they see the columns' types.
+// What a run asks of a check beyond its public contract.
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,57 +15,63 @@
 
 namespace parshall {
 
-/// Its Predicate() only describes it.
-class TypedRowCheck : public RowCheck {
- public:
-  using RowCheck::RowCheck;
-  virtual const Expr* Bind(Binder& binder) const = 0;
+/// Judges each row by the other rows that have its key, here or in another table.
+struct KeyRule {
+  /// With none, the key is the whole row.
+  std::vector<std::string> columns;
+  bool nulls_equal = false;
+  /// The table that must have the key. Without one, no other row may have it.
+  std::string ref{};
+  std::vector<std::string> ref_columns{};
 };
 
-/// Its Aggregations() only describe it.
-class TypedObservableCheck : public ObservableCheck {
+/// How much of the data's schema a check judges.
+enum class SchemaUse : uint8_t { kNone, kNames, kNamesAndTypes };
+
+using NamedExprs = std::map<std::string, const Expr*>;
+
+/// The defaults are the traits of a user's check.
+class CheckTraits {
  public:
-  using ObservableCheck::ObservableCheck;
-  virtual std::map<std::string, const Expr*> Bind(Binder& binder,
-                                                  const Aggregates& aggregates) const = 0;
+  virtual ~CheckTraits() = default;
+
+  /// These two see the columns' types. If one gives anything, it takes the place of Predicate() or
+  /// Aggregations(), which then only describe the check.
+  virtual const Expr* BindPredicate(Binder& /*binder*/) const { return nullptr; }
+  virtual std::optional<NamedExprs> BindValues(Binder& /*binder*/,
+                                               const Aggregates& /*aggregates*/) const {
+    return std::nullopt;
+  }
+  /// Null unless it is a row check that judges by keys, in place of a predicate.
+  virtual const KeyRule* key_rule() const { return nullptr; }
+  virtual SchemaUse schema_use() const { return SchemaUse::kNone; }
+  /// The `source:` block asked for the check, which judges every line whatever the suite selects.
+  virtual bool IsSourceCheck() const { return false; }
+  /// The check fails if its value is NULL, unless that is allowed.
+  virtual bool NeedsValue() const { return false; }
+  /// The check passes only if the run has no row.
+  virtual bool DemandsNoRows() const { return false; }
   /// Ranks the groups that failed with these values: the higher, the worse.
   virtual double Badness(const Value& /*value*/) const { return 0; }
-  /// It fails if its figure is NULL, unless that is allowed.
-  virtual bool NeedsValue() const { return false; }
-  /// It passes only if the run has no row.
-  virtual bool DemandsNoRows() const { return false; }
+  /// May hold the result's value against RunOptions::past, and set its status and message. Gives
+  /// why it could not, which becomes a note and warns the run, or else nothing.
+  virtual std::string JudgeByPast(const RunOptions& /*options*/, Timestamp /*now*/,
+                                  CheckResult* /*result*/) const {
+    return {};
+  }
 };
 
-/// Judges each row by the other rows that have its key, here or in another table. Its Predicate()
-/// only describes it.
-class KeyCheck final : public RowCheck {
+inline const CheckTraits& TraitsOf(const Check& check) {
+  static const CheckTraits kOfUsers;
+  return check.BuiltinTraits() != nullptr ? *check.BuiltinTraits() : kOfUsers;
+}
+
+/// A check of one of the three contracts that overrides some traits.
+template <class Contract>
+class BuiltinCheck : public Contract, public CheckTraits {
  public:
-  struct Rule {
-    std::vector<std::string> columns;
-    bool nulls_equal = false;
-    /// The table that must have the key. Without one, no other row may have it.
-    std::string ref{};
-    std::vector<std::string> ref_columns{};
-  };
-
-  KeyCheck(std::string name, CheckOptions options, Rule rule)
-      : RowCheck(std::move(name), std::move(options)), rule_(std::move(rule)) {}
-
-  std::string Predicate() const override;
-  const Rule& rule() const { return rule_; }
-
- private:
-  Rule rule_;
-};
-
-/// An observable check whose Judge only gives the figure, which is then held against its past.
-class JudgedByPast {
- public:
-  virtual ~JudgedByPast() = default;
-  /// Sets the status and the message. Gives why it could not judge, which becomes a note and warns
-  /// the run, or else nothing.
-  virtual std::string JudgeAgainst(const std::vector<PastValue>& past, Timestamp now,
-                                   CheckResult* result) const = 0;
+  using Contract::Contract;
+  const CheckTraits* BuiltinTraits() const final { return this; }
 };
 
 /// The id that the options give or else name:subject:hash, without the hash if there is nothing

@@ -4,8 +4,8 @@
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/check/catalogue.h"
 #include "parshall/check/kinds/builtin.h"
+#include "parshall/check/kinds/kind.h"
 #include "parshall/expr/array_of.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
@@ -71,11 +71,11 @@ std::string Roughly(int64_t micros) {
   return parts.empty() ? "0s" : Join(parts, " ");
 }
 
-class FreshnessCheck final : public TypedObservableCheck {
+class FreshnessCheck final : public BuiltinCheck<ObservableCheck> {
  public:
   FreshnessCheck(CheckOptions options, std::string column, std::string max_age,
                  std::string max_ahead, std::string zone)
-      : TypedObservableCheck("freshness", std::move(options)),
+      : BuiltinCheck("freshness", std::move(options)),
         column_(std::move(column)),
         max_age_(std::move(max_age)),
         max_ahead_(std::move(max_ahead)),
@@ -85,8 +85,8 @@ class FreshnessCheck final : public TypedObservableCheck {
     return {{"latest", Concat("max(", column_, ")")}};
   }
 
-  std::map<std::string, const Expr*> Bind(Binder& binder,
-                                          const Aggregates& aggregates) const override {
+  std::optional<NamedExprs> BindValues(Binder& binder,
+                                       const Aggregates& aggregates) const override {
     ExprPool& pool = binder.pool();
     const Expr* column = OrderableText(pool, binder.BindColumn(column_));
     const bool is_text = column->type.is(Kind::kString);
@@ -103,22 +103,22 @@ class FreshnessCheck final : public TypedObservableCheck {
     const Constant age = SpanOf("max_age", max_age_);
     const Constant ahead = SpanOf("max_ahead", max_ahead_);
     const Expr* now = pool.Literal(pool.now(), Kind::kTimestamp);
-    std::map<std::string, const Expr*> figures = {
+    NamedExprs times = {
         {"now", now},
         {"oldest allowed", Apply(pool, "-", {now, pool.Literal(age.value, age.type)})},
         {"newest allowed", Apply(pool, "+", {now, pool.Literal(ahead.value, ahead.type)})}};
     if (zone_.empty() || HasZone(column->type)) {
-      figures["latest"] = latest(nullptr);
+      times["latest"] = latest(nullptr);
     } else if (is_text) {
       const Expr* zoned =
           Apply(pool, "rlike",
                 {column, pool.Literal(std::string(R"(:[0-9.]+ *[-+A-Za-z])"), Kind::kString)});
-      figures["latest"] = latest(zoned);
-      figures["latest local"] = latest(Apply(pool, "not", {zoned}));
+      times["latest"] = latest(zoned);
+      times["latest local"] = latest(Apply(pool, "not", {zoned}));
     } else {
-      figures["latest local"] = latest(nullptr);
+      times["latest local"] = latest(nullptr);
     }
-    return figures;
+    return times;
   }
 
   Verdict Judge(const std::map<std::string, Value>& values) const override {
@@ -179,6 +179,30 @@ CheckPtr Freshness(const std::string& column, const std::string& max_age, CheckO
   options.id = IdOf("freshness", column, settings, options);
   return std::make_shared<FreshnessCheck>(std::move(options), column, max_age,
                                           max_ahead.empty() ? kUsuallyAhead : max_ahead, timezone);
+}
+
+std::vector<CheckKind> FreshnessKinds() {
+  using enum KeyInfo::Form;
+  return {
+      {"freshness",
+       "The latest date or timestamp is recent, and not far in the future. A date counts as its "
+       "midnight.",
+       false,
+       OneColumnKey() +
+           KeyList{{"max_age", kSpan, "Such as 90m, 6h, 2d, 1w or 1 month.", true},
+                   {"max_ahead", kSpan,
+                    "How far in the future it may be. By default 1d, which allows for zones and "
+                    "for clocks that differ."},
+                   {"timezone", kText,
+                    "The zone of values that have none, such as Asia/Tokyo. By default, UTC."}},
+       "{check: freshness, column: loaded_at, max_age: 6h}", [](auto& s, auto& o) {
+         const auto span = [&](const char* key) {
+           return s.NamesParam(key) ? ToString(s.Bound(key)) : s.Text(key);
+         };
+         const std::string age = span("max_age");
+         return Freshness(s.Text("column"), age, o, s.TextOrEmpty("timezone"),
+                          s.Has("max_ahead") ? span("max_ahead") : "");
+       }}};
 }
 
 }  // namespace parshall

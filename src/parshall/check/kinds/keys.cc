@@ -1,7 +1,6 @@
-
 #include "parshall/base/strings.h"
-#include "parshall/check/catalogue.h"
 #include "parshall/check/kinds/builtin.h"
+#include "parshall/check/kinds/kind.h"
 
 namespace parshall {
 namespace {
@@ -10,7 +9,23 @@ std::string KeyText(const Columns& columns) {
   return columns.size() == 1 ? columns[0] : Concat("(", Join(columns, ", "), ")");
 }
 
-CheckPtr Make(const std::string& name, KeyCheck::Rule rule, std::vector<std::string> parameters,
+class KeyCheck final : public BuiltinCheck<RowCheck> {
+ public:
+  KeyCheck(std::string name, CheckOptions options, KeyRule rule)
+      : BuiltinCheck(std::move(name), std::move(options)), rule_(std::move(rule)) {}
+
+  std::string Predicate() const override {
+    if (rule_.columns.empty()) return "the whole row is unique";
+    if (rule_.ref.empty()) return KeyText(rule_.columns) + " is unique";
+    return Concat(KeyText(rule_.columns), " is in ", rule_.ref, ".", KeyText(rule_.ref_columns));
+  }
+  const KeyRule* key_rule() const override { return &rule_; }
+
+ private:
+  KeyRule rule_;
+};
+
+CheckPtr Make(const std::string& name, KeyRule rule, std::vector<std::string> parameters,
               CheckOptions options) {
   if (rule.columns.size() > 1)
     parameters.insert(parameters.end(), rule.columns.begin(), rule.columns.end());
@@ -19,12 +34,6 @@ CheckPtr Make(const std::string& name, KeyCheck::Rule rule, std::vector<std::str
 }
 
 }  // namespace
-
-std::string KeyCheck::Predicate() const {
-  if (rule_.columns.empty()) return "the whole row is unique";
-  if (rule_.ref.empty()) return KeyText(rule_.columns) + " is unique";
-  return Concat(KeyText(rule_.columns), " is in ", rule_.ref, ".", KeyText(rule_.ref_columns));
-}
 
 CheckPtr Unique(Columns columns, CheckOptions options, std::optional<NullKeys> nulls) {
   const bool equal = nulls ? nulls == NullKeys::kEqual : columns.empty() && !options.fail_nulls;
@@ -47,6 +56,39 @@ CheckPtr ForeignKey(Columns columns, const std::string& ref, Columns ref_columns
   return Make("foreign_key",
               {.columns = std::move(columns), .ref = ref, .ref_columns = std::move(ref_columns)},
               std::move(parameters), std::move(options));
+}
+
+std::vector<CheckKind> KeyKinds() {
+  using enum KeyInfo::Form;
+  return {
+      {"unique",
+       "No other row has the key, which by default is the whole row. Every row of a repeated key "
+       "fails.",
+       true,
+       CompositeColumnKeys() +
+           KeyList{{"nulls",
+                    kText,
+                    "A key that holds a null is skipped as distinct, repeats an equal one, or "
+                    "fails. For the whole row the default is equal.",
+                    false,
+                    {"distinct", "equal", "fail", "skip"}}},
+       "{check: unique, columns: [order_id, line]}",
+       [](auto& s, auto& o) {
+         const Columns key = s.Has("column") || s.Has("columns") ? ColumnsIn(s) : Columns();
+         if (key.empty() && s.Has("columns")) s.Fail("columns", "columns is empty");
+         if (!s.Has("nulls")) return Unique(key, o);
+         return Unique(key, o, s.Text("nulls") == "equal" ? NullKeys::kEqual : NullKeys::kDistinct);
+       },
+       /*columns_are_optional=*/true},
+      {"foreign_key", "Another table has the key. A key that holds a null is skipped.", true,
+       CompositeColumnKeys() +
+           KeyList{{"ref", kText, "The table's name, as given to --ref or refs.", true},
+                   {"ref_columns", kTexts, "The key's columns there, if their names differ."}},
+       "{check: foreign_key, column: customer_id, ref: customers, ref_columns: [id]}",
+       [](auto& s, auto& o) {
+         return ForeignKey(ColumnsIn(s), s.Text("ref"),
+                           s.Has("ref_columns") ? s.Texts("ref_columns") : Columns(), o);
+       }}};
 }
 
 }  // namespace parshall

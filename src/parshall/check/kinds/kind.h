@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "parshall/base/export.h"
-#include "parshall/check/check.h"
+#include "parshall/check/catalogue.h"
 #include "parshall/check/suite/settings.h"
 
 namespace parshall {
@@ -22,6 +22,8 @@ struct KeyInfo {
     kFlag,
     /// A number, a date, a timestamp or a :parameter.
     kBound,
+    /// A length of time, such as 6h, or a :parameter.
+    kSpan,
     kValues,
     /// From names to text.
     kMapping,
@@ -35,29 +37,46 @@ struct KeyInfo {
   std::vector<std::string> choices{};
 };
 
+using KeyList = std::vector<KeyInfo>;
+
 struct CheckKind {
   std::string name;
   std::string doc;
   /// It counts judged, failed and skipped rows.
   bool judges_rows = false;
-  /// Beside CommonKeys. One of `column` and `columns` is required of a check that has both, but for
-  /// unique.
-  std::vector<KeyInfo> keys;
+  /// Beside CommonKeys.
+  KeyList keys;
   /// A check in YAML's flow style.
   std::string example;
-  std::function<CheckPtr(Settings&, CheckOptions)> make;
+  std::function<CheckPtr(Settings&, const CheckOptions&)> make;
+  /// Otherwise a kind that has both `column` and `columns` requires one of them.
+  bool columns_are_optional = false;
 };
 
 // The Python package lists these, which is why they are exported.
 namespace internal {
 PARSHALL_EXPORT const std::vector<CheckKind>& CheckKinds();
 /// Those that every check takes, or every row check. A kind's own key of the same name wins.
-PARSHALL_EXPORT std::vector<KeyInfo> CommonKeys(bool judges_rows);
+PARSHALL_EXPORT KeyList CommonKeys(bool judges_rows);
 }  // namespace internal
 using internal::CheckKinds;
 using internal::CommonKeys;
 
-/// Those that are judged against a history.
+/// Each file of this folder lists the kinds that it defines.
+std::vector<CheckKind> RowKinds();
+std::vector<CheckKind> KeyKinds();
+std::vector<CheckKind> MetricKinds();
+std::vector<CheckKind> FreshnessKinds();
+std::vector<CheckKind> SchemaKinds();
 std::vector<CheckKind> AnomalyKinds();
+
+/// The keys that several kinds take, and their readers.
+KeyList operator+(KeyList keys, const KeyList& more);
+KeyList OneColumnKey();
+KeyList ColumnKeys(const char* several = "Several columns. A row fails if any of them does.");
+KeyList CompositeColumnKeys();
+KeyList BoundKeys();
+Columns ColumnsIn(Settings& settings);
+Bounds BoundsIn(Settings& settings);
 
 }  // namespace parshall

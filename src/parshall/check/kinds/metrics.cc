@@ -1,8 +1,8 @@
 #include <functional>
 
 #include "parshall/base/strings.h"
-#include "parshall/check/catalogue.h"
 #include "parshall/check/kinds/builtin.h"
+#include "parshall/check/kinds/kind.h"
 #include "parshall/check/kinds/limits.h"
 #include "parshall/expr/registry.h"
 
@@ -11,23 +11,23 @@ namespace {
 
 constexpr const char* kRowCountLabel = "the row count";
 
-/// One figure, held against bounds.
-class FigureCheck final : public TypedObservableCheck {
+/// One value, held against bounds.
+class MetricCheck final : public BuiltinCheck<ObservableCheck> {
  public:
-  using Figure = std::function<const Expr*(Binder&, const Aggregates&)>;
+  using BindMetric = std::function<const Expr*(Binder&, const Aggregates&)>;
 
-  FigureCheck(const std::string& name, CheckOptions options, std::string label, Limits limits,
-              Figure figure)
-      : TypedObservableCheck(name, std::move(options)),
+  MetricCheck(const std::string& name, CheckOptions options, std::string label, Limits limits,
+              BindMetric bind)
+      : BuiltinCheck(name, std::move(options)),
         label_(std::move(label)),
         limits_(std::move(limits)),
-        figure_(std::move(figure)) {}
+        bind_(std::move(bind)) {}
 
   std::map<std::string, std::string> Aggregations() const override { return {{kName, label_}}; }
 
-  std::map<std::string, const Expr*> Bind(Binder& binder,
-                                          const Aggregates& aggregates) const override {
-    return {{kName, figure_(binder, aggregates)}};
+  std::optional<NamedExprs> BindValues(Binder& binder,
+                                       const Aggregates& aggregates) const override {
+    return NamedExprs{{kName, bind_(binder, aggregates)}};
   }
 
   Verdict Judge(const std::map<std::string, Value>& values) const override {
@@ -56,13 +56,13 @@ class FigureCheck final : public TypedObservableCheck {
 
   std::string label_;
   Limits limits_;
-  Figure figure_;
+  BindMetric bind_;
 };
 
 CheckPtr Make(const std::string& name, const std::string& subject, const std::string& label,
-              const Limits& limits, CheckOptions options, FigureCheck::Figure figure) {
+              const Limits& limits, CheckOptions options, MetricCheck::BindMetric bind) {
   options.id = IdOf(name, subject, limits.Key(), options);
-  return std::make_shared<FigureCheck>(name, std::move(options), label, limits, std::move(figure));
+  return std::make_shared<MetricCheck>(name, std::move(options), label, limits, std::move(bind));
 }
 
 const Expr* AllRows(Binder& /*binder*/, const Aggregates& aggregates) {
@@ -115,6 +115,29 @@ CheckPtr Metric(const std::string& expr, const Bounds& bounds, CheckOptions opti
               [expr](Binder& binder, const Aggregates& aggregates) {
                 return binder.Bind(expr, aggregates);
               });
+}
+
+std::vector<CheckKind> MetricKinds() {
+  using enum KeyInfo::Form;
+  return {
+      {"row_count", "The number of rows is within the bounds.", false, BoundKeys(),
+       "{check: row_count, min: 1000}", [](auto& s, auto& o) { return RowCount(BoundsIn(s), o); }},
+      {"completeness", "The share of rows that have a value is within the bounds.", false,
+       OneColumnKey() + BoundKeys(), "{check: completeness, column: email, min: 0.95}",
+       [](auto& s, auto& o) { return Completeness(s.Text("column"), BoundsIn(s), o); }},
+      {"distinct_ratio",
+       "The different values, as a share of the values that are not null, are within the bounds.",
+       false, CompositeColumnKeys() + BoundKeys(),
+       "{check: distinct_ratio, column: email, min: 0.9}",
+       [](auto& s, auto& o) { return DistinctRatio(ColumnsIn(s), BoundsIn(s), o); }},
+      {"unique_ratio",
+       "The different values other than null, as a share of all rows, are within the bounds.",
+       false, CompositeColumnKeys() + BoundKeys(), "{check: unique_ratio, column: email, min: 0.9}",
+       [](auto& s, auto& o) { return UniqueRatio(ColumnsIn(s), BoundsIn(s), o); }},
+      {"metric", "An aggregate is within the bounds.", false,
+       KeyList{{"expr", kText, "An expression of aggregates in Spark SQL.", true}} + BoundKeys(),
+       "{check: metric, expr: avg(price), min: 10, max: 50}",
+       [](auto& s, auto& o) { return Metric(s.Text("expr"), BoundsIn(s), o); }}};
 }
 
 }  // namespace parshall

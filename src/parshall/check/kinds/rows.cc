@@ -2,9 +2,9 @@
 #include <functional>
 
 #include "parshall/base/strings.h"
-#include "parshall/check/catalogue.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/column_tests.h"
+#include "parshall/check/kinds/kind.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/text_shapes.h"
@@ -15,52 +15,43 @@
 namespace parshall {
 namespace {
 
-/// One test, applied to each of some columns.
-class ColumnCheck final : public TypedRowCheck {
+class PredicateCheck final : public BuiltinCheck<RowCheck> {
  public:
-  using Test = std::function<const Expr*(ExprPool&, const Expr* column)>;
+  using Bind = std::function<const Expr*(Binder&)>;
 
-  ColumnCheck(const std::string& name, CheckOptions options, Columns columns, std::string demand,
-              Test test)
-      : TypedRowCheck(name, std::move(options)),
-        columns_(std::move(columns)),
+  /// Without `bind`, the demand is itself the predicate.
+  PredicateCheck(const std::string& name, CheckOptions options, std::string demand, Bind bind = {})
+      : BuiltinCheck(name, std::move(options)),
         demand_(std::move(demand)),
-        test_(std::move(test)) {}
+        bind_(std::move(bind)) {}
 
-  std::string Predicate() const override { return Concat(Join(columns_, ", "), " ", demand_); }
-
-  const Expr* Bind(Binder& binder) const override {
-    Exprs verdicts;
-    for (const std::string& column : columns_) {
-      verdicts.push_back(test_(binder.pool(), binder.BindColumn(column)));
-    }
-    return verdicts.size() == 1 ? verdicts[0] : Apply(binder.pool(), "and", verdicts);
+  std::string Predicate() const override { return demand_; }
+  const Expr* BindPredicate(Binder& binder) const override {
+    return bind_ ? bind_(binder) : nullptr;
   }
 
  private:
-  Columns columns_;
   std::string demand_;
-  Test test_;
+  Bind bind_;
 };
 
-CheckPtr Make(const std::string& name, Columns columns, std::vector<std::string> parameters,
-              CheckOptions options, std::string demand, ColumnCheck::Test test) {
+/// One test, applied to each of some columns.
+CheckPtr EachColumn(const std::string& name, Columns columns, std::vector<std::string> parameters,
+                    CheckOptions options, const std::string& demand,
+                    std::function<const Expr*(ExprPool&, const Expr* column)> test) {
   if (columns.empty()) TypeError("it needs a column");
   if (columns.size() > 1) parameters.insert(parameters.end(), columns.begin(), columns.end());
   options.id = IdOf(name, Join(columns, ","), parameters, options);
-  return std::make_shared<ColumnCheck>(name, std::move(options), std::move(columns),
-                                       std::move(demand), std::move(test));
+  const std::string whole = Concat(Join(columns, ", "), " ", demand);
+  const auto bind = [columns = std::move(columns), test = std::move(test)](Binder& binder) {
+    Exprs verdicts;
+    for (const std::string& column : columns) {
+      verdicts.push_back(test(binder.pool(), binder.BindColumn(column)));
+    }
+    return verdicts.size() == 1 ? verdicts[0] : Apply(binder.pool(), "and", verdicts);
+  };
+  return std::make_shared<PredicateCheck>(name, std::move(options), whole, bind);
 }
-
-class SatisfiesCheck final : public RowCheck {
- public:
-  SatisfiesCheck(std::string expr, CheckOptions options)
-      : RowCheck("satisfies", std::move(options)), expr_(std::move(expr)) {}
-  std::string Predicate() const override { return expr_; }
-
- private:
-  std::string expr_;
-};
 
 /// In a respelled column a string meets the cell as the file has it, and a number meets its value.
 /// A date can be given only as a string, so that meets both.
@@ -112,64 +103,64 @@ CheckPtr SetCheck(bool inside, Columns columns, const std::vector<Value>& values
       Concat(inside ? "is one of " : "is none of ",
              shown.size() > kListed ? Counted(std::ssize(shown), "value") : Join(shown, ", "),
              ignore_case ? ", in any case" : "");
-  return Make(inside ? "in_set" : "not_in_set", std::move(columns), key, std::move(options), demand,
-              [=](ExprPool& pool, const Expr* column) {
-                const Expr* among = AmongInAnySpelling(pool, column, values, ignore_case);
-                return inside ? among : Apply(pool, "not", {among});
-              });
+  return EachColumn(inside ? "in_set" : "not_in_set", std::move(columns), key, std::move(options),
+                    demand, [=](ExprPool& pool, const Expr* column) {
+                      const Expr* among = AmongInAnySpelling(pool, column, values, ignore_case);
+                      return inside ? among : Apply(pool, "not", {among});
+                    });
 }
 
-class ExactlyOneCheck final : public TypedRowCheck {
- public:
-  ExactlyOneCheck(Columns columns, CheckOptions options)
-      : TypedRowCheck("exactly_one_not_null", std::move(options)), columns_(std::move(columns)) {}
-
-  std::string Predicate() const override {
-    return Concat("exactly one of ", Join(columns_, ", "), " is not null");
+/// By halves, as a chain over thousands of columns would overflow the evaluator's stack.
+const Expr* CountPresent(Binder& binder, std::span<const std::string> columns) {
+  ExprPool& pool = binder.pool();
+  if (columns.size() == 1) {
+    return Cast(pool, Apply(pool, "isnotnull", {binder.BindColumn(columns[0])}), Kind::kInt);
   }
+  const size_t half = columns.size() / 2;
+  return Apply(
+      pool, "+",
+      {CountPresent(binder, columns.first(half)), CountPresent(binder, columns.subspan(half))});
+}
 
-  const Expr* Bind(Binder& binder) const override {
-    ExprPool& pool = binder.pool();
-    return Apply(pool, "=", {Present(binder, columns_), pool.Literal(int64_t{1}, Kind::kInt)});
-  }
+KeyList SetKeys() {
+  using enum KeyInfo::Form;
+  return {
+      {"values", kValues, "The set. A number equals text that is written as that number.", true},
+      {"ignore_case", kFlag, "Compares text in lower case."}};
+}
 
- private:
-  /// By halves, as a chain over thousands of columns would overflow the evaluator's stack.
-  static const Expr* Present(Binder& binder, std::span<const std::string> columns) {
-    ExprPool& pool = binder.pool();
-    if (columns.size() == 1) {
-      return Cast(pool, Apply(pool, "isnotnull", {binder.BindColumn(columns[0])}), Kind::kInt);
-    }
-    const size_t half = columns.size() / 2;
-    return Apply(pool, "+",
-                 {Present(binder, columns.first(half)), Present(binder, columns.subspan(half))});
-  }
-
-  Columns columns_;
-};
+Case CaseIn(Settings& settings) {
+  return settings.Choice("ignore_case", "false", "true") ? Case::kIgnored : Case::kExact;
+}
 
 }  // namespace
 
 CheckPtr NotNull(Columns columns, CheckOptions options) {
-  return Make(
+  return EachColumn(
       "not_null", std::move(columns), {}, std::move(options), "is not null",
       [](ExprPool& pool, const Expr* column) { return Apply(pool, "isnotnull", {column}); });
 }
 
 CheckPtr AlwaysNull(Columns columns, CheckOptions options) {
-  return Make("is_null", std::move(columns), {}, std::move(options), "is null",
-              [](ExprPool& pool, const Expr* column) { return Apply(pool, "isnull", {column}); });
+  return EachColumn(
+      "is_null", std::move(columns), {}, std::move(options), "is null",
+      [](ExprPool& pool, const Expr* column) { return Apply(pool, "isnull", {column}); });
 }
 
 CheckPtr ExactlyOneNotNull(Columns columns, CheckOptions options) {
   if (columns.size() < 2) TypeError("it needs at least two columns");
   options.id = IdOf("exactly_one_not_null", Join(columns, ","), columns, options);
-  return std::make_shared<ExactlyOneCheck>(std::move(columns), std::move(options));
+  const std::string demand = Concat("exactly one of ", Join(columns, ", "), " is not null");
+  const auto bind = [columns = std::move(columns)](Binder& binder) {
+    ExprPool& pool = binder.pool();
+    return Apply(pool, "=", {CountPresent(binder, columns), pool.Literal(int64_t{1}, Kind::kInt)});
+  };
+  return std::make_shared<PredicateCheck>("exactly_one_not_null", std::move(options), demand, bind);
 }
 
 CheckPtr Between(Columns columns, const Bounds& bounds, CheckOptions options) {
   const Limits limits(bounds);
-  return Make(
+  return EachColumn(
       "between", std::move(columns), limits.Key(), std::move(options), "is " + limits.Describe(),
       [limits](ExprPool& pool, const Expr* column) { return WithinLimits(pool, column, limits); });
 }
@@ -192,40 +183,93 @@ CheckPtr ParsesAs(Columns columns, const std::string& type, CheckOptions options
     ExprPool trial;  // A pattern that cannot work is refused before any run.
     ReadsAs(trial, trial.Input(0, Kind::kString), target, format);
   }
-  return Make("parses_as", std::move(columns), {target.ToString(), format}, std::move(options),
-              Concat("reads as ", target.ToString(), format.empty() ? "" : " in the form ", format),
-              [target, format](ExprPool& pool, const Expr* column) {
-                return ReadsAs(pool, format.empty() ? column : AsInFile(column), target, format);
-              });
+  return EachColumn(
+      "parses_as", std::move(columns), {target.ToString(), format}, std::move(options),
+      Concat("reads as ", target.ToString(), format.empty() ? "" : " in the form ", format),
+      [target, format](ExprPool& pool, const Expr* column) {
+        return ReadsAs(pool, format.empty() ? column : AsInFile(column), target, format);
+      });
 }
 
 CheckPtr Length(Columns columns, const Bounds& bounds, CheckOptions options) {
   const Limits limits = Limits::OfNumbers(bounds);
-  return Make("length", std::move(columns), limits.Key(), std::move(options),
-              "has a length of " + limits.Describe(), [limits](ExprPool& pool, const Expr* column) {
-                return WithinLimits(pool, Apply(pool, "length", {column}), limits);
-              });
+  return EachColumn("length", std::move(columns), limits.Key(), std::move(options),
+                    "has a length of " + limits.Describe(),
+                    [limits](ExprPool& pool, const Expr* column) {
+                      return WithinLimits(pool, Apply(pool, "length", {column}), limits);
+                    });
 }
 
 CheckPtr Matches(Columns columns, const std::string& pattern, CheckOptions options, Case letters) {
   if (letters == Case::kIgnored)
     return Matches(std::move(columns), "(?i)" + pattern, std::move(options));
   static_cast<void>(Matcher(pattern));  // A pattern that cannot work is refused before any run.
-  return Make("matches", std::move(columns), {pattern}, std::move(options), "matches " + pattern,
-              [pattern](ExprPool& pool, const Expr* column) {
-                return Apply(pool, "rlike", {column, pool.Literal(pattern, Kind::kString)});
-              });
+  return EachColumn("matches", std::move(columns), {pattern}, std::move(options),
+                    "matches " + pattern, [pattern](ExprPool& pool, const Expr* column) {
+                      return Apply(pool, "rlike", {column, pool.Literal(pattern, Kind::kString)});
+                    });
 }
 
 CheckPtr StructNonEmpty(Columns columns, CheckOptions options) {
-  return Make("struct_non_empty", std::move(columns), {}, std::move(options),
-              "has a field that is not null", [](ExprPool& pool, const Expr* column) {
-                return Apply(pool, "is_struct_non_empty", {column});
-              });
+  return EachColumn("struct_non_empty", std::move(columns), {}, std::move(options),
+                    "has a field that is not null", [](ExprPool& pool, const Expr* column) {
+                      return Apply(pool, "is_struct_non_empty", {column});
+                    });
 }
 
 CheckPtr Satisfies(const std::string& expr, CheckOptions options) {
-  return std::make_shared<SatisfiesCheck>(expr, std::move(options));
+  return std::make_shared<PredicateCheck>("satisfies", std::move(options), expr);
+}
+
+std::vector<CheckKind> RowKinds() {
+  using enum KeyInfo::Form;
+  return {
+      {"not_null", "The value is not null.", true, ColumnKeys(),
+       "{check: not_null, column: order_id}",
+       [](auto& s, auto& o) { return NotNull(ColumnsIn(s), o); }},
+      {"is_null", "The value is null.", true, ColumnKeys(),
+       R"({check: is_null, column: shipped_at, where: "status = 'open'"})",
+       [](auto& s, auto& o) { return AlwaysNull(ColumnsIn(s), o); }},
+      {"exactly_one_not_null", "Exactly one of the columns has a value.", true,
+       KeyList{{"columns", kTexts, "Two or more columns.", true}},
+       "{check: exactly_one_not_null, columns: [email, phone]}",
+       [](auto& s, auto& o) { return ExactlyOneNotNull(s.Texts("columns"), o); }},
+      {"between", "The number, date or timestamp is within the bounds.", true,
+       ColumnKeys() + BoundKeys(), "{check: between, column: price, above: 0, max: 1000}",
+       [](auto& s, auto& o) { return Between(ColumnsIn(s), BoundsIn(s), o); }},
+      {"in_set", "The value is one of a set.", true, ColumnKeys() + SetKeys(),
+       "{check: in_set, column: status, values: [open, shipped]}",
+       [](auto& s, auto& o) { return InSet(ColumnsIn(s), s.Scalars("values"), o, CaseIn(s)); }},
+      {"not_in_set", "The value is none of a set.", true, ColumnKeys() + SetKeys(),
+       "{check: not_in_set, column: name, values: [test, unknown], ignore_case: true}",
+       [](auto& s, auto& o) { return NotInSet(ColumnsIn(s), s.Scalars("values"), o, CaseIn(s)); }},
+      {"length", "The text's length, in characters, is within the bounds.", true,
+       ColumnKeys() + BoundKeys(), "{check: length, column: zip, min: 5, max: 5}",
+       [](auto& s, auto& o) { return Length(ColumnsIn(s), BoundsIn(s), o); }},
+      {"matches", "The pattern is found in the text.", true,
+       ColumnKeys() +
+           KeyList{{"pattern", kText,
+                    "A regular expression, as in Java. Use ^ and $ for the whole text.", true},
+                   {"ignore_case", kFlag, "ASCII letters match in either case."}},
+       "{check: matches, column: code, pattern: '^[A-Z]{3}$'}",
+       [](auto& s, auto& o) { return Matches(ColumnsIn(s), s.Text("pattern"), o, CaseIn(s)); }},
+      {"parses_as", "The value can be read as a type.", true,
+       ColumnKeys() +
+           KeyList{{"type", kText, "A type as CAST names it, such as int, decimal(10,2) or date.",
+                    true},
+                   {"format", kText,
+                    "A pattern such as dd/MM/yyyy. Without one, dates are yyyy-MM-dd."}},
+       "{check: parses_as, column: born, type: date, format: dd/MM/yyyy}",
+       [](auto& s, auto& o) {
+         return ParsesAs(ColumnsIn(s), s.Text("type"), o, s.TextOrEmpty("format"));
+       }},
+      {"struct_non_empty", "The struct has a field that is not null.", true, ColumnKeys(),
+       "{check: struct_non_empty, column: address}",
+       [](auto& s, auto& o) { return StructNonEmpty(ColumnsIn(s), o); }},
+      {"satisfies", "A condition is true.", true,
+       KeyList{{"expr", kText, "A condition in Spark SQL.", true}},
+       "{check: satisfies, expr: shipped_at >= ordered_at}",
+       [](auto& s, auto& o) { return Satisfies(s.Text("expr"), o); }}};
 }
 
 }  // namespace parshall

@@ -2,9 +2,9 @@
 #include <set>
 
 #include "parshall/base/strings.h"
-#include "parshall/check/catalogue.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/column_tests.h"
+#include "parshall/check/kinds/kind.h"
 #include "parshall/expr/parse/types.h"
 #include "parshall/expr/registry.h"
 #include "parshall/source/pandas_index.h"
@@ -80,24 +80,22 @@ const Expr* CellsFit(ExprPool& pool, const Expr* cells, const std::string& type)
                 type == "timestamp_ltz" ? zoned : Apply(pool, "not", {zoned})});
 }
 
-class SchemaCheck final : public TypedObservableCheck {
+class SchemaCheck final : public BuiltinCheck<ObservableCheck> {
  public:
   /// An empty type is any.
   using Wanted = std::vector<std::pair<std::string, std::string>>;
 
   SchemaCheck(const std::string& name, CheckOptions options, Wanted wanted, OtherColumns others)
-      : TypedObservableCheck(name, std::move(options)),
-        wanted_(std::move(wanted)),
-        others_(others) {}
+      : BuiltinCheck(name, std::move(options)), wanted_(std::move(wanted)), others_(others) {}
 
   std::map<std::string, std::string> Aggregations() const override { return {}; }
 
-  /// Each figure is named for a fault, and is 0 unless the data has it.
-  std::map<std::string, const Expr*> Bind(Binder& binder,
-                                          const Aggregates& aggregates) const override {
+  /// Each value is named for a fault, and is 0 unless the data has it.
+  std::optional<NamedExprs> BindValues(Binder& binder,
+                                       const Aggregates& aggregates) const override {
     ExprPool& pool = binder.pool();
     const Expr* certain = pool.Literal(int64_t{1}, Kind::kBigInt);
-    std::map<std::string, const Expr*> faults;
+    NamedExprs faults;
     std::set<std::optional<int>> named;
     for (const auto& [name, type] : wanted_) {
       const std::optional<int> top = FindField(binder.schema(), name);
@@ -105,6 +103,7 @@ class SchemaCheck final : public TypedObservableCheck {
       if (top && type.empty() && !IsCarriedIndex(binder.schema()[*top])) continue;
       const Expr* column = Find(binder, name);
       if (column == nullptr) {
+        binder.NoteMissingColumn();
         faults[Concat("there is no column ", Quoted(name))] = certain;
       } else if (type.empty()) {
         continue;
@@ -126,6 +125,10 @@ class SchemaCheck final : public TypedObservableCheck {
         faults[Concat(Quoted(field.name), " is not expected")] = certain;
     }
     return faults;
+  }
+
+  SchemaUse schema_use() const override {
+    return wanted_[0].second.empty() ? SchemaUse::kNames : SchemaUse::kNamesAndTypes;
   }
 
   Verdict Judge(const std::map<std::string, Value>& values) const override {
@@ -177,6 +180,15 @@ CheckPtr Make(const std::string& name, SchemaCheck::Wanted wanted, OtherColumns 
   return std::make_shared<SchemaCheck>(name, std::move(options), std::move(wanted), others);
 }
 
+CheckPtr SchemaIn(Settings& settings, const CheckOptions& options) {
+  Settings types = settings.Mapping("columns");
+  std::vector<std::pair<std::string, std::string>> columns;
+  for (const std::string& name : types.Keys()) columns.emplace_back(name, types.Text(name));
+  return HasSchema(
+      columns, options,
+      settings.Choice("strict", "true", "false") ? OtherColumns::kAllowed : OtherColumns::kRefused);
+}
+
 }  // namespace
 
 CheckPtr HasColumns(const Columns& columns, CheckOptions options) {
@@ -190,6 +202,27 @@ CheckPtr HasSchema(const std::vector<std::pair<std::string, std::string>>& colum
   SchemaCheck::Wanted wanted;
   for (const auto& [column, type] : columns) wanted.emplace_back(column, Normalised(type));
   return Make("schema", std::move(wanted), others, std::move(options));
+}
+
+std::vector<CheckKind> SchemaKinds() {
+  using enum KeyInfo::Form;
+  return {
+      {"has_columns", "The columns are there.", false,
+       KeyList{{"columns", kTexts, "Their names or paths.", true}},
+       "{check: has_columns, columns: [order_id, price]}",
+       [](auto& s, auto& o) { return HasColumns(s.Texts("columns"), o); }},
+      {"schema",
+       "The columns are there with these types. A column of a text file has any type that all its "
+       "cells can be read as.",
+       false,
+       KeyList{
+           {"columns", kMapping,
+            "From names to types as Spark SQL writes them. A bare decimal, array, map or struct is "
+            "any.",
+            true},
+           {"strict", kFlag, "Any other column fails the check, unless this is false."}},
+       "{check: schema, columns: {order_id: bigint, price: 'decimal(10,2)'}, strict: false}",
+       SchemaIn}};
 }
 
 }  // namespace parshall

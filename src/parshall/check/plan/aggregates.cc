@@ -13,11 +13,9 @@
 namespace parshall {
 namespace {
 
-using Figures = std::map<std::string, const Expr*>;
-
-std::map<std::string, Value> ValuesOf(const Figures& figures, Evaluator& results, int64_t row) {
+std::map<std::string, Value> ValuesOf(const NamedExprs& exprs, Evaluator& results, int64_t row) {
   std::map<std::string, Value> values;
-  for (const auto& [name, expr] : figures) {
+  for (const auto& [name, expr] : exprs) {
     if (expr->type.is_opaque()) {
       TypeError(
           Concat("a check judges plain values, and ", expr->text, " is ", expr->type.ToString()));
@@ -47,7 +45,7 @@ struct EachGroup {
   std::vector<Call> calls{};
   /// By the number of the input that stands for it.
   std::map<int, size_t> call_of_input{};
-  Figures figures{};
+  NamedExprs exprs{};
   /// These are in the plan.
   size_t groups_measure = 0;
   std::vector<size_t> distinct_measures{};
@@ -73,7 +71,7 @@ struct EachGroup {
     const Vector keys = table.Keys(first, count);
     const auto finish = [&](const Call& of) {
       const auto distinct = [&](int64_t row) {
-        return KeyFiguresOf(table.buffers(measures_in_groups + of.measure), first + row).distinct;
+        return KeyTotalsOf(table.buffers(measures_in_groups + of.measure), first + row).distinct;
       };
       const Vector wrapped = Wrap(of.call.measure.holds_keys
                                       ? ScalarsToArrow(Kind::kBigInt, count, distinct)
@@ -83,12 +81,11 @@ struct EachGroup {
     Evaluator results(pool);
     results.StartBatch(count, [&](int input) { return finish(calls[call_of_input.at(input)]); });
     const Vector rows = finish(calls[0]);
-    const auto* typed = dynamic_cast<const TypedObservableCheck*>(&check);
     for (int64_t group = 0; group < count; ++group) {
       if (rows.at<int64_t>(group) == 0) continue;
-      const Verdict verdict = check.Judge(ValuesOf(figures, results, group));
+      const Verdict verdict = check.Judge(ValuesOf(exprs, results, group));
       verdicts->Add(KeyBytes(keys, by.packed_type(), group), verdict,
-                    typed != nullptr && !verdict.passed ? typed->Badness(verdict.value) : 0);
+                    verdict.passed ? 0 : TraitsOf(check).Badness(verdict.value));
     }
   }
 };
@@ -122,11 +119,11 @@ void Planner::PlanAggregates(const ObservableCheck& check, const Scope& scope, V
     return pool.Input(input, call.type);
   };
   if (grouped) aggregates.bind({.name = "count"});
-  if (const auto* typed = dynamic_cast<const TypedObservableCheck*>(&check)) {
-    each.figures = typed->Bind(scope.binder, aggregates);
+  if (std::optional<NamedExprs> bound = TraitsOf(check).BindValues(scope.binder, aggregates)) {
+    each.exprs = std::move(*bound);
   } else {
     for (const auto& [name, text] : check.Aggregations())
-      each.figures[name] = scope.binder.Bind(text, aggregates);
+      each.exprs[name] = scope.binder.Bind(text, aggregates);
   }
   if (grouped) {
     each.measures_in_groups = in_groups.size();
@@ -134,9 +131,9 @@ void Planner::PlanAggregates(const ObservableCheck& check, const Scope& scope, V
     variant->judge = each;
     return;
   }
-  variant->judge = [&check, figures = each.figures](const Partial&, Evaluator& results,
-                                                    CheckResult* result) {
-    ApplyVerdict(check.Judge(ValuesOf(figures, results, 0)), result);
+  variant->judge = [&check, exprs = each.exprs](const Partial&, Evaluator& results,
+                                                CheckResult* result) {
+    ApplyVerdict(check.Judge(ValuesOf(exprs, results, 0)), result);
   };
 }
 

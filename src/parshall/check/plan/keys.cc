@@ -22,8 +22,8 @@ size_t Planner::AddKeys(KeySpec spec, const std::string& name) {
   return measure;
 }
 
-void Planner::PlanKeys(const KeyCheck& check, const Scope& scope, Variant* variant) {
-  const KeyCheck::Rule& rule = check.rule();
+void Planner::PlanKeys(const RowCheck& check, const Scope& scope, Variant* variant) {
+  const KeyRule& rule = *TraitsOf(check).key_rule();
   std::vector<std::string> names = rule.columns;
   Exprs own;
   for (const std::string& column : rule.columns) own.push_back(scope.binder.BindColumn(column));

@@ -6,9 +6,9 @@
 
 #include "parshall/base/error.h"
 #include "parshall/check/kinds/builtin.h"
-#include "parshall/check/plan/named_columns.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/run/scheduler.h"
+#include "parshall/source/unread_source.h"
 
 namespace parshall {
 namespace {
@@ -61,14 +61,25 @@ Prune PruneFor(const Suite& suite, int64_t now) {
   };
 }
 
+/// Both arguments must outlive the result.
+HasNamedColumns NamedColumnsOf(const Suite& suite, const PlanSettings& settings) {
+  return [&suite, &settings](const std::vector<std::string>& names) {
+    // Columns of nulls suit any use, so only their names matter.
+    Schema schema;
+    for (const std::string& name : names) schema.push_back({name, Kind::kNull});
+    const PreparedRun run(suite, UnreadSource(schema), settings);
+    if (run.selection && run.selection->variants[0].lacks_column) return false;
+    return std::ranges::none_of(
+        run.scanned, [](const auto& entry) { return entry.second.variants[0].lacks_column; });
+  };
+}
+
 /// Whether some check may fare otherwise with fields that the schema lacks.
 bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
   return !run.classic.empty() || std::ranges::any_of(run.scanned, [&](const auto& entry) {
-    const Check& check = *suite.entries()[entry.first].check;
-    const auto* keyed = dynamic_cast<const KeyCheck*>(&check);
-    return entry.second.variants[0].problem ||
-           (keyed != nullptr && keyed->rule().columns.empty()) || check.name() == "schema" ||
-           check.name() == "has_columns";
+    const CheckTraits& traits = TraitsOf(*suite.entries()[entry.first].check);
+    return entry.second.variants[0].problem || traits.schema_use() != SchemaUse::kNone ||
+           (traits.key_rule() != nullptr && traits.key_rule()->columns.empty());
   });
 }
 

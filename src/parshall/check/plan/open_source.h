@@ -16,8 +16,6 @@ std::shared_ptr<const ReadOptions> ReadSourceBlock(Settings& block,
                                                    const ReadOptions* beneath = nullptr);
 /// Adds the checks that the block asks for, after the suite's own.
 void AddSourceChecks(Suite& suite);
-/// Whether it is one of those. They judge every line, whatever the suite's `where` selects.
-bool IsSourceCheck(const Check& check);
 
 /// Beside those of the first rows: the fields that the suite names, or all.
 enum class JsonFields : uint8_t { kNamed, kAll };

@@ -11,7 +11,6 @@
 #include "parshall/check/groups/verdicts.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/cell_census.h"
-#include "parshall/check/plan/open_source.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/registry.h"
 #include "parshall/run/scheduler.h"
@@ -81,14 +80,18 @@ auto ReferenceOpener(const RunOptions& options) {
 
 void RethrowForReference(const Error& error, const std::string& table) {
   if (error.kind() != ErrorKind::kData) throw;
-  throw Error(error.kind(), Concat(error.what(), "; this table takes its settings from --source ",
-                                   table, ".KEY=VALUE or parshall.source"));
+  throw DataError(Concat(error.what(), "; this table takes its settings from --source ", table,
+                         ".KEY=VALUE or parshall.source"),
+                  ProblemOf(error).without_values);
 }
 
-Problem ProblemOf(const std::exception& error) {
+CheckProblem ProblemOf(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return ProblemOf(OutOfMemory());
   const auto* ours = dynamic_cast<const Error*>(&error);
-  return {.kind = ours != nullptr ? ours->kind() : ErrorKind::kSuite, .message = error.what()};
+  const ErrorKind kind = ours != nullptr ? ours->kind() : ErrorKind::kSuite;
+  if (kind != ErrorKind::kData) return {kind, error.what()};
+  const auto* placed = dynamic_cast<const DataError*>(ours);
+  return {kind, error.what(), placed != nullptr ? placed->without_values() : OnlyThePlace()};
 }
 
 Widenings PlannedCheck::Settled(const Partial& totals) const {
@@ -99,15 +102,16 @@ Widenings PlannedCheck::Settled(const Partial& totals) const {
   return settled;
 }
 
-std::optional<Problem> PlannedCheck::ProblemOfPlaceholders(const Partial& totals) const {
+std::optional<CheckProblem> PlannedCheck::ProblemOfPlaceholders(const Partial& totals) const {
   for (const Undecided& column : undecided) {
     const CellCounts& cells = CellsOf(totals.BufferOf(column.census));
     if (column.tested_for_null.empty() || cells.total() == 0) continue;
     if (cells[CellShape::kPlaceholder] < cells.total()) continue;
-    return Problem{ErrorKind::kSuite,
-                   Concat(column.tested_for_null, " holds nothing but placeholders such as NA, ",
-                          "which may be missing values or text; give the source setting ",
-                          "null_values, or string among its types")};
+    return CheckProblem{
+        ErrorKind::kSuite,
+        Concat(column.tested_for_null, " holds nothing but placeholders such as NA, ",
+               "which may be missing values or text; give the source setting ",
+               "null_values, or string among its types")};
   }
   return std::nullopt;
 }
@@ -157,25 +161,28 @@ PlannedCheck Planner::Plan(const Check& check) {
 
 Variant Planner::Plan(const Check& check, const Widenings& widenings) {
   Variant variant{.widenings = widenings};
+  Binder binder(plan_.pool(), schema_, widenings);
+  binder.WithParams(suite_.params());
   try {
-    Binder binder(plan_.pool(), schema_, widenings);
-    binder.WithParams(suite_.params());
     const Expr* where = nullptr;
-    const std::string of_suite = IsSourceCheck(check) ? "" : suite_.where();
+    const std::string of_suite = TraitsOf(check).IsSourceCheck() ? "" : suite_.where();
     for (const std::string& condition : {of_suite, check.options().where}) {
       if (!condition.empty()) where = Both(where, binder.BindCondition(condition, aggregates_));
     }
     const Scope scope{binder, where, KeyNamed(binder, check.options().by)};
-    if (const auto* keyed = dynamic_cast<const KeyCheck*>(&check)) {
-      PlanKeys(*keyed, scope, &variant);
-    } else if (const auto* row = dynamic_cast<const RowCheck*>(&check)) {
-      PlanRows(*row, scope, &variant);
+    if (const ObservableCheck* observable = check.AsObservableCheck()) {
+      PlanAggregates(*observable, scope, &variant);
+    } else if (check.AsRowCheck() == nullptr) {
+      throw Error(ErrorKind::kInternal, "a classic check has no place in the scan");
+    } else if (TraitsOf(check).key_rule() != nullptr) {
+      PlanKeys(*check.AsRowCheck(), scope, &variant);
     } else {
-      PlanAggregates(dynamic_cast<const ObservableCheck&>(check), scope, &variant);
+      PlanRows(*check.AsRowCheck(), scope, &variant);
     }
   } catch (const std::exception& error) {
     variant.problem = ProblemOf(error);
   }
+  variant.lacks_column = binder.lacks_column();
   return variant;
 }
 
@@ -194,12 +201,9 @@ size_t Planner::AddGroups(const Scope& scope, std::vector<Measure> measures) {
 
 void Planner::PlanRows(const RowCheck& check, const Scope& scope, Variant* variant) {
   const std::string demand = check.Predicate();
-  const auto* typed = dynamic_cast<const TypedRowCheck*>(&check);
-  const RowTest test{.predicate = typed != nullptr
-                                      ? typed->Bind(scope.binder)
-                                      : scope.binder.BindCondition(demand, aggregates_),
-                     .where = scope.where,
-                     .fail_nulls = check.options().fail_nulls};
+  const Expr* predicate = TraitsOf(check).BindPredicate(scope.binder);
+  if (predicate == nullptr) predicate = scope.binder.BindCondition(demand, aggregates_);
+  const RowTest test{predicate, scope.where, check.options().fail_nulls};
   variant->test = test;
   variant->measures = {plan_.Add(MeasureVerdicts(test, settings_.samples))};
   if (!scope.by.empty()) variant->measures.push_back(AddGroups(scope, {MeasureCounts(test)}));
@@ -208,7 +212,7 @@ void Planner::PlanRows(const RowCheck& check, const Scope& scope, Variant* varia
     JudgeVerdicts(totals.BufferOf(measures[0]), demand, check.options(), result);
     if (by.empty()) return;
     GroupVerdicts verdicts(by, settings_.samples > 0);
-    VisitGroups(totals.BufferOf(measures[1]), [&](GroupTable& table) {
+    GroupsOf(totals.BufferOf(measures[1])).Visit([&](GroupTable& table) {
       const Vector keys = table.Keys(0, table.groups());
       for (int64_t group = 0; group < keys.size(); ++group) {
         verdicts.Add(KeyBytes(keys, by.packed_type(), group), CountsOf(table.buffers(0), group),

@@ -17,8 +17,6 @@
 
 namespace parshall {
 
-class KeyCheck;
-
 /// What a plan depends on beside the suite and the schema.
 struct PlanSettings {
   PlanSettings(const RunOptions& given);  // NOLINT(google-explicit-constructor)
@@ -32,6 +30,14 @@ struct PlanSettings {
   std::function<std::shared_ptr<const Source>(const std::string& name)> open_reference;
 };
 
+/// Why a check has no result.
+struct CheckProblem {
+  ErrorKind kind;
+  std::string message;
+  /// What a run without samples shows.
+  std::string without_values = message;
+};
+
 /// A check under one assumption about how its text columns widen.
 struct Variant {
   Widenings widenings;
@@ -41,7 +47,9 @@ struct Variant {
   /// Of unique and foreign_key, whose one measure is KeyCounts. See KeyTest.
   const KeySpec* keys = nullptr;
   /// Why it cannot be evaluated.
-  std::optional<Problem> problem;
+  std::optional<CheckProblem> problem;
+  /// The check names a column that the data does not have.
+  bool lacks_column = false;
   /// Fills in a result. The evaluator has the finished aggregates as its inputs.
   std::function<void(const Partial&, Evaluator&, CheckResult*)> judge;
 };
@@ -64,7 +72,7 @@ struct PlannedCheck {
   /// The types that the columns turned out to have.
   Widenings Settled(const Partial& totals) const;
   /// For a column of nothing but placeholders such as NA, which may be text or missing.
-  std::optional<Problem> ProblemOfPlaceholders(const Partial& totals) const;
+  std::optional<CheckProblem> ProblemOfPlaceholders(const Partial& totals) const;
   /// Null if that outcome was not planned for, so that the check needs another scan.
   const Variant* VariantFor(const Widenings& settled) const;
 };
@@ -73,7 +81,7 @@ struct PlannedCheck {
 [[noreturn]] void RethrowForReference(const Error& error, const std::string& table);
 
 /// An exception of any kind as a check's error. One that is not ours comes from a user's check.
-Problem ProblemOf(const std::exception& error);
+CheckProblem ProblemOf(const std::exception& error);
 
 void ApplyVerdict(const Verdict& verdict, CheckResult* result);
 
@@ -113,7 +121,7 @@ class Planner : public JobPlan {
   };
 
   void PlanRows(const RowCheck& check, const Scope& scope, Variant* variant);
-  void PlanKeys(const KeyCheck& check, const Scope& scope, Variant* variant);
+  void PlanKeys(const RowCheck& check, const Scope& scope, Variant* variant);
   void PlanAggregates(const ObservableCheck& check, const Scope& scope, Variant* variant);
   /// The progress that they show stays that of the data.
   RunOptions OptionsAfter(const Partial& totals) const;

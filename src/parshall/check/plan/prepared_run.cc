@@ -12,7 +12,7 @@ PreparedRun::PreparedRun(const Suite& suite, std::shared_ptr<const Source> opene
       planner(source->schema(), suite, settings) {
   for (size_t i = 0; i < suite.entries().size(); ++i) {
     const Check& check = *suite.entries()[i].check;
-    if (dynamic_cast<const ClassicCheck*>(&check) != nullptr) {
+    if (check.AsClassicCheck() != nullptr) {
       classic.push_back(i);
     } else {
       scanned.emplace(i, planner.Plan(check));

@@ -71,8 +71,7 @@ CheckOptions ReadCommonKeys(Settings& settings) {
 /// With a parameter for a bound, the id comes from its name, so that it is the same every day.
 std::string IdWithParams(Settings& settings, const CheckKind& kind, const CheckOptions& options) {
   if (std::ranges::none_of(kind.keys, [&](const KeyInfo& key) {
-        return (key.form == KeyInfo::Form::kBound || key.name == "max_age" ||
-                key.name == "max_ahead") &&
+        return (key.form == KeyInfo::Form::kBound || key.form == KeyInfo::Form::kSpan) &&
                settings.NamesParam(key.name);
       })) {
     return options.id;
@@ -119,19 +118,25 @@ Params ReadParams(Settings& block, Params params) {
 /// "suite.yaml, line 7, ", or nothing for a suite that is not from a file.
 using FilePlace = std::function<std::string(std::string_view part)>;
 
-void AddCheck(Suite& suite, const JsonValue& item, const FilePlace& place) {
+CheckPtr ReadBuiltin(Settings& settings) {
+  const CheckKind& kind = KindOf(settings);
+  RequireKnownKeys(settings, kind);
+  CheckOptions options = ReadCommonKeys(settings);
+  options.id = IdWithParams(settings, kind, options);
+  return kind.make(settings, options);
+}
+
+/// `plugin` is the item's check, if it is not a built-in one.
+void AddCheck(Suite& suite, const JsonValue& item, const FilePlace& place,
+              const CheckPtr& plugin = nullptr) {
   const std::string number = std::to_string(suite.entries().size() + 1);
   const auto locate = [&](std::string_view part) {
     return Concat(place(part), "check ", number, ": ");
   };
   Settings settings(item, locate);
   settings.Use(suite.params());
-  const CheckKind& kind = KindOf(settings);
-  RequireKnownKeys(settings, kind);
-  CheckOptions options = ReadCommonKeys(settings);
-  options.id = IdWithParams(settings, kind, options);
   try {
-    suite.Add(kind.make(settings, options));
+    suite.Add(plugin ? plugin : ReadBuiltin(settings));
   } catch (const Settings::Mistake&) {
     throw;
   } catch (const Error& error) {
@@ -149,7 +154,8 @@ JsonValue Document(std::string_view json) {
 
 }  // namespace
 
-Suite Suite::FromJson(std::string_view json, const std::string& file, const Params& params) {
+Suite Suite::FromJson(std::string_view json, const std::string& file, const Params& params,
+                      const std::map<size_t, CheckPtr>& plugins) {
   const FilePlace place = [&](std::string_view part) -> std::string {
     if (file.empty()) return {};
     // Text with escapes is a copy, and has no place in the document.
@@ -179,7 +185,10 @@ Suite Suite::FromJson(std::string_view json, const std::string& file, const Para
     Settings block = settings.Mapping("source");
     suite.read_options_ = ReadSourceBlock(block);
   }
-  for (const JsonValue& item : settings.List("checks")) AddCheck(suite, item, place);
+  for (const JsonValue& item : settings.List("checks")) {
+    const auto plugin = plugins.find(suite.entries().size());
+    AddCheck(suite, item, place, plugin != plugins.end() ? plugin->second : nullptr);
+  }
   if (suite.entries().empty() && !file.empty())
     settings.Fail("checks", "it is empty: it has no checks");
   AddSourceChecks(suite);

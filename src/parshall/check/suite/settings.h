@@ -40,6 +40,7 @@ class Settings {
   std::vector<JsonValue> List(std::string_view key);
   std::vector<Value> Scalars(std::string_view key);
   Settings Mapping(std::string_view key);
+  std::string TextOrEmpty(std::string_view key) { return Has(key) ? Text(key) : ""; }
   /// NULL if the key is missing.
   Value Scalar(std::string_view key);
   /// The same, where ":name" stands for a parameter's value.

@@ -18,13 +18,14 @@
 namespace parshall {
 namespace {
 
-class RaggedLines final : public TypedRowCheck {
+class RaggedLines final : public BuiltinCheck<RowCheck> {
  public:
-  explicit RaggedLines(CheckOptions options) : TypedRowCheck("ragged_lines", std::move(options)) {}
+  explicit RaggedLines(CheckOptions options) : BuiltinCheck("ragged_lines", std::move(options)) {}
 
   std::string Predicate() const override { return "the line is well formed"; }
+  bool IsSourceCheck() const override { return true; }
 
-  const Expr* Bind(Binder& binder) const override {
+  const Expr* BindPredicate(Binder& binder) const override {
     // Data that is not text has no such column, and no ragged line.
     const std::optional<int> column = FindField(binder.schema(), kRaggedColumn);
     if (!column) return binder.pool().Literal(true, Kind::kBoolean);
@@ -170,8 +171,8 @@ std::shared_ptr<const ReadOptions> ReadSourceBlock(Settings& block, const ReadOp
 
 Suite& Suite::ReadWith(std::string_view settings) {
   read_options_ = ReadSettings(settings, read_options_.get());
-  const auto own =
-      std::ranges::find_if(entries_, [](auto& entry) { return IsSourceCheck(*entry.check); });
+  const auto own = std::ranges::find_if(
+      entries_, [](auto& entry) { return TraitsOf(*entry.check).IsSourceCheck(); });
   if (own != entries_.end()) {
     ids_.erase(own->id);
     entries_.erase(own);
@@ -193,10 +194,6 @@ void AddSourceChecks(Suite& suite) {
                    .severity = options->ragged_warns ? Severity::kWarning : Severity::kCritical,
                    .tolerance = options->ragged_tolerance,
                    .allow_empty = true}));
-}
-
-bool IsSourceCheck(const Check& check) {
-  return dynamic_cast<const RaggedLines*>(&check) != nullptr;
 }
 
 }  // namespace parshall

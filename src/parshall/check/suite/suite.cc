@@ -14,9 +14,8 @@ std::vector<std::string> ContentOf(const Check& check) {
   std::vector<std::string> content;
   try {
     content.push_back(check.Parameters());
-    if (const auto* row = dynamic_cast<const RowCheck*>(&check))
-      content.push_back(row->Predicate());
-    if (const auto* observable = dynamic_cast<const ObservableCheck*>(&check)) {
+    if (const RowCheck* row = check.AsRowCheck()) content.push_back(row->Predicate());
+    if (const ObservableCheck* observable = check.AsObservableCheck()) {
       for (const auto& [name, expr] : observable->Aggregations())
         content.push_back(Concat(name, "=", expr));
     }
@@ -26,17 +25,16 @@ std::vector<std::string> ContentOf(const Check& check) {
   return content;
 }
 
-void CheckOptionsOf(const Check& check) {
+void RequireFittingOptions(const Check& check) {
   const CheckOptions& options = check.options();
   if (!(options.tolerance >= 0 && options.tolerance <= 1)) {
     TypeError("tolerance is a share from 0 to 1; write 5% as 0.05");
   }
   const bool for_rows = options.tolerance != 0 || options.fail_nulls;
-  if (for_rows && dynamic_cast<const RowCheck*>(&check) == nullptr) {
+  if (for_rows && check.AsRowCheck() == nullptr) {
     TypeError("tolerance and nulls are for row checks");
   }
-  if ((!options.where.empty() || !options.by.empty()) &&
-      dynamic_cast<const ClassicCheck*>(&check) != nullptr) {
+  if ((!options.where.empty() || !options.by.empty()) && check.AsClassicCheck() != nullptr) {
     TypeError("a classic check gets all the data, so it takes no where and no by");
   }
 }
@@ -63,14 +61,6 @@ std::string IdOf(const std::string& name, const std::string& subject,
   return id.str();
 }
 
-Suite& Suite::Replace(size_t position, CheckPtr check) {
-  ids_.erase(entries_.at(position).id);
-  Add(std::move(check));
-  std::swap(entries_[position], entries_.back());
-  entries_.pop_back();
-  return *this;
-}
-
 Suite& Suite::Register(const std::string& name, const Udaf& aggregator) {
   aggregators_.insert_or_assign(Lower(name), aggregator);
   return *this;
@@ -94,7 +84,7 @@ Suite& Suite::Bind(const std::string& name, Value value) {
 Suite& Suite::Add(CheckPtr check) {
   constexpr size_t kMostChecks = 100'000;
   if (ids_.size() >= kMostChecks) TypeError("the suite has over 100,000 checks");
-  CheckOptionsOf(*check);
+  RequireFittingOptions(*check);
   const CheckOptions& options = check->options();
   std::string id =
       options.id.empty() ? IdOf(check->name(), "", ContentOf(*check), options) : options.id;

@@ -172,7 +172,7 @@ std::optional<TextBlock> TextBlocks::Next(const FindEnd& find_end) {
 }
 
 void TextBlocks::Fail(int64_t line, const std::string& problem) const {
-  throw RowError(line, Concat(file_.path, ", line ", std::to_string(line), ": ", problem));
+  throw RowError(line, problem, Concat(file_.path, ", line ", std::to_string(line)));
 }
 
 }  // namespace parshall
