@@ -20,7 +20,7 @@ void TextFile(std::string_view input) {
   const size_t choice = TakeChoice(input, kSources.size() + 3);
   const std::string path = WriteScratch("file", input);
   std::vector<std::string> notes;
-  if (DetectFormat(ListFiles({path}, [] {}, &notes).at(0), {}) < Format::kCsv) {
+  if (DetectFormat(Listing({path})->Files([] {}, &notes).at(0), {}).has_magic != nullptr) {
     throw Error(ErrorKind::kData, "the reader of this format is not ours");
   }
   const Data data = Data::FromFiles({path});

@@ -10,7 +10,6 @@
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/monitor/state.h"
 #include "parshall/run/scan.h"
-#include "parshall/source/files/file_source.h"
 #include "parshall/state/folder.h"
 #include "targets.h"
 
@@ -95,7 +94,7 @@ void RememberedAnswer(std::string_view input) {
   static const Suite kSuite = Suite().AddJson(R"({"check": "unique"})");
   const std::string& path = kFiles[TakeChoice(input, kFiles.size())];
   static std::map<std::string, std::string> sound;
-  const Memo memo = [&](const InputFile&, const std::string& question, const auto& find) {
+  const Memo memo = [&](const Item&, const std::string& question, const auto& find) {
     if (!sound.contains(path + question)) sound[path + question] = find();
     return Damaged(sound[path + question], 0, input);
   };

@@ -9,7 +9,6 @@
 #include "parshall/check/plan/cell_census.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/run/scan.h"
-#include "parshall/source/files/file_source.h"
 #include "parshall/source/source_stream.h"
 
 namespace parshall {
@@ -24,7 +23,7 @@ class Runner {
         run_(run),
         executor_(executor),
         cell_types_(run_.source->schema().size()) {
-    report_.scans = ScansToOpen(*run_.source);
+    report_.scans = run_.source->scans_to_open();
     report_.notes = run_.source->notes();
     for (const auto& [name, reference] : run_.planner.references()) {
       for (const std::string& note : reference.source->notes()) {
@@ -92,8 +91,7 @@ class Runner {
 
   void CountLeftOut() {
     if (report_.rows && selected_rows_) {
-      report_.left_out = {.rows = *report_.rows - *selected_rows_,
-                          .files = FilesLeftOut(*run_.source)};
+      report_.left_out = {.rows = *report_.rows - *selected_rows_, .files = run_.source->pruned()};
     }
     report_.rows = selected_rows_;
   }

@@ -8,10 +8,8 @@
 
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/quarantine/stored_columns.h"
-#include "parshall/run/scheduler.h"
-#include "parshall/source/files/file_source.h"
 #include "parshall/source/pandas_index.h"
+#include "parshall/source/stored_form.h"
 #include "parshall/source/unreadable.h"
 #include "parshall/types/arrow_types.h"
 
@@ -42,7 +40,8 @@ void RequireFaithfulColumns(const Source& source, bool in_memory) {
     const Type type = IsCarriedIndex(field) ? ColumnType(*source.arrow_type(column)) : field.type;
     const ColumnProblem* problem = ProblemOfValues(type);
     if (problem == nullptr) continue;
-    if (in_memory && !IsFiles(source) && !HasNullType(*source.arrow_type(column))) continue;
+    if (in_memory && !source.stored_form().is_decoded && !HasNullType(*source.arrow_type(column)))
+      continue;
     throw Error(ErrorKind::kData, Concat("the rows cannot be split, as the column ",
                                          Quoted(field.name), " would change: ", problem->message));
   }
@@ -54,7 +53,7 @@ void RequireFewKeys(const Source& source, size_t keys) {
   // With no more than these, a batch is small however short its rows are.
   constexpr int64_t kFewKeys = 100;
   const auto count = static_cast<int64_t>(keys);
-  if (!HasRecords(source) || source.partitions() == 0 || count <= kFewKeys) return;
+  if (!source.stored_form().has_records || source.partitions() == 0 || count <= kFewKeys) return;
   if (count <= kMostKeys) {
     const std::optional<Batch> first = source.Open(0, {})->Next();
     if (!first || first->rows * count <= kMostCells) return;
@@ -72,16 +71,13 @@ std::shared_ptr<Source> OpenToSplit(const Suite& suite, const Data& data,
                                     const Memo& memo) {
   // Each key that is known takes a kilobyte.
   constexpr size_t kManyKeys = 1000;
-  std::shared_ptr<Source> source = OpenFor(suite, data, settings, JsonFields::kNamed, memo);
-  if (IsFiles(*source)) {
-    CarryUnnamedIndex(*source);
-    SettleTimeUnits(*source, PollFor(settings.options));
-  }
+  std::shared_ptr<Source> source =
+      OpenFor(suite, data, settings, JsonFields::kNamed, memo, /*to_write_back=*/true);
   const size_t keys = source->schema().size();
   if (source->SchemaCaveat().empty() || (as_json_lines && keys > kManyKeys)) return source;
   RequireFewKeys(*source, as_json_lines ? 0 : keys);
   source.reset();
-  return OpenFor(suite, data, settings, JsonFields::kAll, memo);
+  return OpenFor(suite, data, settings, JsonFields::kAll, memo, /*to_write_back=*/true);
 }
 
 }  // namespace parshall

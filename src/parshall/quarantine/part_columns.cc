@@ -19,14 +19,13 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/number_marks.h"
 #include "parshall/expr/cells/text_shapes.h"
-#include "parshall/io/standard_input.h"
-#include "parshall/quarantine/stored_columns.h"
 #include "parshall/quarantine/text_rows.h"
-#include "parshall/source/files/file_source.h"
+#include "parshall/source/stored_form.h"
 #include "parshall/source/text/column.h"
 #include "parshall/source/text/typed_source.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/arrow_vector.h"
+#include "parshall/types/extra_columns.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {
@@ -159,15 +158,11 @@ RowShape RowShape::Of(const Source& source, const Suite& suite) {
     const bool writable = kArrowWritesViews && CanBeRestored(*type);
     fields.push_back(arrow::field(schema[column].name, writable ? type : Workable(type)));
   }
-  RowShape shape{.unchanged = ArrowSchemaToBytes(arrow::Schema(fields, IndexMetadataOf(source))),
+  const StoredForm form = source.stored_form();
+  RowShape shape{.unchanged = ArrowSchemaToBytes(arrow::Schema(fields, form.metadata)),
                  .passed_columns = static_cast<int>(schema.size()),
-                 .has_records = IsFiles(source) && HasRecords(source)};
-  if (shape.has_records && source.partitions() > 0 && source.FileOf(0) != kStandardInput) {
-    const std::vector<Shard> shards = ShardsOf(source);
-    for (const auto& folder : shards[0].files[0].input.partition_values) {
-      shape.beside_records.push_back(*FindField(schema, folder.first));
-    }
-  }
+                 .has_records = form.has_records};
+  shape.beside_records = form.folder_columns;
   for (int column = 0; shape.has_records && column < std::ssize(schema); ++column) {
     if (TraitsOf(schema[column].type).respelled) shape.respelled.push_back(column);
   }

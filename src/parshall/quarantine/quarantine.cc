@@ -1,19 +1,16 @@
 #include "parshall/quarantine/quarantine.h"
 
-#include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 
 #include <algorithm>
 
 #include "parshall/base/strings.h"
-#include "parshall/io/standard_input.h"
 #include "parshall/quarantine/cell_forms.h"
 #include "parshall/quarantine/fitness.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/files/file_source.h"
-#include "parshall/source/files/format.h"
 #include "parshall/source/files/write_guard.h"
-#include "parshall/source/parquet/writer.h"
+#include "parshall/source/opener.h"
+#include "parshall/source/stored_form.h"
 
 namespace parshall {
 namespace {
@@ -22,19 +19,6 @@ constexpr BySide<Side> kSides = {kFailedSide, kPassedSide};
 
 const std::optional<std::string>& PathOf(const QuarantinePaths& paths, Side side) {
   return side == kPassedSide ? paths.passed : paths.failed;
-}
-
-InputFile FirstFile(const Source& files) {
-  if (files.FileOf(0) != kStandardInput) return ShardsOf(files)[0].files[0].input;
-  // ShardsOf would copy it.
-  return {.path = files.FileOf(0), .size = StandardInput()->size(), .named = true};
-}
-
-Int96Times Int96TimesOf(const Source& source, const ReadOptions& options) {
-  if (!IsFiles(source) || source.partitions() == 0) return {};
-  const InputFile file = FirstFile(source);
-  if (DetectFormat(file, options) != Format::kParquet) return {};
-  return FindInt96Times(OpenBytes(file));
 }
 
 std::string DisplacedKey(const Source& source) {
@@ -133,7 +117,7 @@ Outputs::Outputs(const QuarantinePaths& paths, const Source& source, const Suite
     : overwrite_(paths.overwrite), shape_(RowShape::Of(source, suite)) {
   if (source.schema().empty()) TypeError("data with no columns cannot be written");
   const ReadOptions options = suite.read_options() ? *suite.read_options() : ReadOptions();
-  const Int96Times int96 = Int96TimesOf(source, options);
+  const Int96Times int96 = source.stored_form().int96;
   std::optional<FittingTypes> types;
   for (const Side side : kSides) {
     const std::optional<std::string>& target = PathOf(paths, side);
@@ -155,7 +139,7 @@ Outputs::Outputs(const QuarantinePaths& paths, const Source& source, const Suite
     RequireFewKeys(source, destination.records ? shape_.respelled.size() : source.schema().size());
     destination.scratch = outputs_[side].emplace(*target).scratch();
     if (destination.records) continue;
-    if (!types && format.kind != OutputFormat::Kind::kCsv) types = FindFittingTypes(source, poll);
+    if (!types && format.kind != OutputFormat::Kind::kCsv) types = source.FindFittingTypes(poll);
     destination.cells =
         CellFormsFor(source, types.value_or(FittingTypes()), format, side == kPassedSide);
   }

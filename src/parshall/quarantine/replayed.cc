@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "parshall/aggregate/group/spill_file.h"
-#include "parshall/quarantine/source_wrapper.h"
+#include "parshall/source/source_wrapper.h"
 
 namespace parshall {
 namespace {

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "parshall/base/calling_thread.h"
-#include "parshall/quarantine/source_wrapper.h"
+#include "parshall/source/source_wrapper.h"
 
 namespace parshall {
 namespace {

@@ -10,8 +10,6 @@
 #include <vector>
 
 #include "parshall/base/bits.h"
-#include "parshall/base/export.h"
-#include "parshall/source/files/memo.h"
 #include "parshall/source/read_options.h"
 #include "parshall/source/source.h"
 
@@ -32,6 +30,11 @@ using HasNamedColumns = std::function<bool(const std::vector<std::string>& names
 /// in which a row may be selected.
 using Prune = std::function<Bits(const Schema& schema, const Arrays& columns)>;
 
+/// Gives the answer that it has to a question about an item of this name and version, or else what
+/// `find` does.
+using Memo = std::function<std::string(const Item& item, const std::string& question,
+                                       const std::function<std::string()>& find)>;
+
 /// A source may ignore any of it: a run filters the rows whether or not they were pruned.
 struct OpenRequest {
   Poll poll = [] {};
@@ -45,6 +48,8 @@ struct OpenRequest {
   bool trusts_header = false;
   /// Wants the columns that only a pass over the rows can find. See Source::SchemaCaveat.
   bool all_fields = false;
+  /// Wants all that rows must keep when they are written back. See Source::stored_form.
+  bool to_write_back = false;
 
   /// Empty if every row is selected.
   Prune prune;

@@ -14,6 +14,7 @@
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
 #include "parshall/source/files/format.h"
+#include "parshall/source/source_wrapper.h"
 
 namespace parshall {
 namespace {
@@ -42,31 +43,13 @@ Int128 LengthOf(const PandasIndex::Range& range) {
   return std::max<Int128>(Divide(span, step, Rounding::kCeiling), 0);
 }
 
-/// Puts the range's values among a file's columns.
-class RangeReader final : public PartitionReader {
- public:
-  RangeReader(std::unique_ptr<PartitionReader> file, PandasIndex::Range range, int64_t position)
-      : file_(std::move(file)), range_(std::move(range)), position_(position) {}
-
-  std::optional<Batch> Next() override {
-    std::optional<Batch> batch = file_->Next();
-    if (!batch) return batch;
-    std::vector<int64_t> labels(batch->rows);
-    for (int64_t row = 0; row < batch->rows; ++row) {
-      labels[row] =
-          static_cast<int64_t>(range_.start + Int128{range_.step} * (batch->first_row + row));
-    }
-    const arrow::BufferVector buffers = {nullptr, arrow::Buffer::FromVector(std::move(labels))};
-    batch->columns.insert(batch->columns.begin() + position_,
-                          arrow::ArrayData::Make(arrow::int64(), batch->rows, buffers, 0));
-    return batch;
-  }
-
- private:
-  std::unique_ptr<PartitionReader> file_;
-  PandasIndex::Range range_;
-  int64_t position_;
-};
+ArrayPtr LabelsOf(const PandasIndex::Range& range, const Batch& batch) {
+  std::vector<int64_t> labels(batch.rows);
+  for (int64_t row = 0; row < batch.rows; ++row)
+    labels[row] = static_cast<int64_t>(range.start + Int128{range.step} * (batch.first_row + row));
+  const arrow::BufferVector buffers = {nullptr, arrow::Buffer::FromVector(std::move(labels))};
+  return arrow::ArrayData::Make(arrow::int64(), batch.rows, buffers, 0);
+}
 
 class IndexedFile final : public DataFile {
  public:
@@ -99,7 +82,7 @@ class IndexedFile final : public DataFile {
     return contents;
   }
 
-  const UnnamedLevels& unnamed() const { return unnamed_; }
+  UnnamedLevels unnamed_levels() const override { return unnamed_; }
 
   std::unique_ptr<PartitionReader> Open(int piece,
                                         const std::vector<Column>& columns) const override {
@@ -114,7 +97,9 @@ class IndexedFile final : public DataFile {
     }
     std::unique_ptr<PartitionReader> reader = file_->Open(piece, stored);
     if (!position) return reader;
-    return std::make_unique<RangeReader>(std::move(reader), *range_, *position);
+    return Transformed(std::move(reader), [range = *range_, at = *position](Batch& batch) {
+      batch.columns.insert(batch.columns.begin() + at, LabelsOf(range, batch));
+    });
   }
 
   std::optional<ColumnFacts> Facts(int piece, int column) const override {
@@ -178,11 +163,6 @@ bool IsCarriedIndex(const Field& field) {
 std::unique_ptr<DataFile> WithPandasIndex(std::unique_ptr<DataFile> file,
                                           std::function<PandasIndex()> find) {
   return std::make_unique<IndexedFile>(std::move(file), std::move(find));
-}
-
-UnnamedLevels UnnamedLevelsOf(const DataFile& file) {
-  const auto* indexed = dynamic_cast<const IndexedFile*>(&file);
-  return indexed != nullptr ? indexed->unnamed() : UnnamedLevels();
 }
 
 }  // namespace parshall

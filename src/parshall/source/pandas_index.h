@@ -47,12 +47,4 @@ bool IsCarriedIndex(const Field& field);
 std::unique_ptr<DataFile> WithPandasIndex(std::unique_ptr<DataFile> file,
                                           std::function<PandasIndex()> find);
 
-/// The levels that such a file leaves out. It reads them as the columns from `first_column` on.
-struct UnnamedLevels {
-  std::vector<std::shared_ptr<arrow::Field>> fields;
-  int first_column = 0;
-  std::string description;
-};
-UnnamedLevels UnnamedLevelsOf(const DataFile& file);
-
 }  // namespace parshall

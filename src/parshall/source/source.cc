@@ -45,10 +45,7 @@ StoredForm Source::stored_form() const { return {}; }
 void RegisterSourceKind(const std::string& kind, UnitOpener open) { SourceKinds()[kind] = open; }
 
 std::string SavedUnit(const std::string& kind, std::string_view bytes) {
-  std::string saved;
-  internal::WriteBytes(kind, saved);
-  saved += bytes;
-  return saved;
+  return Concat(internal::BytesOf(kind), bytes);
 }
 
 std::shared_ptr<Source> OpenUnit(std::string_view saved, const Schema& schema) {

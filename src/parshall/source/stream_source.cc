@@ -6,12 +6,14 @@
 #include <arrow/util/key_value_metadata.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "parshall/base/alignment.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/calling_thread.h"
 #include "parshall/base/strings.h"
+#include "parshall/source/opener.h"
 #include "parshall/source/pandas_index.h"
 #include "parshall/source/unreadable.h"
 #include "parshall/types/arrow_types.h"
@@ -19,13 +21,20 @@
 namespace parshall {
 namespace {
 
+struct Streams {
+  OpenColumns open;
+  /// Null if only a stream shows it. Such a stream has all the fields, whichever are wanted.
+  std::shared_ptr<arrow::Schema> schema;
+  bool verify_restart = false;
+};
+
 class StreamSource final : public Source {
  public:
-  StreamSource(OpenStream open, StreamUse use)
-      : open_(std::move(open)),
-        verify_(use.verify_restart),
-        unread_(open_()),
-        arrow_schema_(unread_->schema()) {
+  /// With `keep_first`, the stream that is opened for its schema serves the first scan.
+  StreamSource(Streams streams, bool keep_first)
+      : streams_(std::move(streams)),
+        unread_(streams_.schema ? nullptr : streams_.open({})),
+        arrow_schema_(streams_.schema ? streams_.schema : unread_->schema()) {
     const auto& metadata = arrow_schema_->metadata();
     const PandasIndex index(metadata.get());
     for (int position = 0; position < arrow_schema_->num_fields(); ++position) {
@@ -37,7 +46,7 @@ class StreamSource final : public Source {
       schema_.push_back({field.name(), ColumnType(*types_.back())});
       if (is_index) MarkAsCarriedIndex(schema_.back());
     }
-    if (!use.keep_first) unread_ = nullptr;
+    if (!keep_first) unread_ = nullptr;
   }
 
   const Schema& schema() const override { return schema_; }
@@ -51,20 +60,27 @@ class StreamSource final : public Source {
     std::shared_ptr<arrow::RecordBatchReader> stream = std::exchange(unread_, nullptr);
     lock.unlock();
     const bool again = !stream;
-    if (again) CallingThread::Run([&] { stream = open_(); });
-    const auto pull = [this, stream, again, rows = int64_t{0}]() mutable {
-      std::shared_ptr<arrow::RecordBatch> batch;
-      CallingThread::Run([&] { batch = Unwrap(stream->Next(), "the stream failed"); });
-      if (batch && !batch->schema()->Equals(*arrow_schema_)) {
-        throw Error(ErrorKind::kData, "a batch of the stream does not have the stream's schema");
-      }
-      if (verify_ && batch && rows == 0) CheckStart(batch, again);
-      if (batch) rows += batch->num_rows();
-      if (verify_ && !batch) CheckLength(rows, again);
-      return batch;
-    };
     std::vector<int> positions = columns;
     for (int& column : positions) column = positions_[column];
+    if (again) CallingThread::Run([&] { stream = streams_.open(positions); });
+    std::shared_ptr<arrow::Schema> expected = arrow_schema_;
+    if (streams_.schema) {
+      arrow::FieldVector fields;
+      for (const int position : positions) fields.push_back(arrow_schema_->field(position));
+      expected = arrow::schema(fields);
+      std::iota(positions.begin(), positions.end(), 0);
+    }
+    const auto pull = [this, stream, expected, again, rows = int64_t{0}]() mutable {
+      std::shared_ptr<arrow::RecordBatch> batch;
+      CallingThread::Run([&] { batch = Unwrap(stream->Next(), "the stream failed"); });
+      if (batch && !batch->schema()->Equals(*expected)) {
+        throw Error(ErrorKind::kData, "a batch of the stream does not have the stream's schema");
+      }
+      if (streams_.verify_restart && batch && rows == 0) CheckStart(batch, again);
+      if (batch) rows += batch->num_rows();
+      if (streams_.verify_restart && !batch) CheckLength(rows, again);
+      return batch;
+    };
     return std::make_unique<SlicingReader>(pull, positions);
   }
 
@@ -93,8 +109,7 @@ class StreamSource final : public Source {
     }
   }
 
-  OpenStream open_;
-  bool verify_;
+  Streams streams_;
   mutable std::mutex mutex_;
   /// Opened for its schema, and kept for the first scan.
   mutable std::shared_ptr<arrow::RecordBatchReader> unread_;
@@ -107,10 +122,30 @@ class StreamSource final : public Source {
   std::vector<int> positions_;
 };
 
+class StreamOpener final : public Opener {
+ public:
+  explicit StreamOpener(Streams streams) : streams_(std::move(streams)) {}
+
+  std::shared_ptr<Source> Open(const OpenRequest& request) const override {
+    // A frame may be kept for long, and an open stream may hold a database's connection.
+    return std::make_shared<StreamSource>(
+        streams_, streams_.verify_restart || request.inspection == Inspection::kFirstRows);
+  }
+  bool is_stream() const override { return true; }
+
+ private:
+  Streams streams_;
+};
+
 }  // namespace
 
-std::shared_ptr<Source> OpenStreams(const OpenStream& open, StreamUse use) {
-  return std::make_shared<StreamSource>(open, use);
+Data DataOfStreams(OpenStream open, bool verify_restart) {
+  const auto whole = [open = std::move(open)](const std::vector<int>&) { return open(); };
+  return Data(std::make_shared<StreamOpener>(Streams{whole, nullptr, verify_restart}));
+}
+
+Data DataOfStreams(std::shared_ptr<arrow::Schema> schema, OpenColumns open) {
+  return Data(std::make_shared<StreamOpener>(Streams{std::move(open), std::move(schema)}));
 }
 
 std::optional<Batch> SlicingReader::Next() {

@@ -11,14 +11,15 @@
 
 namespace parshall {
 
-struct StreamUse {
-  /// The stream that is opened for its schema serves the first scan.
-  bool keep_first = true;
-  bool verify_restart = false;
-};
+/// An Arrow stream as one partition. With `verify_restart`, see Data::FromDoubtfulStreams.
+Data DataOfStreams(OpenStream open, bool verify_restart);
 
-/// An Arrow stream as one partition.
-std::shared_ptr<Source> OpenStreams(const OpenStream& open, StreamUse use);
+/// Starts a stream that has only these fields of its schema, which are in ascending order. With
+/// none, its batches still count the rows.
+using OpenColumns =
+    std::function<std::shared_ptr<arrow::RecordBatchReader>(const std::vector<int>& fields)>;
+/// A stream that is started only for a scan, and is told which columns the scan wants.
+Data DataOfStreams(std::shared_ptr<arrow::Schema> schema, OpenColumns open);
 
 /// Shares a sequence of record batches of any size among threads, in slices.
 class SlicingReader : public PartitionReader {

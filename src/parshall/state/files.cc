@@ -1,16 +1,13 @@
 // Runs over files, each of which is read only for what is not kept of it.
 
 #include <algorithm>
-#include <filesystem>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
-#include "parshall/io/file_system.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/state/notes.h"
 #include "parshall/state/revision.h"
 #include "parshall/state/scan.h"
-#include "parshall/state/stamp.h"
 #include "parshall/state/state.h"
 
 namespace parshall {
@@ -41,37 +38,27 @@ class FileState final : public State {
   Memo Prepare(const Suite& suite, const Data& data, const PlanSettings& settings) override {
     RequireChecks(suite);
     if (!data.opener().has_items()) RefuseUnnamed();
-    if (suite.where().empty()) listed_whole_ = data.opener().paths();
     cells_ = KeptCellsFor(settings);
     segments_.emplace(folder_, PollFor(settings.options));
     return std::bind_front(&FileState::Recall, this);
   }
 
   Executor Around(const PreparedRun& run, const Executor& next) override {
-    for (const SourceFile& file : FilesOf(*run.source)) Track(file, next);
+    for (const Item& item : run.source->Items()) Track(item, *run.source, next);
     return {[this, &run, &next](const Job& job) { return Execute(run, next, job); }, next.kind};
   }
 
   Report Finish(const PreparedRun& run, Report report) override {
     for (const size_t check : run.classic) unkept_["it reads the data itself"].insert(check);
-    const int64_t dropped = Commit();
+    const int64_t dropped = Commit(*run.source);
     AddNotes(run.suite, dropped, &report);
     return report;
   }
 
  private:
-  /// A file keeps the stamp that it had before the run first looked into it.
-  const KeptRow& Identify(const InputFile& input) {
-    const auto [seen, is_new] = seen_.try_emplace(input.path);
-    if (is_new)
-      seen->second = {
-          .name = KeptNameOf(input), .stamp = StampOf(input), .reading = RevisionLine()};
-    return seen->second;
-  }
-
-  std::string Recall(const InputFile& input, const std::string& question,
+  std::string Recall(const Item& item, const std::string& question,
                      const std::function<std::string()>& find) {
-    const KeptRow& row = Identify(input);
+    const KeptRow row{.name = item.name, .stamp = item.version, .reading = RevisionLine()};
     const std::string key = *used_.insert(Digest(question)).first;
     for (const Segments::Ref& ref : segments_->RowsOf(row.name)) {
       const KeptColumn* column = ref.block->Find(key);
@@ -80,7 +67,6 @@ class FileState final : public State {
         return TextAt(*column, ref.index);
       }
     }
-    AwaitSettled(input);
     std::string answer = find();
     // A footer may list a column's categories, and the keys of a JSON object may be data.
     if (cells_ == KeptCells::kRefused) return answer;
@@ -88,17 +74,14 @@ class FileState final : public State {
     return answer;
   }
 
-  void Track(const SourceFile& source, const Executor& executor) {
-    const InputFile& input = source.input;
-    TrackedFile file{.source = source,
-                     .row = {.name = Identify(input).name,
-                             .stamp = Identify(input).stamp,
-                             .reading = RevisionLine() + source.reading,
-                             .label = input.path}};
-    // A worker's samples and errors name a file by its absolute path.
-    if (executor.kind != Executor::Kind::kThreads && !IsRemote(input.path)) {
-      file.row.label = std::filesystem::absolute(input.path);
-    }
+  void Track(const Item& item, const Source& source, const Executor& executor) {
+    TrackedFile file{.item = item,
+                     .row = {.name = item.name,
+                             .stamp = item.version,
+                             .reading = RevisionLine() + item.reading,
+                             .label = source.FileOf(item.unit.first_partition)}};
+    if (executor.kind != Executor::Kind::kThreads && !item.remote_file.empty())
+      file.row.label = item.remote_file;
     bool was_read_otherwise = false;
     for (const Segments::Ref& ref : segments_->RowsOf(file.row.name)) {
       was_read_otherwise |= ref.row().stamp == file.row.stamp && !IsOfThisRevision(ref.row());
@@ -121,7 +104,7 @@ class FileState final : public State {
     JobResult result = next.execute(job);
     if (scan.wanted().empty()) result.scans = 0;
     for (const TrackedFile& file : files_) {
-      if (file.was_read) RequireStamp(file.source.input, file.row.stamp);
+      if (file.was_read) run.source->RequireUnchanged(file.item);
     }
     return result;
   }
@@ -138,7 +121,7 @@ class FileState final : public State {
   }
 
   /// Returns the number of files that are gone.
-  int64_t Commit() {
+  int64_t Commit(const Source& source) {
     std::set<std::string> names;
     std::unordered_map<std::string, const TrackedFile*> listed;
     for (const TrackedFile& file : files_) {
@@ -151,7 +134,7 @@ class FileState final : public State {
       const auto file = listed.find(row.name);
       if (file != listed.end())
         return file->second->row.stamp == row.stamp && IsOfThisRevision(row);
-      if (!IsOutdated(row.name, row.stamp, listed_whole_)) return true;
+      if (!source.IsOutdated(row.name, row.stamp)) return true;
       dropped.insert(row.name);
       return false;
     };
@@ -188,10 +171,6 @@ class FileState final : public State {
   StateFolder folder_;
   KeptCells cells_ = KeptCells::kRequired;
   std::optional<Segments> segments_;
-  /// The paths below which the run leaves no file out.
-  std::vector<std::string> listed_whole_;
-  /// By path.
-  std::unordered_map<std::string, KeptRow> seen_;
   std::vector<TrackedFile> files_;
   std::set<std::string> used_;
   int64_t revised_files_ = 0;

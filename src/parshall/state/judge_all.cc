@@ -11,7 +11,6 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/files/shard.h"
 #include "parshall/source/unread_source.h"
 #include "parshall/state/buffers.h"
 #include "parshall/state/keys.h"

@@ -9,8 +9,6 @@
 #include "parshall/base/strings.h"
 #include "parshall/check/empty_run.h"
 #include "parshall/run/scheduler.h"
-#include "parshall/source/files/file_source.h"
-#include "parshall/source/files/shard.h"
 #include "parshall/source/pandas_index.h"
 #include "parshall/state/buffers.h"
 #include "parshall/state/folder.h"
@@ -60,7 +58,7 @@ class PartitionState final : public State {
   Executor Around(const PreparedRun& run, const Executor& next) override {
     cells_ = KeptCellsFor(run.planner.settings());
     columns_ = PartitionFacts{.is_without_cells = cells_ == KeptCells::kRefused,
-                              .files_left_out = FilesLeftOut(*run.source)}
+                              .files_left_out = run.source->pruned()}
                    .ToColumns();
     return {[this, &run, &next](const Job& job) { return Execute(run, next, job); }, next.kind};
   }
@@ -100,7 +98,7 @@ class PartitionState final : public State {
     // A job that only routes rows has counted none on a cluster that marks them later.
     if (job.sink != nullptr && next.kind == Executor::Kind::kRemoteRows) return result;
     // Files that the suite's `where` rules out are not known to be empty.
-    if (result.totals.rows > 0 || FilesLeftOut(*run.source) == 0) rows_ = result.totals.rows;
+    if (result.totals.rows > 0 || run.source->pruned() == 0) rows_ = result.totals.rows;
     const auto keys = KeysOf(job.plan.scan(), run.source->schema(), run.suite,
                              state_.aggregator_versions, cells_);
     for (size_t i = 0; i < keys.size(); ++i) {

@@ -78,7 +78,7 @@ std::vector<KeptCell> IncrementalScan::CellsOf(size_t index) {
 
 void IncrementalScan::FindMissing(size_t index, bool reads_all) {
   const TrackedFile& file = files_[index];
-  Wanted unit{{file.source.first_partition, file.source.partitions}, {}};
+  Wanted unit{file.item.unit, {}};
   const std::vector<KeptCell> cells = CellsOf(index);
   for (size_t measure = 0; measure < keys_.size(); ++measure) {
     if (cells[measure].column != nullptr) continue;

@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "parshall/run/job.h"
+#include "parshall/source/source.h"
 #include "parshall/state/buffers.h"
 #include "parshall/state/keys.h"
 #include "parshall/state/segments.h"
-#include "parshall/state/sources.h"
 
 namespace parshall {
 
 struct TrackedFile {
-  SourceFile source;
+  Item item;
   /// As this run would keep it.
   KeptRow row;
   /// Something was kept of it as it is now.

@@ -78,14 +78,18 @@ Schema StoredSchema(const arrow::FieldVector& fields) {
 
 }  // namespace
 
-std::string SchemaToBytes(const Schema& schema) {
-  return Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(FieldsToStore(schema))))->ToString();
+std::string FieldsToBytes(const arrow::FieldVector& fields) {
+  return Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(fields)))->ToString();
 }
 
-Schema SchemaFromBytes(std::string_view bytes) {
+arrow::FieldVector FieldsFromBytes(std::string_view bytes) {
   arrow::io::BufferReader input(arrow::Buffer::FromString(std::string(bytes)));
   arrow::ipc::DictionaryMemo dictionaries;
-  return StoredSchema(Unwrap(arrow::ipc::ReadSchema(&input, &dictionaries))->fields());
+  return Unwrap(arrow::ipc::ReadSchema(&input, &dictionaries))->fields();
 }
+
+std::string SchemaToBytes(const Schema& schema) { return FieldsToBytes(FieldsToStore(schema)); }
+
+Schema SchemaFromBytes(std::string_view bytes) { return StoredSchema(FieldsFromBytes(bytes)); }
 
 }  // namespace parshall

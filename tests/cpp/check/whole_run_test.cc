@@ -7,28 +7,24 @@
 #include <fstream>
 
 #include "parshall/parshall.h"
+#include "scratch_folder.h"
 
 namespace parshall {
 namespace {
 
 /// Two files of 30,000 rows. The last 1,000 ids of the first are also the first of the second.
-class WholeRun : public ::testing::Test {
+class WholeRun : public testing::WithScratchFolder {
  protected:
   void SetUp() override {
-    std::string name = std::filesystem::temp_directory_path() / "parshall-test-XXXXXX";
-    ASSERT_NE(mkdtemp(name.data()), nullptr);
-    folder = name;
+    WithScratchFolder::SetUp();
     for (const int first : {0, 29'000}) {
       std::ofstream file(folder / (std::to_string(first) + ".csv"));
       file << "id,shop\n";
       for (int id = first; id < first + 30'000; ++id) file << id << ",s" << id % 4 << "\n";
     }
   }
-  void TearDown() override { std::filesystem::remove_all(folder); }
 
   Data Both() const { return Data::FromFiles({folder / "*.csv"}); }
-
-  std::filesystem::path folder;
 };
 
 TEST_F(WholeRun, KeysAndGroupsUnderAMemoryLimit) {

@@ -75,6 +75,13 @@ def test_splits_are_kept_under_their_names(tmp_path):
     assert (report.status, report.rows, report.checks[0].failed_rows) == ("passed", 5, 3)
 
 
+def test_a_split_of_kept_files_carries_their_pandas_index(tmp_path):
+    pd.DataFrame({"n": [1, 20]}, index=["x", "y"]).to_parquet(tmp_path / "a.parquet")
+    for _ in range(2):
+        parts = parshall.split(tmp_path / "a.parquet", [SMALL], state=tmp_path / "state")
+        assert list(parts.failed.to_pandas().index) == ["y"]
+
+
 def test_a_split_is_judged_by_its_history_and_joins_it(tmp_path):
     suite = [SMALL, {"id": "rows", "check": "anomaly", "expr": "count(*)", "max_change": 0.5}]
 

@@ -86,12 +86,13 @@ bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
 }  // namespace
 
 std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const PlanSettings& settings,
-                                JsonFields fields, const Memo& memo) {
+                                JsonFields fields, const Memo& memo, bool to_write_back) {
   RequireChecks(suite);
   OpenRequest request{.poll = PollFor(settings.options),
                       .options = suite.read_options() ? *suite.read_options() : ReadOptions(),
                       .has_named_columns = NamedColumnsOf(suite, settings),
                       .all_fields = fields == JsonFields::kAll,
+                      .to_write_back = to_write_back,
                       .prune = PruneFor(suite, settings.now),
                       .memo = memo};
   std::shared_ptr<Source> source = data.opener().Open(request);

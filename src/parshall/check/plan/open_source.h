@@ -23,6 +23,7 @@ enum class JsonFields : uint8_t { kNamed, kAll };
 /// Refuses an empty suite first, as that is the cheaper mistake to find. The run must be planned
 /// with the same `settings`, as they hold its time and the references that have been opened.
 std::shared_ptr<Source> OpenFor(const Suite& suite, const Data& data, const PlanSettings& settings,
-                                JsonFields fields = JsonFields::kNamed, const Memo& memo = {});
+                                JsonFields fields = JsonFields::kNamed, const Memo& memo = {},
+                                bool to_write_back = false);
 
 }  // namespace parshall

@@ -13,6 +13,7 @@
 #include "parshall/expr/registry.h"
 #include "parshall/io/encoding.h"
 #include "parshall/source/files/file_source.h"
+#include "parshall/source/files/listing.h"
 #include "parshall/source/read_options.h"
 
 namespace parshall {
@@ -183,7 +184,7 @@ Suite& Suite::ReadWith(std::string_view settings) {
 
 Data Data::FromFiles(std::vector<std::string> paths, std::string settings) {
   std::shared_ptr<const ReadOptions> options = ReadSettings(settings, nullptr);
-  return DataOfFiles(std::move(paths), std::move(settings), *options);
+  return DataOfFiles(Listing(std::move(paths)), std::move(settings), *options);
 }
 
 void AddSourceChecks(Suite& suite) {

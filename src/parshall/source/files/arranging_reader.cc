@@ -5,45 +5,37 @@
 #include <arrow/scalar.h>
 
 #include "parshall/base/arrow_status.h"
+#include "parshall/source/source_wrapper.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {
 
-ArrayPtr Fill(const std::optional<std::string>& value, int64_t rows) {
+ArrayPtr Fill(const ArrayPtr& value, int64_t rows) {
   if (!value) return std::make_shared<arrow::NullArray>(rows)->data();
   // As a dictionary of one entry, it is parsed and tested once.
-  return arrow::DictionaryArray(arrow::dictionary(arrow::int8(), arrow::utf8()),
+  return arrow::DictionaryArray(arrow::dictionary(arrow::int8(), value->type),
                                 Unwrap(arrow::MakeArrayFromScalar(arrow::Int8Scalar(0), rows)),
-                                Unwrap(arrow::MakeArrayFromScalar(arrow::StringScalar(*value), 1)))
+                                arrow::MakeArray(value))
       .data();
 }
 
-class ArrangingReader final : public PartitionReader {
- public:
-  ArrangingReader(std::unique_ptr<PartitionReader> file, std::vector<ColumnOrigin> origins)
-      : file_(std::move(file)), origins_(std::move(origins)) {}
-
-  std::optional<Batch> Next() override {
-    std::optional<Batch> batch = file_->Next();
-    if (!batch) return batch;
-    const Arrays stored = std::exchange(batch->columns, {});
-    for (const auto& [position, respeller, filler] : origins_) {
-      const ArrayPtr column = position < 0 ? Fill(filler, batch->rows) : stored[position];
-      batch->columns.push_back(respeller ? respeller->Respell(column) : column);
-    }
-    return batch;
-  }
-
- private:
-  std::unique_ptr<PartitionReader> file_;
-  std::vector<ColumnOrigin> origins_;
-};
-
 }  // namespace
+
+ArrayPtr Filler(const std::optional<std::string>& text, const ArrowTypePtr& type) {
+  if (!text) return nullptr;
+  return Conform(Unwrap(arrow::MakeArrayFromScalar(arrow::StringScalar(*text), 1))->data(), type);
+}
 
 std::unique_ptr<PartitionReader> Arrange(std::unique_ptr<PartitionReader> file,
                                          std::vector<ColumnOrigin> origins) {
-  return std::make_unique<ArrangingReader>(std::move(file), std::move(origins));
+  return Transformed(std::move(file), [origins = std::move(origins)](Batch& batch) {
+    const Arrays stored = std::exchange(batch.columns, {});
+    for (const auto& [position, respeller, filler] : origins) {
+      const ArrayPtr column = position < 0 ? Fill(filler, batch.rows) : stored[position];
+      batch.columns.push_back(respeller ? respeller->Respell(column) : column);
+    }
+  });
 }
 
 }  // namespace parshall

@@ -15,9 +15,11 @@ struct ColumnOrigin {
   /// Its position among the columns that the file gives, or -1 if the file does not store it.
   int stored = -1;
   std::optional<Respeller> respeller;
-  /// If it is not stored: a folder's value, or null.
-  std::optional<std::string> filler;
+  /// If it is not stored: the one value that every row has, or null.
+  ArrayPtr filler;
 };
+
+ArrayPtr Filler(const std::optional<std::string>& text, const ArrowTypePtr& type);
 
 /// Makes a source's columns of a file's.
 std::unique_ptr<PartitionReader> Arrange(std::unique_ptr<PartitionReader> file,

@@ -1,8 +1,14 @@
 #include "parshall/source/files/file_set.h"
 
+#include <arrow/type.h>
+
 #include <map>
 
+#include "parshall/base/error.h"
+#include "parshall/base/strings.h"
 #include "parshall/source/files/arranging_reader.h"
+#include "parshall/source/files/memo.h"
+#include "parshall/source/files/table_file.h"
 #include "parshall/types/extra_columns.h"
 
 namespace parshall {
@@ -38,30 +44,18 @@ std::optional<Respeller> RespellerOf(const FileSet& set, const FileSet::File& fi
   return Respeller(spelling, nulls);
 }
 
-std::unique_ptr<DataFile> FileOfFormat(const FileSet& set, const FileSet::File& file) {
-  const ReadOptions& options = set.options;
-  switch (set.format) {
-    case Format::kParquet:
-      return ParquetFile(file.input, set.footers);
-    case Format::kOrc:
-      return OrcFile(file.input);
-    case Format::kIpc:
-      return IpcFile(file.input);
-    case Format::kWorkbook:
-      return WorkbookFile(file.input, options);
-    case Format::kCsv:
-      return CsvFile(file.input, options);
-    default:
-      return JsonFile(file.input, options);
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<DataFile> FileSet::MakeFile(const File& file) const {
-  std::unique_ptr<DataFile> data = FileOfFormat(*this, file);
-  if (!memo) return data;
-  return Remembered(std::move(data), file.input, memo, Fingerprint(options));
+  if ((table || !file.input.deleted_rows.empty()) && format != &ParquetFormat()) {
+    throw Error(ErrorKind::kData, Concat(file.input.path, " is ", format->name,
+                                         ", but a table's files must be Parquet"));
+  }
+  InputFile input = file.input;
+  input.deleted_rows = std::vector<int64_t>();  // Readers keep copies of the input.
+  std::unique_ptr<DataFile> data = format->open(input, options, footers);
+  if (memo) data = Memoized(std::move(data), input, file.item, memo, Fingerprint(options));
+  return TableFile(std::move(data), file.input, table);
 }
 
 std::unique_ptr<PartitionReader> FileSet::Open(int64_t partition,
@@ -75,11 +69,12 @@ std::unique_ptr<PartitionReader> FileSet::Open(int64_t partition,
     ColumnOrigin& origin = origins.emplace_back();
     std::optional<DataFile::Column> source = StoredAs(*this, file, column);
     if (!source) {
-      if (column < std::ssize(schema)) origin.filler = FolderValue(*this, file, column);
+      if (column < std::ssize(schema))
+        origin.filler = Filler(FolderValue(*this, file, column), arrow::utf8());
       continue;
     }
     if (column == asked && source->index >= -1) origin.respeller = RespellerOf(*this, file, column);
-    source->for_values = format != Format::kCsv && origin.respeller &&
+    source->for_values = format->has_typed_cells && origin.respeller &&
                          origin.respeller->numbers() == NumberStyle::kComma;
     const auto [position, added] =
         positions.try_emplace({column, source->for_values}, std::ssize(stored));

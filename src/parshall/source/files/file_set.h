@@ -1,14 +1,23 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "parshall/source/files/format.h"
-#include "parshall/source/files/memo.h"
-#include "parshall/source/files/shard.h"
+#include "parshall/source/opener.h"
+#include "parshall/source/stored_form.h"
 
 namespace parshall {
+
+/// What the whole dataset decides about how one of its files is read.
+struct FileReading {
+  /// For each column of the source, its index in this file or -1.
+  std::vector<int> indices;
+  /// By the source's column.
+  std::map<int, Spelling> spellings;
+};
 
 /// Files whose columns have been matched, and how each partition of them is read.
 struct FileSet {
@@ -17,6 +26,8 @@ struct FileSet {
     FileReading reading;
     std::unique_ptr<DataFile> data;
     int64_t work_per_piece = 0;
+    /// With a memo: its name, and its version from before it was first looked into.
+    Item item;
 
     int IndexOf(int column) const {
       return column < std::ssize(reading.indices) ? reading.indices[column] : -1;
@@ -28,12 +39,15 @@ struct FileSet {
   };
   struct Partition {
     size_t file;
+    /// Its number within the file.
     int piece;
   };
 
   ReadOptions options;
   Memo memo;
-  Format format = Format::kParquet;
+  const Format* format = &ParquetFormat();
+  /// FileList::schema.
+  std::shared_ptr<arrow::Schema> table;
   std::shared_ptr<FooterCache> footers = MakeFooterCache();
   std::vector<File> files;
   /// Those from `first_partition` on.
@@ -51,10 +65,12 @@ struct FileSet {
   bool read_through = false;
   std::vector<std::string> notes;
   /// As FileContents has it, with the file's name, unless other files bear its header out.
-  std::string header_doubt;
+  std::string header_ambiguity;
+  /// What PrepareToWriteBack has found.
+  StoredForm form;
 
-  bool holds_text() const { return format >= Format::kWorkbook; }
-  bool has_records() const { return format == Format::kJson; }
+  bool holds_text() const { return format->holds_text; }
+  bool has_records() const { return format->has_records; }
   bool counts_ragged() const { return options.text.count_ragged && holds_text(); }
 
   const Partition& PartitionAt(int64_t partition) const {
@@ -67,9 +83,5 @@ struct FileSet {
   /// It also takes RecordColumn and WrittenColumn.
   std::unique_ptr<PartitionReader> Open(int64_t partition, const std::vector<int>& wanted) const;
 };
-
-/// Of what OpenFiles gave. It may be changed only before a run is planned.
-const FileSet& FileSetOf(const Source& files);
-FileSet& FileSetOf(Source& files);
 
 }  // namespace parshall

@@ -1,45 +1,28 @@
 #include "parshall/source/files/file_source.h"
 
-#include <arrow/buffer.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
-#include "parshall/aggregate/buffer_bytes.h"
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/io/file_system.h"
 #include "parshall/io/standard_input.h"
+#include "parshall/source/files/items.h"
 #include "parshall/source/files/merged_column.h"
 #include "parshall/source/files/survey.h"
+#include "parshall/source/files/units.h"
+#include "parshall/source/files/versions.h"
+#include "parshall/source/files/write_back.h"
 #include "parshall/source/unreadable.h"
 
 namespace parshall {
 namespace {
 
-Shard::File ForWorkers(const InputFile& input, const FileReading& reading) {
-  Shard::File file{.input = input, .reading = reading};
-  if (input.path == kStandardInput) {
-    constexpr int64_t kMostBytes = 128 << 20;
-    if (input.size > kMostBytes) {
-      throw Error(ErrorKind::kData,
-                  "standard input is over 128 MB, too much to send to Spark's "
-                  "workers; save it where they can read it");
-    }
-    file.bytes = StandardInput()->ToString();
-  } else if (!IsRemote(input.path)) {
-    file.input.path = std::filesystem::absolute(input.path);
-  }
-  return file;
-}
-
 class FileSource final : public Source {
  public:
-  explicit FileSource(FileSet set) : set_(std::move(set)) {}
-
-  const FileSet& set() const { return set_; }
-  FileSet& set() { return set_; }
+  /// A saved unit has no list.
+  explicit FileSource(FileSet set, std::shared_ptr<const FileList> list = nullptr,
+                      bool may_be_pruned = false)
+      : set_(std::move(set)), list_(std::move(list)), may_be_pruned_(may_be_pruned) {}
 
   const Schema& schema() const override { return set_.schema; }
   std::shared_ptr<arrow::DataType> arrow_type(int column) const override {
@@ -56,7 +39,7 @@ class FileSource final : public Source {
   }
   std::string Describe() const override {
     return Concat(
-        Counted(std::ssize(set_.files), Concat(FormatName(set_.format), " file")),
+        Counted(std::ssize(set_.files), Concat(set_.format->name, " file")),
         set_.left_out == 0 ? "" : Concat(" (where rules out ", Grouped(set_.left_out), " more)"));
   }
 
@@ -76,48 +59,33 @@ class FileSource final : public Source {
   int scans_to_open() const override { return set_.read_through ? 1 : 0; }
   int64_t pruned() const override { return set_.left_out; }
 
-  std::vector<Unit> Units() const override {
-    // A task costs about a tenth of a second, and the driver gets a partial from each.
-    constexpr int64_t kMostUnits = 2000;
-    const int64_t enough_work = std::max<int64_t>(
-        set_.format <= Format::kOrc ? 1'000'000 : 32 << 20, set_.work / kMostUnits);
-    const size_t enough_files = std::max<size_t>(32, set_.files.size() / kMostUnits);
-    std::vector<Unit> units;
-    int64_t work = 0;
-    size_t files = 0;
-    for (int64_t partition = 0; partition < partitions(); ++partition) {
-      const auto [file, piece] = set_.partitions[partition];
-      if (units.empty() || work >= enough_work || (piece == 0 && files >= enough_files)) {
-        units.push_back({.first_partition = partition});
-        work = 0;
-        files = 0;
-      }
-      if (files == 0 || piece == 0) ++files;
-      ++units.back().partitions;
-      work += set_.files[file].work_per_piece;
-    }
-    return units;
-  }
-
+  std::vector<Unit> Units() const override { return UnitsOf(set_); }
   std::string Save(const Unit& unit) const override {
-    std::string bytes;
-    internal::WriteBytes(ShardOf(unit), bytes);
-    return SavedUnit(kFilesKind, bytes);
+    return SavedUnit(kFilesKind, SaveFiles(set_, unit));
   }
 
-  Shard ShardOf(const Unit& unit) const {
-    Shard shard{unit.first_partition, unit.partitions, {}, set_.options};
-    for (int64_t i = 0; i < unit.partitions; ++i) {
-      const auto [file, piece] = set_.PartitionAt(unit.first_partition + i);
-      if (i == 0 || piece == 0)
-        shard.files.push_back(ForWorkers(set_.files[file].input, set_.files[file].reading));
-      shard.files.back().pieces.push_back(piece);
-    }
-    return shard;
+  std::vector<Item> Items() const override { return ItemsOf(set_); }
+  void RequireUnchanged(const Item& item) const override {
+    RequireVersion(set_.FileAt(item.unit.first_partition).input, item.version);
+  }
+  bool IsOutdated(const std::string& name, const std::string& version) const override {
+    return list_->IsOutdated(name, version, may_be_pruned_);
+  }
+
+  StoredForm stored_form() const override {
+    StoredForm form = set_.form;
+    form.is_decoded = true;
+    form.has_records = set_.has_records();
+    return form;
+  }
+  std::optional<FittingTypes> FindFittingTypes(const Poll& poll) const override {
+    return FittingTypesOf(set_, poll);
   }
 
  private:
   FileSet set_;
+  std::shared_ptr<const FileList> list_;
+  bool may_be_pruned_;
 };
 
 /// A column that the `source:` block names and the data lacks.
@@ -132,23 +100,23 @@ std::optional<std::string> UnknownColumn(const CellOptions& cells, const Schema&
 }
 
 void RequireHeader(const FileSet& set, const OpenRequest& request) {
-  if (set.header_doubt.empty() || request.trusts_header) return;
+  if (set.header_ambiguity.empty() || request.trusts_header) return;
   // A suite that names columns, and finds them all, bears the header out.
   const HasNamedColumns& fits = request.has_named_columns;
   if (!fits || fits({}) || !fits(Names(set.schema)))
-    throw Error(ErrorKind::kData, set.header_doubt);
+    throw Error(ErrorKind::kData, set.header_ambiguity);
 }
 
 class FileOpener final : public Opener {
  public:
-  FileOpener(std::vector<std::string> paths, std::string settings, ReadOptions options)
-      : paths_(std::move(paths)), settings_(std::move(settings)), options_(std::move(options)) {}
+  FileOpener(std::shared_ptr<const FileList> list, std::string settings, ReadOptions options)
+      : list_(std::move(list)), settings_(std::move(settings)), options_(std::move(options)) {}
 
   std::shared_ptr<Source> Open(const OpenRequest& request) const override {
     const ReadOptions& options = request.options ? *request.options : options_;
     if (!settings_.empty() && Fingerprint(options) != Fingerprint(options_))
       TypeError("data that is checked takes its settings from the suite; give them to ReadWith");
-    FileSet set = SurveyFiles(paths_, options, request);
+    FileSet set = SurveyFiles(*list_, options, request);
     const std::optional<std::string> unknown =
         request.options ? UnknownColumn(options.cells, set.schema) : std::nullopt;
     if (unknown && set.partial && !request.all_fields) {
@@ -161,71 +129,29 @@ class FileOpener final : public Opener {
       TypeError(Concat("the suite's source names the column ", Quoted(*unknown),
                        ", which the data lacks", Suggestion(*unknown, Names(set.schema))));
     }
-    return std::make_shared<FileSource>(std::move(set));
+    if (request.to_write_back) PrepareToWriteBack(set, request.poll);
+    return std::make_shared<FileSource>(std::move(set), list_, request.prune != nullptr);
   }
 
-  std::vector<std::string> paths() const override { return paths_; }
+  std::vector<std::string> paths() const override { return list_->paths(); }
   std::string settings() const override { return settings_; }
-  bool has_items() const override { return std::ranges::count(paths_, kStandardInput) == 0; }
+  bool has_items() const override { return std::ranges::count(paths(), kStandardInput) == 0; }
 
  private:
-  std::vector<std::string> paths_;
+  std::shared_ptr<const FileList> list_;
   std::string settings_;
   ReadOptions options_;
 };
 
 }  // namespace
 
-const FileSet& FileSetOf(const Source& files) {
-  return dynamic_cast<const FileSource&>(files).set();
-}
-
-FileSet& FileSetOf(Source& files) { return dynamic_cast<FileSource&>(files).set(); }
-
-Data DataOfFiles(std::vector<std::string> paths, std::string settings, ReadOptions options) {
+Data DataOfFiles(std::shared_ptr<const FileList> list, std::string settings, ReadOptions options) {
   return Data(
-      std::make_shared<FileOpener>(std::move(paths), std::move(settings), std::move(options)));
+      std::make_shared<FileOpener>(std::move(list), std::move(settings), std::move(options)));
 }
 
 std::shared_ptr<Source> OpenFileUnit(std::string_view bytes, const Schema& schema) {
-  return OpenShard(internal::Read<Shard>(bytes), schema);
-}
-
-bool IsFiles(const Source& source) { return dynamic_cast<const FileSource*>(&source) != nullptr; }
-
-bool HasRecords(const Source& source) { return IsFiles(source) && FileSetOf(source).has_records(); }
-
-int ScansToOpen(const Source& source) {
-  return IsFiles(source) && FileSetOf(source).read_through ? 1 : 0;
-}
-
-int64_t FilesLeftOut(const Source& source) {
-  return IsFiles(source) ? FileSetOf(source).left_out : 0;
-}
-
-std::vector<Shard> ShardsOf(const Source& files) {
-  std::vector<Shard> shards;
-  for (const Unit& unit : files.Units())
-    shards.push_back(dynamic_cast<const FileSource&>(files).ShardOf(unit));
-  return shards;
-}
-
-std::shared_ptr<Source> OpenShard(const Shard& shard, const Schema& schema) {
-  FileSet set{.options = shard.options, .first_partition = shard.first_partition, .schema = schema};
-  set.columns.resize(schema.size());
-  for (const auto& folder : shard.files[0].input.partition_values) {
-    set.columns[FindField(schema, folder.first).value_or(0)].from_folders = true;
-  }
-  for (const Shard::File& part : shard.files) {
-    if (part.input.path == kStandardInput) AdoptStandardInput(part.bytes);
-    set.format = DetectFormat(part.input, set.options);
-    FileSet::File& file =
-        set.files.emplace_back(FileSet::File{.input = part.input, .reading = part.reading});
-    file.data = set.MakeFile(file);
-    file.data->Inspect();
-    for (const int piece : part.pieces) set.partitions.push_back({set.files.size() - 1, piece});
-  }
-  return std::make_shared<FileSource>(std::move(set));
+  return std::make_shared<FileSource>(LoadFiles(bytes, schema));
 }
 
 }  // namespace parshall

@@ -5,9 +5,7 @@
 #include <arrow/io/memory.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <map>
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
@@ -17,6 +15,62 @@
 #include "parshall/source/text/blocks.h"
 
 namespace parshall {
+namespace {
+
+constexpr std::string_view kZipMagic = "PK\x03\x04";
+
+bool StartsAsIpc(std::string_view start, const InputFile& /*file*/) {
+  return start.starts_with("ARROW1") || start.starts_with("\xFF\xFF\xFF\xFF");
+}
+
+bool StartsAsOrc(std::string_view start, const InputFile& /*file*/) {
+  // A header may start with these letters too, but holds no control character.
+  const auto is_control = [](char c) { return (c >= 0 && c < '\t') || (c > '\r' && c < ' '); };
+  return start.starts_with("ORC") && std::ranges::any_of(start, is_control);
+}
+
+/// Other files are archives too, so this counts only where there is no name to go by.
+bool StartsAsWorkbook(std::string_view start, const InputFile& file) {
+  return file.path == kStandardInput &&
+         (start.starts_with(kZipMagic) || start.starts_with("\xD0\xCF\x11\xE0"));
+}
+
+const std::vector<Format>& Formats() {
+  static const std::vector<Format> kFormats = {
+      {.name = "Parquet",
+       .extensions = {".parquet", ".parq", ".pq"},
+       .has_magic = [](std::string_view start, auto&) { return start.starts_with("PAR1"); },
+       .unit_work = 1'000'000,
+       .open = [](auto& file, auto&, auto& footers) { return ParquetFile(file, footers); }},
+      {.name = "ORC",
+       .extensions = {".orc"},
+       .has_magic = StartsAsOrc,
+       .unit_work = 1'000'000,
+       .open = [](auto& file, auto&, auto&) { return OrcFile(file); }},
+      {.name = "Arrow IPC",
+       .extensions = {".arrow", ".arrows", ".feather", ".ipc"},
+       .has_magic = StartsAsIpc,
+       .open = [](auto& file, auto&, auto&) { return IpcFile(file); }},
+      {.name = "Excel",
+       .extensions = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"},
+       .has_magic = StartsAsWorkbook,
+       .holds_text = true,
+       .has_typed_cells = true,
+       .open = [](auto& file, auto& options, auto&) { return WorkbookFile(file, options); }},
+      {.name = "CSV",
+       .extensions = {".csv", ".tsv", ".tab"},
+       .holds_text = true,
+       .open = [](auto& file, auto& options, auto&) { return CsvFile(file, options); }},
+      {.name = "JSON",
+       .extensions = {".json", ".jsonl", ".ndjson"},
+       .holds_text = true,
+       .has_typed_cells = true,
+       .has_records = true,
+       .open = [](auto& file, auto& options, auto&) { return JsonFile(file, options); }}};
+  return kFormats;
+}
+
+}  // namespace
 
 std::vector<int> RanksOf(const std::vector<int>& numbers) {
   std::vector<int> sorted = numbers;
@@ -52,27 +106,19 @@ std::string ExtensionOf(const InputFile& file) {
   return Lower((IsNamedAsCompressed(file) ? path.stem() : path).extension().string());
 }
 
-Format DetectFormat(const InputFile& file, const ReadOptions& options) {
-  using enum Format;
-  static const std::map<std::string, Format> kByExtension = {
-      {".parquet", kParquet}, {".parq", kParquet}, {".pq", kParquet},    {".orc", kOrc},
-      {".arrow", kIpc},       {".arrows", kIpc},   {".feather", kIpc},   {".ipc", kIpc},
-      {".csv", kCsv},         {".tsv", kCsv},      {".tab", kCsv},       {".json", kJson},
-      {".jsonl", kJson},      {".ndjson", kJson},  {".xlsx", kWorkbook}, {".xlsm", kWorkbook},
-      {".xlsb", kWorkbook},   {".xls", kWorkbook}, {".ods", kWorkbook}};
-  const auto known = kByExtension.find(ExtensionOf(file));
-  if (known != kByExtension.end()) return known->second;
+const Format& ParquetFormat() { return Formats().front(); }
+
+const Format& DetectFormat(const InputFile& file, const ReadOptions& options) {
+  const std::string extension = ExtensionOf(file);
+  for (const Format& format : Formats()) {
+    if (std::ranges::count(format.extensions, extension) > 0) return format;
+  }
   const std::string start = FirstBytes(file, 16);
-  if (start.starts_with("PAR1")) return kParquet;
-  if (start.starts_with("ARROW1") || start.starts_with("\xFF\xFF\xFF\xFF")) return kIpc;
-  // A header may start with these letters too, but holds no control character.
-  const auto is_control = [](char c) { return (c >= 0 && c < '\t') || (c > '\r' && c < ' '); };
-  if (start.starts_with("ORC") && std::ranges::any_of(start, is_control)) return kOrc;
-  const bool zip = start.starts_with("PK\x03\x04");
-  if (file.path == kStandardInput && (zip || start.starts_with("\xD0\xCF\x11\xE0")))
-    return kWorkbook;
+  for (const Format& format : Formats()) {
+    if (format.has_magic != nullptr && format.has_magic(start, file)) return format;
+  }
   // In a folder, a file of no known kind is more likely a README than more rows.
-  if (!file.named || zip || start.starts_with("Obj\x01")) {
+  if (!file.named || start.starts_with(kZipMagic) || start.starts_with("Obj\x01")) {
     throw Error(ErrorKind::kData,
                 file.path + ": this is not named as Parquet, ORC, CSV, JSON, Excel or Arrow IPC" +
                     (file.named ? "" : "; to leave it out, give a glob such as 'folder/*.csv'"));
@@ -82,12 +128,8 @@ Format DetectFormat(const InputFile& file, const ReadOptions& options) {
   // A header such as [id],[name] is no array.
   const bool array = text.starts_with('[');
   if (array) text = Trim(text.substr(1));
-  return text.starts_with('{') || (array && (text == "]" || text.starts_with('['))) ? kJson : kCsv;
-}
-
-std::string_view FormatName(Format format) {
-  constexpr std::array kNames = {"Parquet", "ORC", "Arrow IPC", "Excel", "CSV", "JSON"};
-  return kNames[static_cast<size_t>(format)];
+  const bool json = text.starts_with('{') || (array && (text == "]" || text.starts_with('[')));
+  return *std::ranges::find(Formats(), json ? "JSON" : "CSV", &Format::name);
 }
 
 }  // namespace parshall

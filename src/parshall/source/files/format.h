@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "parshall/source/files/listing.h"
@@ -32,7 +33,16 @@ struct FileContents {
   /// For each member of the guess, if there are any.
   std::vector<Spelling> spellings;
   /// Why the line that names the columns may be a row; empty if it is surely the header.
-  std::string header_doubt;
+  std::string header_ambiguity;
+};
+
+/// The levels of a pandas index that have no name. A file leaves them out of its fields, and reads
+/// them as the columns from `first_column` on.
+struct UnnamedLevels {
+  arrow::FieldVector fields;
+  int first_column = 0;
+  /// All that pandas stored about the frame.
+  std::string description;
 };
 
 /// One file of a dataset. It holds no handle and little memory, as there may be very many.
@@ -48,6 +58,9 @@ class DataFile {
   virtual void InspectAllFields(FileContents* /*contents*/, const Poll& /*poll*/) const {}
   /// Whether a column may be there although Inspect did not see it.
   virtual bool has_open_schema() const { return false; }
+  virtual UnnamedLevels unnamed_levels() const { return {}; }
+  /// What it adds to Item::reading.
+  virtual std::string reading() const { return {}; }
 
   /// In a text file: a ragged line's text. In JSON: any row's.
   static constexpr int kRaggedLine = -2;
@@ -76,12 +89,26 @@ std::unique_ptr<DataFile> WorkbookFile(const InputFile& file, ReadOptions option
 std::unique_ptr<DataFile> CsvFile(const InputFile& file, const ReadOptions& options);
 std::unique_ptr<DataFile> JsonFile(const InputFile& file, const ReadOptions& options);
 
-/// Those from kWorkbook on hold text.
-enum class Format : uint8_t { kParquet, kOrc, kIpc, kWorkbook, kCsv, kJson };
+struct Format {
+  std::string_view name;
+  std::vector<std::string_view> extensions;
+  /// Whether a file that starts so is of this format. Null for plain text, which may be empty.
+  bool (*has_magic)(std::string_view start, const InputFile& file) = nullptr;
+  /// Its cells are read as text, whose types are guessed.
+  bool holds_text = false;
+  /// They are stored with types all the same.
+  bool has_typed_cells = false;
+  /// It gives DataFile::kRecord.
+  bool has_records = false;
+  /// How much of FileContents::work, in rows or bytes, is worth a task on a cluster.
+  int64_t unit_work = 32 << 20;
+  std::unique_ptr<DataFile> (*open)(const InputFile& file, const ReadOptions& options,
+                                    const std::shared_ptr<FooterCache>& footers) = nullptr;
+};
 
+const Format& ParquetFormat();
 /// By the file's name, or failing that its first bytes.
-Format DetectFormat(const InputFile& file, const ReadOptions& options);
-std::string_view FormatName(Format format);
+const Format& DetectFormat(const InputFile& file, const ReadOptions& options);
 bool IsNamedAsCompressed(const InputFile& file);
 /// In lower case, and not counting that of a compression: ".csv" for "A.CSV.gz".
 std::string ExtensionOf(const InputFile& file);

@@ -18,6 +18,7 @@
 #include "parshall/io/standard_input.h"
 #include "parshall/source/files/commit_markers.h"
 #include "parshall/source/files/table_folders.h"
+#include "parshall/source/files/versions.h"
 
 namespace parshall {
 namespace {
@@ -208,8 +209,6 @@ class Lister {
   int64_t dead_ = 0;
 };
 
-}  // namespace
-
 std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Poll& poll,
                                  std::vector<std::string>* notes) {
   if (paths.empty()) throw Error(ErrorKind::kData, "no path was given");
@@ -246,13 +245,38 @@ std::vector<InputFile> ListFiles(const std::vector<std::string>& paths, const Po
   return lister.Finish(notes);
 }
 
+class PathList final : public FileList {
+ public:
+  explicit PathList(std::vector<std::string> paths) : paths_(std::move(paths)) {}
+
+  std::vector<InputFile> Files(const Poll& poll, std::vector<std::string>* notes) const override {
+    return ListFiles(paths_, poll, notes);
+  }
+  std::vector<std::string> paths() const override { return paths_; }
+  bool IsOutdated(const std::string& name, const std::string& version,
+                  bool may_be_pruned) const override {
+    return may_be_pruned ? IsGoneOrChanged(name, version, {})
+                         : IsGoneOrChanged(name, version, paths_);
+  }
+
+ private:
+  std::vector<std::string> paths_;
+};
+
+}  // namespace
+
+std::shared_ptr<const FileList> Listing(std::vector<std::string> paths) {
+  return std::make_shared<PathList>(std::move(paths));
+}
+
 void RequireUnchanged(const InputFile& file) {
   if (file.path == kStandardInput) return;
   fs::path path;
   const std::unique_ptr<FileTree> tree = TreeOf(file.path, &path);
   const FileTree::Entry now =
       IsRemote(file.path) || tree->Shows(path) ? tree->Find(path) : FileTree::Entry();
-  if (now.kind != FileTree::kFile || now.size != file.size || now.modified != file.modified) {
+  const bool is_newer = file.version.empty() && now.modified != file.modified;
+  if (now.kind != FileTree::kFile || now.size != file.size || is_newer) {
     throw Error(ErrorKind::kIo, file.path + ": it was changed or removed during the run");
   }
 }

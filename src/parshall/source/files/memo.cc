@@ -1,20 +1,13 @@
 #include "parshall/source/files/memo.h"
 
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
-#include <arrow/ipc/dictionary.h>
-#include <arrow/ipc/reader.h>
-#include <arrow/ipc/writer.h>
-#include <arrow/type.h>
-
 #include <algorithm>
 #include <mutex>
 #include <tuple>
 
 #include "parshall/aggregate/buffer_bytes.h"
-#include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
-#include "parshall/source/files/format.h"
+#include "parshall/source/files/versions.h"
+#include "parshall/types/schema_bytes.h"
 
 namespace parshall {
 namespace {
@@ -73,24 +66,21 @@ void ReadGuess(std::string_view& bytes, Guess& guess, int depth = 0) {
 
 /// It names every member, so that one which is added cannot be forgotten here.
 void ForEachPlainMember(auto& contents, auto visit) {
-  auto& [fields, guess, pieces, work, notes, partial, spellings, header_doubt] = contents;
+  auto& [fields, guess, pieces, work, notes, partial, spellings, header_ambiguity] = contents;
   [&](auto&... members) { (visit(members), ...); }(pieces, work, notes, partial, spellings,
-                                                   header_doubt);
+                                                   header_ambiguity);
 }
 
 std::string ToBytes(const FileContents& contents) {
   std::string bytes;
-  WriteBytes(Unwrap(arrow::ipc::SerializeSchema(arrow::Schema(contents.fields)))->ToString(),
-             bytes);
+  WriteBytes(FieldsToBytes(contents.fields), bytes);
   WriteGuess(contents.guess, bytes);
   ForEachPlainMember(contents, [&](const auto& member) { WriteBytes(member, bytes); });
   return bytes;
 }
 
 FileContents FromBytes(std::string_view bytes, const InputFile& input) {
-  arrow::io::BufferReader schema(arrow::Buffer::FromString(Read<std::string>(bytes)));
-  arrow::ipc::DictionaryMemo dictionaries;
-  FileContents contents{.fields = Unwrap(arrow::ipc::ReadSchema(&schema, &dictionaries))->fields()};
+  FileContents contents{.fields = FieldsFromBytes(Read<std::string>(bytes))};
   ReadGuess(bytes, contents.guess);
   ForEachPlainMember(contents, [&](auto& member) { ReadBytes(bytes, member); });
   if (contents.spellings.size() > contents.guess.members.size() || contents.pieces < 0 ||
@@ -106,11 +96,13 @@ Counts CountsIn(const FileContents& contents) {
   return {contents.pieces, contents.fields.size(), contents.guess.members.size()};
 }
 
-class RememberedFile final : public DataFile {
+class MemoizedFile final : public DataFile {
  public:
-  RememberedFile(std::unique_ptr<DataFile> file, InputFile input, Memo memo, std::string settings)
+  MemoizedFile(std::unique_ptr<DataFile> file, InputFile input, Item item, Memo memo,
+               std::string settings)
       : file_(std::move(file)),
         input_(std::move(input)),
+        item_(std::move(item)),
         memo_(std::move(memo)),
         settings_(std::move(settings)) {}
 
@@ -132,6 +124,7 @@ class RememberedFile final : public DataFile {
     });
   }
   bool has_open_schema() const override { return file_->has_open_schema(); }
+  UnnamedLevels unnamed_levels() const override { return Inspected().unnamed_levels(); }
 
   std::unique_ptr<PartitionReader> Open(int piece,
                                         const std::vector<Column>& columns) const override {
@@ -144,7 +137,11 @@ class RememberedFile final : public DataFile {
  private:
   FileContents Recall(std::string_view what, const std::function<FileContents()>& find) const {
     const std::string question = Concat(what, " ", kEdition, " ", settings_);
-    return FromBytes(memo_(input_, question, [&] { return ToBytes(find()); }), input_);
+    const auto inspect = [&] {
+      AwaitSettled(input_);
+      return ToBytes(find());
+    };
+    return FromBytes(memo_(item_, question, inspect), input_);
   }
 
   const DataFile& Inspected() const {
@@ -156,6 +153,7 @@ class RememberedFile final : public DataFile {
 
   std::unique_ptr<DataFile> file_;
   InputFile input_;
+  Item item_;
   Memo memo_;
   std::string settings_;
   Counts counts_;
@@ -165,10 +163,10 @@ class RememberedFile final : public DataFile {
 
 }  // namespace
 
-std::unique_ptr<DataFile> Remembered(std::unique_ptr<DataFile> file, const InputFile& input,
-                                     Memo memo, std::string settings) {
-  return std::make_unique<RememberedFile>(std::move(file), input, std::move(memo),
-                                          std::move(settings));
+std::unique_ptr<DataFile> Memoized(std::unique_ptr<DataFile> file, const InputFile& input,
+                                   Item item, Memo memo, std::string settings) {
+  return std::make_unique<MemoizedFile>(std::move(file), input, std::move(item), std::move(memo),
+                                        std::move(settings));
 }
 
 }  // namespace parshall

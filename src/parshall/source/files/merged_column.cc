@@ -11,6 +11,7 @@
 
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
+#include "parshall/source/source_wrapper.h"
 #include "parshall/source/unreadable.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/extra_columns.h"
@@ -158,28 +159,6 @@ ArrayPtr InMergedShape(const ArrayPtr& array, const Type& type, bool by_position
   return shaped;
 }
 
-class MergingReader final : public PartitionReader {
- public:
-  /// By the column's position in a batch.
-  using Types = std::vector<std::pair<size_t, Type>>;
-
-  MergingReader(std::unique_ptr<PartitionReader> file, Types types)
-      : file_(std::move(file)), types_(std::move(types)) {}
-
-  std::optional<Batch> Next() override {
-    std::optional<Batch> batch = file_->Next();
-    if (!batch) return batch;
-    for (const auto& [position, type] : types_) {
-      batch->columns[position] = InMergedShape(batch->columns[position], type);
-    }
-    return batch;
-  }
-
- private:
-  std::unique_ptr<PartitionReader> file_;
-  Types types_;
-};
-
 }  // namespace
 
 void MergedColumn::Add(const arrow::Field& field, const std::string& path) {
@@ -202,7 +181,7 @@ void MergedColumn::Add(const arrow::Field& field, const std::string& path) {
 std::unique_ptr<PartitionReader> WithMergedFields(std::unique_ptr<PartitionReader> file,
                                                   const Schema& schema,
                                                   const std::vector<int>& columns) {
-  MergingReader::Types types;
+  std::vector<std::pair<size_t, Type>> types;
   for (size_t i = 0; i < columns.size(); ++i) {
     const int column = SchemaColumn(schema, columns[i]);
     if (column >= std::ssize(schema)) continue;
@@ -212,7 +191,10 @@ std::unique_ptr<PartitionReader> WithMergedFields(std::unique_ptr<PartitionReade
     }
   }
   if (types.empty()) return file;
-  return std::make_unique<MergingReader>(std::move(file), std::move(types));
+  return Transformed(std::move(file), [types = std::move(types)](Batch& batch) {
+    for (const auto& [position, type] : types)
+      batch.columns[position] = InMergedShape(batch.columns[position], type);
+  });
 }
 
 }  // namespace parshall

@@ -1,5 +1,7 @@
 #include "parshall/source/files/partition_columns.h"
 
+#include <arrow/type.h>
+
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -11,6 +13,7 @@
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/source/text/column.h"
 #include "parshall/types/text_traits.h"
+#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 
@@ -58,6 +61,13 @@ Type FolderType(const std::string& key, const FolderValues& values, const ReadOp
   return type;
 }
 
+const std::optional<std::string>* ValueIn(const InputFile& file, const std::string& key) {
+  for (const auto& [name, value] : file.partition_values) {
+    if (name == key) return &value;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::vector<InputFile> WithNullFolders(std::vector<InputFile> files, const ReadOptions& options) {
@@ -94,15 +104,30 @@ Schema PartitionSchema(const std::vector<InputFile>& files, const ReadOptions& o
   return schema;
 }
 
+Schema PartitionSchema(const std::vector<InputFile>& files, const arrow::Schema& table) {
+  arrow::FieldVector fields;
+  for (const auto& field : table.fields()) {
+    const auto has_value = [&](auto& file) { return ValueIn(file, field->name()) != nullptr; };
+    if (!files.empty() && std::ranges::all_of(files, has_value)) fields.push_back(field);
+  }
+  return SchemaFromArrow(fields);
+}
+
 Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema, const Prune& prune) {
   if (!prune || schema.empty()) return {std::ssize(files), true};
   Arrays columns;
   for (size_t i = 0; i < schema.size(); ++i) {
+    const auto& [name, type] = schema[i];
     TextColumn values;
     for (int64_t row = 0; row < std::ssize(files); ++row) {
-      if (const auto& value = files[row].partition_values[i].second) values.Set(row, *value);
+      const InputFile& file = files[row];
+      // Folders may have a key twice.
+      const auto& value =
+          type.is_guessed() ? file.partition_values[i].second : *ValueIn(file, name);
+      if (value) values.Set(row, *value);
     }
-    columns.push_back(values.Finish(std::ssize(files)));
+    const ArrayPtr text = values.Finish(std::ssize(files));
+    columns.push_back(type.is_guessed() ? text : Conform(text, type.stored));
   }
   return prune(schema, columns);
 }

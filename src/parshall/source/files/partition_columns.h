@@ -18,6 +18,9 @@ std::vector<InputFile> WithNullFolders(std::vector<InputFile> files, const ReadO
 /// Throws unless all the files lie in the same kinds of folders.
 Schema PartitionSchema(const std::vector<InputFile>& files, const ReadOptions& options);
 
+/// The columns of a table for which every file has a value.
+Schema PartitionSchema(const std::vector<InputFile>& files, const arrow::Schema& table);
+
 Bits ChosenFiles(const std::vector<InputFile>& files, const Schema& schema, const Prune& prune);
 
 }  // namespace parshall

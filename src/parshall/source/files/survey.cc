@@ -11,6 +11,9 @@
 #include "parshall/base/strings.h"
 #include "parshall/io/file_system.h"
 #include "parshall/source/files/merged_column.h"
+#include "parshall/source/files/partition_columns.h"
+#include "parshall/source/files/versions.h"
+#include "parshall/source/text/sheet_choice.h"
 #include "parshall/source/text/survey.h"
 #include "parshall/types/lower_name.h"
 
@@ -22,11 +25,13 @@ class FileSurvey {
   FileSurvey(const ReadOptions& options, const OpenRequest& request)
       : poll_(request.poll), request_(request), set_{.options = options, .memo = request.memo} {}
 
-  FileSet Run(const std::vector<std::string>& paths) && {
-    const std::vector<InputFile> inputs =
-        WithNullFolders(WithoutEmptyFiles(ListFiles(paths, poll_, &set_.notes)), set_.options);
-    const Schema folders = PartitionSchema(inputs, set_.options);
-    const Bits chosen = ChosenFiles(inputs, folders, request_.prune);
+  FileSet Run(const FileList& list) && {
+    std::vector<InputFile> inputs = WithoutEmptyFiles(list.Files(poll_, &set_.notes));
+    set_.table = list.schema();
+    if (!set_.table) inputs = WithNullFolders(std::move(inputs), set_.options);
+    const Schema folders = set_.table ? Schema() : PartitionSchema(inputs, set_.options);
+    const Bits chosen = ChosenFiles(
+        inputs, set_.table ? PartitionSchema(inputs, *set_.table) : folders, request_.prune);
     set_.options.text.sheet = SheetFor(inputs, chosen, set_.options, request_.has_named_columns);
     int64_t left_out = std::ssize(inputs);
     chosen.ForEach([&](int64_t index) {
@@ -34,12 +39,11 @@ class FileSurvey {
       AddFile(inputs[index]);
       --left_out;
     });
-    if (set_.files.empty()) BorrowColumns(inputs);
+    if (set_.files.empty()) set_.table ? AddTableColumns() : BorrowColumns(inputs);
     text_.Settle(set_, request_.inspection, poll_);
     NoteMissingColumns();
     if (!set_.holds_text() && !set_.options.cells.null_values.empty()) {
-      set_.notes.push_back(
-          Concat("null_values does not apply to ", FormatName(set_.format), " files"));
+      set_.notes.push_back(Concat("null_values does not apply to ", set_.format->name, " files"));
     }
     // As in Spark, a folder's value takes the place of a stored column of that name.
     for (const Field& field : folders) {
@@ -49,11 +53,11 @@ class FileSurvey {
       set_.schema[column].type = field.type;
     }
     if (set_.counts_ragged()) AddRaggedColumn();
-    if (left_out == std::ssize(inputs)) {
+    if (left_out > 0 && left_out == std::ssize(inputs)) {
       set_.files.clear();
       set_.partitions.clear();
       set_.work = 0;
-      set_.header_doubt.clear();
+      set_.header_ambiguity.clear();
       set_.notes = {"the suite's where rules out every file, so no row was read"};
     }
     set_.left_out = left_out;
@@ -68,7 +72,7 @@ class FileSurvey {
     if (std::ranges::all_of(inputs, [](auto& input) { return input.size == 0; })) return inputs;
     std::erase_if(inputs, [&](const InputFile& input) {
       const bool empty = input.size == 0 && !IsNamedAsCompressed(input) &&
-                         DetectFormat(input, set_.options) >= Format::kCsv;
+                         DetectFormat(input, set_.options).has_magic == nullptr;
       if (empty) Note(input, "this file has no bytes, and is taken to have no rows");
       return empty;
     });
@@ -76,14 +80,15 @@ class FileSurvey {
   }
 
   void AddFile(const InputFile& input) {
-    const Format format = DetectFormat(input, set_.options);
+    const Format* format = &DetectFormat(input, set_.options);
     if (set_.files.empty()) set_.format = format;
     if (format != set_.format) {
       throw Error(ErrorKind::kData,
-                  Concat(input.path, " is ", FormatName(format), ", but ", set_.files[0].input.path,
-                         " is ", FormatName(set_.format), "; one run reads one format"));
+                  Concat(input.path, " is ", format->name, ", but ", set_.files[0].input.path,
+                         " is ", set_.format->name, "; one run reads one format"));
     }
     File file{.input = input};
+    if (set_.memo) file.item = {.name = ItemNameOf(input), .version = VersionOf(input)};
     file.data = set_.MakeFile(file);
     FileContents contents = file.data->Inspect();
     if (request_.inspection == Inspection::kAllRows) file.data->InspectAllRows(&contents, poll_);
@@ -95,6 +100,11 @@ class FileSurvey {
       });
     }
     Add(set_.files.emplace_back(std::move(file)), contents);
+  }
+
+  void AddTableColumns() {
+    File none{.input = {.path = "the table"}};
+    Add(none, {.fields = set_.table->fields(), .pieces = 0});
   }
 
   /// With no file to read, checks still need columns. These come from the first that opens.
@@ -144,7 +154,7 @@ class FileSurvey {
     for (const auto& field : contents.fields) names.push_back(field->name());
     for (const Guess& member : contents.guess.members) names.push_back(member.name);
     const std::set<std::string> of_file(names.begin(), names.end());
-    const bool any_case = !set_.options.strict && !file.data->has_open_schema();
+    const bool any_case = !set_.table && !set_.options.strict && !file.data->has_open_schema();
     Taken taken;
     std::vector<int> columns;
     for (const std::string& name : names) {
@@ -217,9 +227,8 @@ class FileSurvey {
 
 }  // namespace
 
-FileSet SurveyFiles(const std::vector<std::string>& paths, const ReadOptions& options,
-                    const OpenRequest& request) {
-  return FileSurvey(options, request).Run(paths);
+FileSet SurveyFiles(const FileList& list, const ReadOptions& options, const OpenRequest& request) {
+  return FileSurvey(options, request).Run(list);
 }
 
 }  // namespace parshall

@@ -1,4 +1,4 @@
-// ListFiles would not do. It stops at the first fault, after which a report is still written, and
+// A Listing would not do. It stops at the first fault, after which a report is still written, and
 // it knows nothing of the files that are yet to appear.
 
 #include "parshall/source/files/write_guard.h"

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "parshall/base/arrow_fwd.h"
+#include "parshall/source/stored_form.h"
 
 namespace parquet::arrow {
 class FileWriter;
@@ -18,12 +18,6 @@ namespace parshall {
 /// Throws if two columns have one name in any case, as Spark could not read them.
 void RequireDistinctNames(const arrow::Schema& schema);
 
-struct Int96Times {
-  /// The names of a Parquet file's columns that are INT96 timestamps, or hold some.
-  std::vector<std::string> columns;
-  /// Whether it has some, and no other timestamps.
-  bool alone = false;
-};
 Int96Times FindInt96Times(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
 
 /// Writes one Parquet file in bounded memory. Errors start with `place`.

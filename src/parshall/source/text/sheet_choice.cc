@@ -134,7 +134,7 @@ std::string SheetFor(const std::vector<InputFile>& files, const Bits& chosen,
   bool needs_name = false;
   for (int64_t i = chosen.Next(0); i < chosen.size(); i = chosen.Next(i + 1)) {
     const InputFile& file = files[i];
-    if (DetectFormat(file, options) != Format::kWorkbook) return {};
+    if (DetectFormat(file, options).name != "Excel") return {};
     const std::vector<internal::Sheet> sheets = PreviewSheets(file, options);
     const SheetNames fitting = FittingSheets(file, options, sheets, fits);
     if (fitting.size() > 1) SeveralSheets(file, fitting, "have the suite's columns");

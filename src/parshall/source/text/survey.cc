@@ -38,12 +38,13 @@ void TextSurvey::Add(FileSet::File& file, const FileContents& contents,
     if (spelling.changes_cells() || spelling.guessed || spelling.marks == OpenMarks::kEither)
       file.reading.spellings[columns[i]] = spelling;
   }
-  if (contents.header_doubt.empty()) {
+  if (contents.header_ambiguity.empty()) {
     surely_named_.insert(columns.begin(), columns.end());
     return;
   }
   Header& header = ambiguous_headers_[{columns.begin(), columns.end()}];
-  if (header.files++ == 0) header.ambiguity = Concat(file.input.path, ", ", contents.header_doubt);
+  if (header.files++ == 0)
+    header.ambiguity = Concat(file.input.path, ", ", contents.header_ambiguity);
 }
 
 void TextSurvey::Settle(FileSet& set, Inspection inspection, const Poll& poll) {
@@ -79,7 +80,7 @@ void TextSurvey::SettleHeaders(FileSet& set) const {
   if (rarest == nullptr) return;
   // Among several files, a suite that names a column bears out only some file's header.
   if (set.files.size() > 1) throw Error(ErrorKind::kData, rarest->ambiguity);
-  set.header_doubt = rarest->ambiguity;
+  set.header_ambiguity = rarest->ambiguity;
 }
 
 void TextSurvey::SettleType(FileSet& set, int index, bool exact,

@@ -10,6 +10,7 @@
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/cells.h"
+#include "parshall/source/source_wrapper.h"
 #include "parshall/source/text/column.h"
 #include "parshall/source/text/json/sparse.h"
 #include "parshall/types/to_arrow.h"
@@ -84,52 +85,35 @@ ArrayPtr Parse(const ArrayPtr& text, const ArrowTypePtr& type, OpenMarks marks) 
   return ToArrow(values, meaning);
 }
 
-class TypedSource final : public Source {
+class TypedSource final : public SourceWrapper {
  public:
   explicit TypedSource(std::shared_ptr<const Source> source)
-      : source_(std::move(source)), schema_(source_->schema()) {
+      : SourceWrapper(std::move(source)), schema_(inner().schema()) {
     for (Field& field : schema_) field.type = ParsedAs(field.type, field.type);
   }
 
   const Schema& schema() const override { return schema_; }
   ArrowTypePtr arrow_type(int column) const override {
-    const Type& type = source_->schema()[column].type;
-    return type.is_guessed() ? TypeToArrow(type) : source_->arrow_type(column);
+    const Type& type = inner().schema()[column].type;
+    return type.is_guessed() ? TypeToArrow(type) : inner().arrow_type(column);
   }
-  int64_t partitions() const override { return source_->partitions(); }
-  std::string FileOf(int64_t partition) const override { return source_->FileOf(partition); }
-  std::string Describe() const override { return source_->Describe(); }
-  std::vector<std::string> notes() const override { return source_->notes(); }
+  /// A worker would read the text, which this schema does not describe.
+  std::string Save(const Unit& unit) const override {
+    return Source::Save(unit);  // NOLINT(bugprone-parent-virtual-call)
+  }
 
   std::unique_ptr<PartitionReader> Open(int64_t partition,
                                         const std::vector<int>& columns) const override {
-    auto reader = std::make_unique<Reader>();
-    reader->text = source_->Open(partition, columns);
-    for (const int column : columns) {
-      reader->types.push_back(source_->schema()[column].type.is_guessed() ? arrow_type(column)
-                                                                          : nullptr);
-      reader->marks.push_back(TraitsOf(source_->schema()[column].type).marks);
-    }
-    return reader;
+    return Transformed(inner().Open(partition, columns), [this, columns](Batch& batch) {
+      for (size_t i = 0; i < columns.size(); ++i) {
+        const Type& type = inner().schema()[columns[i]].type;
+        if (type.is_guessed())
+          batch.columns[i] = Parse(batch.columns[i], TypeToArrow(type), TraitsOf(type).marks);
+      }
+    });
   }
 
  private:
-  struct Reader final : PartitionReader {
-    std::optional<Batch> Next() override {
-      std::optional<Batch> batch = text->Next();
-      for (size_t i = 0; batch && i < types.size(); ++i) {
-        if (types[i]) batch->columns[i] = Parse(batch->columns[i], types[i], marks[i]);
-      }
-      return batch;
-    }
-
-    std::unique_ptr<PartitionReader> text;
-    /// Null for a column that is not text.
-    std::vector<ArrowTypePtr> types;
-    std::vector<OpenMarks> marks;
-  };
-
-  std::shared_ptr<const Source> source_;
   Schema schema_;
 };
 

@@ -203,7 +203,7 @@ class Csv final : public DataFile {
     layout_ = table.layout;
     contents.notes.insert(contents.notes.end(), table.notes.begin(), table.notes.end());
     for (const std::string& name : table.names) contents.guess.members.emplace_back().name = name;
-    contents.header_doubt = table.header_doubt;
+    contents.header_ambiguity = table.header_ambiguity;
     FirstCells cells = SampleCells(*blocks);
     const char delimiter = layout_.dialect.delimiter;
     if (delimiter == kSheetDelimiter) {

@@ -319,7 +319,7 @@ CsvTable FindCsvTable(const InputFile& file, const TextBlocks& blocks, const Rea
                          TheSetting("header_row", std::to_string(second)),
                          ", and if it is a row, header_row: ", std::to_string(header.line)));
     }
-    table.header_doubt = csv::AmbiguityOfHeader(reading.records, reading.header, spark);
+    table.header_ambiguity = csv::AmbiguityOfHeader(reading.records, reading.header, spark);
   }
   if (reading.header > 0) {
     table.notes.push_back(Concat("line ", std::to_string(header.line),

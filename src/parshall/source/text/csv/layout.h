@@ -61,7 +61,7 @@ struct CsvTable {
   std::vector<std::string> names;
   std::vector<std::string> notes;
   /// As FileContents has it.
-  std::string header_doubt;
+  std::string header_ambiguity;
 };
 
 /// Looks only at the two ends of the text.

@@ -1,4 +1,4 @@
-#include "parshall/state/stamp.h"
+#include "parshall/source/files/versions.h"
 
 #include <sys/stat.h>
 
@@ -12,6 +12,7 @@
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/io/file_system.h"
+#include "parshall/source/files/listing.h"
 
 namespace parshall {
 namespace {
@@ -48,16 +49,24 @@ nanoseconds FileClock() {
   return Since1970(now);
 }
 
-std::string StampOf(const struct stat& status) {
+std::string VersionOfStatus(const struct stat& status) {
   const Times times = TimesOf(status);
   return Join({std::to_string(status.st_size), std::to_string(times.modified.count()),
                std::to_string(times.changed.count()), std::to_string(status.st_ino)},
               " ");
 }
 
+std::string VersionOfBytes(const InputFile& file) {
+  if (!file.version.empty()) return file.version;
+  if (IsRemote(file.path))
+    return Concat(std::to_string(file.size), " ", std::to_string(file.modified));
+  struct stat status{};
+  return stat(file.path.c_str(), &status) == 0 ? VersionOfStatus(status) : "";
+}
+
 }  // namespace
 
-std::string KeptNameOf(const InputFile& file) {
+std::string ItemNameOf(const InputFile& file) {
   if (IsRemote(file.path)) return file.path;
   const std::filesystem::path path = std::filesystem::absolute(file.path);
   // After a link, .. is not the folder that the text suggests.
@@ -67,21 +76,21 @@ std::string KeptNameOf(const InputFile& file) {
   return code ? path : folder / path.filename();
 }
 
-std::string StampOf(const InputFile& file) {
-  if (IsRemote(file.path))
-    return Concat(std::to_string(file.size), " ", std::to_string(file.modified));
-  struct stat status{};
-  return stat(file.path.c_str(), &status) == 0 ? StampOf(status) : "";
+std::string VersionOf(const InputFile& file) {
+  if (file.deleted_rows.empty()) return VersionOfBytes(file);
+  const std::string_view deleted(reinterpret_cast<const char*>(file.deleted_rows.data()),
+                                 file.deleted_rows.size() * sizeof(int64_t));
+  return Concat(VersionOfBytes(file), " without ", std::to_string(StableHash(deleted)));
 }
 
-void RequireStamp(const InputFile& file, const std::string& stamp) {
+void RequireVersion(const InputFile& file, const std::string& version) {
   if (IsRemote(file.path)) return RequireUnchanged(file);
-  if (StampOf(file) == stamp) return;
+  if (VersionOf(file) == version) return;
   throw Error(ErrorKind::kIo, file.path + ": it was changed or removed during the run");
 }
 
-bool IsOutdated(const std::string& name, const std::string& stamp,
-                const std::vector<std::string>& listed_whole) {
+bool IsGoneOrChanged(const std::string& name, const std::string& version,
+                     const std::vector<std::string>& listed_whole) {
   if (IsRemote(name)) {
     return std::ranges::any_of(listed_whole, [&](const std::string& path) {
       // For a glob, the folder that it starts from.
@@ -93,10 +102,11 @@ bool IsOutdated(const std::string& name, const std::string& stamp,
   }
   struct stat status{};
   if (stat(name.c_str(), &status) != 0) return errno == ENOENT || errno == ENOTDIR;
-  return StampOf(status) != stamp;
+  return VersionOfStatus(status) != version;
 }
 
 void AwaitSettled(const InputFile& file) {
+  if (!file.version.empty()) return;
   struct stat status{};
   if (!IsRemote(file.path) && stat(file.path.c_str(), &status) != 0) return;
   const nanoseconds changed =

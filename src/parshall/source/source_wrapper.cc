@@ -1,37 +1,37 @@
-#include "parshall/quarantine/source_wrapper.h"
+#include "parshall/source/source_wrapper.h"
 
 #include <algorithm>
 #include <numeric>
 #include <optional>
 
-#include "parshall/source/files/file_source.h"
-
 namespace parshall {
 namespace {
 
-class InPlaceReader final : public PartitionReader {
+class TransformingReader final : public PartitionReader {
  public:
-  InPlaceReader(std::unique_ptr<PartitionReader> reader, std::vector<int> columns)
-      : reader_(std::move(reader)), columns_(std::move(columns)) {}
+  TransformingReader(std::unique_ptr<PartitionReader> reader, std::function<void(Batch&)> change)
+      : reader_(std::move(reader)), change_(std::move(change)) {}
 
   std::optional<Batch> Next() override {
     std::optional<Batch> batch = reader_->Next();
-    if (!batch || columns_.empty()) return batch;
-    Arrays read = std::exchange(batch->columns, Arrays(columns_.back() + 1));
-    for (size_t i = 0; i < columns_.size(); ++i) batch->columns[columns_[i]] = std::move(read[i]);
+    if (batch) change_(*batch);
     return batch;
   }
 
  private:
   std::unique_ptr<PartitionReader> reader_;
-  std::vector<int> columns_;
+  std::function<void(Batch&)> change_;
 };
 
 }  // namespace
 
+std::unique_ptr<PartitionReader> Transformed(std::unique_ptr<PartitionReader> reader,
+                                             std::function<void(Batch&)> change) {
+  return std::make_unique<TransformingReader>(std::move(reader), std::move(change));
+}
+
 std::unique_ptr<PartitionReader> SourceWrapper::OpenWhole(int64_t partition) const {
-  const int count = static_cast<int>(schema().size());
-  std::vector<int> columns(IsFiles(*inner_) ? WrittenColumn(schema(), count) : count);
+  std::vector<int> columns(schema().size());
   std::iota(columns.begin(), columns.end(), 0);
   return inner_->Open(partition, columns);
 }
@@ -42,7 +42,11 @@ std::unique_ptr<PartitionReader> SourceWrapper::OpenInPlace(int64_t partition,
   columns.insert(columns.end(), more.begin(), more.end());
   std::ranges::sort(columns);
   columns.erase(std::ranges::unique(columns).begin(), columns.end());
-  return std::make_unique<InPlaceReader>(inner_->Open(partition, columns), columns);
+  return Transformed(inner_->Open(partition, columns), [columns](Batch& batch) {
+    if (columns.empty()) return;
+    Arrays read = std::exchange(batch.columns, Arrays(columns.back() + 1));
+    for (size_t i = 0; i < columns.size(); ++i) batch.columns[columns[i]] = std::move(read[i]);
+  });
 }
 
 Batch SourceWrapper::Narrowed(Batch whole, const std::vector<int>& columns) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "parshall/source/files/file_set.h"
+
+namespace parshall {
+
+/// One for each file that has a partition.
+std::vector<Item> ItemsOf(const FileSet& set);
+
+}  // namespace parshall
