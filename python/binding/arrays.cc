@@ -102,7 +102,7 @@ void DefineArrays(nb::module_& module) {
           },
           nb::arg("requested_schema") = nb::none());
   module.def("parse_ddl", [](const std::string& text) {
-    return SchemaToPython(arrow::Schema({arrow::field("", ParseDdl(text))}));
+    return SchemaToPython(arrow::Schema({arrow::field("", internal::ParseDdl(text))}));
   });
 }
 

@@ -130,7 +130,7 @@ Type ParseType(std::string_view text) {
                    "date or timestamp"));
 }
 
-ArrowTypePtr ParseDdl(std::string_view text) {
+ArrowTypePtr internal::ParseDdl(std::string_view text) {
   const std::vector<Token> tokens = Tokenize(text);
   size_t next = 0;
   const auto fail = [&](const std::string& what) {

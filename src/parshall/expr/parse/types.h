@@ -24,7 +24,9 @@ std::optional<Type> TakeType(std::span<const Token> tokens, size_t* next, const 
 /// The same for a whole text, such as "decimal(10,2)". Throws for any other.
 Type ParseType(std::string_view text);
 
+namespace internal {
 /// Any type, as `array<struct<a: int>>`, or a struct's fields alone, as `a int, b string`.
 PARSHALL_EXPORT ArrowTypePtr ParseDdl(std::string_view text);
+}  // namespace internal
 
 }  // namespace parshall
