@@ -22,7 +22,7 @@ using OpenColumns =
 Data DataOfStreams(std::shared_ptr<arrow::Schema> schema, OpenColumns open);
 
 /// Shares a sequence of record batches of any size among threads, in slices.
-class SlicingReader : public PartitionReader {
+class SlicingReader final : public PartitionReader {
  public:
   /// Gives null at the end.
   using Pull = std::function<std::shared_ptr<arrow::RecordBatch>()>;

@@ -12,29 +12,11 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/source/files/format.h"
 #include "parshall/source/pandas_index.h"
+#include "parshall/source/source_wrapper.h"
 #include "parshall/source/stream_source.h"
 
 namespace parshall {
 namespace {
-
-/// Arrow's reader trusts the file's offsets and lengths, and so do our kernels.
-class ValidatingReader final : public SlicingReader {
- public:
-  ValidatingReader(Pull pull, std::vector<int> columns, std::string place)
-      : SlicingReader(std::move(pull), std::move(columns)), place_(std::move(place)) {}
-
-  std::optional<Batch> Next() override {
-    std::optional<Batch> batch = SlicingReader::Next();
-    if (!batch) return batch;
-    for (const ArrayPtr& column : batch->columns) {
-      Require(arrow::MakeArray(column)->ValidateFull(), place_);
-    }
-    return batch;
-  }
-
- private:
-  std::string place_;
-};
 
 class Ipc final : public DataFile {
  public:
@@ -69,7 +51,12 @@ class Ipc final : public DataFile {
       if (batch) Require(batch->Validate(), place);
       return batch;
     };
-    return std::make_unique<ValidatingReader>(pull, positions, place_);
+    // Arrow's reader trusts the file's offsets and lengths, and so do our kernels.
+    const auto validate = [place = place_](const Batch& batch) {
+      for (const ArrayPtr& column : batch.columns)
+        Require(arrow::MakeArray(column)->ValidateFull(), place);
+    };
+    return Transformed(std::make_unique<SlicingReader>(pull, positions), validate);
   }
 
  private:

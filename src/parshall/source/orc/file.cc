@@ -18,6 +18,7 @@
 #include <new>
 
 #include "parshall/source/orc/times.h"
+#include "parshall/source/source_wrapper.h"
 #include "parshall/source/stream_source.h"
 
 namespace parshall {
@@ -42,23 +43,6 @@ auto ReadingOrc(const std::string& place, Read read) {
     throw Error(ErrorKind::kData, Concat(place, ": ", error.what()));
   }
 }
-
-class StripeReader final : public SlicingReader {
- public:
-  StripeReader(Pull pull, std::vector<int> columns, int64_t first_row)
-      : SlicingReader(std::move(pull), std::move(columns)), first_row_(first_row) {}
-
-  std::optional<Batch> Next() override {
-    std::optional<Batch> batch = SlicingReader::Next();
-    if (!batch) return batch;
-    batch->first_row += first_row_;
-    batch->work = batch->rows;
-    return batch;
-  }
-
- private:
-  int64_t first_row_;
-};
 
 class Orc final : public DataFile {
  public:
@@ -118,8 +102,12 @@ class Orc final : public DataFile {
           return arrow::RecordBatch::Make(mended, batch->num_rows(), std::move(arrays));
         });
       };
-      return std::make_unique<StripeReader>(pull, positions,
-                                            reader->GetStripeInformation(piece).first_row_id);
+      const int64_t first_row = reader->GetStripeInformation(piece).first_row_id;
+      return Transformed(std::make_unique<SlicingReader>(pull, positions),
+                         [first_row](Batch& batch) {
+                           batch.first_row += first_row;
+                           batch.work = batch.rows;
+                         });
     });
   }
 
