@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from s3_server import s3, s3_server  # noqa: F401
 
+pytest.register_assert_rewrite("cases")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -1,66 +1,55 @@
-import gzip
+import json
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from ruamel.yaml import YAML
 
-import parshall
-from helpers import ROOT, write
-
-CASES = YAML(typ="safe").load(ROOT / "tests/cases/core.yaml")
-
-
-def type_of(spec):
-    match spec:
-        case dict():
-            return pa.struct([(name, type_of(inner)) for name, inner in spec.items()])
-        case [element]:
-            return pa.list_(type_of(element))
-        case "decimal(4,2)":
-            return pa.decimal128(4, 2)
-    return pa.type_for_alias(spec)
-
-
-def table_of(case):
-    columns = {}
-    for name, (spec, cells) in case["table"].items():
-        from_text = any(isinstance(cell, str) for cell in cells)
-        columns[name] = pa.array(cells, None if from_text else type_of(spec)).cast(type_of(spec))
-    return pa.table(columns)
-
-
-def data_of(case, form, folder):
-    if form.startswith("csv"):
-        line, times = case.get("rows", ("", 0))
-        text = case["csv"].replace("<rows>", line * times).encode()
-        return write(folder / f"data.{form}", gzip.compress(text) if form == "csv.gz" else text)
-    table, path = table_of(case), folder / f"data.{form}"
-    if form == "parquet":
-        pq.write_table(table, path, row_group_size=2, **case.get("parquet", {}))
-    elif form == "arrow":
-        with pa.ipc.new_file(path, table.schema) as writer:
-            writer.write_table(table, max_chunksize=1)
-    return table if form == "memory" else path
+from cases import CASES, read_cases
+from helpers import cli
 
 
 @pytest.mark.parametrize(
-    ("name", "form"),
-    [
-        (name, form)
-        for name, case in CASES.items()
-        for form in (["csv", "csv.gz"] if "csv" in case else ["memory", "parquet", "arrow"])
-    ],
+    ("name", "form"), [(name, form) for name, case in CASES.items() for form in case.forms]
 )
 def test_case(name, form, tmp_path):
-    case = CASES[name]
-    checks = [{k: v for k, v in check.items() if k != "gives"} for check in case["checks"]]
-    report = parshall.check(data_of(case, form, tmp_path), checks)
-    for result, check in zip(report.to_dict()["checks"], case["checks"], strict=True):
-        assert {field: result.get(field, "absent") for field in check["gives"]} == {
-            field: pytest.approx(value, rel=1e-12) if isinstance(value, float) else value
-            for field, value in check["gives"].items()
-        }, result
-    assert (report.status, report.scans) == (case["status"], 1)
-    for words in case.get("says", []):
-        assert words in report.to_json()
+    CASES[name].play(CASES[name].data(form, tmp_path), tmp_path)
+
+
+def test_every_built_in_check_has_a_case_that_passes_and_one_that_fails():
+    kinds = [
+        kind["check"] for kind in json.loads(cli("checks", "--built-in", "--format=json").stdout)
+    ]
+    found = {
+        (check.get("check"), gives.get("status"))
+        for case in CASES.values()
+        for check, gives in zip(case.checks, case.gives, strict=False)
+    }
+    assert {(kind, status) for kind in kinds for status in ("passed", "failed")} - found == set()
+
+
+@pytest.mark.parametrize(
+    ("keys", "complaint"),
+    [
+        ("status: failed, sayz: x", "sayz"),
+        ("status: failed, runs: [{staus: passed}]", "run 1: .*staus"),
+        ("each: {gives: {faild_rows: 1}}", "faild_rows"),
+        ("each: {givs: failed}", "what each check gives"),
+        ("raises: suite, status: failed", "has no report"),
+        ("status: passed", "assert"),
+        ("each: {gives: [2, 1, 1]}", "assert"),
+        ("each: {gives: {says: nonsense}}", "assert"),
+        ("status: failed, says: nonsense", "assert"),
+        ("status: failed, hides: not null", "assert"),
+        ("status: failed, notes: [x]", "assert"),
+        ("status: failed, report: {rows: 3}", "assert"),
+    ],
+)
+def test_a_wrong_case_cannot_pass(keys, complaint, tmp_path):
+    text = (
+        f"a: {{table: {{x: [int8, [1, null]]}}, checks: [{{check: not_null, column: x}}], {keys}}}"
+    )
+
+    def play():
+        (case,) = read_cases(text, "wrong").values()
+        case.play(case.data("memory", tmp_path), tmp_path)
+
+    with pytest.raises((TypeError, AssertionError), match=complaint):
+        play()

@@ -9,6 +9,8 @@ import jars
 import parshall
 from sessions import QUICK, start_spark
 
+pytest.register_assert_rewrite("cases")
+
 
 def pytest_addoption(parser):
     parser.addoption("--engine", choices=["embedded", "classic", "connect"], default="classic")

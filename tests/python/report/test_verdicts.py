@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,11 @@ import pytest
 import parshall
 from helpers import cli, one, write
 from parshall import functions
-from states import metric, save
+from states import save
 
 FILLED = {"check": "not_null", "column": "x"}
 NO_NULLS = {"check": "metric", "expr": "count_if(x IS NULL)", "max": 0}
 EMPTY = pa.table({"x": pa.array([], pa.int64()), "t": pa.array([], pa.date32())})
-NOW = datetime(2025, 3, 2, 12, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -38,40 +37,6 @@ def test_truth_is_the_verdict(check, status, of_report, of_check):
     frame.collect()
     assert bool(observed) == of_report
     assert bool(parshall.Verdict(of_check)) == of_check
-
-
-@pytest.mark.parametrize(
-    ("suite", "status"),
-    [
-        ([NO_NULLS], "warned"),
-        ([{"check": "has_columns", "columns": ["x"]}], "warned"),
-        ([{"check": "row_count", "max": 5}], "warned"),
-        ([{"check": "row_count", "max": 0, "where": "x > 1"}], "warned"),
-        ([NO_NULLS, FILLED | {"allow_empty": True}], "warned"),
-        ({"allow_empty": False, "checks": [NO_NULLS]}, "warned"),
-        ([metric("avg(x)")], "failed"),
-        ([NO_NULLS | {"allow_empty": True}, FILLED | {"allow_empty": True}], "passed"),
-        ([FILLED, {"check": "row_count", "max": 0}], "passed"),
-        ([FILLED, {"check": "metric", "expr": "count(*)", "below": 1}], "passed"),
-    ],
-)
-def test_a_run_over_no_rows(suite, status):
-    report = parshall.check(EMPTY, suite)
-    assert (report.status, report.rows) == (status, 0)
-    assert ["judged no row" in note for note in report.notes] == [True] * (status != "passed")
-
-
-def test_a_suite_that_allows_no_rows_excuses_only_their_lack():
-    def status(data, *checks):
-        return parshall.check(data, {"allow_empty": True, "checks": checks}).status
-
-    fresh = {"check": "freshness", "column": "t", "max_age": "1d"}
-    assert status(EMPTY, FILLED, metric("avg(x)"), fresh, metric("sum(x)", by="t")) == "passed"
-    assert status(EMPTY, {"check": "row_count", "min": 1}) == "failed"
-    assert status(EMPTY, {"check": "has_columns", "columns": ["y"]}) == "failed"
-    nulls = pa.table({"x": pa.array([None], pa.int64())})
-    assert status(nulls, metric("avg(x)")) == "failed"
-    assert status(nulls, {"check": "between", "column": "x", "min": 0}) == "warned"
 
 
 def test_no_rows_by_every_route(tmp_path):
@@ -140,57 +105,15 @@ def test_allow_empty_in_a_suite_file(tmp_path):
         assert cli("check", suite, data, "--fail-on", "warning").returncode == status
 
 
-@pytest.mark.parametrize(
-    ("ahead", "more", "status"),
-    [
-        (timedelta(hours=14, minutes=5), {}, "passed"),
-        (timedelta(days=1), {}, "passed"),
-        (timedelta(days=1, seconds=1), {}, "failed"),
-        (timedelta(days=2_900_000), {}, "failed"),
-        (timedelta(days=30), {"max_ahead": "1 month"}, "passed"),
-        (timedelta(minutes=6), {"max_ahead": "5m"}, "failed"),
-        (timedelta(seconds=1), {"max_ahead": "0s"}, "failed"),
-    ],
-)
-def test_a_time_far_ahead_is_not_fresh(tmp_path, ahead, more, status):
-    times = [datetime(2020, 1, 1, tzinfo=UTC), NOW + ahead]
-    text = write(tmp_path / "a.csv", "t,g\n" + "".join(f"{t.isoformat()},1\n" for t in times))
-    check = {"check": "freshness", "column": "t", "max_age": "1h", **more}
-    for data in pa.table({"t": times, "g": [1, 1]}), text:
-        whole, grouped = parshall.check(data, [check, check | {"by": "g"}], now=NOW).checks
-        assert (whole.status, grouped.status) == (status, status)
-        assert ("max_ahead" in whole.message) == (status == "failed")
-
-
-ORDERS = pa.table({"Order Id": [None, 1], "kind": ["kind", "open"]})
-
-
-@pytest.mark.parametrize(
-    "suite",
-    [
-        [{"check": "satisfies", "expr": '"Order Id" IS NOT NULL'}],
-        [{"check": "satisfies", "expr": '("order id") IS NOT NULL'}],
-        [metric('count("Order Id")')],
-        [metric('count(*) FILTER (WHERE "Order Id" IS NULL)')],
-        [{"check": "row_count", "min": 0, "where": '"Order Id" IS NULL'}],
-        {"where": '"Order Id" IS NULL', "checks": [{"check": "row_count", "min": 0}]},
-    ],
-)
-def test_a_column_name_in_double_quotes_is_an_error(suite):
-    [result] = parshall.check(ORDERS, suite).checks
-    assert (result.status, "`Order Id` in backticks" in result.message) == ("error", True)
-
-
-def test_double_quotes_in_frames_and_for_other_text():
-    frame = parshall.Session().from_arrow(ORDERS)
+def test_double_quotes_in_frames():
+    frame = parshall.Session().from_arrow(
+        pa.table({"Order Id": [None, 1], "kind": ["kind", "open"]})
+    )
     with pytest.raises(parshall.Error, match="`kind` in backticks"):
         frame.filter("\"kind\" = 'open'").collect()
     with pytest.raises(parshall.Error, match="backticks"):
         frame.groupBy("kind").agg(functions.expr('count("Order Id")')).collect()
     assert len(frame.filter(functions.col("kind") == "kind").collect()) == 1
-    for expr in 'kind = "open"', "kind = 'kind'":
-        assert one(ORDERS, check="satisfies", expr=expr).failed_rows == 1
-    assert one(ORDERS, check="in_set", column="kind", values=["kind"]).failed_rows == 1
 
 
 def test_a_suggested_suite_runs_as_it_is():

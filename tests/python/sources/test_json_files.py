@@ -1,7 +1,6 @@
 """JSON arrays, and fields that first appear late in a file."""
 
 import json
-from datetime import date
 
 import pyarrow as pa
 import pytest
@@ -44,32 +43,6 @@ def test_a_json_array_of_many_blocks(tmp_path, indent):
     assert f"{place}: n is 'x'" in run(path, "sum(n)").checks[0].message
     for end in [-1, -5]:
         assert "cut short" in refusal(write(path, text[:end]))
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("[1, 2]", "expected an object"),
-        ('[{"a": 1} {"a": 2}]', "expected a comma"),
-        ('[{"a": 1},\n]', "line 2: expected an object"),
-        ('[{"a": 1}] [{"a": 2}]', "nothing after the array"),
-        ('[{"a": }]', "expected a value, in row 1"),
-    ],
-)
-def test_a_broken_json_array(tmp_path, content, message):
-    assert message in refusal(write(tmp_path / "a.json", content))
-
-
-def test_json_fields_that_appear_late(tmp_path):
-    late = '{"a": 1, "n": 2.5, "v": {"w": 3}, "o": {"p": 4}, "d": "31/01/2024"}\n'
-    path = write(tmp_path / "a.jsonl", '{"a": 1, "v": {}, "o": null}\n' * 50_000 + late)
-    assert read(path, "sum(n)", "sum(v.w)", "sum(o.p)", "max(d)")[0] == [
-        2.5,
-        3,
-        4,
-        date(2024, 1, 31),
-    ]
-    assert "there is no column 'never'" in run(path, "sum(never)").checks[0].message
 
 
 def test_whole_rows_have_the_fields_that_come_late(tmp_path):

@@ -51,29 +51,6 @@ def test_other_tables_in_one_object_are_refused(tmp_path, name, text):
     assert "orient" in str(refusal(write(tmp_path / name, text)))
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("a.json", '{"id": 1, "tags": ["a"], "home": {"x": 1}}'),
-        ("a.json", '{"user": {"name": "x", "age": 3}}'),
-        ("a.json", '{"user": {"name": "x"}, "order": {"id": 3}}'),
-        ("a.json", '{"tags": ["a"], "sizes": [1, 2]}'),
-        ("a.json", '{"items": [{"id": 1}, {"id": 2}]}'),
-        ("a.json", '[{"home": {"x": 1}, "work": {"x": 2}}]'),
-        ("a.jsonl", '{"home": {"x": 1}, "work": {"x": 2}}\n'),
-        ("a.jsonl", '{"home":{"x":1,"y":2}}'),
-        ("a.jsonl", '{"x":1,"y":2}'),
-        ("a.json", '{"x":1,"y":2}\n'),
-        ("a.json", '{"x":1,"y":2}'),
-        ("a.json", '{"id":1,"name":"x"}'),
-        ("a.json", '{"a":{"b":{"c":1}}}'),
-        ("part-00000.json", '{"tags": ["a"]}\n'),
-    ],
-)
-def test_a_single_object_is_a_row(tmp_path, name, text):
-    assert values(write(tmp_path / name, text), "count(*)") == [1]
-
-
 def test_a_long_first_row_is_not_taken_for_the_only_one(tmp_path):
     row = json.dumps({"n": [0] * 300_000}) + "\n"
     assert values(write(tmp_path / "a.json", row * 2), "count(*)") == [2]

@@ -71,37 +71,10 @@ def test_a_frame_gets_the_same_guesses(tmp_path, form):
     assert FORMS[form][1] in frame._frame.explain()
 
 
-@pytest.mark.parametrize(
-    ("content", "rows", "first"),
-    [
-        (",name\nx,y\nu,v\n", 2, "x"),
-        ("a,,c\nx,y,z\nu,v,w\n", 2, "x"),
-        ("a,b\n,\n1,2\n", 2, "1"),
-        ("a;b\n555 123 456;x\n", 1, "555 123 456"),
-        ("a;b\n192.168.100.200;x\n", 1, "192.168.100.200"),
-        ("a;b\n1,2,3;x, y\n", 1, "1,2,3"),
-        ("a,b\n 1,x\n2, y\n", 2, "2"),
-        ("#id,name\nx,y\nu,v\n", 2, "x"),
-        ("[id],[name]\nx,y\n", 1, "x"),
-        ("ORCID,name\nx,y\n", 1, "x"),
-    ],
-)
-def test_what_only_looks_untidy_is_left_alone(tmp_path, content, rows, first):
-    path = write(tmp_path / "data", content)
-    name = content.replace(";", ",").partition(",")[0]
-    assert read(path, "count(*)", f"max(CAST(`{name}` AS STRING))")[0] == [rows, first]
-
-
 def test_names_in_another_case_beyond_ascii(tmp_path):
     write(tmp_path / "a.csv", "STÜCK\n1\n")
     write(tmp_path / "b.csv", "Stück\n2\n")
     assert read(tmp_path, "sum(`stück`)")[0] == [3]
-
-
-@pytest.mark.parametrize("title", ["Export", "Export;"])
-def test_one_word_over_two_columns_of_text(tmp_path, title):
-    path = write(tmp_path / "a.csv", f"{title}\nname;city\nx;y\nz;w\n")
-    assert read(path, "count(city)")[0] == [2]
 
 
 def test_characters_that_straddle_blocks(tmp_path):
@@ -114,11 +87,6 @@ def test_damaged_text_is_not_taken_for_another_encoding(tmp_path):
     assert "line 4" in refusal(write(tmp_path / "a.csv", "s\nä\nö\n".encode() + b"\xff\n"))
     assert "line 2" in refusal(write(tmp_path / "b.csv", "s\nab".encode("utf-16")[:-1]))
     assert "binary" in refusal(write(tmp_path / "c.csv", b"\x89PNG\0\0\0\0\0\0\0\0"))
-
-
-@pytest.mark.parametrize("stray", ["Exported by,Sales\n", "a,b,c,d\n" + "x,1,2024-01-01\n" * 9])
-def test_a_stray_line_below_the_table_is_no_header(tmp_path, stray):
-    assert "line 5: this line has" in refusal(write(tmp_path / "a.csv", f"{CLEAN}\n{stray}"))
 
 
 def test_any_bytes_are_read_or_refused_by_name(tmp_path):
@@ -136,11 +104,6 @@ def test_any_bytes_are_read_or_refused_by_name(tmp_path):
             messages.append(str(error))
     assert 100 < len(messages) < 1400
     assert [message for message in messages if not message.startswith(str(tmp_path))] == []
-
-
-def test_a_late_value_in_a_column_without_a_name_is_not_lost(tmp_path):
-    path = write(tmp_path / "a.csv", "a,b,\n" + "1,2,\n" * 2000 + "1,2,3\n")
-    assert "line 2002: this line has a value in a column with no name" in refusal(path)
 
 
 def test_the_tokenizer_agrees_with_pythons(tmp_path):

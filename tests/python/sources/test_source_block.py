@@ -1,4 +1,4 @@
-"""The suite's source block: overriding guesses, strict reading and ragged lines."""
+"""The suite's source block: overriding guesses, and ragged lines."""
 
 from decimal import Decimal
 
@@ -6,7 +6,7 @@ import pytest
 
 import parshall
 from helpers import Measured, counts, write
-from saved_files import CLEAN, GERMAN, read, refusal, run
+from saved_files import read, refusal, run
 
 
 def test_each_guess_can_be_overridden(tmp_path):
@@ -24,50 +24,6 @@ def test_each_guess_can_be_overridden(tmp_path):
         "",
     )
     assert read(write(path, "1,2\n3,4\n"), "sum(_c1)", header_row=0) == ([6], "")
-
-
-def test_a_declared_type_does_not_widen(tmp_path):
-    path = write(tmp_path / "a.csv", "n\n1\n1.5\n")
-    suite = {"source": {"types": {"n": "int"}}, "checks": [{"check": "satisfies", "expr": "n > 0"}]}
-    assert counts(parshall.check(path, suite).checks[0]) == (2, 1, 0)
-
-
-def test_null_values_in_json(tmp_path):
-    path = write(tmp_path / "a.jsonl", '{"n": "none given"}\n' * 2 + '{"n": 3}\n')
-    assert read(path, "count(n)", "max(n)", null_values=["none given"])[0] == [1, 3]
-
-
-def test_strict_guesses_nothing(tmp_path):
-    path = write(tmp_path / "a.csv", 'a ,d\n"1,5",31.01.2024\n,\n')
-    assert read(
-        path, "count(*)", "max(CAST(`a ` AS STRING))", "max(CAST(d AS STRING))", strict=True
-    ) == (
-        [2, "1,5", "31.01.2024"],
-        "",
-    )
-    assert "line 2" in refusal(write(path, "Sales\n" + CLEAN), strict=True)
-    assert "line 2" in refusal(write(path, GERMAN), strict=True)
-
-
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ({"delimeter": ";"}, "did you mean 'delimiter'"),
-        ({"delimiter": ";;"}, "one ASCII character"),
-        ({"encoding": "klingon"}, "there is no encoding"),
-        ({"encoding": "utf-8//IGNORE"}, "there is no encoding"),
-        ({"header_row": -1}, "counted from 1"),
-        ({"header_row": 9}, "no record starts on it"),
-        ({"types": {"preis": "money"}}, "money"),
-        ({"types": {"pries": "double"}}, "did you mean 'preis'"),
-        ({"date_format": "dd/mm/yyyy"}, "lacks the year, the month or the day"),
-        ({"date_format": "%d/%m/%Y"}, "unknown letter"),
-        ({"null_values": [None]}, "put NULL in quotes"),
-        ({"ragged_lines": "skip"}, "error or fail"),
-    ],
-)
-def test_a_mistake_in_the_source_block(tmp_path, source, message):
-    assert message in refusal(write(tmp_path / "a.csv", CLEAN), **source)
 
 
 @pytest.mark.parametrize(

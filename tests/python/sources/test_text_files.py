@@ -48,21 +48,6 @@ def test_forms_of_one_table(tmp_path, name, content):
     assert values(path, "count(*)", "sum(n)", "count(s)", "max(s)") == [2, 3, 1, "é"]
 
 
-def test_guesses_are_noted(tmp_path):
-    (note,) = parshall.check(write(tmp_path / "a.csv", "a;b\n3;4\n"), ROW_COUNT).notes
-    assert note.endswith("the delimiter is taken to be ';'")
-
-
-def test_a_title_above_the_header_is_noted_and_an_unnamed_index_is_not(tmp_path):
-    (note,) = parshall.check(write(tmp_path / "a.csv", "Sales,,\na,b,c\n1,2,3\n"), ROW_COUNT).notes
-    assert note.endswith("line 2 is taken as the header, and what is above it as a title")
-    assert parshall.check(write(tmp_path / "b.csv", ",a\n0,1\n"), ROW_COUNT).notes == ()
-
-
-def test_a_blank_line_of_one_column_is_a_null(tmp_path):
-    assert values(write(tmp_path / "a.csv", "n\n1\n\n2\n"), "count(*)", "count(n)") == [3, 2]
-
-
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
 @given(
     rows=st.lists(st.tuples(*[st.text('a,"\n\r é\\', max_size=9)] * 2), min_size=1, max_size=9),
@@ -111,12 +96,6 @@ def test_late_cells_settle_the_type(tmp_path, early, late, highest, scans):
     assert (report.scans, len(report.notes)) == (scans, scans - 1)
 
 
-def test_a_check_of_many_columns_is_right_when_one_widens(tmp_path):
-    path = write(tmp_path / "a.csv", "a,b,c,d,e\n" + "1,1,1,1,4\n" * MANY + "1,1,1,0.5,3.5\n")
-    report = parshall.check(path, [{"check": "satisfies", "expr": "a + b + c + d = e"}])
-    assert (counts(report.checks[0]), report.scans) == ((MANY + 1, 0, 0), 2)
-
-
 def test_a_cell_that_does_not_fit(tmp_path):
     path = write(tmp_path / "a.csv", 'note,n\n"two\nlines",1\n\n' + "x,1\n" * MANY + "y,twelve\n")
     place = f"{path}, line {MANY + 5}"
@@ -128,23 +107,12 @@ def test_a_cell_that_does_not_fit(tmp_path):
     assert counts(one(path, check="satisfies", expr="n > 0", where="note = 'x'")) == (MANY, 0, 0)
 
 
-def test_a_bad_cell_in_the_first_rows_does_not_make_numbers_text(tmp_path):
-    path = write(tmp_path / "a.csv", "a,b\n9,10\nn/a,1\n2,100\n")
-    assert counts(one(path, check="satisfies", expr="a < b")) == (3, 1, 0)
-
-
 def test_nested_json(tmp_path):
     rows = [{"v": {"n": 1, "in": {"s": "a"}}, "l": [1, 2]}] * 50_000
     rows += [{"v": {"n": 0.5}, "l": []}, {"v": {"n": None}}, {"v": {"late": 1}}, {"v": None}]
     path = write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, rows)))
     assert values(path, "sum(v.n)", "count(v.in.s)", "sum(size(l))") == [50_000.5, 50_000, 100_000]
     assert counts(one(path, check="struct_non_empty", column="v")) == (50_003, 1, 1)
-
-
-def test_json_that_changes_type_fails_its_row(tmp_path):
-    path = write(tmp_path / "a.jsonl", '{"n": 1, "v": {"a": 1}}\n' * MANY + '{"n": "x7", "v": 3}')
-    for expr in ["n > 0", "v.a > 0", "is_struct_non_empty(v)"]:
-        assert counts(one(path, check="satisfies", expr=expr)) == (MANY + 1, 1, 0)
 
 
 @pytest.mark.parametrize(
@@ -173,29 +141,6 @@ def test_a_broken_file_names_its_place(tmp_path, name, content, message):
     assert raised.value.kind == "data"
     assert str(raised.value).startswith(str(path))
     assert message in str(raised.value)
-
-
-@pytest.mark.parametrize("words", [["NA"] * 3, ["N/A"] * MANY, ["unknown"] * 3])
-def test_numbers_among_many_words_are_not_compared_as_text(tmp_path, words):
-    path = write(
-        tmp_path / "a.csv", "a,b\n" + "".join(f"{w},{w}\n" for w in words) + "9,10\n20,100\n"
-    )
-    result = one(path, check="satisfies", expr="a <= b AND b >= a", where="a RLIKE '[0-9]'")
-    assert counts(result) == (2, 0, 0)
-
-
-def test_codes_keep_their_zeros(tmp_path):
-    path = write(tmp_path / "a.csv", "k,z\n1,007\n2,07\n3,7\n4,\n")
-    exprs = ["approx_count_distinct(z)", "count_if(coalesce(z, 'x') = '007')"]
-    exprs += ["sum(length(nullif(z, 'x')))", "max(length(if(k < 3, z, '')))"]
-    assert values(path, *exprs) == [3, 1, 6, 3]
-
-
-def test_a_long_integer_among_fractions_is_not_rounded_in_silence(tmp_path):
-    path = write(tmp_path / "a.csv", "a\n1.5\n9007199254740993\n")
-    guessed, cast = measure(path, ["max(a)", "max(CAST(a AS DECIMAL(20,1)))"])
-    assert (guessed.status, "line 3" in guessed.message) == ("error", True)
-    assert cast.value == 9007199254740993
 
 
 def test_the_first_bad_line_is_named_whatever_the_threads(tmp_path):

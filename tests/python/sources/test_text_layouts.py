@@ -41,23 +41,6 @@ def test_a_footer_is_refused_until_the_settings_say_what_it_is(tmp_path, content
     assert read(path, "count(*)", footer_rows=0)[0][0] >= len(lines)
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "firm,n\nShell,100\nBP,200\nTotal,250\n",
-        "firm,land,n\nShell,UK,100\nEni,IT,200\nTotal,FR,900\n",
-        "firm,land,n\nShell,UK,100\nEni,IT,200\nTotal,,50\n",
-        "firm,n\nShell,100\nTotal,3\nBP,7\nEni,8\n",
-        "firm,n\nShell,100\nBP,200\nTotalEnergies,300\n",
-        "id,n\n1,1\n2,2\n,3\n",
-        "id,a,b\n1,5,2\n2,7,3\n3,8,1\n6,,\n",
-        "firm,n\nShell,100\nBP,200\nEni,\n",
-    ],
-)
-def test_a_firm_named_total_is_data(tmp_path, content):
-    assert values(write(tmp_path / "a.csv", content), "count(*)") == [content.count("\n") - 1]
-
-
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])
 def test_the_end_of_a_long_file(tmp_path, name):
     def saved(end):
@@ -95,25 +78,6 @@ def test_a_first_line_that_looks_like_a_row(tmp_path, content):
     assert read(path, "count(*)", header_row=1)[0] == [lines - 1]
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "land,2019,2020\nDE,83.1,83.2\nFR,67.2,67.4\n",
-        "land,1/22/20,1/23/20\nDE,1,2\nFR,3,4\n",
-        "land,2024-01,2024-02\nDE,1,2\nFR,3,4\n",
-        'id|note\n1|"x|y"\n2|"x|y"\n',
-        '"a","dir","o"\n1,"C:\\data\\","ann"\n2,"D:\\x","bob"\n',
-        "emails\na@x.org;b@x.org\nc@x.org;d@x.org\n",
-        "name\n\nann\n",
-        ",0,1\n0,5,6\n1,7,8\n",
-        "id,1,2\n7,5,6\n8,7,8\n",
-        "name,town\nann,Bonn\nbob,Bern\n",
-    ],
-)
-def test_a_file_with_one_plausible_reading_needs_no_setting(tmp_path, content):
-    assert values(write(tmp_path / "a.csv", content), "count(*)") == [2]
-
-
 def test_sparks_files_have_a_header_only_if_something_shows_it(tmp_path):
     for i in range(3):
         write(tmp_path / "bare" / SPARK.format(i), f"n{i},x\nm{i},y\n")
@@ -129,26 +93,6 @@ def test_sparks_files_have_a_header_only_if_something_shows_it(tmp_path):
         run(tmp_path / "headed", "count(town)")
 
 
-def test_a_header_that_goes_on_in_the_next_line(tmp_path):
-    rows = "1,Ann,a@x.org,Bonn\n2,Bob,b@x.org,Ulm\n"
-    path = write(tmp_path / "a.csv", "id,name,Contact,\n,,mail,city\n" + rows)
-    with pytest.raises(parshall.Error, match="line 2: this line may be more of the header"):
-        run(path, "count(id)")
-    assert read(path, "count(city)", header_row=2)[0] == [2]
-    assert read(path, "count(*)", header_row=1)[0] == [3]
-    for start in ("id,name,mail,city\n,,none,Rome\n", "id,name,mail,\n0,Eve,none,Rome\n"):
-        assert values(write(path, start + rows), "count(mail)") == [3]
-
-
-def test_a_delimiter_in_a_file_of_one_column(tmp_path):
-    path = write(tmp_path / "a.csv", "remark\nfine\nlate;damaged\nlost;found\n")
-    assert values(path, "count(*)", "max(remark)") == [3, "lost;found"]
-    path = write(path, "remark\nlate;damaged\nlost;found\nx;y\n")
-    assert "a file with one column" in refusal(path)
-    assert read(path, "count(remark)", delimiter=",")[0] == [3]
-    assert "may be a title" in refusal(write(path, "Our towns\n\ntown\nBonn\n"))
-
-
 @pytest.mark.parametrize(("content", "rows"), [("x,y\n1,a\n2,b\n,\n", 3), ("x\n1\n\n2\n\n", 4)])
 def test_empty_rows_at_the_end_of_what_a_program_wrote(tmp_path, content, rows):
     path = write(tmp_path / "a.csv", content)
@@ -156,12 +100,6 @@ def test_empty_rows_at_the_end_of_what_a_program_wrote(tmp_path, content, rows):
     assert read(path, "count(*)", footer_rows=0)[0] == [rows]
     assert read(path, "count(*)", footer_rows="empty")[0] == [rows - 1]
     assert read(write(path, content.replace("\n", "\r\n")), "count(*)")[0] == [rows - 1]
-
-
-def test_a_header_among_the_rows_is_no_row(tmp_path):
-    path = write(tmp_path / "a.csv", "name,town\nann,Bonn\n" * 2)
-    with pytest.raises(parshall.Error, match="line 3: this line repeats the header"):
-        run(path, "count(town)")
 
 
 TITLES = ["Plain", '"Heroes', "Low", 'Single 12"', '"Odd" songs', 'a "b" c', '"', '""x']
@@ -179,24 +117,6 @@ def test_tab_separated_files_with_quotes_and_without(tmp_path, delimiter):
         for text in (quoted.getvalue(), "".join(delimiter.join(row) + "\n" for row in rows)):
             frame = parshall.Session(threads=1).read(write(tmp_path / "a.txt", text))
             assert frame.toArrow()["title"].to_pylist() == titles, text
-
-
-def test_quotes_that_the_first_rows_do_not_settle(tmp_path):
-    head = "id\ttitle\n" + "1\tPlain\n" * MANY
-    path = write(tmp_path / "a.tsv", head + '2\t"Heroes\n3\tLow\n4\t12"\n')
-    assert f"line {MANY + 2}: a quote may open" in refusal(path)
-    assert read(path, "count(*)", quote="none")[0] == [MANY + 3]
-    assert read(path, "count(*)", quote='"')[0] == [MANY + 1]
-    assert values(write(path, head + '2\t"two\nlines"\n'), "count(*)") == [MANY + 1]
-    ids, lengths = run(
-        write(path, 'id\tt\n1\tLow\n2\t"Heroes"\n'), "sum(id)", "max(length(t))"
-    ).checks
-    assert (ids.value, "quote: none" in lengths.message) == (3, True)
-
-
-def test_another_quote(tmp_path):
-    path = write(tmp_path / "a.csv", "a,b\n'x,''y''\n',\"z\n")
-    assert read(path, "max(a)", "max(b)", quote="'")[0] == ["x,'y'\n", '"z']
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,11 @@
 """Cells whose meaning takes a guess: each is certain, or an error for the checks that need it."""
 
-from datetime import date
-
 import pyarrow as pa
 import pytest
 
 import parshall
 from helpers import Measured, counts, measure, one, values, write
-from saved_files import read, run
+from saved_files import read
 
 # Past the cells that a column is guessed from.
 LATE = 10_500
@@ -96,12 +94,6 @@ def test_placeholders_among_values_are_missing(tmp_path, early, cell):
     assert (profile.nulls, profile.placeholders, profile.misfits) == (early + 6, early + 5, 0)
 
 
-@pytest.mark.parametrize("early", [0, LATE])
-def test_placeholders_among_text_stay_text(tmp_path, early):
-    path = write(tmp_path / "a.csv", "k,land\n" + "1,NA\n" * early + "2,NA\n3,DE\n4,\n")
-    assert values(path, "count(land)", "count(DISTINCT land)") == [early + 2, 2]
-
-
 @pytest.mark.parametrize("cell", ["31-JAN-24", "01/02/2024", "$5.00", "t", "10:00:00", "01234"])
 def test_placeholders_among_values_that_stay_text_are_missing(tmp_path, cell):
     path = write(tmp_path / "a.csv", f"k,v\n1,{cell}\n2,NULL\n3,\\N\n")
@@ -110,40 +102,11 @@ def test_placeholders_among_values_that_stay_text_are_missing(tmp_path, cell):
     assert (profile.nulls, profile.distinct) == (2, 1)
 
 
-def test_missing_values_are_one_group(tmp_path):
-    path = write(tmp_path / "a.csv", "k,g\n1,1\n2,2\n7,NA\n7,\n7,NULL\n")
-    result = one(path, check="unique", column="k", by=["g"])
-    assert (result.failed_rows, result.judged_groups) == (3, 3)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "tags\tn\n1,2\t1.250\n3\t2.125\n",
-        "pos;n\n1.1;1.200\n1.2;950\n",
-        "t;n\n1,2;1.250\n1,2,3;1\n4;1\n",
-    ],
-)
-def test_lists_and_item_numbers_do_not_settle_another_columns_mark(tmp_path, content):
-    assert "decimal" in measure(write(tmp_path / "a.csv", content), ["sum(n)"])[0].message
-
-
 @pytest.mark.parametrize("cells", [["101,102", "103,104,105", "107"], ["1,2", "3,10", "4"]])
 def test_a_split_keeps_numbers_that_may_be_lists(tmp_path, cells):
     path = write(tmp_path / "a.csv", "k,ids\n" + "".join(f'a,"{cell}"\n' for cell in cells))
     parts = parshall.split(path, [{"check": "not_null", "column": "k"}])
     assert parts.passed["ids"].to_pylist() == cells
-
-
-def test_a_placeholder_has_no_value(tmp_path):
-    path = write(tmp_path / "a.csv", "k,n,none\na,1,NULL\nb,NA,NULL\n")
-    assert counts(one(path, check="between", column="n", min=0)) == (2, 1, 0)
-    assert "null_values" in measure(path, ["sum(n)"])[0].message
-    assert values(path, "count(none)") == [0]
-    unsure = write(tmp_path / "b.csv", "k,region\na,NA\nb,NA\n")
-    assert "null_values" in one(unsure, check="not_null", column="region").message
-    assert counts(one(unsure, check="in_set", column="region", values=["NA"])) == (2, 0, 0)
-    assert read(path, "count(none)", types={"none": "string"})[0] == [2]
 
 
 def test_partitions_that_are_read_in_different_ways_add_up(tmp_path):
@@ -195,56 +158,6 @@ def test_values_that_were_left_as_text_have_no_order(tmp_path, early, a, b, caus
         frame.where("a < b").count()
 
 
-@pytest.mark.parametrize(
-    "check",
-    [
-        {"check": "between", "column": "d", "min": date(2000, 1, 1)},
-        {"check": "freshness", "column": "d", "max_age": "1d"},
-        {"check": "parses_as", "column": "d", "type": "date"},
-        {"check": "not_in_set", "column": "d", "values": [date(2024, 2, 1)]},
-        {"check": "satisfies", "expr": "d <> '2024-02-01'"},
-        {"check": "satisfies", "expr": "d <> DATE '2024-02-01'"},
-        {"check": "satisfies", "expr": "year(TRY_CAST(d AS DATE)) > 2000"},
-        {"check": "foreign_key", "column": "d", "ref": "days"},
-    ],
-    ids=str,
-)
-def test_no_check_passes_or_fails_on_an_unresolved_date(tmp_path, check):
-    path = write(tmp_path / "a.csv", "k,d\n1,01/02/2024\n")
-    refs = {"days": pa.table({"d": [date(2024, 2, 1)]})}
-    (result,) = parshall.check(path, [check], refs=refs).checks
-    assert (result.status, "date_format" in result.message) == ("error", True)
-    settled = parshall.source(path, date_format="dd/MM/yyyy")
-    assert parshall.check(settled, [check], refs=refs).status != "error"
-
-
-def test_text_that_is_in_order_keeps_it(tmp_path):
-    path = write(tmp_path / "a.csv", "a,b,c,d\nA12,09:05,2024-01,May Lane\nB3,10:00,2024-02,3M\n")
-    assert values(path, "max(a)", "max(b)", "max(c)", "max(d)") == [
-        *("B3", "10:00", "2024-02", "May Lane")
-    ]
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "distinct"),
-    [
-        ("a.csv", "k,v\na,038.1\na,38.1\na,038.10\na,250.0\na,250.00\n", 5),
-        ("a.csv", "k,v\na,250.0\na,250.00\na,V22.1\n", 3),
-        ("a.csv", "k,v\n" + "a,1.5\n" * LATE + "a,038.1\na,038.10\n", 3),
-        ("a.csv", "k,v\na,1E2\na,10E1\na,100\n", 3),
-        ("a.csv", "k,v\na,1.5\na,1.50\na,1e+02\na,100\n", 2),
-        ("a.jsonl", '{"v": "1.1"}\n{"v": "1.10"}\n', 2),
-        ("a.jsonl", '{"v": "+49"}\n{"v": "49"}\n', 2),
-        ("a.jsonl", '{"v": 1.1}\n{"v": 1.10}\n', 1),
-    ],
-    ids=lambda value: str(value)[-20:],
-)
-def test_codes_are_keys_as_they_are_written(tmp_path, name, content, distinct):
-    path = write(tmp_path / name, content)
-    assert values(path, "count(DISTINCT v)") == [distinct]
-    assert one(path, check="row_count", min=1, by="v").judged_groups == distinct
-
-
 def test_times_in_text_keep_their_nanoseconds(tmp_path):
     rows = "".join(
         f"2024-01-01 00:00:00.00000000{n},2024-01-01T00:00:00.000000002\n" for n in "123"
@@ -260,11 +173,3 @@ def test_a_profile_names_a_column_that_it_cannot_read(tmp_path):
     profile = parshall.profile(write(tmp_path / "a.tsv", 'id\tt\n1\tLow\n2\t"Heroes"\n'))
     assert [column.name for column in profile.columns] == ["id"]
     assert "'t' is left out: the quotes" in profile.notes[0]
-
-
-def test_codes_are_found_as_they_are_written(tmp_path):
-    visits = write(tmp_path / "a.csv", "code\n038.10\n250.00\n38.1\n")
-    codes = write(tmp_path / "b.csv", "code\n38.1\n250.0\n")
-    check = {"check": "foreign_key", "column": "code", "ref": "r"}
-    assert parshall.check(visits, [check], refs={"r": codes}).checks[0].failed_rows == 2
-    assert run(visits, "approx_count_distinct(code)").checks[0].value == 3

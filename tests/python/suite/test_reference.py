@@ -8,6 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import parshall
+from cases import CASES
 from helpers import ROOT, cli, write
 from manual import PAGES
 from parshall._suite.catalogue import built_in_kinds
@@ -68,10 +69,18 @@ def test_the_schema_accepts_the_suites_in_the_docs_and_examples():
         assert mistakes_in({"checks": [{"check": "row_count", "min": 1}], **shown}) == [], text
 
 
-def assert_accepts(cases, answer_key):
-    accepted = 0
+def test_the_schema_accepts_the_cases():
+    for case in CASES.values():
+        if case.checks and not (case.raises or case.yaml):
+            assert mistakes_in(json.loads(json.dumps(case.written_suite(), default=str))) == []
+
+
+@pytest.mark.shared
+def test_the_schema_accepts_the_shared_cases():
+    paths = (ROOT.parent / "shared" / "cases").glob("*.yaml")
+    cases, accepted = [case for path in paths for case in parsed(path.read_text())], 0
     for case in cases:
-        checks = [{k: v for k, v in check.items() if k != answer_key} for check in case["checks"]]
+        checks = [{k: v for k, v in check.items() if k != "expect"} for check in case["checks"]]
         try:
             read_suite(checks).build()
         except parshall.Error:
@@ -79,17 +88,6 @@ def assert_accepts(cases, answer_key):
         assert mistakes_in({"checks": checks}) == [], checks
         accepted += 1
     assert accepted > len(cases) * 0.8
-
-
-def test_the_schema_accepts_the_cases():
-    paths = (ROOT / "tests" / "cases").glob("*.yaml")
-    assert_accepts([case for path in paths for case in parsed(path.read_text()).values()], "gives")
-
-
-@pytest.mark.shared
-def test_the_schema_accepts_the_shared_cases():
-    paths = (ROOT.parent / "shared" / "cases").glob("*.yaml")
-    assert_accepts([case for path in paths for case in parsed(path.read_text())], "expect")
 
 
 @pytest.mark.parametrize(

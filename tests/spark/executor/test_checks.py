@@ -15,9 +15,9 @@ import pytest
 
 import parshall
 from aggregators import Mean
+from cases import CASES
 from helpers import COMMAND, Measured, suite_file, write
 from sessions import free_port
-from test_cases import CASES, data_of, table_of
 
 ORDERS = pa.table({"id": range(100), "price": [None if i % 10 == 0 else i / 4 for i in range(100)]})
 SUITE = [
@@ -44,27 +44,25 @@ def assert_equal_reports(ours, embedded, *, places=True):
     assert ours == embedded
 
 
-def checks_of(case):
-    return [{k: v for k, v in check.items() if k != "gives"} for check in case["checks"]]
-
-
 def is_native(frame, suite):
     return "computed by Spark itself" in parshall.explain(frame, suite)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.release] * (", run " in n)) for n in CASES]
+)
 def test_a_case_as_files_and_as_a_frame(spark, name, tmp_path):
     case = CASES[name]
-    path = data_of(case, "csv" if "csv" in case else "parquet", tmp_path)
-    embedded = parshall.check(path, checks_of(case))
-    on_files = parshall.check(path, checks_of(case), spark=spark)
+    path = case.data("parquet" if case.table else "text", tmp_path)
+    embedded, on_files = case.play(path, tmp_path), case.play(path, tmp_path, spark=spark)
+    if case.raises:
+        return
     assert_equal_reports(on_files, embedded)
     assert [c.samples for c in on_files.checks] == [c.samples for c in embedded.checks]
-    if "table" in case:
-        on_frame = parshall.check(spark.read.parquet(str(path)), checks_of(case))
-        assert_equal_reports(
-            on_frame, parshall.check(table_of(case), checks_of(case)), places=False
-        )
+    if case.table:
+        on_frame = case.play(spark.read.parquet(str(path)), tmp_path, scans=[1, 2])
+        in_memory = case.play(case.data("memory", tmp_path), tmp_path)
+        assert_equal_reports(on_frame, in_memory, places=False)
 
 
 def test_many_files_make_several_tasks_and_a_late_type_a_second_scan(spark, tmp_path):

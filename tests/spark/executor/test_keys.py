@@ -45,24 +45,3 @@ def test_keys_and_groups(spark, form, tmp_path):
     assert [result.status for result in ours.checks].count("failed") == 6
     with pytest.raises(parshall.Error, match="is on Spark"):
         parshall.check(tmp_path, SUITE, params={"groups": 2}, refs=refs)
-
-
-def test_the_newer_checks_on_a_frame(spark):
-    frame = spark.sql(
-        "SELECT id, CAST(id AS STRING) AS text, array(id) AS ids, "
-        "TIMESTAMP_NTZ'2025-03-02 09:00:00' AS t FROM range(5)"
-    )
-    for check in [
-        {"check": "between", "column": "id", "above": 0, "below": 4},
-        {"check": "is_null", "column": "id"},
-        {"check": "exactly_one_not_null", "columns": ["id", "text"]},
-        {"check": "not_in_set", "column": "text", "values": ["1"], "ignore_case": True},
-        {"check": "parses_as", "column": "text", "type": "boolean"},
-        {"check": "freshness", "column": "t", "max_age": "6h", "timezone": "Asia/Tokyo"},
-        {"check": "schema", "columns": {"id": "int", "ids": "array<bigint>"}},
-    ]:
-        ours, embedded = (
-            parshall.check(data, [check], now="2025-03-02T10:00Z")
-            for data in (frame, frame.toArrow())
-        )
-        assert (ours.to_dict(), ours.status) == (embedded.to_dict(), "failed")
