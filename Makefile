@@ -13,7 +13,7 @@ INSTALL := .venv/bin/pip install --quiet
 CXX_FILES = $(shell find src python/binding tests/cpp tests/fuzz examples benchmarks -name '*.cc' -o -name '*.h')
 
 .PHONY: demo build build-tests test test-slow test-release test-spark test-spark-4.1 test-threads
-.PHONY: test-spark-classic test-spark-connect
+.PHONY: test-ci test-cpp test-python test-shared test-spark-classic test-spark-connect spark-jars
 .PHONY: test-shared-spark test-sanitizers test-install fuzz lint format clean
 .PHONY: bench bench-more bench-replacements bench-spark
 
@@ -31,21 +31,36 @@ build-tests: $(BUILD)/editable .venv/group-test
 	cmake -B $(BUILD) -DPARSHALL_TESTS=ON >/dev/null
 	$(MAKE) --no-print-directory build
 
-test: build-tests
+# Two targets at a time, with each command's output kept in one piece. The longest come first.
+# A command that starts a make or Ninja of its own clears MAKEFLAGS, as it gets no share of these jobs.
+IN_PAIRS = --no-print-directory -j2 --keep-going --output-sync=line -o build-tests
+SHARED = test-shared
+
+test: spark-jars
+	$(MAKE) $(IN_PAIRS) test-python test-spark-classic test-spark-connect test-cpp
+
+test-ci: spark-jars
+	$(MAKE) $(IN_PAIRS) test-python test-sanitizers test-spark-classic test-spark-connect \
+	  test-slow $(SHARED) test-cpp
+
+test-cpp: build-tests
 	$(BUILD)/tests/cpp/parshall_tests --gtest_brief=1
-	.venv/bin/pytest -q
+
+test-python: build-tests
+	MAKEFLAGS= .venv/bin/pytest -q
 	.venv/bin/pytest -q tests/spark --engine=embedded
-	$(MAKE) --no-print-directory test-spark
 
-# A process can hold only one kind of Spark session. Maven runs first, so that both find its jars.
-test-spark: build-tests
-	cd tests/spark && python -c 'import jars; jars.delta_jars()'
-	$(MAKE) --no-print-directory -j2 --keep-going --output-sync=line -o build-tests \
-	  test-spark-classic test-spark-connect
+test-spark: spark-jars
+	$(MAKE) $(IN_PAIRS) test-spark-classic test-spark-connect
 
+# A process can hold only one kind of Spark session.
 test-spark-classic test-spark-connect: test-spark-%: build-tests
 	.venv/bin/pytest -q tests/spark --engine=$*
 	.venv/bin/pytest -q tests/spark --engine=$* -m 'delta and not release'
+
+# Maven runs once beforehand, as two that download the same jar get in each other's way.
+spark-jars: build-tests
+	cd tests/spark && python -c 'import jars; jars.delta_jars()'
 
 test-slow: build-tests
 	.venv/bin/pytest -q tests/spark --engine=classic -m slow
@@ -58,6 +73,15 @@ test-release: build-tests build/pyspark-4.1
 	$(MAKE) --no-print-directory test-threads test-spark-4.1 fuzz test-shared-spark
 
 # The acceptance cases lie beside the repository.
+test-shared: build-tests
+	.venv/bin/pytest -q -m shared
+	.venv/bin/python ../shared/cases/defaults.py
+	.venv/bin/python ../shared/cases/inputs.py
+	../shared/cases/run ../shared/cases/inputs.yaml
+	../shared/cases/run ../shared/cases/core.yaml
+	../shared/cases/run ../shared/cases/catalogue.yaml
+	.venv/bin/python ../shared/cases/on_spark.py
+
 test-shared-spark: build-tests
 	CONNECT=1 .venv/bin/python ../shared/cases/on_spark.py
 	../shared/cases/run ../shared/cases/core.yaml -- --spark 'local[2]'
@@ -79,9 +103,9 @@ test-threads: FLAGS = -fsanitize=thread -O1 -g1
 test-sanitizers: FLAGS = $(SANITIZE) -O0
 test-threads test-sanitizers: test-%: .venv/group-build
 	tests/install-tools
-	cmake -B build/$* -G Ninja -DPARSHALL_TESTS=ON -DCMAKE_BUILD_TYPE=Sanitized \
+	MAKEFLAGS= cmake -B build/$* -G Ninja -DPARSHALL_TESTS=ON -DCMAKE_BUILD_TYPE=Sanitized \
 	  -DCMAKE_CXX_FLAGS='$(FLAGS)' >/dev/null
-	cmake --build build/$* --target parshall_tests
+	MAKEFLAGS= cmake --build build/$* --target parshall_tests
 	$(SANITIZED) build/$*/tests/cpp/parshall_tests --gtest_brief=1
 
 fuzz: .venv/group-build
