@@ -45,3 +45,7 @@ an anomaly is a change since an earlier run:
   checks:
     - {id: loose, max_change: 10, gives: {status: passed, says: 10 above 100}}
     - {id: tight, max_relative_change: 0.05, gives: {status: failed, says: 10% above 100}}
+without samples, a value is not taken for a place:
+  table: {seat: [string, ["secret, row 12: aisle"]]}
+  options: {samples: 0}
+  values: {cast(max(seat) AS int): {status: error, message: a value could not be used; a run with samples shows it}}

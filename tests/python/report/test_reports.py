@@ -266,3 +266,19 @@ def test_an_output_that_is_refused(tmp_path, files, output, named, monkeypatch):
     done = cli("check", *files, "--output", output)
     assert (done.returncode, named in done.stderr) == (2, True)
     assert (files[1].read_text(), set(tmp_path.iterdir())) == ("x\n1\n-1\n", set(files))
+
+
+def test_samples_are_as_many_as_asked_for(tmp_path):
+    path = write(
+        tmp_path / "t.csv", "n\n" + "".join(f"{7700 + i}\n" for i in range(30)) + "secret\n"
+    )
+    suite = [
+        {"check": "between", "column": "n", "max": 0},
+        {"check": "metric", "expr": "sum(n)", "min": 0},
+    ]
+    for wanted in (0, 1, 3, 20):
+        assert len(parshall.check(path, suite, samples=wanted).checks[0].samples) == wanted
+    hidden = parshall.check(path, suite, samples=0)
+    assert "secret" in parshall.check(path, suite).to_json()
+    assert "secret" not in hidden.to_json()
+    assert "line 32: a value could not be used" in hidden.checks[1].message

@@ -57,3 +57,10 @@ def test_two_quotes_in_a_date_format_stand_for_one_as_in_to_date(tmp_path):
     checks = [{"check": "satisfies", "expr": 'day = to_date("31 1 \'24", "d M \'\'yy")'}]
     report = parshall.check(path, {"source": {"date_format": "d MMM ''yy"}, "checks": checks})
     assert (report.status, report.checks[0].judged_rows) == ("passed", 1)
+
+
+def test_counting_ragged_lines_adds_no_column(tmp_path):
+    checks = [{"check": "schema", "columns": {"a": "int", "b": "int"}}, {"check": "unique"}]
+    suite = {"source": {"ragged_lines": "fail"}, "checks": checks}
+    _, schema, unique = parshall.check(write(tmp_path / "t.csv", "a,b\n1,2\n1,2\n"), suite).checks
+    assert (schema.status, unique.samples[0].values) == ("passed", "a = 1, b = 2 in 2 rows")

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 import parshall
-from helpers import counts, one, write
+from helpers import cli, counts, one, write
 
 TABLE = pa.table({"x": [1, 2]})
 
@@ -36,3 +36,12 @@ def test_a_suite_in_python_keeps_digits_and_needs_a_check():
     assert counts(result) == (2, 1, 0)
     with pytest.raises(parshall.Error, match="no checks"):
         parshall.check(TABLE, [])
+
+
+def test_a_parameter_is_a_value_and_never_sql(tmp_path):
+    suite = write(tmp_path / "s.yaml", "checks:\n- {check: satisfies, expr: 'c = :name'}\n")
+    data = write(tmp_path / "t.csv", "c\nx' OR 'a'='a\n")
+    assert cli("check", suite, data, "--param", "name=x' OR 'a'='a").returncode == 0
+    assert cli("check", suite, data, "--param", "name=y' OR 'a'='a").returncode == 1
+    unbound = cli("check", suite, data)
+    assert (unbound.returncode, ":name has no value" in unbound.stdout) == (2, True)
