@@ -117,6 +117,12 @@ void WriteBytes(const T& value, std::string& bytes) {
     WriteBytes<uint64_t>(value.size(), bytes);
     if constexpr (FlatRun<T>) {
       bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof(value[0]));
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      // To Clang a pair with a const key is flat, padding and all, unlike the pair that is read.
+      for (const auto& [key, mapped] : value) {
+        WriteBytes(key, bytes);
+        WriteBytes(mapped, bytes);
+      }
     } else {
       for (const typename T::value_type& element : value) WriteBytes(element, bytes);
     }
