@@ -35,12 +35,10 @@ target_compile_options(parshall_options INTERFACE
 # The tests link these objects, and so reach what the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/parshall/*.cc)
 add_library(parshall_objects OBJECT ${sources})
-# With PARSHALL_UNITY each folder is one unit, which reads Arrow's headers once.
+# With PARSHALL_UNITY each layer is one unit, which reads Arrow's headers once.
 set_target_properties(parshall_objects PROPERTIES UNITY_BUILD ${PARSHALL_UNITY} UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}/src/parshall")
-  string(MAKE_C_IDENTIFIER ${folder} group)
+  string(REGEX REPLACE ".*/src/parshall/([^/]+)/.*" "\\1" group "${source}")
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_include_directories(parshall_objects PUBLIC src)

@@ -21,10 +21,10 @@ namespace {
 
 using SchemaPtr = std::shared_ptr<arrow::Schema>;
 
-class Apply final : public Step {
+class GroupCall final : public Step {
  public:
-  Apply(Bound keys, const std::vector<std::string>& key_names, GroupFunction function,
-        const arrow::FieldVector& input, arrow::FieldVector output)
+  GroupCall(Bound keys, const std::vector<std::string>& key_names, GroupFunction function,
+            const arrow::FieldVector& input, arrow::FieldVector output)
       : keys_(std::move(keys)),
         codec_(TypesOf(keys_.exprs)),
         function_(std::move(function)),
@@ -65,7 +65,7 @@ class Apply final : public Step {
  private:
   class RowSink final : public Sink {
    public:
-    RowSink(const Apply& step, Exchange& exchange, int64_t partition)
+    RowSink(const GroupCall& step, Exchange& exchange, int64_t partition)
         : step_(step), exchange_(exchange), partition_(partition) {}
     ~RowSink() override {
       if (!committed_) exchange_.Discard(partition_);
@@ -85,7 +85,7 @@ class Apply final : public Step {
     void Commit() override { committed_ = true; }
 
    private:
-    const Apply& step_;
+    const GroupCall& step_;
     Exchange& exchange_;
     int64_t partition_;
     bool committed_ = false;
@@ -93,7 +93,7 @@ class Apply final : public Step {
 
   class Groups {
    public:
-    Groups(const Apply& step, const std::shared_ptr<Exchange>& exchange, int64_t partition)
+    Groups(const GroupCall& step, const std::shared_ptr<Exchange>& exchange, int64_t partition)
         : step_(step), parts_(exchange, partition, /*growth=*/3) {}
 
     std::optional<Chunk> Next() {
@@ -134,7 +134,7 @@ class Apply final : public Step {
       return true;
     }
 
-    const Apply& step_;
+    const GroupCall& step_;
     Exchange::Cursor parts_;
     std::optional<GroupOrder> order_;
     BatchPtr keys_;
@@ -155,7 +155,8 @@ class Apply final : public Step {
 
 StepPtr ApplyStep(Bound keys, const std::vector<std::string>& key_names, GroupFunction function,
                   const arrow::FieldVector& input, const arrow::FieldVector& output) {
-  return std::make_shared<Apply>(std::move(keys), key_names, std::move(function), input, output);
+  return std::make_shared<GroupCall>(std::move(keys), key_names, std::move(function), input,
+                                     output);
 }
 
 }  // namespace parshall
