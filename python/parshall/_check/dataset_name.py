@@ -7,7 +7,8 @@ from datetime import date
 from itertools import takewhile
 from pathlib import PurePath
 
-from parshall._sources.destination import is_url, without_secrets
+from parshall._base.secrets import without_secrets
+from parshall._sources.destination import is_url
 from parshall._suite.custom_checks import Adapter
 from parshall._suite.suite import SuiteParts
 from .run import Run

@@ -56,11 +56,6 @@ def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -
             f"the dataset {name!r} is new to the history; to go on with another, "
             f"such as {known[0]!r}, name it with --dataset"
         )
-    elif dataset in known and name not in known and not of_all:
-        report._add_note(
-            f"the dataset {name!r} is new to the history; if a parameter does not choose "
-            f"other data, go on with {dataset!r} by naming it '{dataset} [PARAMETER=*]'"
-        )
     return outcome
 
 

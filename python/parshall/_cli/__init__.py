@@ -56,7 +56,7 @@ def main() -> int:
     gc.freeze()  # What has been imported stays, so no collection need walk it, not even at exit.
     arguments = _parser().parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        for_people = getattr(arguments, "format", None) == "text"
+        for_people = "format" in arguments and arguments.format in (None, "text")
         sys.stdout.reconfigure(encoding=None if for_people else "utf-8", errors="backslashreplace")
     try:
         status: int = arguments.main(arguments)

@@ -31,11 +31,8 @@ def chosen_spark(arguments: argparse.Namespace) -> Iterator[Any]:
         yield None
         return
     # Spark takes a token only after a semicolon, and would print an address that it cannot use.
-    address = (
-        arguments.spark.partition(";")[0]
-        if arguments.spark.startswith("sc://")
-        else arguments.spark
-    )
+    is_connect = arguments.spark.startswith("sc://")
+    address = arguments.spark.partition(";")[0] if is_connect else arguments.spark
     if without_secrets(address) != address:
         raise Error(f"--spark must hold no password or query: {arguments.spark}", "suite")
     require_pyspark()

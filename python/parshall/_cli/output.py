@@ -25,17 +25,6 @@ _FORMATS = {
 }
 
 
-class _NameFormat(argparse.Action):
-    def __call__(
-        self,
-        parser: object,
-        namespace: argparse.Namespace,
-        values: object,
-        option_string: object = None,
-    ) -> None:
-        namespace.format = namespace.named_format = values
-
-
 def _output_path(text: str) -> str:
     """Refused at once, and not after a long run."""
     try:
@@ -46,13 +35,9 @@ def _output_path(text: str) -> str:
 
 
 def add_format_flags(parser: argparse.ArgumentParser, formats: list[str]) -> None:
-    parser.set_defaults(named_format=None, formats=formats)
+    parser.set_defaults(formats=formats)
     parser.add_argument(
-        "--format",
-        action=_NameFormat,
-        choices=formats,
-        default="text",
-        help="default: by the extension of --output, else text",
+        "--format", choices=formats, help="default: by the extension of --output, else text"
     )
     parser.add_argument(
         "--output",
@@ -69,7 +54,7 @@ def destinations(arguments: argparse.Namespace) -> list[tuple[str | None, str]]:
     def format_of(path: str) -> str:
         suffix = PurePath(path).suffix.lower()
         known = (name for name in arguments.formats if suffix in _FORMATS[name])
-        return arguments.named_format or next(known, "text")
+        return arguments.format or next(known, "text")
 
     paths = arguments.output or ["-"]
     return [(None if path in ("-", "/dev/stdout") else path, format_of(path)) for path in paths]

@@ -25,6 +25,10 @@ def quote_name(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+def quote_text(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
 def _binary(
     operator: str, *, reflected: bool = False, doc: str | None = None
 ) -> Callable[[Column, Any], Column]:
@@ -287,7 +291,7 @@ def _literal(value: object) -> str:
         case Decimal() if value.is_finite():
             return f"{value:f}BD"
         case str():
-            return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+            return quote_text(value)
         case datetime():
             return f"TIMESTAMP '{value.isoformat()}'"
         case date():

@@ -98,11 +98,6 @@ def _on_pandas(
     return pandas_values.from_series(result, of, "the result")
 
 
-def _refuse_iterators(function: Function) -> None:
-    if inspect.isgeneratorfunction(function):
-        raise TypeError("for a function over an iterator of batches, use mapInPandas or mapInArrow")
-
-
 def _make(f: Any, returnType: DataType, compute: Compute) -> Any:
     """Makes a UDF by a call, `udf(f, type)`, or as a decorator with or without the type."""
     if f is not None and not callable(f):
@@ -111,8 +106,8 @@ def _make(f: Any, returnType: DataType, compute: Compute) -> Any:
         raise TypeError("the function needs a return type, such as 'double'")
     if f is None:
         return functools.partial(_make, returnType=arrow_type(returnType), compute=compute)
-    if compute is not _each_row:
-        _refuse_iterators(f)
+    if compute is not _each_row and inspect.isgeneratorfunction(f):
+        raise TypeError("for a function over an iterator of batches, use mapInPandas or mapInArrow")
     return UserDefinedFunction(f, returnType, compute)
 
 

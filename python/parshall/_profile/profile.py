@@ -97,14 +97,16 @@ class Profile:
 
     def to_html(self, *, about: str = "") -> str:
         """A page with plots that needs no other file. `about` says what the data is."""
-        from .page import profile_as_html
-
-        return profile_as_html(self, about, fragment=False)
+        return self._page(about, fragment=False)
 
     def _repr_html_(self) -> str:
-        from .page import profile_as_html
+        return self._page("", fragment=True)
 
-        return profile_as_html(self, "", fragment=True)
+    def _page(self, about: str, fragment: bool) -> str:
+        from parshall._report.formats.html import render
+        from . import words
+
+        return render("profile.html", fragment=fragment, profile=self, about=about, words=words)
 
     def __repr__(self) -> str:
         return f"<parshall.Profile: {len(self.columns)} columns, {self.rows} rows>"

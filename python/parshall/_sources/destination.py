@@ -10,8 +10,6 @@ from parshall._base.errors import Error
 from parshall._base.secrets import without_secrets
 from .data import Source
 
-__all__ = ["is_url", "local_path", "require_apart", "state_paths", "without_secrets", "write_whole"]
-
 AnyPath = str | os.PathLike[str]
 
 # Path("s3://bucket") keeps only one slash.

@@ -7,7 +7,6 @@ from typing import Any
 
 from parshall._accumulate.accumulator import Accumulator
 from parshall._accumulate.rules import Merge
-from . import _expressions
 from .accumulators import _actions, _batches, _views
 from .accumulators._accumulator import SparkAccumulator
 from .accumulators.hooks import (
@@ -21,9 +20,12 @@ from .accumulators.hooks import (
     _writers,
 )
 from .accumulators.text import _udfs
+from .aggregators import _after_agg, _aggregators, _grouping, _registered, _windows
+from .aggregators.text import _hooks
 from .compat import _private, _reports, _requests
+from .compat._either import either_class
 from .compat._patches import Patches
-from .structs import _text
+from .structs import _structs, _text
 
 _lock = threading.RLock()
 _attached: dict[str, Any] = {}  # By key, as Spark makes more than one object for a session.
@@ -53,16 +55,9 @@ def attach(spark: Any) -> None:
 def _install(spark: Any, patches: Patches) -> None:
     patches.set(type(spark), "accumulator", property(_accumulator_of))
     # First, and so innermost: a UDF's call is placed once, before a struct function repeats it.
-    _expressions.install(spark, patches)
-    _frames.install(spark, patches)
-    _writers.install(spark, patches)
-    _sql.install(spark, patches)
-    _streams.install(spark, patches)
-    _pivots.install(spark, patches)
-    _operators.install(spark, patches)
-    _udf_calls.install(spark, patches)
-    _groups.install(spark, patches)
-    _udfs.install(spark, patches)
+    _install_expressions(spark, patches)
+    for hooks in _frames, _writers, _sql, _streams, _pivots, _operators, _udf_calls, _groups, _udfs:
+        hooks.install(spark, patches)
     if _private.is_connect(spark):
         _reports.defer_checkpoint_releases()  # Innermost, so that detach leaves it in place.
         _views.install(spark, patches)
@@ -72,6 +67,19 @@ def _install(spark: Any, patches: Patches) -> None:
 
         _rdds.install(spark, patches)
         _reports.receive_on_classic(_actions.receive)
+
+
+def _install_expressions(spark: Any, patches: Patches) -> None:
+    """Lets a session run aggregators and the struct functions."""
+    frame, either = spark.range(0), either_class()
+    _windows.install(type(spark), type(frame), patches)
+    _aggregators.install(either, patches)
+    _registered.install(spark, patches)
+    _hooks.install(spark, type(frame), patches)
+    _structs.install(type(frame), either, patches)
+    _text.install(type(spark), type(frame), patches)
+    _grouping.install(frame, patches)
+    _after_agg.install(type(frame), patches)
 
 
 def detach(spark: Any) -> None:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from functools import partial
 from io import StringIO
-from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from parshall._base.text import counted, one_line
@@ -92,12 +91,7 @@ class ProgressLine:
             self._write(f"{self._ERASE}{bar}{counted(rows, 'row')}, {elapsed:.0f} s")
             self._shown = True
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        trace: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._shown:
             self._write(self._ERASE)
 

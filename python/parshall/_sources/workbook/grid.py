@@ -128,10 +128,8 @@ def filled(workbook: io.BytesIO, grids: list[Grid], *, only_visible: bool) -> li
             # Merged ranges follow the cells, so a preview's copy ends before them.
             sheet = book.get_sheet_by_name(grid.name, load_merged_cells=False)
             if sheet.start is not None and sheet.end is not None:
-                grid.left, grid.right = (
-                    min(grid.left, sheet.start[1]),
-                    max(grid.right, sheet.end[1]),
-                )
+                grid.left = min(grid.left, sheet.start[1])
+                grid.right = max(grid.right, sheet.end[1])
                 before: list[object] = [""] * (sheet.start[1] - grid.left)
                 after: list[object] = [""] * (grid.right - sheet.end[1])
                 # An error such as #DIV/0! would otherwise come as empty, and pass for a null.

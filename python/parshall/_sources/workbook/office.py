@@ -80,7 +80,6 @@ class OfficeBook:
                 target = link.attrib["Target"]
                 # Some writers start from the root, and leave its slash out.
                 start = "" if target.startswith("xl/") else folder
-                targets[link.attrib["Id"]] = posixpath.normpath(posixpath.join("/", start, target))[
-                    1:
-                ]
+                from_root = posixpath.normpath(posixpath.join("/", start, target))
+                targets[link.attrib["Id"]] = from_root[1:]
         return targets

@@ -70,9 +70,8 @@ class Survey:
                 elif kind == _RICH_TEXT:
                     grid.overrides[row, column] = _text(record, 9)[0]
                 elif kind == _SHARED_STRING:
-                    grid.repeated_characters += self._lengths[
-                        struct.unpack_from("<I", record, 8)[0]
-                    ]
+                    (string,) = struct.unpack_from("<I", record, 8)
+                    grid.repeated_characters += self._lengths[string]
             elif kind == _END_OF_DATA:
                 break
         return part

@@ -59,12 +59,7 @@ class Survey:
 
 class _SheetParser:
     def __init__(self, grid: Grid, rows: int | None, lengths: list[int], is_stale: bool) -> None:
-        self._grid, self._rows, self._lengths, self._is_stale = (
-            grid,
-            rows,
-            lengths,
-            is_stale,
-        )
+        self._grid, self._rows, self._lengths, self._is_stale = grid, rows, lengths, is_stale
         self._row = self._column = -1
         self._type: str | None = None
         self._may_be_date = False

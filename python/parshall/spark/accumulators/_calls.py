@@ -15,7 +15,7 @@ from typing import Any
 from pyspark.sql import Column, functions
 
 from parshall._base.errors import Error
-from parshall.spark.compat import _private
+from parshall.spark.compat import _private, _stand_ins
 from parshall.spark.plan import _marks
 from . import _sites
 
@@ -104,11 +104,7 @@ def any_made() -> bool:
 
 
 def texts(value: object) -> Iterator[str]:
-    if isinstance(value, Column):
-        yield _private.own_text(value)
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from texts(item)
+    return map(_private.own_text, _stand_ins.columns_in(value))
 
 
 def found_in(value: object, found: Calls | None = None) -> Calls:

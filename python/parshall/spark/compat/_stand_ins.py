@@ -40,7 +40,7 @@ def stand_in(advice: str, meaning: object) -> str:
 def find(kind: type[T], arguments: Any) -> dict[str, T]:
     """The stand-ins of one kind in a method's arguments."""
     # A column of either engine makes its stand-in only now.
-    columns = [to_spark(column) for column in _columns_in(arguments)]
+    columns = [to_spark(column) for column in columns_in(arguments)]
     texts = list(map(_private.own_text, columns)) if _meanings else []
     names = [name for text in texts for name in re.findall(_NAME, text)]
     found = {name: meaning for name in names if isinstance(meaning := _meanings.get(name), kind)}
@@ -56,9 +56,7 @@ def refuse_inner_star(texts: Iterable[str]) -> None:
 
 def refuse_distinct_star(select: Callable[..., DataFrame], arguments: Any) -> None:
     """Classic prints count(DISTINCT *) as count(*), but names its result after all the columns."""
-    unnamed = [
-        c.isNull() for c in map(to_spark, _columns_in(arguments)) if "count(*)" in text_of(c)
-    ]
+    unnamed = [c.isNull() for c in map(to_spark, columns_in(arguments)) if "count(*)" in text_of(c)]
     if unnamed and any(_DISTINCT_HIDDEN.search(tidy(name)) for name in select(*unnamed).columns):
         _refuse_star()
 
@@ -77,12 +75,17 @@ def flat(columns: tuple[Any, ...]) -> list[Any]:
     return list(columns[0] if is_list else columns)
 
 
-def _columns_in(value: Any) -> Iterator[Column]:
-    if isinstance(value, Column):
-        yield value
-    elif isinstance(value, list | tuple | dict):
+def leaves(value: Any) -> Iterator[Any]:
+    """All that a method's arguments hold, at any depth of lists, tuples and dicts."""
+    if isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _columns_in(item)
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def columns_in(value: Any) -> Iterator[Column]:
+    return (leaf for leaf in leaves(value) if isinstance(leaf, Column))
 
 
 def tidy(name: str) -> str:

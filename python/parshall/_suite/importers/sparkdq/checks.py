@@ -8,7 +8,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from parshall._expr.column import quote_name
+from parshall._expr.column import quote_name, quote_text
 from parshall._suite.item import Fields, Place
 from .config import Config
 
@@ -24,7 +24,7 @@ def _path(column: str) -> str:
 
 def _literal(value: object) -> str:
     if isinstance(value, str | date):
-        return "'" + str(value).replace("\\", "\\\\").replace("'", "\\'") + "'"
+        return quote_text(str(value))
     text = str(value)
     return f"CAST('{text}' AS DOUBLE)" if text.lstrip("-") in ("Infinity", "NaN") else text
 

@@ -20,6 +20,7 @@ from parshall.spark.plan import _order, _paths
 _OF_FRAMES = "collect count toArrow toPandas approxQuantile corr cov"
 # These run jobs of their own, and on Connect do so whenever their result is analysed.
 _SELF_PLANNING = "crosstab transpose"
+_OF_ML = [("base", "Estimator", "fit"), ("evaluation", "Evaluator", "evaluate")]
 
 
 def of_frame(original: Any, frame: Any, *args: Any, is_peek: bool = False, **kwargs: Any) -> Any:
@@ -76,14 +77,9 @@ def _to_local_iterator(original: Any, frame: Any, *args: Any, **kwargs: Any) -> 
     return iterated(query_of(frame), lambda: original(_private.unplanned(frame), *args, **kwargs))
 
 
-def _persist(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
+def _caching(change: Any, original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
     call = partial(original, frame, *args, **kwargs)
-    return call() if is_idle() else _caches.begin(frame, call)
-
-
-def _unpersist(original: Any, frame: Any, *args: Any, **kwargs: Any) -> Any:
-    call = partial(original, frame, *args, **kwargs)
-    return call() if is_idle() else _caches.end(frame, call)
+    return call() if is_idle() else change(frame, call)
 
 
 def _install_ml(patches: Patches, kind: str, method: str, module: ModuleType) -> None:
@@ -122,11 +118,8 @@ def install(spark: Any, patches: Patches) -> None:
         (frame, _SELF_PLANNING, on_checkpoints),
         (type(spark.read), "json csv xml", on_checkpoints),
         (frame, "toLocalIterator", _to_local_iterator),
-        (frame, "cache persist", _persist),
-        (frame, "unpersist", _unpersist),
+        (frame, "cache persist", partial(_caching, _caches.begin)),
+        (frame, "unpersist", partial(_caching, _caches.end)),
     )
-    for module, kind, method in (
-        ("base", "Estimator", "fit"),
-        ("evaluation", "Evaluator", "evaluate"),
-    ):
+    for module, kind, method in _OF_ML:
         patches.when_imported(f"pyspark.ml.{module}", partial(_install_ml, patches, kind, method))

@@ -26,6 +26,8 @@ _PREPARATIONS = "sortByKey zipWithIndex"
 # These methods end before their job does.
 _APPROXIMATIONS = "sumApprox meanApprox"
 
+_peeking = functools.partial(_actions.acting, is_peek=True)
+
 
 @dataclass(frozen=True)
 class _Source:
@@ -101,10 +103,6 @@ def _of_rdd(context: Any, original: Any, rdd: Any, *args: Any, **kwargs: Any) ->
 
 def _run_job(original: Any, context: Any, rdd: Any, *args: Any, **kwargs: Any) -> Any:
     return _of_rdd(_peeking, functools.partial(original, context), rdd, *args, **kwargs)
-
-
-def _peeking(query: Query) -> Any:
-    return _actions.acting(query, is_peek=True)
 
 
 def _to_local_iterator(original: Any, rdd: Any, *args: Any, **kwargs: Any) -> Any:

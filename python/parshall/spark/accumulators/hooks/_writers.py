@@ -12,7 +12,7 @@ from pyspark.errors import PySparkException
 from parshall.spark.accumulators import _actions, _calls, _plans
 from parshall.spark.accumulators._plans import Uses
 from parshall.spark.accumulators.text import _udfs
-from parshall.spark.compat import _private
+from parshall.spark.compat import _private, _stand_ins
 from parshall.spark.compat._patches import Patches
 from parshall.spark.plan import _marks
 
@@ -103,13 +103,8 @@ def _write(original: Any, writer: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def _refuse_calls(spark: Any, arguments: Any) -> None:
-    def strings(value: Any) -> list[Any]:
-        values = value.values() if isinstance(value, dict) else value
-        is_many = isinstance(value, dict | tuple | list)
-        return [text for item in values for text in strings(item)] if is_many else [value]
-
     in_columns = _marks.by_name and any(map(_marks.has_calls, _calls.texts(arguments)))
-    if in_columns or any(_udfs.has_calls(spark, text) for text in strings(arguments)):
+    if in_columns or any(_udfs.has_calls(spark, text) for text in _stand_ins.leaves(arguments)):
         raise _plans.refusal(
             "Delta may run a command's expressions more than once",
             "apply it to the source frame of a merge",

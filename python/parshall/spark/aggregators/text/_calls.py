@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from parshall._base.errors import Error
+from parshall._expr.column import quote_text
 from parshall.spark.aggregators import _windows
 from parshall.spark.aggregators._combine import field_name
 from parshall.spark.aggregators._registered import Registered
@@ -74,12 +75,8 @@ class SqlCall(NamedTuple):
 
 
 def _struct(names: Sequence[str], values: Sequence[str]) -> str:
-    fields = [f"{_literal(name)}, {value}" for name, value in zip(names, values, strict=True)]
+    fields = [f"{quote_text(name)}, {value}" for name, value in zip(names, values, strict=True)]
     return f"named_struct({', '.join(fields)})"
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
 def usual_name(name: str) -> str:

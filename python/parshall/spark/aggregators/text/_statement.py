@@ -16,6 +16,7 @@ from ._select_block import GROUPING_ID, Analyse, Block, is_query, is_star, item_
 _SET_OPERATORS = ("union", "intersect", "except", "minus")
 _AFTER_SET_OPERATOR = ("all", "distinct", "select", "from", "table", "values", "(")
 _SORTS = ("order by", "sort by", "cluster by", "distribute by")
+_INSERTS = ("insert into", "insert overwrite")
 _NO_CTE = ("rollup", "cube", "schema", "offset", "ordinality", "(")
 # The clauses whose aggregates belong to the SELECT's own grouping.
 _GROUPED = ("", "having", "window", "qualify", "order", "sort")
@@ -167,10 +168,7 @@ def _end_of_block(nodes: Sequence[Node], start: int) -> int:
     is_operand = any(words(nodes, start - back) in _SET_OPERATORS for back in (1, 2))
     for at in range(start + 1, len(nodes)):
         word = "" if words(nodes, at - 1) == "." else words(nodes, at)
-        if word in (";", "|>", "select") or words(nodes, at, 2) in (
-            "insert into",
-            "insert overwrite",
-        ):
+        if word in (";", "|>", "select") or words(nodes, at, 2) in _INSERTS:
             return at
         is_set_operator = word in _SET_OPERATORS and words(nodes, at + 1) in _AFTER_SET_OPERATOR
         is_sort = is_operand and words(nodes, at, 2) in _SORTS
