@@ -1,6 +1,5 @@
 """Times UDFs with and without an accumulator, and checks what it counted."""
 
-import argparse
 import subprocess
 import sys
 from pathlib import Path
@@ -11,16 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import parshall
-from timing import take_turns
+from timing import parser_of, take_turns
 
 _CPP = Path(__file__).parents[1] / "build/dev/benchmarks/udf_accumulator"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=7)
-    arguments = parser.parse_args()
+    arguments = parser_of(__doc__, rounds=7, rows=10_000_000).parse_args()
 
     ids = np.arange(arguments.rows)
     raw = pc.if_else(ids % 100 == 0, "n/a", pa.array(ids * 0.25).cast("string"))

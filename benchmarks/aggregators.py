@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 
 import parshall
-from timing import peak_megabytes, take_turns
+from timing import parser_of, take_turns, usage_of
 
 _PLUGIN = Path(__file__).parents[1] / "build/dev/examples/libmean_plugin.so"
 
@@ -130,9 +130,7 @@ def stream_through(rows: int, groups: int, language: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser = parser_of(__doc__, rounds=7, rows=10_000_000)
     parser.add_argument("--python-rounds", type=int, default=3, help="0 leaves out all Python")
     parser.add_argument("--stream", nargs=3, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -146,13 +144,9 @@ def main() -> None:
     print("\nPeak memory of the whole process, with memory_limit 512 MB")
     for rows, groups in [(100_000, 1), (10 * arguments.rows, 1), (2 * arguments.rows,) * 2]:
         for language in ("C++", "Python")[: 1 + bool(arguments.python_rounds)]:
-            peak = peak_megabytes(
-                sys.executable, __file__, "--stream", str(rows), str(groups), language
-            )
-            print(
-                f"  {rows:>11,} rows in {groups:>10,} groups, {language:6} {peak:4.0f} MB",
-                flush=True,
-            )
+            _, peak = usage_of(sys.executable, __file__, "--stream", rows, groups, language)
+            work = f"{rows:>11,} rows in {groups:>10,} groups, {language:6}"
+            print(f"  {work} {peak:4.0f} MB", flush=True)
     return None
 
 

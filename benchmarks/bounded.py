@@ -31,7 +31,7 @@ _KEYS: dict[str, tuple[dict[str, object], str]] = {
 
 
 def show(title: str, *command: object) -> None:
-    seconds, megabytes = usage_of(*map(str, command))
+    seconds, megabytes = usage_of(*command)
     print(f"  {title:48} {seconds:7.2f} s {megabytes:7.0f} MB", flush=True)
 
 

@@ -3,7 +3,7 @@
 import sys
 
 from orders import ORDERS
-from timing import orders_parser, peak_megabytes
+from timing import orders_parser, usage_of
 from workload import write_suite
 
 
@@ -13,7 +13,7 @@ def main() -> None:
     for rows in (arguments.rows, 10 * arguments.rows):
         data, suite = ORDERS.generated(arguments.folder, rows), arguments.folder / "orders.yaml"
         write_suite(ORDERS.thirty, suite)
-        peak = peak_megabytes(sys.executable, "-m", "parshall", "check", str(suite), str(data))
+        _, peak = usage_of(sys.executable, "-m", "parshall", "check", suite, data)
         print(f"  {rows:>13,} rows  {peak:.0f} MB")
 
 

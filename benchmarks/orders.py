@@ -1,19 +1,15 @@
 """Ten columns of orders, with a known share of each kind of fault, and their checks."""
 
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from polars import col
 
 from items import Item, Items, between, in_set, length, matches, metric, not_null, row_count
 from many_checks import Columns, with_more_checks
 from workload import Workload
 
-_GROUP_ROWS = 1_000_000
 _STATUS_SHARES = {
     "new": 0.2,
     "paid": 0.3,
@@ -53,12 +49,6 @@ def order_rows(first: int, size: int) -> pa.Table:
         "ordered_at": pa.array(second * 10**6, pa.timestamp("us", "UTC")),
     }
     return pa.table(columns)
-
-
-def write_orders(path: Path, rows: int) -> None:
-    with pq.ParquetWriter(path, order_rows(0, 1).schema) as writer:
-        for first in range(0, rows, _GROUP_ROWS):
-            writer.write_table(order_rows(first, min(_GROUP_ROWS, rows - first)))
 
 
 _DECODED = ["customer_id", "status", "country", "sku", "email", "quantity", "price", "discount"]
@@ -106,6 +96,5 @@ COLUMNS = Columns(
     },
     lengths={"status": (3, 8), "country": (1, 2), "sku": (8, 9), "email": (18, 22)},
 )
-ORDERS = Workload(
-    "orders", write_orders, 1, _THIRTY, with_more_checks(_THIRTY, COLUMNS, 300), _DECODED
-)
+_MANY = with_more_checks(_THIRTY, COLUMNS, 300)
+ORDERS = Workload("orders", order_rows, 1_000_000, "snappy", 1, _THIRTY, _MANY, _DECODED)

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from orders import ORDERS
-from timing import orders_parser, peak_megabytes, take_turns
+from timing import orders_parser, take_turns, usage_of
 
 _RULES = {
     "customer": "customer_id IS NOT NULL",
@@ -67,7 +67,7 @@ def main() -> None:
         }
         take_turns(f"{arguments.rows:,} rows, Parquet to Parquet", runs, arguments.rounds)
         require_agreement(folder)
-        print(f"  peak memory of Parshall: {peak_megabytes(*command):.0f} MB")
+        print(f"  peak memory of Parshall: {usage_of(*command).megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,9 @@
 """A table unlike the orders: sixty columns of sensor readings, in zstd and small row groups."""
 
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from polars import col
 
 from items import (
@@ -25,7 +22,6 @@ from items import (
 from many_checks import Columns, with_more_checks
 from workload import Workload
 
-_GROUP_ROWS = 20_000
 _STATES = ["running", "idle", "warming up", "service", "fault", "unknown"]
 _TOWNS = ["Zürich", "Oslo", "São Paulo", "東京", "Kraków", "Ho Chi Minh City"]
 _SITES = [f"{town} {number}" for town in _TOWNS for number in range(10)]
@@ -74,12 +70,6 @@ def _reading_rows(first: int, size: int) -> pa.Table:
         columns[f"counter_{number}"] = random.integers(4 ** (number + 1), size=size, dtype=np.int32)
         columns[f"label_{number}"] = pick(_SITES, number / 15)
     return pa.table(columns)
-
-
-def write_readings(path: Path, rows: int) -> None:
-    with pq.ParquetWriter(path, _reading_rows(0, 1).schema, compression="zstd") as writer:
-        for first in range(0, rows, _GROUP_ROWS):
-            writer.write_table(_reading_rows(first, min(_GROUP_ROWS, rows - first)))
 
 
 _THIRTY: Items = {
@@ -136,16 +126,8 @@ _COLUMNS = Columns(
     },
     lengths={"site": (4, 18), "firmware": (3, 7), "trace": (19, 20), "remark": (22, 38)},
 )
-_DECODED = sorted(
-    {
-        *_COLUMNS.numbers,
-        *_COLUMNS.codes,
-        *_COLUMNS.lengths,
-        "temperature",
-        "calibrated",
-        "device_id",
-    }
-)
-READINGS = Workload(
-    "readings", write_readings, 0.3, _THIRTY, with_more_checks(_THIRTY, _COLUMNS, 300), _DECODED
-)
+_DRAWN = {*_COLUMNS.numbers, *_COLUMNS.codes, *_COLUMNS.lengths}
+_DECODED = sorted(_DRAWN | {"temperature", "calibrated", "device_id"})
+
+_MANY = with_more_checks(_THIRTY, _COLUMNS, 300)
+READINGS = Workload("readings", _reading_rows, 20_000, "zstd", 0.3, _THIRTY, _MANY, _DECODED)

@@ -1,18 +1,15 @@
 """What an accumulator adds to its UDF on Spark: python benchmarks/spark_accumulators.py"""
 
-import argparse
-import os
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import pandas as pd
-from pyspark.sql import DataFrame, SparkSession, functions
+from pyspark.sql import DataFrame, functions
 from pyspark.sql.pandas.functions import pandas_udf
 
 import parshall
-from timing import take_turns
+from timing import local_spark, parser_of, take_turns
 
 Add = Callable[[int], None] | None
 
@@ -55,16 +52,9 @@ def write(frame: DataFrame) -> None:
     frame.write.format("noop").mode("overwrite").save()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
-    settings: dict[str, Any] = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
-    spark: Any = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+def measure(spark: Any, rows: int, rounds: int) -> None:
     parshall.attach(spark)
-    texts = spark.range(0, options.rows, 1, 2).selectExpr("if(id % 10 = 0, 'x', string(id)) raw")
+    texts = spark.range(0, rows, 1, 2).selectExpr("if(id % 10 = 0, 'x', string(id)) raw")
     kinds: dict[str, Callable[[DataFrame, Add], DataFrame]] = {
         "udf, pickled": partial(by_row, arrow=False),
         "udf, through Arrow": partial(by_row, arrow=True),
@@ -79,9 +69,14 @@ def main() -> None:
         }
         for warm in runs.values():
             warm()
-        take_turns(f"{title}, {options.rows:,} rows, a tenth of them bad", runs, options.rounds)
-        assert bad.last == len(range(0, options.rows, 10))
-    spark.stop()
+        take_turns(f"{title}, {rows:,} rows, a tenth of them bad", runs, rounds)
+        assert bad.last == len(range(0, rows, 10))
+
+
+def main() -> None:
+    options = parser_of(__doc__, rounds=5, rows=5_000_000).parse_args()
+    with local_spark() as spark:
+        measure(spark, options.rows, options.rounds)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Times a run with 100 files kept and one added, beside a full run, and compares the answers."""
 
-import argparse
 import math
 import statistics
 import sys
@@ -13,6 +12,7 @@ import pyarrow.parquet as pq
 
 import parshall
 from orders import ORDERS, order_rows
+from timing import parser_of
 from workload import suite_of
 
 _KEPT = 100
@@ -60,9 +60,8 @@ def measure(folder: Path, rows: int, rounds: int, extension: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000, help="in all the kept files")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser = parser_of(__doc__, rounds=7, rows=10_000_000)
+    parser.epilog = "ROWS are those of all the kept files."
     parser.add_argument("--formats", nargs="+", default=["parquet", "csv"])
     arguments = parser.parse_args()
     for extension in arguments.formats:

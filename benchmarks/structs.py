@@ -18,6 +18,7 @@ from timing import local_spark, take_turns
 _FIELDS = [f"f{number}" for number in range(20)]
 _BATCH_ROWS = 1_000_000
 _SPARK = "Spark, to_json"
+_ROOMY = {"spark.driver.memory": "6g"}
 
 
 def _structs(first: int, size: int) -> pa.StructArray:
@@ -44,7 +45,7 @@ def struct_non_empty(rows: int, rounds: int) -> Iterator[Line]:
     connection.from_arrow(table).to_table("t")
     query = f"SELECT count_if({' OR '.join(f's.{name} IS NOT NULL' for name in _FIELDS)}) FROM t"
 
-    with tempfile.TemporaryDirectory() as folder, local_spark(memory="6g") as spark:
+    with tempfile.TemporaryDirectory() as folder, local_spark(_ROOMY) as spark:
         path = Path(folder, "structs.parquet")
         pq.write_table(table, path, row_group_size=_BATCH_ROWS // 4)
         cached = spark.read.parquet(str(path)).cache()

@@ -24,7 +24,7 @@ def _repetitive_texts(path: str) -> list[str]:
     ]
 
 
-def _decode(path: str, columns: list[str] | None, dictionaries: list[str]) -> None:
+def _decode(path: str, columns: list[str], dictionaries: list[str]) -> None:
     """The least that pyarrow can do: on every core, and keeping no batch."""
     metadata, threads = pq.read_metadata(path), pa.cpu_count()
 
@@ -49,18 +49,12 @@ def from_parquet(workload: Workload, path: str, rounds: int) -> Iterator[Line]:
     }
     runs: Runs = {"Parshall": partial(with_parshall, path, workload.thirty), **peers}
     _compare(runs, workload, path)
-    texts = _repetitive_texts(path)
-    floors = {
-        f"Decoding the {len(workload.decoded)} columns read": partial(
-            _decode, path, workload.decoded, texts
-        ),
-        "Decoding every column": partial(_decode, path, None, texts),
-    }
+    floor = f"Decoding the {len(workload.decoded)} columns read"
+    decode = partial(_decode, path, workload.decoded, _repetitive_texts(path))
     work = f"30 checks of {workload.name}, from Parquet"
-    times = take_turns(work, {**runs, **floors}, rounds, patience=10)
+    times = take_turns(work, {**runs, floor: decode}, rounds, patience=10)
     yield faster(work, times["Parshall"], {name: times[name] for name in peers}, 1.5)
-    for floor in floors:
-        yield costs("  beside pyarrow alone", times["Parshall"], floor, times[floor])
+    yield costs("  beside pyarrow alone", times["Parshall"], floor, times[floor])
 
 
 def from_memory(workload: Workload, path: str, rounds: int) -> Iterator[Line]:
@@ -69,11 +63,7 @@ def from_memory(workload: Workload, path: str, rounds: int) -> Iterator[Line]:
         "Polars": partial(with_polars, frame, workload.thirty),
         "DuckDB": partial(with_duckdb, table, workload.thirty),
     }
-    runs: Runs = {
-        "Parshall": partial(with_parshall, table, workload.thirty),
-        "Parshall, Polars' frame": partial(with_parshall, frame, workload.thirty),
-        **peers,
-    }
+    runs: Runs = {"Parshall": partial(with_parshall, table, workload.thirty), **peers}
     _compare(runs, workload, path)
     work = f"30 checks of {workload.name}, from memory"
     times = take_turns(work, runs, rounds, patience=10)

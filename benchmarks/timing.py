@@ -26,12 +26,17 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def orders_parser(description: str | None, rounds: int = 0) -> argparse.ArgumentParser:
-    """The options of a benchmark over a generated orders table."""
+def parser_of(description: str | None, rounds: int, rows: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rows", type=int, default=rows)
     if rounds:
         parser.add_argument("--rounds", type=int, default=rounds)
+    return parser
+
+
+def orders_parser(description: str | None, rounds: int = 0) -> argparse.ArgumentParser:
+    """The options of a benchmark over a generated orders table."""
+    parser = parser_of(description, rounds, rows=10_000_000)
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"))
     return parser
 
@@ -63,22 +68,18 @@ def take_turns(
 
 
 @contextmanager
-def local_spark(memory: str = "1g") -> Iterator[Any]:
+def local_spark(settings: Mapping[str, Any] | None = None) -> Iterator[Any]:
     from pyspark.sql import SparkSession
 
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     quiet = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
-    builder = SparkSession.builder.master("local[2]").config("spark.driver.memory", memory)
-    spark = builder.config(map={**quiet}).getOrCreate()
+    builder = SparkSession.builder.master("local[2]")
+    spark = builder.config(map={**quiet, **(settings or {})}).getOrCreate()
     yield spark
     spark.stop()
 
 
-def usage_of(*command: str) -> Usage:
-    output = subprocess.check_output([sys.executable, "-c", _USAGE_OF_CHILD, *command])
+def usage_of(*command: object) -> Usage:
+    output = subprocess.check_output([sys.executable, "-c", _USAGE_OF_CHILD, *map(str, command)])
     seconds, peak = map(float, output.split())
     return Usage(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
-
-
-def peak_megabytes(*command: str) -> float:
-    return usage_of(*command).megabytes

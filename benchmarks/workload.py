@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 from ruamel.yaml import YAML
 
 import parshall
@@ -21,7 +22,10 @@ Answers = dict[str, Any]
 @dataclass(frozen=True)
 class Workload:
     name: str
-    write: Callable[[Path, int], None]
+    # Makes one row group, from the number of its first row and its size.
+    group: Callable[[int, int], pa.Table]
+    group_rows: int
+    compression: str
     # A wider table has fewer rows: this share of those that were asked for.
     row_share: float
     thirty: Items
@@ -35,7 +39,10 @@ class Workload:
         if not path.exists():
             folder.mkdir(parents=True, exist_ok=True)
             unfinished = path.with_suffix(".unfinished")
-            self.write(unfinished, rows)
+            schema = self.group(0, 1).schema
+            with pq.ParquetWriter(unfinished, schema, compression=self.compression) as writer:
+                for first in range(0, rows, self.group_rows):
+                    writer.write_table(self.group(first, min(self.group_rows, rows - first)))
             unfinished.rename(path)
         return path
 
