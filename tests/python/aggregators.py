@@ -33,6 +33,16 @@ class BatchMean(Mean):
         )
 
 
+class Weighted(Mean):
+    def reduce(self, buffer, values):
+        return (buffer[0] + (values.value or 0) * values.weight, buffer[1] + values.weight)
+
+
+class Broken(Mean):
+    def reduce(self, buffer, values):
+        raise ValueError("no mean today")
+
+
 class ExactSum(parshall.Aggregator):
     """Changes its buffer in place, and hands out the same zero every time."""
 

@@ -3,10 +3,13 @@
 A test that takes `session` runs on all three, and one that takes `spark` on the last two.
 """
 
+from contextlib import ExitStack
+
 import pytest
 
 import jars
 import parshall
+from paths import settings
 from sessions import QUICK, start_spark
 
 pytest.register_assert_rewrite("cases")
@@ -36,8 +39,8 @@ def engine(request):
 def spark(engine, tmp_path_factory, request):
     """It has Delta only if a test needs that, as Delta's parser drops SQL parameters."""
     needs_delta = any(item.get_closest_marker("delta") for item in request.session.items)
-    settings = QUICK | jars.with_delta() if needs_delta else QUICK
-    started = start_spark(engine, tmp_path_factory.mktemp("spark"), settings=settings)
+    chosen = QUICK | jars.with_delta() if needs_delta else QUICK
+    started = start_spark(engine, tmp_path_factory.mktemp("spark"), settings=chosen)
     parshall.attach(started)
     yield started
     started.stop()
@@ -51,15 +54,8 @@ def rows(spark):
 @pytest.fixture
 def setting(spark):
     """Sets one of the session's settings for this test."""
-    before = {}
-
-    def change(key, value):
-        before.setdefault(key, spark.conf.get(key))
-        spark.conf.set(key, value)
-
-    yield change
-    for key, value in before.items():
-        spark.conf.set(key, value)
+    with ExitStack() as changes:
+        yield lambda key, value: changes.enter_context(settings(spark, {key: value}))
 
 
 @pytest.fixture

@@ -26,6 +26,15 @@ def counted(spark, accumulator, frame=None):
     return frame.withColumn("v", counter(accumulator)("id"))
 
 
+def batch_counter(accumulator):
+    def each(batches):
+        for batch in batches:
+            accumulator.add(len(batch))
+            yield batch
+
+    return each
+
+
 def logged(frame, accumulator, log):
     """Also writes a byte to the log for each row that it sees."""
 

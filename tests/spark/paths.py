@@ -38,6 +38,10 @@ def cases_of(frame, checks):
     return found
 
 
+def is_by_spark(frame, suite):
+    return "computed by Spark itself" in parshall.explain(frame, suite)
+
+
 def by_spark(frame, suite):
     with (
         mock.patch.object(_frames, "gather", side_effect=AssertionError("the workers ran")),

@@ -1,12 +1,6 @@
 """Aggregators that show how they were run. Spark's workers import this module."""
 
 import parshall
-from aggregators import Mean
-
-
-class Weighted(Mean):
-    def reduce(self, buffer, values):
-        return (buffer[0] + (values.value or 0) * values.weight, buffer[1] + values.weight)
 
 
 class BufferCount(parshall.Aggregator):
@@ -25,11 +19,6 @@ class BufferCount(parshall.Aggregator):
 
     def finish(self, buffer):
         return buffer
-
-
-class Broken(Mean):
-    def reduce(self, buffer, values):
-        raise ValueError("no mean today")
 
 
 class Total:

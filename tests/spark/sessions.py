@@ -4,7 +4,10 @@ import logging
 import os
 import socket
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+
+import parshall
 
 # With so few rows, the time goes on allocating buffers, loading classes and compiling.
 QUICK = {
@@ -68,3 +71,12 @@ def start_spark(engine, folder, master="local[2,4]", settings=None):
     )
     logging.disable(logging.ERROR)  # Many tests expect Spark to raise.
     return (builder.remote if engine == "connect" else builder.master)(master).getOrCreate()
+
+
+@contextmanager
+def detached(spark):
+    parshall.detach(spark)
+    try:
+        yield
+    finally:
+        parshall.attach(spark)

@@ -5,9 +5,13 @@ import io
 
 import pyarrow as pa
 import pytest
+from pyspark.sql import Observation
+from pyspark.sql import functions as sf
 
 import parshall
+from aggregators import Mean
 from parshall import is_struct_empty, is_struct_non_empty
+from sessions import detached
 
 MESSAGES = pa.table(
     {
@@ -104,11 +108,6 @@ def test_as_a_new_column_and_as_a_key(messages):
 
 
 def test_in_aggregates_sorts_and_observations(spark, messages):
-    from pyspark.sql import Observation
-    from pyspark.sql import functions as sf
-
-    from aggregators import Mean
-
     good = is_struct_non_empty("value")
     totals = messages.agg(sf.count_if(good), parshall.udaf(Mean())(good.cast("int")))
     assert totals.collect() == [(2, 2 / 3)]
@@ -167,8 +166,6 @@ SHAPES = {
 
 
 def test_odd_shapes(spark):
-    from pyspark.sql import functions as sf
-
     one = spark.range(0, 1, 1, 1)
     columns = [is_struct_empty(sf.expr(text)).alias(f"c{i}") for i, text in enumerate(SHAPES)]
     assert one.select(columns).collect() == [tuple(SHAPES.values())]
@@ -220,8 +217,6 @@ def test_in_a_stream(spark, messages, tmp_path):
 
 
 def test_a_udf_that_counts_runs_once_under_a_struct_function(spark):
-    from pyspark.sql import functions as sf
-
     calls = spark.accumulator("calls")
 
     @sf.udf("a long, b long")
@@ -236,11 +231,8 @@ def test_a_udf_that_counts_runs_once_under_a_struct_function(spark):
 
 
 def test_detach_takes_the_functions_back(spark, messages):
-    parshall.detach(spark)
-    try:
+    with detached(spark):
         assert not spark.catalog.functionExists("is_struct_empty")
         with pytest.raises(TypeError, match=r"after parshall\.attach"):
             is_struct_empty(messages.value)
-    finally:
-        parshall.attach(spark)
     assert spark.catalog.functionExists("is_struct_empty")

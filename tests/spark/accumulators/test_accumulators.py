@@ -12,7 +12,7 @@ from pyspark.sql import Window
 from pyspark.sql import functions as F
 
 import parshall
-from counting import ROWS, add_in_a_module, counted, counter, until, write
+from counting import ROWS, add_in_a_module, batch_counter, counted, counter, until, write
 from parshall.spark.accumulators import _actions
 
 RAW = pa.table({"raw": ["1", "x", "2.5", "y", "x", "4"], "k": list("abcabc")})
@@ -55,11 +55,6 @@ def test_a_udf_adds_to_several_kinds(session, frame_of, udf):
 def test_the_four_operators(session, frame_of):
     rows = session.accumulator("rows")
 
-    def each(batches):
-        for batch in batches:
-            rows.add(len(batch))
-            yield batch
-
     def group(table):
         rows.add(len(table))
         return table
@@ -68,7 +63,7 @@ def test_the_four_operators(session, frame_of):
         assert key[0] in "abc"
         return group(table)
 
-    frame, schema = frame_of(RAW), "raw string, k string"
+    frame, schema, each = frame_of(RAW), "raw string, k string", batch_counter(rows)
     for result in [
         frame.mapInPandas(each, schema),
         frame.mapInArrow(each, schema),
@@ -245,12 +240,7 @@ def test_a_limit_counts_the_partitions_that_it_starts(spark, rows, capsys):
 
 
 def test_a_cached_frame_counts_once_for_the_life_of_its_cache(spark, rows):
-    def each(batches):
-        for batch in batches:
-            rows.add(len(batch))
-            yield batch
-
-    shuffled = spark.range(ROWS).repartition(2)
+    shuffled, each = spark.range(ROWS).repartition(2), batch_counter(rows)
     for frame in counted(spark, rows, shuffled), shuffled.mapInArrow(each, "id long"):
         rows.reset()
         frame.cache()
@@ -330,15 +320,11 @@ def test_an_action_while_an_iterator_is_open(spark, rows):
 
 
 def test_a_cached_view(spark, rows):
-    def each(batches):
-        for batch in batches:
-            rows.add(len(batch))
-            yield batch
-
     def by_sql(name):
         spark.sql(f"uncache table {name}")
 
-    spark.range(0, ROWS, 1, 2).mapInArrow(each, "id long").createOrReplaceTempView("cached")
+    frame = spark.range(0, ROWS, 1, 2).mapInArrow(batch_counter(rows), "id long")
+    frame.createOrReplaceTempView("cached")
     for times, uncache in enumerate([spark.catalog.uncacheTable, by_sql, by_sql], start=1):
         spark.catalog.cacheTable("cached")
         assert spark.sql("select max(id) from cached").first()[0] == ROWS - 1
@@ -397,10 +383,7 @@ def test_plus_equals_adds(session, frame_of, udf):
 
 
 def test_a_frame_outlives_its_accumulator(spark):
-    def copying(rows):
-        return lambda batches: (rows.add(1) or batch for batch in batches)
-
-    frame = spark.range(0, 3, 1, 1).mapInArrow(copying(spark.accumulator("rows")), "id long")
+    frame = spark.range(0, 3, 1, 1).mapInArrow(batch_counter(spark.accumulator("rows")), "id long")
     gc.collect()
     assert frame.count() == 3
 
@@ -471,17 +454,10 @@ def test_partition_id_needs_no_accumulator(spark):
     assert spark.range(0, 2, 1, 2).select(partition()).collect() == [(0,), (1,)]
 
 
-def test_a_later_function_that_stops_reading_loses_nothing(spark):
-    rows = spark.accumulator("rows")
-
-    def counting(batches):
-        for batch in batches:
-            rows.add(batch.num_rows)
-            yield batch
-
+def test_a_later_function_that_stops_reading_loses_nothing(spark, rows):
     def first_row(batches):
         yield next(batches).slice(0, 1)
 
-    counted = spark.range(0, 3_000_000, 1, 1).mapInArrow(counting, "id long")
+    counted = spark.range(0, 3_000_000, 1, 1).mapInArrow(batch_counter(rows), "id long")
     assert (counted.mapInArrow(first_row, "id long").count(), rows.value) == (1, 3_000_000)
     assert (counted.limit(0).count(), rows.last) == (0, 0)

@@ -7,7 +7,7 @@ from pyspark import TaskContext
 from pyspark.sql import functions as F
 
 import parshall
-from counting import ROWS, counted, evict_caches, logged, of_scheduler, write
+from counting import ROWS, batch_counter, counted, evict_caches, logged, of_scheduler, write
 
 # More than a worker is sent before its first answer is read.
 MANY = 2_000_000
@@ -118,15 +118,6 @@ def test_a_limit_over_a_lazy_checkpoint(spark, rows):
     assert rows.value == ROWS
 
 
-def _many(spark, rows):
-    def each(batches):
-        for batch in batches:
-            rows.add(len(batch))
-            yield batch
-
-    return spark.range(0, MANY, 1, 1).mapInArrow(each, "id long")
-
-
 STOPPING = {
     "a limit over an RDD": lambda df: df.sparkSession.createDataFrame(df.rdd).limit(1).collect(),
     "take": lambda df: df.rdd.take(1),
@@ -139,7 +130,7 @@ STOPPING = {
 @pytest.mark.filterwarnings("ignore:The return type of DataFrame.toJSON")
 @pytest.mark.parametrize("reader", STOPPING)
 def test_a_reader_that_stops_early(spark, rows, reader):
-    STOPPING[reader](_many(spark, rows))
+    STOPPING[reader](spark.range(0, MANY, 1, 1).mapInArrow(batch_counter(rows), "id long"))
     assert rows.value == MANY
 
 

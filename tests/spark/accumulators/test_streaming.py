@@ -29,8 +29,7 @@ def run(tmp_path):
 
 
 @pytest.mark.classic
-def test_the_value_grows_and_a_replayed_batch_replaces_itself(spark, stream, run, tmp_path):
-    rows = spark.accumulator("rows")
+def test_the_value_grows_and_a_replayed_batch_replaces_itself(spark, rows, stream, run, tmp_path):
     tries = spark.accumulator("tries", [], merge=lambda a, v: [*a, v])
     seen = []
 
@@ -54,41 +53,26 @@ def test_the_value_grows_and_a_replayed_batch_replaces_itself(spark, stream, run
     assert tries.value == ["batch 0, call 0", "batch 1, call 3"]
 
 
-@pytest.mark.classic
-def test_a_udf_before_foreach_batch(spark, stream, run):
-    rows = spark.accumulator("rows")
-    run(counted(spark, rows, stream).writeStream.foreachBatch(lambda batch, _: write(batch)))
-    assert rows.value == 6
+def cached_and_evicted(batch):
+    write(batch.cache())
+    evict_caches()
+    write(batch)
+    batch.unpersist()
+
+
+def limited(batch):
+    batch.first()
+
+
+def limited_in_sql(batch):
+    batch.createOrReplaceTempView("batch")
+    batch.sparkSession.sql("select * from batch limit 1").collect()
 
 
 @pytest.mark.classic
-def test_a_limit_in_the_batch_does_not_lose_the_streams_adds(spark, stream, run):
-    rows = spark.accumulator("rows")
-    run(counted(spark, rows, stream).writeStream.foreachBatch(lambda batch, _: batch.first()))
-    assert rows.value == 6
-
-
-@pytest.mark.classic
-def test_a_batch_that_is_cached_and_evicted(spark, stream, run):
-    def each(batch, _):
-        write(batch.cache())
-        evict_caches()
-        write(batch)
-        batch.unpersist()
-
-    rows = spark.accumulator("rows")
-    run(counted(spark, rows, stream).writeStream.foreachBatch(each))
-    assert rows.value == 6
-
-
-@pytest.mark.classic
-def test_a_limit_in_sql_over_the_batch(spark, stream, run):
-    def each(batch, _):
-        batch.createOrReplaceTempView("batch")
-        batch.sparkSession.sql("select * from batch limit 1").collect()
-
-    rows = spark.accumulator("rows")
-    run(counted(spark, rows, stream).writeStream.foreachBatch(each))
+@pytest.mark.parametrize("use", [write, cached_and_evicted, limited, limited_in_sql])
+def test_a_udf_before_foreach_batch(spark, rows, stream, run, use):
+    run(counted(spark, rows, stream).writeStream.foreachBatch(lambda batch, _: use(batch)))
     assert rows.value == 6
 
 
@@ -158,8 +142,7 @@ def test_a_stream_without_a_checkpoint_is_read_while_it_runs_and_after(spark, st
 
 
 @pytest.mark.connect
-def test_a_sink_is_refused_on_connect(spark, stream, run):
-    rows = spark.accumulator("rows")
+def test_a_sink_is_refused_on_connect(spark, rows, stream, run):
     with pytest.raises(parshall.Error, match="inside the function of foreachBatch"):
         run(counted(spark, rows, stream).writeStream.format("noop"))
 

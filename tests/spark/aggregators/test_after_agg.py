@@ -1,6 +1,10 @@
 """What follows `agg` sees the same after an aggregator as after Spark's own sum."""
 
+import pandas as pd
 import pytest
+from pyspark.errors import AnalysisException
+from pyspark.sql import Window
+from pyspark.sql import functions as sf
 
 import parshall
 from parshall.spark.compat import _private
@@ -8,13 +12,6 @@ from probing_aggregators import BufferCount, Total
 
 total = parshall.udaf(Total())
 release = pytest.mark.release
-
-
-@pytest.fixture
-def sf(spark):
-    from pyspark.sql import functions
-
-    return functions
 
 
 @pytest.fixture
@@ -29,96 +26,96 @@ def sums(df, how, *keys):
     return df.groupBy(*keys or ["k"]).agg(how("v").alias("t"))
 
 
-def own_columns(df, how, sf):
+def own_columns(df, how):
     g = sums(df, how)
     large = g.where((sf.count("*") > 20) & (g.t > 0))
     return large.union(g.where("count(*) > 40").select(g.k, g.t)).orderBy("t")
 
 
-def same_call(df, how, sf):
+def same_call(df, how):
     call = how("v")
     return df.groupBy("k").agg(call).orderBy(call)
 
 
-def another_call(df, how, sf):
+def another_call(df, how):
     g = sums(df, how)
     return g.where(g.t > 1000).orderBy(how(df.v * -1), g.t)
 
 
-def computed_key(df, how, sf):
+def computed_key(df, how):
     key = df.v % 3
     return df.groupBy(key).agg(how("w"), key + 1).where(key > 0).orderBy(key.desc())
 
 
-def through_a_view(df, how, sf):
+def through_a_view(df, how):
     sums(df, how).createOrReplaceTempView("sums")
     return df.sparkSession.sql("SELECT *, count(*) OVER () FROM sums WHERE t > 1000 ORDER BY k")
 
 
-def joined_to_itself(df, how, sf):
+def joined_to_itself(df, how):
     g = sums(df, how)
     return g.alias("a").join(g.where("count(*) > 20").alias("b"), "k").orderBy("k")
 
 
 OFTEN = {
-    "count": lambda df, how, sf: sums(df, how).where("count(*) > 20").orderBy("k"),
-    "sort by a sum": lambda df, how, sf: sums(df, how).orderBy(sf.sum("w")),
-    "filter, then sort": lambda df, how, sf: sums(df, how).where("t > 0").sort(sf.min("v").desc()),
+    "count": lambda df, how: sums(df, how).where("count(*) > 20").orderBy("k"),
+    "sort by a sum": lambda df, how: sums(df, how).orderBy(sf.sum("w")),
+    "filter, then sort": lambda df, how: sums(df, how).where("t > 0").sort(sf.min("v").desc()),
     "own columns": own_columns,
     "another call": another_call,
     "computed key": computed_key,
-    "in an expression": lambda df, how, sf: (
+    "in an expression": lambda df, how: (
         df.groupBy("k").agg(how(df.v + 1) * 2, how("v").cast("int")).orderBy(sf.count(sf.lit(1)))
     ),
     # Spark 4.2 would merge these into one scan, and put the filter inside the aggregate.
-    "beside a wider one": lambda df, how, sf: (
+    "beside a wider one": lambda df, how: (
         df.where("w > 3").agg(how("v"), sf.max("v")).crossJoin(df.agg(how("v"), sf.max("v")))
     ),
 }
 SELDOM = {
-    "grouping": lambda df, how, sf: (
+    "grouping": lambda df, how: (
         df.rollup("k").agg(how("v")).orderBy(sf.grouping("k"), sf.count(sf.lit(1)))
     ),
-    "grouping of a computed key": lambda df, how, sf: (
+    "grouping of a computed key": lambda df, how: (
         df.rollup(df.k + 1).agg(how("v").alias("t"), sf.grouping(df.k + 1)).orderBy("t")
     ),
     "same call": same_call,
     "view": through_a_view,
     "self-join": joined_to_itself,
-    "two without keys": lambda df, how, sf: df.agg(how("v")).join(df.where("w > 3").agg(how("v"))),
-    "no keys": lambda df, how, sf: df.select(how("v")).filter("count(*) = 100"),
-    "two filters": lambda df, how, sf: sums(df, how).where("k > 0").where("t > 1000"),
-    "within partitions": lambda df, how, sf: (
+    "two without keys": lambda df, how: df.agg(how("v")).join(df.where("w > 3").agg(how("v"))),
+    "no keys": lambda df, how: df.select(how("v")).filter("count(*) = 100"),
+    "two filters": lambda df, how: sums(df, how).where("k > 0").where("t > 1000"),
+    "within partitions": lambda df, how: (
         sums(df, how).where("k = 1").sortWithinPartitions(sf.count(sf.lit(1)))
     ),
-    "after a built-in": lambda df, how, sf: sums(df, sf.max).orderBy(how("w")),
-    "dropped key": lambda df, how, sf: sums(df, how).select("t").orderBy(sf.desc("k")),
-    "key in text": lambda df, how, sf: sums(df, how, sf.expr("v % 3")).where("v % 3 = 1"),
-    "grouping_id": lambda df, how, sf: (
+    "after a built-in": lambda df, how: sums(df, sf.max).orderBy(how("w")),
+    "dropped key": lambda df, how: sums(df, how).select("t").orderBy(sf.desc("k")),
+    "key in text": lambda df, how: sums(df, how, sf.expr("v % 3")).where("v % 3 = 1"),
+    "grouping_id": lambda df, how: (
         df.cube("k", "w").agg(how("v")).where("grouping_id() = 1").orderBy("k")
     ),
-    "grouping sets": lambda df, how, sf: (
+    "grouping sets": lambda df, how: (
         df.groupingSets([["k"], ["w"], ["k"]], "k", "w").agg(how("v")).orderBy("k", "w")
     ),
-    "time window": lambda df, how, sf: (
+    "time window": lambda df, how: (
         sums(df, how, sf.window("at", "60 seconds", "30 seconds"))
         .where("count(*) > 35")
         .orderBy("window.start")
     ),
-    "lateral alias": lambda df, how, sf: (
+    "lateral alias": lambda df, how: (
         df.groupBy("k").agg(how("v").alias("t"), sf.col("t") + 1).orderBy("k")
     ),
-    "pivot": lambda df, how, sf: (
+    "pivot": lambda df, how: (
         df.groupBy("k").pivot("w", [1, 2]).agg(how("v"), how(df.v + 1)).orderBy("k")
     ),
-    "generator": lambda df, how, sf: df.select(sf.explode(sf.array(how("v"), how("w")))),
+    "generator": lambda df, how: df.select(sf.explode(sf.array(how("v"), how("w")))),
 }
 CASES = [*OFTEN, *(pytest.param(name, marks=release) for name in SELDOM)]
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_the_same_as_after_a_sum(df, sf, case):
-    sparks, ours = ((OFTEN | SELDOM)[case](df, how, sf) for how in (sf.sum, total))
+def test_the_same_as_after_a_sum(df, case):
+    sparks, ours = ((OFTEN | SELDOM)[case](df, how) for how in (sf.sum, total))
     assert [(f.name.replace("Total(", "sum("), f.dataType, f.nullable) for f in ours.schema] == [
         (f.name, f.dataType, f.nullable) for f in sparks.schema
     ]
@@ -126,8 +123,6 @@ def test_the_same_as_after_a_sum(df, sf, case):
 
 
 def test_a_column_that_is_no_key_is_still_missing(df):
-    from pyspark.errors import AnalysisException
-
     with pytest.raises(AnalysisException, match="`w`"):
         sums(df, total).where("w > 1").collect()
 
@@ -154,10 +149,7 @@ def test_the_names_of_distinct_and_filtered_calls(df):
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
-def test_beside_a_grouped_pandas_udf(spark, df, sf):
-    import pandas as pd
-    from pyspark.sql import Window
-
+def test_beside_a_grouped_pandas_udf(spark, df):
     def add(values: pd.Series) -> int:
         return values.sum()
 

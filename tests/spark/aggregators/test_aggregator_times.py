@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import pytest
+from pyspark.sql import Window
 
 import parshall
 from probing_aggregators import Latest, Seen, Total
@@ -35,8 +36,6 @@ def values(frame):
 
 @pytest.mark.parametrize("zone", ZONES)
 def test_every_form(spark, setting, zone):
-    from pyspark.sql import Window
-
     calls = [seen("t", "n", "a", "s"), latest("t", "n")]
     expected = values(parshall.Session().from_arrow(TIMES).agg(*calls))
     (of_times,) = values(parshall.Session().from_arrow(TIMES).agg(seen("t")))

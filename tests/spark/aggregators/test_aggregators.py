@@ -7,11 +7,12 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
+from pyspark.sql import Window, functions
 
 import parshall
-from aggregators import BatchMean, ExactSum, Mean, Words
+from aggregators import BatchMean, Broken, ExactSum, Mean, Weighted, Words
 from helpers import ROOT
-from probing_aggregators import Broken, BufferCount, Weighted
+from probing_aggregators import BufferCount
 
 mean = parshall.udaf(Mean())
 START = datetime(2024, 1, 1, tzinfo=UTC)
@@ -28,11 +29,7 @@ MEANS = {"a": 3.0, "b": 4.0, None: 5.0, "c": None}
 
 @pytest.fixture
 def sf(engine):
-    if engine == "embedded":
-        return parshall.functions
-    from pyspark.sql import functions
-
-    return functions
+    return parshall.functions if engine == "embedded" else functions
 
 
 @pytest.fixture
@@ -171,8 +168,6 @@ def test_sql_text(session, sales):
 
 
 def test_over_a_window(spark, sales):
-    from pyspark.sql import Window
-
     spark.udf.register("my_mean", mean)
     result = sales.orderBy("at").select(
         "at",
@@ -240,8 +235,6 @@ def shuffled(spark, engine, frame):
 
 
 def test_only_buffers_are_shuffled(spark, engine, sf):
-    from pyspark.sql import Window
-
     rows = spark.range(0, 60_000, 1, 2).select((sf.col("id") % 5).alias("k"), sf.rand(1).alias("v"))
     spark.udf.register("my_mean", mean)
     frames = [
@@ -257,16 +250,13 @@ def test_only_buffers_are_shuffled(spark, engine, sf):
     assert whole_groups[1] > 8 * 60_000
 
 
-def test_one_buffer_for_each_key_and_partition_until_memory_is_short(spark, sf):
+def test_one_buffer_for_each_key_and_partition_until_memory_is_short(spark, setting, sf):
     # Each partition is three of Spark's batches.
     rows = spark.range(0, 60_000, 1, 2).groupBy(sf.col("id") % 100)
     count = parshall.udaf(BufferCount())
     assert by_key(rows.agg(count("id"))) == dict.fromkeys(range(100), (2, 600))
-    spark.conf.set("spark.parshall.aggregator.memory", "1KB")
-    try:
-        assert by_key(rows.agg(count("id"))) == dict.fromkeys(range(100), (6, 600))
-    finally:
-        spark.conf.unset("spark.parshall.aggregator.memory")
+    setting("spark.parshall.aggregator.memory", "1KB")
+    assert by_key(rows.agg(count("id"))) == dict.fromkeys(range(100), (6, 600))
 
 
 def test_keys_that_first_come_in_later_batches(spark, sf):

@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 import parshall
 from counting import ROWS, counted
 from parshall.spark.compat import _private, _workers
+from sessions import detached
 
 
 def everything_patched(spark):
@@ -23,11 +24,9 @@ def everything_patched(spark):
     }
 
 
-def test_attach_twice_and_detach_once(spark):
-    rows = spark.accumulator("rows")
+def test_attach_twice_and_detach_once(spark, rows):
     frame = counted(spark, rows)
-    parshall.detach(spark)
-    try:
+    with detached(spark):
         assert not hasattr(spark, "accumulator")
         with pytest.raises(PythonException, match="In an attached session"):
             frame.collect()
@@ -39,26 +38,20 @@ def test_attach_twice_and_detach_once(spark):
         parshall.detach(spark)
         parshall.detach(spark)
         assert everything_patched(spark) == stock
-    finally:
-        parshall.attach(spark)
     assert frame.count() == rows.value == ROWS
 
 
-def test_other_code_gets_the_same_plan_and_rows(spark):
+def test_other_code_gets_the_same_plan_and_rows(spark, rows):
     def job():
         double = F.udf(lambda x: 2 * x, "long")
         frame = spark.range(0, 9, 1, 1).select(double("id").alias("v")).filter("v > 3").limit(2)
         lines = _private.explained(frame, "simple").splitlines()
         return [line.split("[")[0].split("#")[0] for line in lines], frame.collect()
 
-    rows = spark.accumulator("rows")
     in_use = counted(spark, rows)
     attached = job()
-    parshall.detach(spark)
-    try:
+    with detached(spark):
         assert job() == attached
-    finally:
-        parshall.attach(spark)
     assert in_use.columns == ["id", "v"]
 
 
@@ -69,16 +62,12 @@ def test_a_pyspark_without_a_private_api_is_refused(spark, monkeypatch):
 
 
 def test_a_pyspark_without_a_method_is_refused_and_left_as_it_was(spark, monkeypatch):
-    parshall.detach(spark)
-    try:
-        with monkeypatch.context() as patch:
-            patch.delattr(_private.classes_of(spark).merge_writer, "merge")
-            stock = everything_patched(spark)
-            with pytest.raises(parshall.Error, match=r"cannot work with PySpark .* 'merge'"):
-                parshall.attach(spark)
-            assert everything_patched(spark) == stock
-    finally:
-        parshall.attach(spark)
+    with detached(spark), monkeypatch.context() as patch:
+        patch.delattr(_private.classes_of(spark).merge_writer, "merge")
+        stock = everything_patched(spark)
+        with pytest.raises(parshall.Error, match=r"cannot work with PySpark .* 'merge'"):
+            parshall.attach(spark)
+        assert everything_patched(spark) == stock
 
 
 def test_only_a_session_can_be_attached(spark):
@@ -134,8 +123,7 @@ def test_a_worker_without_parshall(spark):
     assert b"in that Python on every worker" in worker.stderr
 
 
-def test_an_embedded_session_refuses_a_spark_accumulator(spark):
-    rows = spark.accumulator("rows")
+def test_an_embedded_session_refuses_a_spark_accumulator(spark, rows):
     count = parshall.udf("long")(lambda x: rows.add(1))
     with pytest.raises(parshall.Error, match="belongs to another session"):
         parshall.Session().from_arrow(pa.table({"id": [1]})).select(count("id")).count()

@@ -13,6 +13,7 @@ import parshall
 from counting import ROWS, counted, until, write
 from parshall.spark.accumulators import _actions
 from parshall.spark.compat import _requests
+from sessions import detached
 
 pytestmark = pytest.mark.connect
 
@@ -46,50 +47,45 @@ def overtaken(spark, rows, tmp_path, monkeypatch):
     return run
 
 
-def started_iterator(spark):
-    iterator = spark.range(0, 3, 1, 1).toLocalIterator()
-    assert next(iterator) == (0,)
-    threading.Event().wait(1)  # Nothing tells when it has ended on the server.
-    return iterator
+@pytest.fixture
+def iterator(spark, overtaken):
+    """An open iterator, whose unread answer holds the reports of a counted write."""
 
+    def start():
+        rows = spark.range(0, 3, 1, 1).toLocalIterator()
+        assert next(rows) == (0,)
+        threading.Event().wait(1)  # Nothing tells when it has ended on the server.
+        return rows
 
-def test_an_iterator_that_is_left_unread(spark, rows, overtaken):
-    iterator, has_reports = overtaken(lambda: started_iterator(spark))
+    started, has_reports = overtaken(start)
     assert not has_reports
+    return started
+
+
+def test_an_iterator_that_is_left_unread(spark, rows, iterator):
     assert rows.value == ROWS
     assert list(iterator) == [(1,), (2,)]
 
 
-def test_an_iterator_that_is_abandoned(spark, rows, overtaken):
-    iterator, has_reports = overtaken(lambda: started_iterator(spark))
-    assert not has_reports
+def test_an_iterator_that_is_abandoned(spark, rows, iterator):
     iterator.close()
     assert not _requests._readers  # Left for later, its answer might expire.
     assert rows.value == ROWS
 
 
-def test_late_reports_do_not_replace_a_later_actions_last(spark, rows, overtaken):
-    iterator, has_reports = overtaken(lambda: started_iterator(spark))
-    assert not has_reports
+def test_late_reports_do_not_replace_a_later_actions_last(spark, rows, iterator):
     write(counted(spark, rows, spark.range(0, 7, 1, 1)))
     assert (rows.last, rows.value) == (7, ROWS + 7)
     iterator.close()
 
 
-def test_reports_that_are_unread_at_detach(spark, rows, overtaken):
-    iterator, has_reports = overtaken(lambda: started_iterator(spark))
-    assert not has_reports
-    parshall.detach(spark)
-    try:
+def test_reports_that_are_unread_at_detach(spark, rows, iterator):
+    with detached(spark):
         assert rows.value == rows.last == ROWS
-    finally:
-        parshall.attach(spark)
     assert list(iterator) == [(1,), (2,)]
 
 
-def test_an_answer_that_the_server_has_discarded(spark, rows, overtaken, monkeypatch):
-    iterator, has_reports = overtaken(lambda: started_iterator(spark))
-    assert not has_reports
+def test_an_answer_that_the_server_has_discarded(spark, rows, iterator, monkeypatch):
 
     def discarded(_):
         raise UnknownException("[INVALID_HANDLE.OPERATION_ABANDONED] The handle is invalid.")

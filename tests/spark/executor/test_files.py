@@ -4,14 +4,14 @@ import os
 import subprocess
 from datetime import date
 
-import openpyxl
 import pyarrow as pa
 import pytest
 from pyarrow import orc
 
 import parshall
-from helpers import COMMAND, Measured, suite_file, write
+from helpers import COMMAND, ROOT, Measured, suite_file, write
 from s3_server import s3, s3_server  # noqa: F401
+from workbooks import workbook
 
 
 def on_both(spark, data, *exprs, **suite):
@@ -39,17 +39,10 @@ def test_guesses_and_options_travel(spark, tmp_path):
     assert on_both(spark, tmp_path, "count(day)", where="k = 9")[0] == [0]
 
 
-def save_workbook(path):
-    book = openpyxl.Workbook()
-    for row in [["n"], [3], [4]]:
-        book.active.append(row)
-    book.save(path)
-
-
 @pytest.mark.parametrize(
     ("name", "save"),
     [
-        ("a.xlsx", save_workbook),
+        ("a.xlsx", lambda path: write(path, workbook(Sheet=[["n"], [3], [4]]))),
         ("a.orc", lambda path: orc.write_table(pa.table({"n": [3, 4]}), path)),
         ("a.json", lambda path: write(path, "[" + '{"a": 1},' * 200_000 + '{"n": 7}]')),
     ],
@@ -58,6 +51,29 @@ def save_workbook(path):
 def test_formats(spark, tmp_path, name, save):
     save(tmp_path / name)
     assert on_both(spark, tmp_path / name, "sum(n)")[0] == [7]
+
+
+def test_the_chosen_sheet_and_null_folders_travel(spark, tmp_path):
+    book = workbook(People=[["id", "name"], [1, "a"]], Orders=[["id", "price"], [3, 4], ["=1", 5]])
+    for key in ("1", "NULL"):
+        write(tmp_path / f"k={key}/a.xlsx", book)
+    assert on_both(spark, tmp_path, "sum(price)", "count(k)", "sum(id)")[0] == [18, 2, None]
+
+
+def test_old_dates_and_zones(spark):
+    path = ROOT / "tests/data/writers/spark-los-angeles.orc"
+    exprs = ["min(d)", "count_if(CAST(t AS BIGINT) * 1000000 + pmod(micros, 1000000) = micros)"]
+    assert on_both(spark, path, *exprs)[0] == [date.min, 18]
+
+
+def test_values_and_text_of_one_column(spark, tmp_path):
+    """Decimal commas are read both respelled and as written."""
+    path = write(tmp_path / "a.csv", "k;price\na;1.234,5\nb;2,25\n")
+    suite = [Measured("sum(price)"), {"check": "matches", "column": "price", "pattern": r",\d\d$"}]
+    parts = parshall.split(path, suite, spark=spark)
+    assert [row.price for row in parts.failed.collect()] == ["1234.5"]
+    total, matches = parshall.check(path, suite, spark=spark).checks
+    assert (total.value, matches.failed_rows) == (1236.75, 1)
 
 
 @pytest.mark.slow

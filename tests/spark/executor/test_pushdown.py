@@ -7,13 +7,9 @@ import pytest
 
 import parshall
 from helpers import Measured
-from paths import by_spark, settings
+from paths import by_spark, is_by_spark, settings
 
 NOT_NULL = [{"check": "not_null", "column": "id"}]
-
-
-def is_by_spark(frame, suite):
-    return "computed by Spark itself" in parshall.explain(frame, suite)
 
 
 def matches(pattern):

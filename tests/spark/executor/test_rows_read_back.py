@@ -1,11 +1,14 @@
-"""Spark reads the rows that are written as it read the input."""
+"""Rows that are written, embedded or by workers, read back as the input did."""
 
+import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import parshall
 from helpers import write
 
 KEPT = {"id": "kept", "check": "between", "column": "n", "min": 1, "tolerance": 1}
+SMALL = [{"check": "between", "column": "x", "max": 4, "tolerance": 1}]
 
 
 @pytest.mark.parametrize("local", ["1", "TIMESTAMP_NTZ '2024-01-02 03:04:05'"])
@@ -28,3 +31,19 @@ def test_workers_write_plain_spellings_and_no_formula(spark, tmp_path):
     parshall.check(data, suite, spark=spark, passed=good, failed=bad)
     assert good.read_text() == '{"n":"2.5","s":null}\n'
     assert bad.read_text().splitlines()[1].startswith("-1250.5,'=1,")
+
+
+def test_json_keeps_its_types(spark, tmp_path):
+    data = write(tmp_path / "in.jsonl", '{"x": 1, "s": {"a": [true]}}\n{"x": 9}\n')
+    good, bad = tmp_path / "good", tmp_path / "bad.parquet"
+    parshall.check(data, SMALL, spark=spark, passed=good, failed=bad)
+    assert pq.read_table(good).to_pylist() == [{"x": 1, "s": {"a": [True]}}]
+    assert pq.read_table(bad)["x"].to_pylist() == [9]
+
+
+def test_an_unnamed_index_is_carried(spark, tmp_path):
+    frame = pd.DataFrame({"x": [1, 9, 2]}, index=["a", "b", "c"])
+    frame.to_parquet(data := tmp_path / "in.parquet")
+    good = tmp_path / "good.parquet"
+    parshall.check(data, SMALL, spark=spark, passed=good)
+    pd.testing.assert_frame_equal(pd.read_parquet(good), frame.iloc[[0, 2]])

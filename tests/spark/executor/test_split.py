@@ -5,6 +5,7 @@ import random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyspark.sql import functions
 
 import parshall
 from helpers import write
@@ -54,8 +55,6 @@ def test_a_frame(session, frame_of):
 
 
 def test_a_frame_that_gives_other_rows_each_time(session, frame_of, engine):
-    from pyspark.sql import functions
-
     draw = (parshall if engine == "embedded" else functions).udf(
         lambda _: random.SystemRandom().randrange(2), "int"
     )

@@ -9,22 +9,7 @@ import pyarrow as pa
 from pyspark.sql import functions as F
 
 import parshall
-
-
-class Total(parshall.Aggregator):
-    bufferSchema = outputType = "long"
-
-    def zero(self):
-        return 0
-
-    def reduce(self, total, values):
-        return total + values[0]
-
-    def merge(self, a, b):
-        return a + b
-
-    def finish(self, total):
-        return total
+from probing_aggregators import Total
 
 
 def _fail_once(flag):
