@@ -17,6 +17,7 @@ import parshall
 from aggregators import Mean
 from cases import CASES
 from helpers import COMMAND, Measured, suite_file, write
+from paths import is_by_spark
 from sessions import free_port
 
 ORDERS = pa.table({"id": range(100), "price": [None if i % 10 == 0 else i / 4 for i in range(100)]})
@@ -42,10 +43,6 @@ def assert_equal_reports(ours, embedded, *, places=True):
     if not places and ours["scans"] == 2:  # Spark also gives up on a sum that overflows on the way.
         embedded["scans"] = 2
     assert ours == embedded
-
-
-def is_native(frame, suite):
-    return "computed by Spark itself" in parshall.explain(frame, suite)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +122,7 @@ def test_a_frame_is_read_once_and_again_only_after_an_overflow(spark, tmp_path):
     for suite, native, scans in [(SUITE, True, 1), (by_workers, False, 1), (overflowing, True, 2)]:
         write(tmp_path / "log", "")
         report = parshall.check(frame, suite)
-        assert (is_native(frame, suite), report.scans) == (native, scans)
+        assert (is_by_spark(frame, suite), report.scans) == (native, scans)
         assert (tmp_path / "log").stat().st_size == 100 * scans
         assert_equal_reports(report, parshall.check(ORDERS, suite), places=False)
     assert [check.status for check in report.checks] == ["failed", "failed", "passed", "error"]
@@ -228,7 +225,7 @@ def generated_suite(chance):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_generated_suites_and_data_agree(spark, seed, tmp_path):
+def test_generated_suites_and_data_agree(spark, setting, seed, tmp_path):
     chance = random.Random(seed)
     table = generated_table(chance)
     pq.write_table(table, tmp_path / "a.parquet")
@@ -240,21 +237,15 @@ def test_generated_suites_and_data_agree(spark, seed, tmp_path):
         for c, result in zip(every, parshall.check(table, every).checks, strict=True)
         if result.status != "error"
     ]
-    native = [check for check in fit if is_native(frame, [check])]
+    native = [check for check in fit if is_by_spark(frame, [check])]
     assert len(native) > 0.4 * len(every)
-    spark.conf.set("spark.sql.session.timeZone", "Asia/Kolkata")
-    try:
-        report = parshall.check(frame, native)
-        assert report.scans == 1
-        assert_equal_reports(report, parshall.check(table, native))
-        spark.conf.set("spark.sql.ansi.enabled", "false")
-        assert is_native(frame, native)
-        assert_equal_reports(
-            parshall.check(frame, every), parshall.check(table, every), places=False
-        )
-    finally:
-        spark.conf.set("spark.sql.session.timeZone", "UTC")
-        spark.conf.set("spark.sql.ansi.enabled", "true")
+    setting("spark.sql.session.timeZone", "Asia/Kolkata")
+    report = parshall.check(frame, native)
+    assert report.scans == 1
+    assert_equal_reports(report, parshall.check(table, native))
+    setting("spark.sql.ansi.enabled", "false")
+    assert is_by_spark(frame, native)
+    assert_equal_reports(parshall.check(frame, every), parshall.check(table, every), places=False)
 
 
 def test_the_sessions_settings_change_no_answer(spark, setting):
@@ -281,8 +272,8 @@ def test_the_sessions_settings_change_no_answer(spark, setting):
     setting("spark.sql.ansi.doubleQuotedIdentifiers", "true")
     setting("spark.sql.execution.arrow.useLargeVarTypes", "true")
     setting("spark.sql.execution.arrow.maxRecordsPerBatch", "1")
-    assert is_native(frame, suite)
-    assert not is_native(frame, in_workers)
+    assert is_by_spark(frame, suite)
+    assert not is_by_spark(frame, in_workers)
     for checks in (suite, in_workers):
         assert_equal_reports(parshall.check(frame, checks), parshall.check(table, checks))
         nothing = parshall.check(frame.limit(0), checks)
