@@ -16,7 +16,7 @@ class PythonTally final : public internal::Tally {
     /// A sum's ints and floats, which need no call into Python.
     __int128_t whole = 0;
     std::optional<double> real;
-    /// All else, as the rules keep it.
+    /// Every other value, as the rules keep it.
     SharedObject partial;
   };
 

@@ -53,13 +53,15 @@ auto FromArrayCapsules(nb::handle object, Import import) {
 
 }  // namespace
 
+nb::object ArrayToPython(const ArrayPtr& array) {
+  const Exported exported;
+  Require(arrow::ExportArray(*arrow::MakeArray(array), exported.c_array(), exported.c_schema()));
+  return exported.As("array");
+}
+
 nb::list ArraysToPython(const Arrays& arrays) {
   nb::list list;
-  for (const ArrayPtr& array : arrays) {
-    const Exported exported;
-    Require(arrow::ExportArray(*arrow::MakeArray(array), exported.c_array(), exported.c_schema()));
-    list.append(exported.As("array"));
-  }
+  for (const ArrayPtr& array : arrays) list.append(ArrayToPython(array));
   return list;
 }
 

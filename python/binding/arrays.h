@@ -2,11 +2,12 @@
 
 // Arrays, batches and types, by the Arrow PyCapsule interface.
 
-#include "convert.h"
+#include "module.h"
 
 namespace parshall::python {
 
-/// As pyarrow's own classes.
+/// These give objects of pyarrow's own classes.
+nb::object ArrayToPython(const ArrayPtr& array);
 nb::list ArraysToPython(const Arrays& arrays);
 nb::object BatchToPython(const BatchPtr& batch);
 nb::object SchemaToPython(const arrow::Schema& schema);
@@ -15,7 +16,5 @@ ArrayPtr ArrayFromPython(nb::handle array);
 BatchPtr BatchFromPython(nb::handle batch);
 ArrowTypePtr TypeFromPython(nb::handle type);
 std::shared_ptr<arrow::Schema> SchemaFromPython(nb::handle schema);
-
-void DefineArrays(nb::module_& module);
 
 }  // namespace parshall::python

@@ -1,7 +1,6 @@
-#include "catalogue.h"
-
 #include <array>
 
+#include "module.h"
 #include "parshall/check/kinds/kind.h"
 
 namespace parshall::python {

@@ -63,7 +63,7 @@ void DefineWorker(nb::module_& module) {
       .def("mark",
            [](const Worker& self, const nb::list& arrays, int64_t rows) -> nb::object {
              const Arrays columns = ArraysOf(arrays);
-             return ArraysToPython({Unlocked([&] { return self.Mark(columns, rows); })})[0];
+             return ArrayToPython(Unlocked([&] { return self.Mark(columns, rows); }));
            })
       .def_prop_ro("mark_columns", &Worker::mark_columns);
 }

@@ -2,14 +2,12 @@
 
 #include <memory>
 
-#include "convert.h"
+#include "module.h"
 #include "parshall/run/job.h"
 
 namespace parshall::python {
 
-/// For a Python `Cluster`, which must outlive it; null for None.
+/// The executor for a Python `Cluster`, which must outlive it; null for None.
 std::unique_ptr<Executor> ExecutorOf(nb::handle cluster);
-
-void DefineCluster(nb::module_& module);
 
 }  // namespace parshall::python

@@ -1,4 +1,4 @@
-#include "combiner.h"
+#include "parshall/frame/combiner.h"
 
 #include <arrow/record_batch.h>
 #include <nanobind/stl/string.h>
@@ -6,24 +6,22 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.h"
-#include "parshall/frame/combiner.h"
+#include "module.h"
 
 namespace parshall::python {
 namespace {
 
 using internal::Combiner;
-using CallParts = std::tuple<Udaf, std::string, std::vector<std::string>, bool>;
+using CallTuple = std::tuple<Udaf, std::string, std::vector<std::string>, bool>;
 
-void Construct(Combiner* self, nb::handle schema, int keys, const std::vector<CallParts>& parts) {
+void Construct(Combiner* self, nb::handle schema, int keys, const std::vector<CallTuple>& tuples) {
   std::vector<Combiner::Call> calls;
-  calls.reserve(parts.size());
-  for (const auto& [udaf, name, labels, has_filter] : parts) {
+  calls.reserve(tuples.size());
+  for (const auto& [udaf, name, labels, has_filter] : tuples) {
     calls.push_back({udaf, name, labels, has_filter});
   }
   new (self) Combiner(*SchemaFromPython(schema), keys, calls);
 }
-
-nb::object ArrayToPython(const ArrayPtr& array) { return ArraysToPython({array})[0]; }
 
 }  // namespace
 

@@ -19,7 +19,7 @@
 namespace parshall::python {
 namespace {
 
-/// These two are as in parshall/_aggregate/compile/loops.py.
+/// LoopColumn and ReduceLoop are as in parshall/_aggregate/compile/loops.py.
 struct LoopColumn {
   const uint8_t* values;
   const uint8_t* validity;
@@ -77,7 +77,7 @@ class CompiledBuffers final : public PythonBuffers {
   }
 
   ReduceLoop loop_ = nullptr;
-  /// It stays in its place as long as there are at most `room_` groups.
+  /// The buffers' memory, which stays in its place as long as there are at most `room_` groups.
   void* words_ = nullptr;
   int64_t room_ = -1;
   int64_t bytes_ = 0;

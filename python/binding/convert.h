@@ -20,7 +20,7 @@ namespace nb = nanobind;
 nb::str ToPython(std::string_view text);
 nb::bytes ToBytes(const std::string& bytes);
 std::string_view ViewOf(const nb::bytes& bytes);
-/// Of a `bytes` object, and of a sequence of them.
+/// The content of a `bytes` object, or of each in a sequence.
 std::string StringOf(nb::handle bytes);
 std::vector<std::string> StringsOf(nb::handle sequence);
 
@@ -53,7 +53,7 @@ struct PythonError : std::runtime_error {
 
 /// The exception, with its traceback.
 SharedObject Caught(const nb::python_error& error);
-/// Its type, its message and its line.
+/// The exception's type, message and line.
 std::string Describe(nb::handle exception);
 
 [[noreturn]] void RethrowFromPython(const nb::python_error& error, ErrorKind kind);

@@ -1,5 +1,3 @@
-#include "frames.h"
-
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <nanobind/stl/optional.h>
@@ -7,15 +5,14 @@
 
 #include "arrays.h"
 #include "functions.h"
+#include "module.h"
 #include "streams.h"
 #include "user_code.h"
 
 namespace parshall::python {
 namespace {
 
-std::string PathOf(const nb::bytes& path) { return {path.c_str(), path.size()}; }
-
-/// From a parshall.Column's `_parts()`.
+/// Converts a parshall.Column by its `_parts()`.
 Column ColumnOf(nb::handle column) {
   const nb::object parts = column.attr("_parts")();
   Column converted(nb::cast<std::string>(parts[0]));
@@ -46,7 +43,7 @@ void DefineSession(nb::module_& module) {
              new (self) Session({.threads = threads,
                                  .memory_limit = memory_limit,
                                  .max_attempts = max_attempts,
-                                 .spill_directory = PathOf(spill),
+                                 .spill_directory = StringOf(spill),
                                  .on_progress = [](const Progress&) { CheckSignals(); }});
            })
       .def("id", &Session::id)
@@ -101,7 +98,7 @@ void DefineActions(nb::class_<Frame>& frame) {
       .def("stream", [](Frame& self) { return ExportStream(self.ToStream()); })
       .def("write_parquet", [](Frame& self, const nb::bytes& path, int mode) {
         Unlocked(
-            [&, text = PathOf(path)] { self.WriteParquet(text, static_cast<WriteMode>(mode)); });
+            [&, text = StringOf(path)] { self.WriteParquet(text, static_cast<WriteMode>(mode)); });
       });
 }
 

@@ -88,7 +88,7 @@ void DefineFunctions(nb::module_& module) {
       .def_static("wrap", WrapAggregator)
       .def_static("wrap_compiled", WrapCompiledAggregator)
       .def_static("load", [](const nb::bytes& library, const std::string& name) {
-        return LoadUdaf({library.c_str(), library.size()}, name);
+        return LoadUdaf(StringOf(library), name);
       });
   nb::class_<Udf>(module, "Udf").def_static("wrap", WrapFunction);
 }

@@ -16,7 +16,7 @@ class RunningUnlocked {
 
 /// Whether Python is exiting, and this thread works for another than the one that exits.
 bool IsLeftBehind();
-/// If so, throws what reaches Python as SystemExit, which ends a thread in silence. Needs the GIL.
+/// Raises SystemExit in a thread that is left behind, which ends it in silence. Needs the GIL.
 void StopIfLeftBehind();
 
 /// For atexit. It waits for a few seconds at most, as a user's function may never return.

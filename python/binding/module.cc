@@ -1,25 +1,15 @@
+#include "module.h"
+
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "accumulators.h"
 #include "arrays.h"
-#include "catalogue.h"
 #include "checks.h"
-#include "cluster.h"
-#include "combiner.h"
-#include "convert.h"
-#include "frames.h"
-#include "functions.h"
 #include "parshall/source/source.h"
-#include "profiles.h"
-#include "reports.h"
-#include "runs.h"
 #include "streams.h"
 #include "user_code.h"
-#include "workbooks.h"
-#include "writes.h"
 
 namespace parshall::python {
 namespace {

@@ -1,10 +1,9 @@
-#include "profiles.h"
-
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "cluster.h"
+#include "module.h"
 #include "parshall/profile/plan.h"
 #include "parshall/profile/suggest.h"
 #include "runs.h"

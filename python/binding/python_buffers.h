@@ -20,7 +20,7 @@ class PythonBuffers : public internal::UserBuffers {
     CallUser([&] { Call("reduce_runs", ArraysToPython(args), BytesOf(groups), BytesOf(ends)); });
   }
   void Merge(const ArrayPtr& saved, GroupIds groups) override {
-    CallUser([&] { Call("merge", ArraysToPython({saved})[0], BytesOf(groups)); });
+    CallUser([&] { Call("merge", ArrayToPython(saved), BytesOf(groups)); });
   }
   ArrayPtr Save(int64_t first, int64_t count) override {
     return CallUser([&] { return ArrayFromPython(Call("save", first, count)); });

@@ -1,5 +1,4 @@
-#include "reports.h"
-
+#include "module.h"
 #include "parshall/run/ledger.h"
 
 namespace parshall::python {

@@ -21,7 +21,7 @@ namespace {
 
 using internal::Evaluation;
 
-/// Its batches and its schema, or None.
+/// The table's batches and schema, or None.
 nb::object TableToPython(const std::shared_ptr<arrow::Table>& table) {
   if (!table) return nb::none();
   nb::list batches;

@@ -8,7 +8,7 @@
 namespace parshall::python {
 namespace {
 
-/// Guarded by the GIL.
+/// The GIL guards this list.
 std::vector<const UserCall*>& RunningCalls() {
   static auto* const kCalls = new std::vector<const UserCall*>;
   return *kCalls;

@@ -1,12 +1,10 @@
-#include "workbooks.h"
-
 #include <nanobind/stl/string.h>
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "convert.h"
+#include "module.h"
 #include "parshall/source/text/workbook.h"
 
 namespace parshall::python {

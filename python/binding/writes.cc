@@ -1,10 +1,9 @@
-#include "writes.h"
-
 #include <nanobind/stl/vector.h>
 
 #include <string>
 #include <vector>
 
+#include "module.h"
 #include "parshall/base/secrets.h"
 #include "parshall/io/staged_folder.h"
 #include "parshall/source/files/write_guard.h"

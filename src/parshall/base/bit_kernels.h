@@ -12,7 +12,7 @@ namespace parshall {
 /// Every level gives the same answers, and has the instructions of those before it.
 enum class Simd : uint8_t { kPortable, kAvx2, kAvx512 };
 
-/// The highest that this processor runs well.
+/// The highest level that this processor runs well.
 Simd BestSimd();
 
 /// The values from `low` to `high`, which NaN never is.

@@ -34,9 +34,9 @@ CivilDate ToCivil(int64_t days);
 int64_t AddMonths(int64_t days, int64_t months);
 /// Monday is 0.
 inline int64_t Weekday(int64_t days) { return FloorMod(days + 3, 7); }
-/// From 1, for an English name or its first three letters or more.
+/// The month's number from 1, for an English name or its first three letters or more.
 std::optional<int64_t> MonthNamed(std::string_view word);
-/// Empty on overflow.
+/// The timestamp, or nothing on overflow.
 std::optional<int64_t> ToMicros(int64_t days, int64_t time_of_day);
 
 /// kCast takes what Spark's CAST takes, down to a bare year. kStrict wants year, month and day,

@@ -5,16 +5,16 @@
 namespace parshall {
 namespace {
 
-thread_local CallingThread* employer = nullptr;
+thread_local CallingThread* caller = nullptr;
 
 }  // namespace
 
 void CallingThread::Run(const std::function<void()>& call) {
-  if (employer == nullptr) return call();
-  std::unique_lock lock(employer->mutex_);
+  if (caller == nullptr) return call();
+  std::unique_lock lock(caller->mutex_);
   Checkpoint();
-  std::future<void> done = employer->calls_.emplace_back(call).get_future();
-  employer->changed_.notify_one();
+  std::future<void> done = caller->calls_.emplace_back(call).get_future();
+  caller->changed_.notify_one();
   lock.unlock();
   try {
     done.get();
@@ -26,14 +26,14 @@ void CallingThread::Run(const std::function<void()>& call) {
 
 void CallingThread::Checkpoint() {
   // NOLINTNEXTLINE(bugprone-std-exception-baseclass)
-  if (employer != nullptr && employer->stopped_) throw Stopped();
+  if (caller != nullptr && caller->stopped_) throw Stopped();
 }
 
 std::thread::id CallingThread::Id() {
-  return employer != nullptr ? employer->id_.load() : std::this_thread::get_id();
+  return caller != nullptr ? caller->id_.load() : std::this_thread::get_id();
 }
 
-void CallingThread::AddWorker() { employer = this; }
+void CallingThread::AddWorker() { caller = this; }
 
 void CallingThread::Serve(std::chrono::milliseconds time) {
   id_ = std::this_thread::get_id();

@@ -94,9 +94,9 @@ std::optional<int64_t> ControlGroups::MemoryBytes() const {
     for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"})
       Tighten(LimitIn(folder / name), &bytes);
     // Version 1 also tells of ancestors that are not mounted.
-    std::ifstream figures(folder / "memory.stat");
+    std::ifstream stats(folder / "memory.stat");
     std::string name;
-    for (int64_t value = 0; figures >> name >> value;) {
+    for (int64_t value = 0; stats >> name >> value;) {
       if (name == "hierarchical_memory_limit") Tighten(value, &bytes);
     }
   }

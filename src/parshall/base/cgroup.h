@@ -10,12 +10,12 @@ namespace parshall {
 /// The control groups, of version 1 or 2, that a process is in, and all their ancestors.
 class ControlGroups {
  public:
-  /// Of this process, by the `proc` and `sys` under `root`. There are none if those cannot be read.
+  /// This process's groups, by the `proc` and `sys` under `root`; none if those cannot be read.
   explicit ControlGroups(const std::filesystem::path& root = "/");
 
-  /// These give the tightest limit, if there is one.
+  /// The tightest limit on memory, if there is one.
   std::optional<int64_t> MemoryBytes() const;
-  /// The quota of processor time, in whole cores, rounded up.
+  /// The tightest quota of processor time, in whole cores, rounded up.
   std::optional<int64_t> Cores() const;
 
  private:

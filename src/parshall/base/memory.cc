@@ -17,7 +17,8 @@ namespace {
 
 constexpr int64_t kUnlimited = INT64_MAX;
 
-/// Found once, as a host may have thousands of mounts. Their limits are read each time.
+/// The groups are found once, as a host may have thousands of mounts. Their limits are read each
+/// time.
 const ControlGroups& OwnGroups() {
   static const ControlGroups groups;
   return groups;
@@ -40,10 +41,10 @@ int64_t AddressSpaceOfThread() {
 int64_t FreeAddressSpace() {
   // Arrow's allocator reserves much at its first use, which has to be counted.
   [[maybe_unused]] const auto first_use = arrow::AllocateBuffer(1);
-  // In pages. The first is all that is mapped, and the last is data.
+  // Sizes in pages. The first is all that is mapped, and the last is data.
   std::array<int64_t, 6> used{};
-  std::ifstream figures("/proc/self/statm");
-  for (int64_t& pages : used) figures >> pages;
+  std::ifstream stats("/proc/self/statm");
+  for (int64_t& pages : used) stats >> pages;
   const int64_t page = sysconf(_SC_PAGESIZE);
   return std::min(SoftLimit(RLIMIT_AS) - used.front() * page,
                   SoftLimit(RLIMIT_DATA) - used.back() * page);

@@ -16,7 +16,7 @@ inline constexpr int kMaxDigits = 38;
 
 enum class Rounding : uint8_t { kFloor, kCeiling, kHalfUp, kHalfEven, kTowardZero };
 
-/// For exponents from 0 to 38.
+/// The exponent is from 0 to 38.
 Int128 PowerOfTen(int exponent);
 inline bool FitsDigits(Int128 value, int digits) {
   const Int128 limit = PowerOfTen(digits);
@@ -29,7 +29,7 @@ std::optional<Int128> Rescale(Int128 value, int from_scale, int to_scale, Roundi
 /// The nearest double.
 double DecimalToDouble(Int128 unscaled, int scale);
 
-/// These accept blanks at either end and a plus sign.
+/// Both parsers accept blanks at either end and a plus sign.
 std::optional<int64_t> ParseInteger(std::string_view text);
 /// Also accepts NaN, Inf and Infinity in any case.
 std::optional<double> ParseDouble(std::string_view text);
@@ -37,7 +37,7 @@ std::optional<double> ParseDouble(std::string_view text);
 std::string FormatDecimal(Int128 unscaled, int scale);
 /// The shortest text that reads back as the same number: 0.1, 3.0, 1e+22, NaN, -Infinity.
 std::string FormatDouble(double value);
-/// As Java and so Spark print it: 1.0E22.
+/// The number as Java and so Spark print it: 1.0E22.
 std::string FormatLikeJava(double value, bool single_precision);
 
 /// A finite number as it was written, however many digits it has.

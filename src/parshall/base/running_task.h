@@ -22,7 +22,7 @@ class Tally;
 
 /// What the current thread is working on.
 struct RunningTask {
-  /// Negative outside a task.
+  /// The partition is negative outside a task.
   int64_t partition = -1;
   /// Where accumulators add. Null where an add would not happen exactly once.
   Deltas* deltas = nullptr;

@@ -28,7 +28,7 @@ std::string_view UpTo(std::string_view text, std::string_view stops) {
   return text.substr(0, text.find_first_of(stops));
 }
 
-/// Without what a sentence puts after a URL.
+/// The word without what a sentence puts after a URL.
 std::string_view Unpunctuated(std::string_view word) {
   return word.substr(0, word.find_last_not_of(":,;'\")") + 1);
 }

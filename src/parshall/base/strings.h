@@ -10,12 +10,12 @@ namespace parshall {
 inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 inline bool IsLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
-/// These three know ASCII letters only.
+/// Lower, Upper and EqualsIgnoreCase know ASCII letters only.
 std::string Lower(std::string_view text);
 std::string Upper(std::string_view text);
 bool EqualsIgnoreCase(std::string_view a, std::string_view b);
 
-/// Without the spaces and control characters at either end, as Spark trims before a cast.
+/// Drops the spaces and control characters at either end, as Spark does before a cast.
 inline std::string_view Trim(std::string_view text) {
   const auto blank = [](char c) { return static_cast<unsigned char>(c) <= ' ' || c == 0x7F; };
   while (!text.empty() && blank(text.front())) text.remove_prefix(1);

@@ -15,7 +15,7 @@ inline int64_t CountCharacters(std::string_view text) {
   return count;
 }
 
-/// For parts that lie end to end, and make up `whole`. No branch depends on their lengths.
+/// Counts in texts that lie end to end, and make up `whole`. No branch depends on their lengths.
 void CountCharactersOfParts(std::string_view whole, std::span<const std::string_view> parts,
                             int64_t* counts);
 

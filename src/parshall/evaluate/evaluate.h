@@ -18,12 +18,12 @@ struct Extras {
   std::optional<StateOptions> state{};
   /// Whether the rows are split into parts that stay in memory, or on the cluster.
   bool splits = false;
-  /// Where the parts are written in place of that.
+  /// Where the parts are written, if they are to be files.
   std::optional<QuarantinePaths> paths{};
 };
 
 struct Evaluation {
-  /// It has tables only for a split on this machine's threads.
+  /// The parts have tables only for a split on this machine's threads.
   Parts parts;
   /// For a split on a cluster: the names of the failed and the warned rows' columns, and how many
   /// of the first of those the passed rows have.

@@ -26,9 +26,9 @@ class ObserveDeltas final : public Step {
     input.open = [this, &ends, open = input.open](int64_t partition) -> Pull {
       for (const auto& tally : tallies_) tally->Open();
       return [&has_ended = ends[partition], pull = open(partition)](int64_t enough) {
-        std::optional<Chunk> chunk = pull(enough);
-        if (!chunk) has_ended = true;
-        return chunk;
+        std::optional<FrameBatch> batch = pull(enough);
+        if (!batch) has_ended = true;
+        return batch;
       };
     };
     return input;

@@ -9,7 +9,7 @@ namespace parshall {
 class Action::StageTask final : public Task {
  public:
   StageTask(Action& action, const Stage& stage, int64_t partition, int attempt,
-            std::unique_ptr<Sink> sink)
+            std::unique_ptr<BatchSink> sink)
       : action_(action),
         stage_(stage),
         partition_(partition),
@@ -22,9 +22,9 @@ class Action::StageTask final : public Task {
     // The last owner closes it while still in scope, as a generator may add when it is closed.
     const std::shared_ptr<Pull> pull = Open();
     if (!pull) return;
-    while (std::optional<Chunk> chunk = (*pull)(kAnyRows)) {
-      action_.rows_ += chunk->rows;
-      sink_->Consume(std::move(*chunk), worker);
+    while (std::optional<FrameBatch> batch = (*pull)(kAnyRows)) {
+      action_.rows_ += batch->rows;
+      sink_->Consume(std::move(*batch), worker);
       CallingThread::Checkpoint();
     }
     sink_->End(worker);
@@ -51,7 +51,7 @@ class Action::StageTask final : public Task {
   int64_t partition_;
   int attempt_;
   internal::Deltas deltas_;
-  std::unique_ptr<Sink> sink_;
+  std::unique_ptr<BatchSink> sink_;
 
   std::mutex mutex_;
   bool opened_ = false;
@@ -103,10 +103,11 @@ void Action::Drain(const Stage& stage, const MakeSink& make_sink) {
   Finish();
 }
 
-void Action::DrainInto(const Stage& stage, const std::function<void(const Chunk&, int)>& consume) {
-  struct Into final : Sink {
+void Action::DrainInto(const Stage& stage,
+                       const std::function<void(const FrameBatch&, int)>& consume) {
+  struct Into final : BatchSink {
     explicit Into(decltype(consume) function) : target(function) {}
-    void Consume(Chunk chunk, int worker) override { target(chunk, worker); }
+    void Consume(FrameBatch batch, int worker) override { target(batch, worker); }
     decltype(consume) target;
   };
   Drain(stage, [&](int64_t) { return std::make_unique<Into>(consume); });

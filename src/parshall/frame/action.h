@@ -17,18 +17,18 @@
 
 namespace parshall {
 
-/// Takes the chunks of one attempt. One that is destroyed before Commit must leave no trace.
-class Sink {
+/// Takes the batches of one attempt. One that is destroyed before Commit must leave no trace.
+class BatchSink {
  public:
-  virtual ~Sink() = default;
+  virtual ~BatchSink() = default;
   /// Several threads may call it if the tasks are shared, each with its own number.
-  virtual void Consume(Chunk chunk, int worker) = 0;
-  /// After a worker's last chunk.
+  virtual void Consume(FrameBatch batch, int worker) = 0;
+  /// Called after a worker's last batch.
   virtual void End(int /*worker*/) {}
   virtual void Commit() {}
 };
 
-using MakeSink = std::function<std::unique_ptr<Sink>(int64_t partition)>;
+using MakeSink = std::function<std::unique_ptr<BatchSink>(int64_t partition)>;
 
 /// For each partition of a stage, whether it has been pulled to its end.
 using Ends = std::vector<std::atomic<bool>>;
@@ -40,7 +40,7 @@ class Action {
 
   const SessionOptions& options() const { return session_->options; }
   MemoryBudget budget() const;
-  /// If so, what an attempt makes has to be kept apart until it commits.
+  /// With retries, what an attempt makes has to be kept apart until it commits.
   bool retries() const { return options().max_attempts > 1; }
 
   /// Makes the action publish this tally, even if nothing is added. Throws for another session's.
@@ -55,8 +55,8 @@ class Action {
 
   /// Pulls every partition into a sink, in any order.
   void Drain(const Stage& stage, const MakeSink& make_sink);
-  /// The same for a stage that is never retried, with `consume(chunk, worker)` as every sink.
-  void DrainInto(const Stage& stage, const std::function<void(const Chunk&, int)>& consume);
+  /// Drains a stage that is never retried, with `consume(batch, worker)` as every sink.
+  void DrainInto(const Stage& stage, const std::function<void(const FrameBatch&, int)>& consume);
   /// Calls `work` for each number below `count`, on the workers. It is never retried.
   void ForEach(int64_t count, const std::function<void(int64_t)>& work);
   /// Starts Drain's work with one thread to a partition, and returns. Finish must follow.
@@ -76,7 +76,7 @@ class Action {
   std::shared_ptr<SessionState> session_;
   Plan plan_;
   std::optional<internal::UdfsRunning> udfs_running_;
-  /// Of the tasks that are running.
+  /// The deltas of the tasks that are running.
   std::optional<Ledger<internal::Deltas>> ledger_;
   internal::Deltas total_;
   std::list<std::pair<internal::Tallies, Ends>> ends_;

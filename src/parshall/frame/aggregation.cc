@@ -8,7 +8,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/array_of.h"
 #include "parshall/expr/nanoseconds.h"
-#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/frame_rows.h"
 #include "parshall/source/source.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
@@ -32,12 +32,12 @@ Exprs ExactKeys(ExprPool& pool, Exprs keys) {
 
 }  // namespace
 
-void Grouping::Reduce(const Chunk& chunk, Evaluator& evaluator, GroupTable& table) const {
+void Grouping::Reduce(const FrameBatch& batch, Evaluator& evaluator, GroupTable& table) const {
   // Larger than a check's, as each slice may cost a call into Python.
   constexpr int64_t kRows = 2 * kSliceRows;
-  for (int64_t offset = 0; offset < chunk.rows; offset += kRows) {
-    const int64_t count = std::min(kRows, chunk.rows - offset);
-    const ChunkRows rows(evaluator, chunk, offset, count, first_input);
+  for (int64_t offset = 0; offset < batch.rows; offset += kRows) {
+    const int64_t count = std::min(kRows, batch.rows - offset);
+    const FrameRows rows(evaluator, batch, offset, count, first_input);
     VectorPtr packed;
     if (!keys.empty() || filter != nullptr) packed = codec.Pack(rows.Values(keys, filter), count);
     if (filter != nullptr) packed = SelectKeys(packed, codec.packed_type(), rows.Where(filter));
@@ -122,12 +122,12 @@ GroupTable Aggregation::FinalTable() const {
   return {main_->codec.packed_type(), plan_.measures(), all};
 }
 
-Chunk Aggregation::Finish(GroupTable& table, int64_t first, int64_t count) const {
-  Chunk chunk{.rows = count, .columns = main_->codec.Unpack(table.Keys(first, count))};
+FrameBatch Aggregation::Finish(GroupTable& table, int64_t first, int64_t count) const {
+  FrameBatch batch{.rows = count, .columns = main_->codec.Unpack(table.Keys(first, count))};
   for (const auto& [measure, call] : calls_) {
-    chunk.columns.push_back(call.finish(table.buffers(measure), first, count));
+    batch.columns.push_back(call.finish(table.buffers(measure), first, count));
   }
-  return chunk;
+  return batch;
 }
 
 }  // namespace parshall

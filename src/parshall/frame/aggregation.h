@@ -21,14 +21,14 @@ struct Grouping {
         filter(row_filter),
         first_input(first_column) {}
 
-  /// Folds a chunk into a table that was made for this grouping.
-  void Reduce(const Chunk& chunk, Evaluator& evaluator, GroupTable& table) const;
+  /// Folds a batch into a table that was made for this grouping.
+  void Reduce(const FrameBatch& batch, Evaluator& evaluator, GroupTable& table) const;
 
   Exprs keys;
   KeyCodec codec;
-  /// Only where there are no measures.
+  /// Only a grouping without measures has a filter.
   const Expr* filter;
-  /// The input of the pool that stands for a chunk's first column.
+  /// The input of the pool that stands for a batch's first column.
   int first_input;
   std::vector<size_t> measures;
 };
@@ -49,7 +49,7 @@ class Aggregation {
   ExprPool& pool() { return plan_.pool(); }
   const ExprPool& pool() const { return plan_.pool(); }
 
-  /// Once, before any call.
+  /// Must be called once, before AddCall.
   void SetKeys(const Exprs& keys, const std::vector<std::string>& names, std::string text);
   void AddCall(AggregateUse use, bool distinct, const Udafs& udafs, const std::string& text);
 
@@ -57,15 +57,15 @@ class Aggregation {
   const Grouping& main() const { return *main_; }
   const std::vector<Distinct>& distincts() const { return distincts_; }
   const std::string& keys_text() const { return keys_text_; }
-  /// Some aggregator gains nothing from a second thread.
+  /// Whether some aggregator gains nothing from a second thread.
   bool is_serial() const { return is_serial_; }
   std::string CallsText() const;
   Wanted Inputs() const;
 
   GroupTable TableFor(const Grouping& grouping) const;
-  /// With every measure.
+  /// A table with every measure.
   GroupTable FinalTable() const;
-  Chunk Finish(GroupTable& table, int64_t first, int64_t count) const;
+  FrameBatch Finish(GroupTable& table, int64_t first, int64_t count) const;
 
  private:
   /// Gives the call the arguments that the second grouping sees.

@@ -12,7 +12,7 @@
 namespace parshall {
 namespace internal {
 
-/// By lower-case name.
+/// Users' functions, by lower-case name.
 struct Functions {
   std::map<std::string, Udf> udfs{};
   std::map<std::string, Udaf> udafs{};

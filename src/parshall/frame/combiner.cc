@@ -11,7 +11,7 @@
 #include "parshall/aggregate/group/key_index.h"
 #include "parshall/aggregate/user/user_aggregate.h"
 #include "parshall/base/user_code.h"
-#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/frame_rows.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall::internal {
@@ -66,14 +66,14 @@ Combiner::Combiner(const arrow::Schema& schema, int keys, const std::vector<Call
 
 Combiner::~Combiner() = default;
 
-void Combiner::Reduce(const arrow::RecordBatch& batch) {
-  if (batch.num_rows() == 0) return;
+void Combiner::Reduce(const arrow::RecordBatch& given) {
+  if (given.num_rows() == 0) return;
   State& state = *state_;
   Evaluator evaluator(state.pool);
-  const Chunk chunk{.rows = batch.num_rows(), .columns = batch.column_data()};
-  const ChunkRows origin(evaluator, chunk);
+  const FrameBatch batch{.rows = given.num_rows(), .columns = given.column_data()};
+  const FrameRows origin(evaluator, batch);
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the constructor sets it.
-  state.Assign(*state.codec->Pack(origin.Values(state.keys), chunk.rows));
+  state.Assign(*state.codec->Pack(origin.Values(state.keys), batch.rows));
   for (size_t i = 0; i < state.measures.size(); ++i) {
     Rows rows(evaluator, origin, state.measures[i].args, state.measures[i].filter);
     state.buffers[i]->Resize(state.index->size());

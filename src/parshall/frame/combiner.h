@@ -28,7 +28,7 @@ class PARSHALL_EXPORT Combiner {
   Combiner(const arrow::Schema& schema, int keys, const std::vector<Call>& calls);
   ~Combiner();
 
-  void Reduce(const arrow::RecordBatch& batch);
+  void Reduce(const arrow::RecordBatch& given);
 
   /// For each group, the number of its first row among all that were reduced. They ascend.
   ArrayPtr FirstRows() const;

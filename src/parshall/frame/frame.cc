@@ -29,10 +29,10 @@ arrow::FieldVector DeclaredFields(const std::shared_ptr<arrow::Schema>& schema) 
   return fields;
 }
 
-class CountSink final : public Sink {
+class CountSink final : public BatchSink {
  public:
   explicit CountSink(int64_t& total) : total_(total) {}
-  void Consume(Chunk chunk, int /*worker*/) override { rows_ += chunk.rows; }
+  void Consume(FrameBatch batch, int /*worker*/) override { rows_ += batch.rows; }
   void Commit() override { total_ += rows_; }
 
  private:

@@ -44,7 +44,7 @@ class PARSHALL_EXPORT Frame {
   /// Replaces a column of that name, or adds one.
   Frame WithColumn(const std::string& name, const Column& column) const;
   Frame Filter(const Column& condition) const;
-  /// The first rows.
+  /// Keeps the first rows.
   Frame Limit(int64_t rows) const;
   GroupedFrame GroupBy(std::vector<Column> keys) const;
   /// One row, even of no rows.
@@ -57,7 +57,7 @@ class PARSHALL_EXPORT Frame {
   std::shared_ptr<arrow::Table> ToTable() const;
   /// The action starts at the first read and succeeds at the last.
   std::shared_ptr<arrow::RecordBatchReader> ToStream() const;
-  /// For a suite to check. Each scan is an action.
+  /// The rows as data for a suite to check. Each scan is an action.
   Data ToData() const;
   /// Writes a folder, which appears whole or not at all.
   void WriteParquet(const std::string& path, WriteMode mode = WriteMode::kError) const;

@@ -38,8 +38,8 @@ class Metrics final : public internal::Tally {
     static_cast<Group&>(delta).table.Merge(*static_cast<Group&>(other).table.Save(0, 1));
   }
   std::function<void()> Prepare(internal::Delta& total) override {
-    const Chunk results = aggregation_->Finish(static_cast<Group&>(total).table, 0, 1);
-    BatchPtr row = ToBatch(Project(metrics_, results, AllOf(metrics_.exprs.size())), schema_);
+    const FrameBatch results = aggregation_->Finish(static_cast<Group&>(total).table, 0, 1);
+    BatchPtr row = ToRecordBatch(Project(metrics_, results, AllOf(metrics_.exprs.size())), schema_);
     return [this, row = std::move(row)] { state_->metrics = row; };
   }
 
@@ -68,10 +68,10 @@ class Observe final : public Step {
   Stage Start(Action& action, Stage input, const Wanted& /*wanted*/) const override {
     action.Expect(*metrics_);
     input.shareable = false;
-    return input.Map([this](const Chunk& chunk) {
+    return input.Map([this](const FrameBatch& batch) {
       const Aggregation& aggregation = metrics_->aggregation();
       Evaluator evaluator(aggregation.pool());
-      aggregation.main().Reduce(chunk, evaluator,
+      aggregation.main().Reduce(batch, evaluator,
                                 static_cast<Metrics::Group*>(metrics_->Open())->table);
     });
   }

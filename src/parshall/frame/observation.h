@@ -10,7 +10,7 @@ namespace parshall {
 
 struct ObservationState {
   std::string name;
-  /// Guarded by the PublishLock.
+  /// The PublishLock guards the metrics.
   BatchPtr metrics;
 };
 

@@ -27,12 +27,12 @@ std::string Plan::Describe() const {
   return text;
 }
 
-BatchPtr ToBatch(const Chunk& chunk, const std::shared_ptr<arrow::Schema>& schema) {
+BatchPtr ToRecordBatch(const FrameBatch& batch, const std::shared_ptr<arrow::Schema>& schema) {
   Arrays columns;
   for (const auto& field : schema->fields()) {
-    columns.push_back(Conform(chunk.columns[columns.size()], field->type()));
+    columns.push_back(Conform(batch.columns[columns.size()], field->type()));
   }
-  return arrow::RecordBatch::Make(schema, chunk.rows, std::move(columns));
+  return arrow::RecordBatch::Make(schema, batch.rows, std::move(columns));
 }
 
 }  // namespace parshall

@@ -1,6 +1,6 @@
 #pragma once
 
-// A frame is a chain of steps. For an action they become stages, which give chunks when pulled.
+// A frame is a chain of steps. For an action they become stages, which give batches when pulled.
 
 #include <arrow/type_fwd.h>
 
@@ -22,7 +22,7 @@ namespace parshall {
 class Action;
 
 /// Some rows on their way through a plan. There is always at least one.
-struct Chunk {
+struct FrameBatch {
   int64_t rows = 0;
   /// Null where nothing wants the column. Its Arrow type may be any that conforms to the plan's.
   Arrays columns;
@@ -32,9 +32,9 @@ struct Chunk {
 
 inline constexpr int64_t kAnyRows = INT64_MAX;
 
-/// Gives a partition's next chunk. `enough` says that no more rows than that will be used, so that
+/// Gives a partition's next batch. `enough` says that no more rows than that will be used, so that
 /// no UDF need see more.
-using Pull = std::function<std::optional<Chunk>(int64_t enough)>;
+using Pull = std::function<std::optional<FrameBatch>(int64_t enough)>;
 
 struct Stage {
   int64_t partitions = 0;
@@ -43,15 +43,15 @@ struct Stage {
   /// Several threads may pull from one attempt, if the order of the rows does not matter.
   bool shareable = false;
 
-  /// The same partitions, with `change(chunk)` done to each chunk, which keeps its rows.
+  /// The same partitions, with `change(batch)` done to each batch, which keeps its rows.
   template <class Change>
   Stage Map(const Change& change) const {
     return {partitions,
             [change, open = open](int64_t partition) -> Pull {
               return [change, pull = open(partition)](int64_t enough) {
-                std::optional<Chunk> chunk = pull(enough);
-                if (chunk) change(*chunk);
-                return chunk;
+                std::optional<FrameBatch> batch = pull(enough);
+                if (batch) change(*batch);
+                return batch;
               };
             },
             shareable};
@@ -82,15 +82,15 @@ using StepPtr = std::shared_ptr<const Step>;
 
 struct Plan {
   std::vector<StepPtr> steps;
-  /// Of the last step's chunks.
+  /// The columns of the last step's batches.
   arrow::FieldVector fields;
-  /// Of the columns that are still a text file's, by their positions.
+  /// The problems of the columns that are still a text file's, by their positions.
   std::map<size_t, std::shared_ptr<const ColumnProblem>> problems;
 
   std::string Describe() const;
 };
 
-/// A chunk of all the fields' columns, in exactly their types.
-BatchPtr ToBatch(const Chunk& chunk, const std::shared_ptr<arrow::Schema>& schema);
+/// A batch of all the fields' columns, in exactly their types.
+BatchPtr ToRecordBatch(const FrameBatch& batch, const std::shared_ptr<arrow::Schema>& schema);
 
 }  // namespace parshall

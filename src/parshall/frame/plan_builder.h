@@ -21,7 +21,7 @@ class PlanBuilder {
   Terms Parse(const std::vector<Column>& columns);
   /// Expands stars, and ties names to the plan's present columns.
   Terms Resolve(const Terms& terms) const;
-  /// For a place where a star or an alias makes no sense.
+  /// Resolves a term in a place where a star or an alias makes no sense.
   Term ResolveOne(const Term& term) const;
   bool HasAggregate(const Term& term) const;
 
@@ -63,7 +63,7 @@ class PlanBuilder {
   Plan plan_;
   Schema schema_;
   internal::Functions functions_;
-  /// Unbound: they are known so that their misuse gets the right message.
+  /// Only the aggregates' names, so that their misuse gets the right message.
   Aggregates aggregates_;
   int64_t now_;
 };

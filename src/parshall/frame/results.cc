@@ -9,13 +9,13 @@ namespace parshall {
 
 /// What the reader has been given cannot be taken back, so with retries a partition is held until
 /// it is complete.
-class Results::QueueSink final : public Sink {
+class Results::QueueSink final : public BatchSink {
  public:
   QueueSink(Results& results, int64_t partition) : results_(results), partition_(partition) {}
 
-  void Consume(Chunk chunk, int /*worker*/) override {
+  void Consume(FrameBatch batch, int /*worker*/) override {
     results_.WaitForRoom(partition_);
-    held_.push_back(ToBatch(chunk, results_.schema_));
+    held_.push_back(ToRecordBatch(batch, results_.schema_));
     if (!results_.action_.retries()) results_.Push(partition_, std::exchange(held_, {}), false);
   }
   void Commit() override { results_.Push(partition_, std::move(held_), true); }

@@ -43,7 +43,7 @@ class Results {
   bool stopped_ = false;
   Scheduler* waiting_scheduler_ = nullptr;
 
-  /// Last, so that the workers end before what they use.
+  /// The scheduler comes last, so that the workers end before what they use.
   std::unique_ptr<Scheduler> scheduler_;
 };
 

@@ -93,7 +93,7 @@ class SelectParser {
     ErrorAt(*source_, Peek().begin, Concat("syntax error: expected ", what, " but found ", found));
   }
 
-  /// Those that lie inside an expression, whose own parser knows nothing of queries.
+  /// Refuses the SQL that lies inside an expression, whose own parser knows nothing of queries.
   void RefuseNestedParts() {
     if (!Is(Peek(), "select")) return;
     for (next_ = 1; Peek().kind != Token::kEnd; ++next_) {

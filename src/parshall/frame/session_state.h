@@ -10,13 +10,13 @@
 namespace parshall {
 
 struct SessionState {
-  /// With no zero left that stands for a default.
+  /// The options, with every default filled in.
   SessionOptions options;
   uint64_t id = 0;
 
   /// Guards the rest.
   std::mutex mutex;
-  /// Replaced and never changed, so a planner needs no lock.
+  /// The functions are replaced and never changed, so a planner needs no lock.
   std::shared_ptr<const internal::Functions> functions = std::make_shared<internal::Functions>();
   std::map<std::string, std::shared_ptr<const Plan>> views;
 

@@ -19,7 +19,7 @@ struct Term {
 
   /// The text of its expression or of a part, as people are shown it.
   std::string TextOf(const Syntax& part) const;
-  /// With its alias.
+  /// The term's text, with its alias.
   std::string Describe() const;
 };
 
@@ -28,7 +28,7 @@ using Terms = std::vector<Term>;
 /// Reads `expression [[AS] name]`, `*` or `path.*` from token `*next`, which is moved past it.
 Term ParseTerm(const std::shared_ptr<const std::string>& source, const std::vector<Token>& tokens,
                size_t* next);
-/// The same from a whole text.
+/// Reads a whole text as one term.
 Term ParseTerm(const std::string& text);
 
 /// Stands for a step's input column.

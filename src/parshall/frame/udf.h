@@ -25,7 +25,7 @@ namespace internal {
 using FindTallies = std::function<Tallies()>;
 
 struct UserFunction {
-  /// If there are none, it takes any arguments as they are, and they may have names.
+  /// Without parameters, the function takes any arguments as they are, and they may have names.
   std::optional<std::vector<ArrowTypePtr>> parameters;
   ArrowTypePtr result;
   std::function<ArrayPtr(const Arrays& args, const std::vector<std::string>& names, int64_t rows)>
@@ -84,7 +84,7 @@ class Udf {
     parts_ = std::make_shared<const internal::UserFunction>(std::move(parts));
   }
 
-  /// These two are not part of the API.
+  /// This constructor and `parts` are not part of the API.
   explicit Udf(internal::UserFunction parts)
       : parts_(std::make_shared<const internal::UserFunction>(std::move(parts))) {}
   const std::shared_ptr<const internal::UserFunction>& parts() const { return parts_; }

@@ -66,22 +66,23 @@ ArrayPtr FitArray(const ArrayPtr& array, const ArrowTypePtr& type, const std::st
   }
 }
 
-std::optional<Chunk> FitBatch(const arrow::RecordBatch& batch, const arrow::FieldVector& fields) {
-  if (batch.num_rows() == 0) return std::nullopt;
-  Chunk chunk{.rows = batch.num_rows()};
-  const bool as_many = std::cmp_equal(batch.num_columns(), fields.size());
+std::optional<FrameBatch> FitBatch(const arrow::RecordBatch& given,
+                                   const arrow::FieldVector& fields) {
+  if (given.num_rows() == 0) return std::nullopt;
+  FrameBatch batch{.rows = given.num_rows()};
+  const bool as_many = std::cmp_equal(given.num_columns(), fields.size());
   for (const auto& field : fields) {
-    auto column = static_cast<int>(chunk.columns.size());
-    if (as_many && batch.column_name(column) != field->name()) {
-      column = batch.schema()->GetFieldIndex(field->name());
+    auto column = static_cast<int>(batch.columns.size());
+    if (as_many && given.column_name(column) != field->name()) {
+      column = given.schema()->GetFieldIndex(field->name());
     }
     if (!as_many || column < 0) break;
-    chunk.columns.push_back(
-        FitArray(batch.column_data(column), field->type(), "the column " + Quoted(field->name())));
+    batch.columns.push_back(
+        FitArray(given.column_data(column), field->type(), "the column " + Quoted(field->name())));
   }
-  if (as_many && chunk.columns.size() == fields.size()) return chunk;
+  if (as_many && batch.columns.size() == fields.size()) return batch;
   throw Error(ErrorKind::kData, Concat("the columns are declared as ", NamesOf(fields),
-                                       ", but they are ", NamesOf(batch.schema()->fields())));
+                                       ", but they are ", NamesOf(given.schema()->fields())));
 }
 
 }  // namespace parshall

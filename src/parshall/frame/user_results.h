@@ -13,7 +13,8 @@ namespace parshall {
 /// where nothing is lost, and otherwise throws an error that names `what`.
 ArrayPtr FitArray(const ArrayPtr& array, const ArrowTypePtr& type, const std::string& what);
 
-/// The same for a batch, whose columns are matched by name. Empty if it has no rows.
-std::optional<Chunk> FitBatch(const arrow::RecordBatch& batch, const arrow::FieldVector& fields);
+/// FitArray for a batch, whose columns are matched by name. Empty if it has no rows.
+std::optional<FrameBatch> FitBatch(const arrow::RecordBatch& given,
+                                   const arrow::FieldVector& fields);
 
 }  // namespace parshall

@@ -13,20 +13,20 @@ namespace parshall {
 /// A path in one of Arrow's file systems.
 struct Location {
   std::shared_ptr<arrow::fs::FileSystem> system;
-  /// As that system spells it: bucket/key, or an absolute local path. It has no closing slash.
+  /// The path as that system spells it, bucket/key or an absolute one, with no closing slash.
   std::string path;
 };
 
 /// Whether it starts as s3:// does, with any scheme but file.
 bool IsRemote(std::string_view path);
-/// Without file://, if it has that.
+/// The path without file://.
 std::string LocalPath(const std::string& path);
 
 /// Takes a local path or a URI, whose key is literal: nothing in it is escaped. A store's endpoint
 /// and credentials come from the environment.
 Location Locate(const std::string& path);
 
-/// For what a file system returns: any failure of one is of kind kIo.
+/// Require for what a file system returns, whose every failure is of kind kIo.
 void RequireIo(const arrow::Status& status, std::string_view place);
 
 template <class T>

@@ -46,9 +46,9 @@ class LocalTree final : public FileTree {
 };
 
 /// Its paths start with the slash after the bucket. It keeps what it learns, as requests are slow.
-class RemoteTree final : public FileTree {
+class ObjectStoreTree final : public FileTree {
  public:
-  explicit RemoteTree(std::string root) : root_(std::move(root)), location_(Locate(root_)) {}
+  explicit ObjectStoreTree(std::string root) : root_(std::move(root)), location_(Locate(root_)) {}
 
   Entry Find(const Path& given) override {
     const Path path = Real(given);
@@ -146,7 +146,7 @@ std::unique_ptr<FileTree> TreeOf(const std::string& text, FileTree::Path* path) 
   }
   const size_t slash = std::min(text.find('/', text.find("://") + 3), text.size());
   *path = slash == text.size() ? "/" : text.substr(slash);
-  return std::make_unique<RemoteTree>(text.substr(0, slash));
+  return std::make_unique<ObjectStoreTree>(text.substr(0, slash));
 }
 
 }  // namespace parshall

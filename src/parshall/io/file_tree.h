@@ -23,18 +23,18 @@ class FileTree {
 
   /// Throws if it cannot be told whether the path exists.
   virtual Entry Find(const Path& path) = 0;
-  /// For a path that no one asked for, which may lie outside what the user is allowed to see. It is
-  /// false where permission is denied, and any other failure throws.
+  /// Whether a path exists that no one asked for, and that the user may not be allowed to see. It
+  /// is false where permission is denied, and any other failure throws.
   bool Shows(const Path& path);
-  /// The same for Entries.
+  /// A folder's entries, or none where permission is denied.
   std::vector<Path> ShownEntries(const Path& folder);
-  /// In order.
+  /// A folder's entries, in order.
   virtual std::vector<Path> Entries(const Path& folder) = 0;
   /// Says that everything below a folder is about to be asked for.
   virtual void WillWalk(const Path& /*folder*/) {}
-  /// Absolute, and without links.
+  /// The absolute path, without links.
   virtual Path Real(const Path& path) = 0;
-  /// What users and OpenBytes call it.
+  /// What users and OpenBytes call the path.
   virtual std::string Name(const Path& path) const = 0;
 };
 

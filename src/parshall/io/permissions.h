@@ -26,7 +26,7 @@ struct Permissions {
 struct OldPermissions {
   static OldPermissions Of(const std::filesystem::path& path);
 
-  /// For a file that stands alone.
+  /// The permissions for an output that is a single file.
   std::optional<Permissions> ForLoneFile() const;
   /// Makes a folder that only those can enter who could read the old output. Gives errno, or 0.
   int MakeStagingFolder(const std::filesystem::path& path) const;

@@ -34,9 +34,9 @@ bool IsOutputFile(const std::string& name) {
   static const std::string kNumber = TimesOver("[0-9]", 5);
   static const std::vector<std::string> kPatterns = {
       Concat("part-", kNumber, "*.parquet"), Concat("part-r-", kNumber, "*.parquet"),
-      // Spark's, in any format.
+      // Spark's files, in any format.
       Concat("part-", kNumber, "-*[-.]c[0-9][0-9][0-9].*"),
-      // A frame's.
+      // A frame's files.
       Concat("part-", TimesOver("[0-9a-f]", RandomToken().size()), ".parquet"), "_SUCCESS",
       "_metadata", "_common_metadata", "_started_[0-9]*", "_committed_[0-9]*",
       "_committed_vacuum[0-9]*", "*_$folder$"};
@@ -91,7 +91,7 @@ void RequireOnlyLocalOutput(const fs::path& folder, const std::string& target) {
     require(error);
     const bool is_folder = fs::is_directory(status);
     if (is_folder && entry.filename().string().starts_with(".parshall-")) {
-      found.disable_recursion_pending();  // A killed run's.
+      found.disable_recursion_pending();  // A killed run left it.
     } else if (is_folder && IsOutputFolder(entry)) {
       require_writable(found->path());
     } else if (!fs::is_regular_file(status) || !IsOutputFile(entry.filename())) {

@@ -11,18 +11,18 @@
 
 namespace parshall {
 
-/// For a name that no other write has.
+/// Text for a name that no other write has.
 std::string RandomToken();
 
 bool PathExists(const std::string& path);
 
-/// Absolute, without links, even those that lead nowhere yet, and without a closing slash.
+/// The absolute path without links, even those that lead nowhere yet, or a closing slash.
 std::filesystem::path RealPath(const std::filesystem::path& path);
 
 [[noreturn]] void RefuseToWrite(const std::string& target, const std::string& reason);
 /// Throws for a path that is empty, or that would put a password or a key into a file's name.
 void RequireFitToWrite(const std::string& target);
-/// The same, and for a URL.
+/// As RequireFitToWrite, and throws for a URL too.
 void RequireLocalTarget(const std::string& target);
 
 /// A folder that is filled under a hidden name beside its place and then renamed, so that it

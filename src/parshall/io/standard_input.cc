@@ -39,13 +39,13 @@ std::shared_ptr<arrow::Buffer> Spool(const std::function<void()>& poll) {
   if (descriptor < 0) FailAt(path);
   unlink(path.c_str());
   const auto copy = Unwrap(arrow::io::FileOutputStream::Open(descriptor), path);
-  std::string chunk(1 << 20, '\0');
+  std::string bytes(1 << 20, '\0');
   int64_t size = 0;
-  while (const ssize_t got = read(STDIN_FILENO, chunk.data(), chunk.size())) {
+  while (const ssize_t got = read(STDIN_FILENO, bytes.data(), bytes.size())) {
     if (got < 0 && errno != EINTR) FailAt(kStandardInput);
     poll();
     if (got < 0) continue;
-    Require(copy->Write(chunk.data(), got), path);
+    Require(copy->Write(bytes.data(), got), path);
     size += got;
   }
   if (size == 0) return arrow::Buffer::FromString("");

@@ -10,7 +10,7 @@ namespace parshall {
 
 std::vector<double> EdgesOfReals(double least, double most);
 std::vector<Int128> EdgesOfIntegers(Int128 least, Int128 most);
-/// These two are at the starts of years, months, days, hours and so on.
+/// The edges of times are at the starts of years, months, days, hours and so on.
 std::vector<Int128> EdgesOfDays(Int128 least, Int128 most);
 std::vector<Int128> EdgesOfMicros(Int128 least, Int128 most);
 

@@ -29,15 +29,15 @@ struct FrequentValues {
     int64_t weight = 0;
   };
 
-  /// In the order of their values.
+  /// The entries are in the order of their values.
   std::vector<Entry> entries;
   /// No count is lower than the truth by more than this, which is at most 0.2% of the rows.
   int64_t error = 0;
 
-  /// It depends on the data alone, not on its order or its partitions.
+  /// Exactness depends on the data alone, not on its order or its partitions.
   bool exact() const { return error == 0; }
 
-  /// The distinct values of a batch of `rows`.
+  /// Adds the distinct values of a batch of `rows`.
   template <class T, class ToKey = std::identity>
   void Add(std::span<const Repeated<T>> values, int64_t rows, ToKey to_key = {}) {
     // Leaving the rare ones out here saves copying them all, only to drop them in Merge.

@@ -20,7 +20,7 @@ struct HeldValues {
   std::string bytes;
   int64_t entries = 0;
 
-  /// These hold a batch, and return true, only if it is small.
+  /// Holds a batch, and returns true, only if it is small.
   bool Hold(Form of, const DistinctTexts& texts);
   template <class T>
   bool Hold(Form of, std::span<const T> numbers) {
@@ -35,7 +35,7 @@ struct HeldValues {
   /// Whether sketches of them would by now be about as small.
   bool full() const { return entries >= 4 * kSmallBatch || bytes.size() >= 4 * kSmallBatchBytes; }
 
-  /// It refers to `bytes`.
+  /// The result refers to `bytes`.
   DistinctTexts Texts() const;
   template <class T>
   std::vector<T> Numbers() const {

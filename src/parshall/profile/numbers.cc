@@ -70,7 +70,7 @@ std::span<const Repeated<Key>> RunsOf(const std::vector<Key>& keys, Repeated<Key
 }  // namespace
 
 template <class T>
-void NumberTally<T>::Add(std::span<const T> values) {
+void NumberBuffer<T>::Add(std::span<const T> values) {
   if (values.empty()) return;
   std::vector<Key> keys(values.size());
   std::ranges::transform(values, keys.begin(), [](T v) { return QuantileSketch<T>::KeyOf(v); });
@@ -99,7 +99,7 @@ void NumberTally<T>::Add(std::span<const T> values) {
 }
 
 template <class T>
-void NumberTally<T>::Merge(const NumberTally& other) {
+void NumberBuffer<T>::Merge(const NumberBuffer& other) {
   frequent.Merge(other.frequent);
   DistinctSketch<Key>().Merge(distinct, other.distinct);
   QuantileSketch<T>{kLevelCapacity}.Merge(quantiles, other.quantiles);
@@ -108,8 +108,8 @@ void NumberTally<T>::Merge(const NumberTally& other) {
   infinities += other.infinities;
 }
 
-template struct NumberTally<int64_t>;
-template struct NumberTally<Int128>;
-template struct NumberTally<double>;
+template struct NumberBuffer<int64_t>;
+template struct NumberBuffer<Int128>;
+template struct NumberBuffer<double>;
 
 }  // namespace parshall

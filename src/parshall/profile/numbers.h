@@ -13,23 +13,23 @@ namespace parshall {
 
 /// What a profile keeps of values that are laid out as int64_t, Int128 or double.
 template <class T>
-struct NumberTally {
+struct NumberBuffer {
   using Key = typename QuantileSketch<T>::Key;
 
   FrequentValues<Key> frequent;
   DistinctState distinct;
-  /// These two leave out NaN and the infinities.
+  /// The quantiles and the moments leave out NaN and the infinities.
   typename QuantileSketch<T>::State quantiles;
   Moments moments;
   int64_t nans = 0;
   int64_t infinities = 0;
 
   void Add(std::span<const T> values);
-  void Merge(const NumberTally& other);
+  void Merge(const NumberBuffer& other);
 };
 
-extern template struct NumberTally<int64_t>;
-extern template struct NumberTally<Int128>;
-extern template struct NumberTally<double>;
+extern template struct NumberBuffer<int64_t>;
+extern template struct NumberBuffer<Int128>;
+extern template struct NumberBuffer<double>;
 
 }  // namespace parshall

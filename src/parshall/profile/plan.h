@@ -21,7 +21,7 @@ class ProfilePlan final : public JobPlan {
   Profile Finish(const Partial& totals, std::vector<std::string> notes) const;
 
  private:
-  /// The tallies hold microseconds, so a column of nanoseconds has its distinct values counted
+  /// The buffers hold microseconds, so a column of nanoseconds has its distinct values counted
   /// apart.
   struct Distinct {
     AggregateCall call;
@@ -29,8 +29,8 @@ class ProfilePlan final : public JobPlan {
   };
 
   Schema schema_;
-  /// By column.
-  std::map<int, size_t> tallies_;
+  /// Each column's measure.
+  std::map<int, size_t> measures_;
   std::map<int, Distinct> distincts_;
   ScanPlan scan_{0};
 };

@@ -7,7 +7,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/binder.h"
 #include "parshall/expr/nanoseconds.h"
-#include "parshall/profile/figures.h"
+#include "parshall/profile/finish.h"
 #include "parshall/profile/plan.h"
 #include "parshall/run/scan.h"
 #include "parshall/run/scheduler.h"
@@ -21,7 +21,7 @@ ProfilePlan::ProfilePlan(Schema schema) : schema_(std::move(schema)) {
   for (int i = 0; i < std::ssize(schema_); ++i) {
     if (schema_[i].type.is_unusable()) continue;
     const Expr* column = binder.BindColumn(i);
-    tallies_[i] = scan_.Add(MeasureColumn(Written(column), schema_[i].type));
+    measures_[i] = scan_.Add(MeasureColumn(Written(column), schema_[i].type));
     if (!HasNanos(column)) continue;
     const Expr* exact = PresentKey(scan_.pool(), column);
     AggregateCall call =
@@ -34,12 +34,12 @@ ProfilePlan::ProfilePlan(Schema schema) : schema_(std::move(schema)) {
 Profile ProfilePlan::Finish(const Partial& totals, std::vector<std::string> notes) const {
   Profile profile{.rows = totals.rows, .notes = std::move(notes)};
   for (int i = 0; i < std::ssize(schema_); ++i) {
-    if (!tallies_.contains(i)) {
+    if (!measures_.contains(i)) {
       profile.notes.push_back(
           Concat(Quoted(schema_[i].name), " is left out: ", schema_[i].type.problem->message));
       continue;
     }
-    AddFigures(schema_[i], TallyOf(totals.BufferOf(tallies_.at(i))), profile);
+    FinishColumn(schema_[i], FieldBufferOf(totals.BufferOf(measures_.at(i))), profile);
     const auto exact = distincts_.find(i);
     if (exact == distincts_.end()) continue;
     ColumnProfile& column = profile.columns.back();

@@ -29,9 +29,9 @@ std::vector<std::string> YamlLines(const SuggestedCheck& check) {
     quoted ^= yaml[at] == '"';
     at += yaml[at] == '\\' ? 1 : 0;
     if (quoted || (yaml[at] != ',' && at + 1 < yaml.size())) continue;
-    const std::string piece = yaml.substr(start, at + 1 - start);
-    if (start > 0 && lines.back().size() + piece.size() + 2 > kLineWidth) lines.emplace_back("  ");
-    lines.back() += piece;
+    const std::string item = yaml.substr(start, at + 1 - start);
+    if (start > 0 && lines.back().size() + item.size() + 2 > kLineWidth) lines.emplace_back("  ");
+    lines.back() += item;
     start = at + 1;
   }
   return lines;
@@ -49,22 +49,22 @@ std::string Comment(std::string_view text) {
 }
 
 void Try(std::vector<Section>& sections, const internal::TrySuite& try_suite) {
-  std::vector<SuggestedCheck*> doubted;
+  std::vector<SuggestedCheck*> uncertain;
   std::vector<std::string> checks;
   for (Section& section : sections) {
     for (SuggestedCheck& check : section.checks) {
       if (check.confidence == Confidence::kCertain) continue;
-      doubted.push_back(&check);
+      uncertain.push_back(&check);
       checks.push_back(JsonOf(check));
     }
   }
-  if (doubted.empty()) return;
+  if (uncertain.empty()) return;
   const auto failures = try_suite(Concat(R"({"version": 1, "checks": [)", Join(checks, ","), "]}"));
-  for (size_t i = 0; i < doubted.size(); ++i) {
+  for (size_t i = 0; i < uncertain.size(); ++i) {
     if (failures && !failures->at(i).empty()) {
-      doubted[i]->objection = "Left out, as this data does not pass it: " + failures->at(i);
-    } else if (!failures && doubted[i]->confidence == Confidence::kPossible) {
-      doubted[i]->objection = "Left out, as the data could not be read again to make sure of it.";
+      uncertain[i]->objection = "Left out, as this data does not pass it: " + failures->at(i);
+    } else if (!failures && uncertain[i]->confidence == Confidence::kPossible) {
+      uncertain[i]->objection = "Left out, as the data could not be read again to make sure of it.";
     }
   }
 }

@@ -129,7 +129,7 @@ class ColumnRules {
   /// The cells that fail a check on their value.
   int64_t Unfit() const { return column_.misfits + column_.placeholders; }
   /// For cells that do not fit: twice their share, and more where they are too few to tell it.
-  std::string MisfitTolerance() const {
+  std::string UnfitTolerance() const {
     return *RoundedOut(std::min(0.9, Share(2 * Unfit() + 3, column_.count + column_.placeholders)));
   }
 
@@ -180,7 +180,7 @@ class ColumnRules {
     std::vector<std::string> examples;
     examples.reserve(column_.misfit_examples.size());
     for (const std::string& cell : column_.misfit_examples) examples.push_back(Quoted(cell));
-    check.settings.emplace_back("tolerance", MisfitTolerance());
+    check.settings.emplace_back("tolerance", UnfitTolerance());
     check.remark = Concat("It allows for ", Counted(Unfit(), "cell"), " of another kind",
                           examples.empty() ? "" : ", such as ", Join(examples, " and "), ".");
   }
@@ -228,7 +228,7 @@ class ColumnRules {
       settings.emplace_back("min", JsonString(ZeroPadded(low, 4) + "-01-01"));
     if (high <= 9999) settings.emplace_back("max", JsonString(ZeroPadded(high, 4) + "-12-31"));
     if (settings.empty()) return;
-    if (Unfit() > 0) settings.emplace_back("tolerance", MisfitTolerance());
+    if (Unfit() > 0) settings.emplace_back("tolerance", UnfitTolerance());
     Add("between", std::move(settings));
   }
 
@@ -264,10 +264,10 @@ class ColumnRules {
       return Shape();
     }
     if (times > 2) {
-      const std::string doubt = Concat(Quoted(ToString(rarest)), " is in just ",
-                                       Counted(times, "row"), ". Take it out if it is a fault.");
+      const std::string remark = Concat(Quoted(ToString(rarest)), " is in just ",
+                                        Counted(times, "row"), ". Take it out if it is a fault.");
       return static_cast<void>(
-          Add("in_set", set, Share(times, column_.count) < 0.001 ? doubt : ""));
+          Add("in_set", set, Share(times, column_.count) < 0.001 ? remark : ""));
     }
     const double unseen = std::min(0.5, Share(*column_.distinct, column_.count) + 0.01);
     Add("in_set", warning,

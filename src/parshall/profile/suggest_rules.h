@@ -11,7 +11,7 @@
 
 namespace parshall {
 
-/// That the profiled data passes a check.
+/// How sure it is that the profiled data passes a check.
 enum class Confidence : uint8_t {
   kCertain,
   /// A check guesses a text column's type from its first rows, and a profile from all.

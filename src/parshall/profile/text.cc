@@ -77,11 +77,11 @@ void DistinctTexts::Add(Text text, int64_t times) {
   slots_[slot] = static_cast<uint32_t>(values_.size());
 }
 
-void TextTally::Add(const DistinctTexts& texts, bool binary) {
+void TextBuffer::Add(const DistinctTexts& texts, bool binary) {
   if (texts.rows() == 0) return;
   Text low = texts.values()[0].value;
   Text high = low;
-  LengthTally batch;
+  LengthBuffer batch;
   for (const auto& [text, count] : texts.values()) {
     low = std::min(low, text);
     high = std::max(high, text);
@@ -100,7 +100,7 @@ void TextTally::Add(const DistinctTexts& texts, bool binary) {
   for (const uint64_t hash : texts.hashes()) DistinctSketch<Text>().Add(distinct, hash);
 }
 
-void TextTally::Merge(const TextTally& other) {
+void TextBuffer::Merge(const TextBuffer& other) {
   if (other.lengths.count == 0) return;
   least = lengths.count == 0 ? other.least : std::min(least, other.least);
   most = std::max(most, other.most);
@@ -111,7 +111,7 @@ void TextTally::Merge(const TextTally& other) {
   not_emails |= other.not_emails;
 }
 
-std::string TextTally::Pattern() const {
+std::string TextBuffer::Pattern() const {
   constexpr int64_t kLongestCode = 64;
   constexpr size_t kMostMarks = 3;
   const auto has = [&](int first, int last) {

@@ -13,14 +13,14 @@
 
 namespace parshall {
 
-struct LengthTally {
+struct LengthBuffer {
   int64_t count = 0;
   int64_t least = INT64_MAX;
   int64_t most = 0;
   int64_t total = 0;
 
   void Add(int64_t length, int64_t times) { Merge({times, length, length, length * times}); }
-  void Merge(const LengthTally& other) {
+  void Merge(const LengthBuffer& other) {
     *this = {count + other.count, std::min(least, other.least), std::max(most, other.most),
              total + other.total};
   }
@@ -29,9 +29,9 @@ struct LengthTally {
 /// Finds the distinct texts of one batch, so that the rest of the work is done once for each.
 class DistinctTexts {
  public:
-  /// For up to this many calls of Add.
+  /// Makes room for this many calls of Add.
   explicit DistinctTexts(int64_t most);
-  /// Of the valid rows.
+  /// The distinct texts of the valid rows.
   static DistinctTexts Of(const Vector& texts);
 
   void Add(Text text, int64_t times);
@@ -49,21 +49,21 @@ class DistinctTexts {
 };
 
 /// What a profile keeps of strings and binaries. Texts are in the form that Kept gives.
-struct TextTally {
+struct TextBuffer {
   FrequentValues<std::string> frequent;
   DistinctState distinct;
-  LengthTally lengths;
+  LengthBuffer lengths;
   std::string least;
   std::string most;
   /// For each byte, whether some text has it.
   std::array<bool, 256> alphabet{};
-  /// Some text is no email address.
+  /// Whether some text is no email address.
   bool not_emails = false;
 
   void Add(const DistinctTexts& texts, bool binary);
-  void Merge(const TextTally& other);
+  void Merge(const TextBuffer& other);
 
-  /// One that all the texts match, or nothing if they are neither codes nor email addresses.
+  /// A pattern that all the texts match, or nothing if they are neither codes nor email addresses.
   std::string Pattern() const;
 };
 

@@ -69,15 +69,15 @@ Output::Output(std::string target) : target_(std::move(target)) {
   scratch_ = Concat(target_.substr(0, name), "/.parshall-", RandomToken());
   // It also shows, before any row is read, that the place can be written.
   const Location location = Locate(scratch_);
-  remote_cleanup_.emplace([this] { RemoveRemoteScratch(); });
+  store_cleanup_.emplace([this] { RemoveScratchInStore(); });
   RequireIo(location.system->CreateDir(location.path), "cannot write " + target_);
 }
 
 Output::~Output() {
-  if (!local_) RemoveRemoteScratch();
+  if (!local_) RemoveScratchInStore();
 }
 
-void Output::RemoveRemoteScratch() const {
+void Output::RemoveScratchInStore() const {
   try {
     const Location location = Locate(scratch_);
     static_cast<void>(location.system->DeleteDir(location.path));

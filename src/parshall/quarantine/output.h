@@ -22,17 +22,18 @@ class Output {
   /// The hidden folder, as an absolute path or a URI.
   const std::string& scratch() const { return scratch_; }
 
-  /// Both take names in the hidden folder. A folder lists its files in the order given.
+  /// PublishFile and PublishFolder take names in the hidden folder. A folder lists its files in the
+  /// order given.
   void PublishFile(const std::string& name, bool replace);
   void PublishFolder(const std::vector<std::string>& names, bool replace);
 
  private:
-  void RemoveRemoteScratch() const;
+  void RemoveScratchInStore() const;
 
   std::string target_;
   std::string scratch_;
   std::optional<StagedFolder> local_;
-  std::optional<TerminationCleanup> remote_cleanup_;
+  std::optional<TerminationCleanup> store_cleanup_;
 };
 
 /// Whether writing there would replace something. An empty folder is nothing.

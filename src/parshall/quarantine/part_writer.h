@@ -26,13 +26,13 @@ struct OutputFormat {
   char delimiter = ',';
   Compression compression = Compression::kNone;
   bool int96 = false;
-  /// See CsvStyle.
+  /// As CsvStyle::disarms_formulas.
   bool disarms_formulas = false;
 };
 
 /// Where one part's rows go, in a form that can be sent to a worker.
 struct Destination {
-  /// For messages.
+  /// The path as the user gave it, for messages.
   std::string target;
   std::string scratch;
   OutputFormat format;
@@ -57,7 +57,7 @@ class PartWriter {
   void Relay(const std::string& name);
   /// The files' names, in order. Without rows there is none.
   std::vector<std::string> Close();
-  /// In place of that: a file of no rows.
+  /// Closes with a file of no rows, and gives its name.
   std::string WriteEmpty();
 
  private:

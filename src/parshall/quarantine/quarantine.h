@@ -58,9 +58,9 @@ class Outputs {
 
   const RowShape& shape() const { return shape_; }
   const Destinations& destinations() const { return destinations_; }
-  /// For several writers at once, which cannot share a single file.
+  /// The destinations for several writers at once, which cannot share a single file.
   Destinations ForWorkers() const;
-  /// Joins what they wrote for a single file.
+  /// Joins what the workers wrote for a single file.
   PartFiles Joined(PartFiles files, const Poll& poll);
 
   /// Drops the passed rows if the run failed. Returns whether anything is left to write.

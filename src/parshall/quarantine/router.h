@@ -20,7 +20,7 @@ class Router {
   /// cannot be handed on. The arguments must outlive the router.
   Router(const PreparedRun& run, const Executor& next, const QuarantinePaths* paths);
 
-  /// For the run's jobs.
+  /// Executes one of the run's jobs, and routes its rows if their verdicts are known.
   JobResult Execute(const Job& job);
   /// After the run: routes the rows in a job of their own if that is still needed.
   void Complete(Report* report);
@@ -44,7 +44,7 @@ class Router {
   std::optional<TableWriter> tables_;
   /// The positions in the suite of the checks that judge rows.
   std::vector<size_t> row_checks_;
-  /// Of the row checks that can be evaluated, as far as their columns' types and keys are known.
+  /// The tests of the row checks that can be evaluated, as far as their types and keys are known.
   std::map<size_t, Routing::Test> tests_;
   /// Failing keys that are too many for a Routing, by the check's position.
   std::map<size_t, FailingKeys> spilled_keys_;

@@ -19,11 +19,11 @@ namespace parshall {
 /// How rows are judged, in a form that can be sent to a worker.
 struct Routing {
   struct Test {
-    /// By position in the suite.
+    /// The check's position in the suite.
     size_t check = 0;
-    /// From WideningsToBytes.
+    /// The check's widenings, from WideningsToBytes.
     std::string widenings;
-    /// Of unique and foreign_key, from FailingKeys::ToBytes, unless they have spilled.
+    /// The keys that break unique or foreign_key, from FailingKeys::ToBytes, unless they spilled.
     std::string failing_keys;
     bool operator==(const Test&) const = default;
   };
@@ -41,9 +41,9 @@ using LocatedRows = std::map<size_t, std::shared_ptr<const RowSet>>;
 struct RoutedRows {
   int64_t passed = 0;
   int64_t failed = 0;
-  /// Those that the suite's `where` leaves out.
+  /// The rows that the suite's `where` leaves out.
   int64_t outside = 0;
-  /// For each test.
+  /// For each test, how many rows broke it.
   std::vector<int64_t> failures;
 
   int64_t total() const { return passed + failed + outside; }
@@ -54,7 +54,7 @@ struct RoutedRows {
 struct Marks {
   Bits passed;
   Bits failed;
-  /// Among the passed.
+  /// The warned rows are among the passed.
   Bits warned;
   /// For each test, the rows that broke it.
   std::vector<Bits> broken;
@@ -68,7 +68,7 @@ class RowMarker {
   /// It plans the tests as `planner` would.
   RowMarker(const Planner& planner, const Routing& routing, const LocatedRows& located = {});
 
-  /// Those that the tests read, in ascending order.
+  /// The columns that the tests read, in ascending order.
   const std::vector<int>& columns() const { return columns_; }
   /// `columns` has a place for each of the schema's, but only those above need to be set.
   Marks Mark(const Arrays& columns, int64_t rows, const RowPosition& first = {}) const;

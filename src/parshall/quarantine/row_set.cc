@@ -15,7 +15,6 @@
 namespace parshall {
 namespace {
 
-/// One bitmap covers a block of rows.
 constexpr int64_t kRowsInBitmap = 1 << 16;
 
 template <class T>
@@ -43,40 +42,41 @@ int64_t RowPosition::Packed() const {
 }
 
 RowSet::Builder::Builder(const MemoryBudget& budget)
-    : blocks_(std::make_shared<Exchange>(Kind::kBigInt, budget)),
+    : exchange_(std::make_shared<Exchange>(Kind::kBigInt, budget)),
       set_(std::make_shared<RowSet>(budget.spill_directory)) {}
 
 void RowSet::Builder::Add(const std::vector<int64_t>& rows) {
   if (rows.empty()) return;
-  std::vector<int64_t> blocks(rows.size());
+  std::vector<int64_t> numbers(rows.size());
   std::vector<uint16_t> offsets(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) {
-    blocks[i] = rows[i] / kRowsInBitmap;
+    numbers[i] = rows[i] / kRowsInBitmap;
     offsets[i] = static_cast<uint16_t>(rows[i] % kRowsInBitmap);
   }
   const int64_t count = std::ssize(rows);
-  blocks_->Add(arrow::RecordBatch::Make(
-                   arrow::schema({{"block", arrow::int64()}, {"offset", arrow::uint16()}}), count,
-                   Arrays{ArrayOfValues(arrow::int64(), count, std::move(blocks)),
-                          ArrayOfValues(arrow::uint16(), count, std::move(offsets))}),
-               0);
+  exchange_->Add(
+      arrow::RecordBatch::Make(
+          arrow::schema({{"bitmap", arrow::int64()}, {"offset", arrow::uint16()}}), count,
+          Arrays{ArrayOfValues(arrow::int64(), count, std::move(numbers)),
+                 ArrayOfValues(arrow::uint16(), count, std::move(offsets))}),
+      0);
 }
 
 std::shared_ptr<const RowSet> RowSet::Builder::Finish(const std::function<void()>& poll) {
-  for (int64_t partition = 0, end = blocks_->partitions(); partition < end; ++partition) {
-    Exchange::Cursor cursor(blocks_, partition, /*growth=*/1);
+  for (int64_t partition = 0, end = exchange_->partitions(); partition < end; ++partition) {
+    Exchange::Cursor cursor(exchange_, partition, /*growth=*/1);
     while (const std::optional<Exchange::Part> part = cursor.Next()) {
       poll();
-      std::unordered_map<int64_t, std::vector<uint16_t>> by_block;
+      std::unordered_map<int64_t, std::vector<uint16_t>> by_bitmap;
       for (size_t i = 0; i < part->batches(); ++i) {
         const BatchPtr batch = part->Read(i);
-        const auto* blocks = batch->column_data(0)->GetValues<int64_t>(1);
+        const auto* numbers = batch->column_data(0)->GetValues<int64_t>(1);
         const auto* offsets = batch->column_data(1)->GetValues<uint16_t>(1);
         for (int64_t row = 0; row < batch->num_rows(); ++row)
-          by_block[blocks[row]].push_back(offsets[row]);
+          by_bitmap[numbers[row]].push_back(offsets[row]);
       }
-      for (const auto& [block, offsets] : by_block)
-        set_->bitmaps_[block] = set_->file_.Write(*BitmapOf(offsets));
+      for (const auto& [number, offsets] : by_bitmap)
+        set_->bitmaps_[number] = set_->file_.Write(*BitmapOf(offsets));
     }
   }
   return set_;

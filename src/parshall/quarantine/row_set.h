@@ -28,12 +28,12 @@ class RowSet {
   class Builder {
    public:
     explicit Builder(const MemoryBudget& budget);
-    /// As RowPosition::Packed gives them. Any number of threads may call it.
+    /// Takes rows as RowPosition::Packed gives them. Any number of threads may call it.
     void Add(const std::vector<int64_t>& rows);
     std::shared_ptr<const RowSet> Finish(const std::function<void()>& poll);
 
    private:
-    std::shared_ptr<Exchange> blocks_;
+    std::shared_ptr<Exchange> exchange_;
     std::shared_ptr<RowSet> set_;
   };
 

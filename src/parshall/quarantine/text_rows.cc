@@ -73,7 +73,7 @@ Column As(const Column& column, const ArrowTypePtr& type) {
   return arrow::MakeArray(Conform(column->data(), type));
 }
 
-/// With the extension types that Arrow leaves in a field's metadata.
+/// The batch's columns, with the extension types that Arrow leaves in a field's metadata.
 arrow::ArrayVector DeclaredColumns(const arrow::RecordBatch& batch) {
   arrow::ArrayVector columns = batch.columns();
   for (int i = 0; i < batch.num_columns(); ++i) {
@@ -83,7 +83,7 @@ arrow::ArrayVector DeclaredColumns(const arrow::RecordBatch& batch) {
   return columns;
 }
 
-/// Without encodings, so that its type says what its values are.
+/// The column without encodings, so that its type says what its values are.
 Column Plain(const Column& column) {
   if (const auto* extension = dynamic_cast<const arrow::ExtensionArray*>(column.get())) {
     const Type meaning = TypeFromArrow(*column->type());

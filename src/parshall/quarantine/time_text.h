@@ -7,7 +7,7 @@
 
 namespace parshall {
 
-/// Null if the array holds none of those.
+/// Null if the array holds no dates, times or durations.
 ArrayPtr TimesAsText(const ArrayPtr& array);
 
 }  // namespace parshall

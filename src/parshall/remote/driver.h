@@ -19,7 +19,7 @@ namespace parshall::internal {
 
 /// A job, as the cluster's scheduler must know it.
 struct RemoteJob {
-  /// For Worker.
+  /// What a Worker is made from.
   std::string recipe;
   bool has_sink = false;
   /// Where the workers read the source: each unit gives one outcome, and they are worth `tasks`
@@ -46,9 +46,9 @@ struct RemoteResult {
   int64_t scans = 1;
   /// What Worker::Take gave: for each unit, or for each task over the cluster's rows, in order.
   std::vector<std::string> outcomes;
-  /// The same of the workers that read references or counted keys.
+  /// The outcomes of the workers that read references or counted keys.
   std::vector<std::string> key_outcomes;
-  /// In place of both: the row of the Spark aggregates.
+  /// The row of the Spark aggregates, which stands in for all outcomes.
   BatchPtr aggregates;
 };
 

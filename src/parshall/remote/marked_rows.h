@@ -11,7 +11,7 @@
 
 namespace parshall::internal {
 
-/// As Worker describes a row's mark.
+/// The rows' marks, in the form that Worker describes.
 ArrayPtr MarksColumn(const Marks& marks, const RowMarker& marker);
 
 /// Holds a unit's rows and marks for the cluster: on disk, as it may be a text file of any size.
@@ -23,7 +23,7 @@ class MarkedRows final : public RowWriter {
                              const RowMarker& marker) override;
   std::vector<int> columns() const override { return columns_.places(); }
   const std::shared_ptr<arrow::Schema>& unchanged() const { return columns_.schema(); }
-  /// Null after the last.
+  /// The next batch, or null after the last.
   BatchPtr Next();
 
  private:

@@ -17,16 +17,16 @@ struct JobMessage {
 
 struct UnitMessage {
   Unit unit;
-  /// From Source::Save.
+  /// The unit as Source::Save gave it.
   std::string saved;
-  /// Without them, all.
+  /// The measures to compute; all, if this is unset.
   std::optional<std::vector<size_t>> measures;
 };
 
-/// Of one complete attempt at a task.
+/// The result of one complete attempt at a task.
 struct OutcomeMessage {
   std::string partial;
-  /// For the job's sink.
+  /// What the worker's sink tells the job's.
   std::string receipt;
 };
 

@@ -26,9 +26,9 @@ class PARSHALL_EXPORT Worker {
 
   /// A job with a sink takes one unit for each worker.
   void AddUnit(std::string_view unit);
-  /// The job's columns of some rows.
+  /// Reduces some rows, given as the job's columns.
   void AddRows(const Arrays& columns, int64_t rows);
-  /// What Take gave, in a job without a sink.
+  /// Merges what Take gave, in a job without a sink.
   void AddOutcome(std::string_view outcome);
   /// The outcome of all that has been added, after which the worker starts again.
   std::string Take();
@@ -37,7 +37,7 @@ class PARSHALL_EXPORT Worker {
   /// Takes out the keys that have been added: see KeyBlocks.
   std::optional<std::pair<int, std::string>> NextKeyBlock();
   void AddKeyBlock(std::string_view block);
-  /// When all the blocks of the worker's buckets have been added.
+  /// Call it when all the blocks of the worker's buckets have been added.
   void CountKeys();
 
   /// The rest is for a job whose sink writes no files. A row's mark is a struct of its Placement
@@ -45,7 +45,7 @@ class PARSHALL_EXPORT Worker {
   ///
   /// A unit's rows, unchanged, with their marks as a last column; null after the last.
   BatchPtr NextMarked();
-  /// Of those rows, without the marks.
+  /// The schema of NextMarked's rows, without the marks.
   std::shared_ptr<arrow::Schema> unchanged() const;
   /// The marks of rows that the cluster holds, from their `mark_columns` in that order.
   ArrayPtr Mark(const Arrays& columns, int64_t rows) const;

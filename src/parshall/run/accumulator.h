@@ -46,7 +46,7 @@ class Accumulator {
   {
     Add(T{1});
   }
-  /// It would be cut in silence.
+  /// A fraction would be cut in silence.
   template <std::floating_point Real>
     requires std::is_integral_v<T>
   void Add(Real) const = delete;

@@ -38,7 +38,7 @@ class JobPlan {
   struct Recipe {
     enum class Kind : uint8_t { kSuite, kProfile };
     Kind kind = Kind::kSuite;
-    /// From SchemaToBytes.
+    /// The source's schema, from SchemaToBytes.
     std::string schema;
     std::string settings;
   };
@@ -58,12 +58,12 @@ class UnitTotals {
  public:
   struct Wanted {
     Unit unit;
-    /// In ascending order. The plan's other measures stay at zero.
+    /// The unit's measures, ascending. The plan's other measures stay at zero.
     std::vector<size_t> measures;
   };
 
   virtual ~UnitTotals() = default;
-  /// In the order of their partitions. None is empty.
+  /// The units in the order of their partitions. None is empty.
   virtual const std::vector<Wanted>& wanted() const = 0;
   /// Gets the total of each wanted unit once, in any order, and never two at a time.
   virtual void Record(size_t unit, Partial partial) = 0;
@@ -86,7 +86,7 @@ class Sink {
 struct Job {
   const JobPlan& plan;
   std::shared_ptr<const Source> source;
-  /// Without them, every partition is read for every measure.
+  /// Without units, every partition is read for every measure.
   UnitTotals* units = nullptr;
   Sink* sink = nullptr;
   /// Whether the cluster's own aggregates may stand in for the library's tasks.
@@ -94,7 +94,7 @@ struct Job {
 };
 
 struct JobResult {
-  /// Their keys have been counted.
+  /// The totals' keys have been counted.
   Partial totals;
   /// How often the data was read.
   int64_t scans = 1;

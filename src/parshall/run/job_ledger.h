@@ -14,7 +14,7 @@ class JobLedger {
  public:
   struct Assignment {
     Unit unit;
-    /// Null stands for all.
+    /// Null stands for all the measures.
     const std::vector<size_t>* measures = nullptr;
     /// The index of the wanted unit that this one lies in.
     size_t wanted = 0;
@@ -44,7 +44,7 @@ class JobLedger {
   std::vector<Assignment> assignments_;
   int64_t cuts_used_ = 0;
   size_t delivered_ = 0;
-  /// By wanted unit, while it is under way. A job that is not narrowed has one.
+  /// The ledger of each wanted unit that is under way. A job that is not narrowed has one.
   std::map<size_t, Open> open_;
 };
 

@@ -14,11 +14,11 @@ namespace parshall {
 
 struct Progress {
   int64_t rows = 0;
-  /// From 0 to 1, where the size of the data is known.
+  /// The share that is done, from 0 to 1, where the size of the data is known.
   std::optional<double> share;
 };
 
-/// A check's figure in an earlier run.
+/// A check's value in an earlier run.
 struct PastValue {
   Timestamp time;
   double value = 0;
@@ -36,11 +36,11 @@ struct RunOptions {
   /// Bytes for the keys of unique, foreign_key and DISTINCT, past which they go to disk. 0 takes
   /// half of the memory that the process may use.
   int64_t memory_limit = 0;
-  /// By default, the system's folder for temporary files.
+  /// Where keys spill to. By default, the system's folder for temporary files.
   std::string spill_directory{};
   /// The tables that foreign_key checks name.
   std::map<std::string, Data> references{};
-  /// For anomaly checks: the figures that make up the baseline of the check with this id.
+  /// For anomaly checks: the values that make up the baseline of the check with this id.
   std::function<std::vector<PastValue>(const std::string& id)> past{};
 };
 

@@ -15,11 +15,11 @@ namespace parshall {
 /// A plan's buffers over some rows. The plan must outlive it.
 class Partial {
  public:
-  /// Over no rows.
+  /// A partial over no rows.
   explicit Partial(const ScanPlan& plan);
 
   struct Slot {
-    /// Of one group.
+    /// The buffer holds one group.
     std::unique_ptr<Buffers> buffer;
     /// Why the measure has no value. The other measures go on.
     std::optional<DataError> error;
@@ -28,7 +28,7 @@ class Partial {
   };
 
   int64_t rows = 0;
-  /// One for each measure.
+  /// One slot for each measure.
   std::vector<Slot> slots;
 
   void Merge(const Partial& other);

@@ -23,7 +23,7 @@ class Task {
   virtual ~Task() = default;
   /// Works until nothing is left to take. `worker` is the thread's number.
   virtual void Work(int worker) = 0;
-  /// After every Work has returned. No two tasks of a set commit at once.
+  /// Called after every Work has returned. No two tasks of a set commit at once.
   virtual void Commit() = 0;
 };
 
@@ -56,7 +56,7 @@ class Scheduler {
   void Wait() {
     WaitFor([] { return false; });
   }
-  /// For a worker that has made `ready` true.
+  /// Called by a worker that has made `ready` true.
   void Wake() { calling_thread_.Wake(); }
 
  private:

@@ -21,7 +21,7 @@ struct Remainder {
 Remainder ReduceFooter(const ScanPlan& plan, const Source& source, int64_t partition,
                        Partial* partial, const std::vector<size_t>* only = nullptr);
 
-/// Where there is no footer.
+/// All of the plan, for rows that have no footer.
 Remainder AllRemains(const ScanPlan& plan);
 
 /// Where a batch lies. With no source, its rows have no place that a person could look up.
@@ -50,8 +50,8 @@ class PartitionTask {
   /// Reduces batches until none is left. Any number of threads may share the work.
   void Work(const OnBatch& on_batch);
 
-  /// After every Work has returned. Throws unless they all ran to the end, so that part of a
-  /// partition never passes for the whole.
+  /// Call it after every Work has returned. Throws unless they all ran to the end, so that part of
+  /// a partition never passes for the whole.
   Partial Finish();
 
  private:

@@ -52,14 +52,14 @@ void Exchange::Add(const BatchPtr& batch, int64_t writer) {
 
 void Exchange::Spill() {
   if (!file_) file_ = std::make_shared<SpillFile>(budget_.spill_directory);
-  for (std::vector<Piece>& pieces : buckets_) {
+  for (std::vector<Slice>& slices : buckets_) {
     CallingThread::Checkpoint();
-    // Those on disk come first, and there may be very many.
+    // The slices on disk come first, and there may be very many.
     const auto first =
-        std::ranges::partition_point(pieces, [](const Piece& piece) { return !piece.batch; });
-    for (auto piece = first; piece != pieces.end(); ++piece) {
-      piece->extent = file_->Write(*piece->batch);
-      piece->batch = nullptr;
+        std::ranges::partition_point(slices, [](const Slice& slice) { return !slice.batch; });
+    for (auto slice = first; slice != slices.end(); ++slice) {
+      slice->extent = file_->Write(*slice->batch);
+      slice->batch = nullptr;
     }
   }
   bytes_in_memory_ = 0;
@@ -67,8 +67,8 @@ void Exchange::Spill() {
 
 void Exchange::Discard(int64_t writer) {
   const std::scoped_lock lock(mutex_);
-  for (std::vector<Piece>& pieces : buckets_) {
-    std::erase_if(pieces, [&](const Piece& piece) { return piece.writer == writer; });
+  for (std::vector<Slice>& slices : buckets_) {
+    std::erase_if(slices, [&](const Slice& slice) { return slice.writer == writer; });
   }
 }
 
@@ -78,7 +78,7 @@ std::shared_ptr<const Exchange> Exchange::Only(const std::set<int64_t>& writers)
   copy->file_ = file_;
   for (int bucket = 0; bucket < kBuckets; ++bucket) {
     std::ranges::copy_if(buckets_[bucket], std::back_inserter(copy->buckets_[bucket]),
-                         [&](const Piece& piece) { return writers.contains(piece.writer); });
+                         [&](const Slice& slice) { return writers.contains(slice.writer); });
   }
   return copy;
 }
@@ -87,9 +87,9 @@ int64_t Exchange::partitions() const {
   constexpr uint64_t kRowsPerPartition = 1 << 14;
   uint64_t rows = 0;
   int64_t used = 0;
-  for (const std::vector<Piece>& pieces : buckets_) {
-    used += pieces.empty() ? 0 : 1;
-    for (const Piece& piece : pieces) rows += piece.rows;
+  for (const std::vector<Slice>& slices : buckets_) {
+    used += slices.empty() ? 0 : 1;
+    for (const Slice& slice : slices) rows += slice.rows;
   }
   if (used <= 1) return 1;
   return std::clamp<int64_t>(static_cast<int64_t>(std::bit_floor(rows / kRowsPerPartition)), 1,
@@ -98,8 +98,8 @@ int64_t Exchange::partitions() const {
 
 BatchPtr Exchange::Part::Read(size_t batch) const {
   CallingThread::Checkpoint();
-  const Piece& piece = *pieces_[batch];
-  return piece.batch ? piece.batch : exchange_->file_->Read(piece.extent);
+  const Slice& slice = *slices_[batch];
+  return slice.batch ? slice.batch : exchange_->file_->Read(slice.extent);
 }
 
 Exchange::Cursor::Cursor(const std::shared_ptr<const Exchange>& exchange, int64_t partition,
@@ -119,17 +119,17 @@ Exchange::Part Exchange::Cursor::PartOf(const std::shared_ptr<const Exchange>& e
   Part part;
   part.exchange_ = exchange;
   for (int64_t bucket = first; bucket < end; ++bucket) {
-    for (const Piece& piece : exchange->buckets_[bucket]) {
-      part.pieces_.push_back(&piece);
-      part.rows_ += piece.rows;
-      part.bytes_ += piece.bytes;
+    for (const Slice& slice : exchange->buckets_[bucket]) {
+      part.slices_.push_back(&slice);
+      part.rows_ += slice.rows;
+      part.bytes_ += slice.bytes;
     }
   }
   return part;
 }
 
 std::optional<Exchange::Part> Exchange::Cursor::Next() {
-  // Below this a split costs more memory in small pieces than it saves.
+  // Below this a split costs more memory in small slices than it saves.
   constexpr int64_t kLeastBytes = 1 << 16;
   constexpr int kDeepest = 3;
   while (!pending_.empty()) {
@@ -141,7 +141,7 @@ std::optional<Exchange::Part> Exchange::Cursor::Next() {
     // If a split did not divide them at all, the rows have one key.
     const bool undivided =
         exchange.level_ > 0 &&
-        std::ranges::count_if(exchange.buckets_, [](auto& pieces) { return !pieces.empty(); }) == 1;
+        std::ranges::count_if(exchange.buckets_, [](auto& slices) { return !slices.empty(); }) == 1;
     if (part.fits_ || undivided || exchange.level_ == kDeepest) return part;
     Split(part);
   }
@@ -153,7 +153,7 @@ void Exchange::Cursor::Split(const Part& part) {
   MemoryBudget budget = whole.budget_;
   budget.waiting = budget.each_table / 2;
   const auto finer = std::make_shared<Exchange>(whole.packed_type_, budget, whole.level_ + 1);
-  // Several pieces at a time, or they would crumble with each split.
+  // Several slices at a time, or they would crumble with each split.
   std::vector<BatchPtr> gathered;
   int64_t bytes = 0;
   const auto add = [&] {
@@ -166,7 +166,7 @@ void Exchange::Cursor::Split(const Part& part) {
     BatchPtr batch = part.Read(i);
     const bool full = bytes > std::min<int64_t>(budget.waiting / 2, 64 << 20);
     if (full || (!gathered.empty() && !batch->schema()->Equals(*gathered[0]->schema()))) add();
-    bytes += part.pieces_[i]->bytes;
+    bytes += part.slices_[i]->bytes;
     gathered.push_back(std::move(batch));
   }
   add();

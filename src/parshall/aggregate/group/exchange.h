@@ -22,7 +22,7 @@ struct MemoryBudget {
         each_table(limit / 4 / threads),
         spill_directory(std::move(directory)) {}
 
-  /// For what lies between the stages.
+  /// The bytes of the batches that may wait between the stages.
   int64_t waiting;
   /// A table doubles as it grows and is copied as it is flushed, so half the limit is kept free.
   int64_t each_table;
@@ -41,11 +41,11 @@ class Exchange {
   Exchange(Type packed_type, MemoryBudget budget, int level = 0)
       : packed_type_(std::move(packed_type)), budget_(std::move(budget)), level_(level) {}
 
-  /// These two may be called from several threads. `writer` names the attempt.
+  /// Several threads may call Add and Discard. `writer` names the attempt.
   void Add(const BatchPtr& batch, int64_t writer);
   void Discard(int64_t writer);
 
-  /// When all is added: into how many partitions it is worth dividing the keys.
+  /// Into how many partitions it is worth dividing the keys, once all are added.
   int64_t partitions() const;
   /// A copy that has what these writers have added so far.
   std::shared_ptr<const Exchange> Only(const std::set<int64_t>& writers);
@@ -55,11 +55,11 @@ class Exchange {
   static constexpr int kBuckets = 1 << kBucketBits;
 
  private:
-  struct Piece {
+  struct Slice {
     int64_t writer;
     int64_t rows;
     int64_t bytes;
-    /// Null once it is on disk.
+    /// Null once the slice is on disk.
     BatchPtr batch;
     SpillFile::Extent extent;
   };
@@ -73,14 +73,14 @@ class Exchange {
   int level_;
 
   std::mutex mutex_;
-  std::array<std::vector<Piece>, kBuckets> buckets_;
+  std::array<std::vector<Slice>, kBuckets> buckets_;
   int64_t bytes_in_memory_ = 0;
   std::shared_ptr<SpillFile> file_;
 };
 
 class Exchange::Part {
  public:
-  size_t batches() const { return pieces_.size(); }
+  size_t batches() const { return slices_.size(); }
   BatchPtr Read(size_t batch) const;
   int64_t rows() const { return rows_; }
   /// False if its keys cannot be divided further, and have too many rows for the budget.
@@ -90,7 +90,7 @@ class Exchange::Part {
   friend class Cursor;
 
   std::shared_ptr<const Exchange> exchange_;
-  std::vector<const Piece*> pieces_;
+  std::vector<const Slice*> slices_;
   int64_t rows_ = 0;
   int64_t bytes_ = 0;
   bool fits_ = true;
@@ -104,7 +104,7 @@ class Exchange::Cursor {
 
   std::optional<Part> Next();
 
-  /// Some buckets, whatever their size.
+  /// The buckets from `first` to `end`, whatever their size.
   static Part PartOf(const std::shared_ptr<const Exchange>& exchange, int64_t first, int64_t end);
 
  private:

@@ -15,7 +15,7 @@ class KeyCodec {
   explicit KeyCodec(std::vector<Type> types);
 
   const Type& packed_type() const { return packed_type_; }
-  /// Of the arrays that Unpack gives.
+  /// The types of the arrays that Unpack gives.
   const std::vector<ArrowTypePtr>& arrow_types() const { return arrow_types_; }
 
   /// The keys and the result may be dictionaries. The result may refer to the keys' memory.
@@ -26,7 +26,7 @@ class KeyCodec {
   std::vector<Type> types_;
   std::vector<ArrowTypePtr> arrow_types_;
   Type packed_type_;
-  /// One key that already is a bigint, a double or a binary.
+  /// Whether there is one key, which already is a bigint, a double or a binary.
   bool is_plain_ = false;
 };
 

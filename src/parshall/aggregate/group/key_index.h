@@ -16,7 +16,7 @@ class KeyIndex {
 
   /// Gives each row its key's number.
   virtual void Assign(const Vector& keys, std::vector<uint32_t>* groups) = 0;
-  /// These last until the next Assign.
+  /// The keys last until the next Assign.
   virtual Vector Keys(int64_t first, int64_t count) const = 0;
   virtual void Reserve(int64_t keys) = 0;
 

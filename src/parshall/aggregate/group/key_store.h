@@ -36,7 +36,7 @@ class KeyStore {
   Type packed_type_;
   std::shared_ptr<KeyMemory> memory_;
   std::mutex mutex_;
-  /// It lasts as long as some share has written to it.
+  /// The exchange lasts as long as some share has written to it.
   std::weak_ptr<Exchange> exchange_;
   std::atomic<int64_t> next_writer_ = 0;
 };
@@ -56,7 +56,7 @@ class KeyShare {
   void Adopt(const KeyShare& other);
   void Clear();
 
-  /// It must not be empty.
+  /// The share must not be empty.
   std::shared_ptr<const Exchange> Gather() const { return exchange_->Only(writers_); }
   /// Each batch as BatchToBytes gives it.
   std::vector<std::string> Save() const;

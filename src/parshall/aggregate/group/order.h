@@ -27,7 +27,7 @@ struct GroupOrder {
   int64_t length(size_t run) const { return ends[run] - begin(run); }
 
   std::vector<uint32_t> rows;
-  /// Those that have any row, and where in `rows` each one ends.
+  /// The groups that have any row, and where in `rows` each one ends.
   std::vector<uint32_t> groups;
   std::vector<uint32_t> ends;
 };

@@ -14,7 +14,7 @@ namespace parshall {
 /// reduces rows into it and FINAL merges buffers.
 class GroupTable {
  public:
-  /// It keeps the `chosen` ones of `measures`, which must outlive it.
+  /// The table keeps the `chosen` ones of `measures`, which must outlive it.
   GroupTable(Type packed_type, const std::vector<Measure>& measures, std::vector<size_t> chosen);
 
   /// Folds in the evaluator's batch. With null `keys` there is one group, whose key is 0.

@@ -22,10 +22,10 @@ class PartialTables {
     for (const Route& route : routes) tables_.push_back(aggregation.TableFor(*route.grouping));
   }
 
-  void Reduce(const Chunk& chunk) {
+  void Reduce(const FrameBatch& batch) {
     int64_t bytes = 0;
     for (size_t i = 0; i < routes_.size(); ++i) {
-      routes_[i].grouping->Reduce(chunk, evaluator_, tables_[i]);
+      routes_[i].grouping->Reduce(batch, evaluator_, tables_[i]);
       bytes += tables_[i].Bytes();
     }
     if (bytes > budget_) Flush();
@@ -44,7 +44,7 @@ class PartialTables {
 };
 
 /// With retries, an attempt has tables of its own, and takes back what it sent if it fails.
-class AttemptSink final : public Sink {
+class AttemptSink final : public BatchSink {
  public:
   AttemptSink(const Aggregation& aggregation, const std::vector<Route>& routes, int64_t budget)
       : aggregation_(aggregation), routes_(routes), budget_(budget) {
@@ -56,9 +56,9 @@ class AttemptSink final : public Sink {
     for (const Route& route : routes_) route.exchange->Discard(writer_);
   }
 
-  void Consume(Chunk chunk, int /*worker*/) override {
+  void Consume(FrameBatch batch, int /*worker*/) override {
     if (!tables_) tables_.emplace(aggregation_, routes_, budget_, writer_);
-    tables_->Reduce(chunk);
+    tables_->Reduce(batch);
   }
   void End(int /*worker*/) override {
     if (tables_) tables_->Flush();
@@ -87,13 +87,13 @@ void RunPartial(Action& action, const Stage& input, const Aggregation& aggregati
   std::vector<std::optional<PartialTables>> tables(
       aggregation.is_serial() ? 1 : action.options().threads);
   std::vector<std::mutex> turns(tables.size());
-  action.DrainInto(input, [&](const Chunk& chunk, int worker) {
+  action.DrainInto(input, [&](const FrameBatch& batch, int worker) {
     const size_t set = worker % tables.size();
     const std::scoped_lock turn(turns[set]);
     CallingThread::Checkpoint();
     if (!tables[set]) tables[set].emplace(aggregation, routes, budget, 0);
     try {
-      tables[set]->Reduce(chunk);
+      tables[set]->Reduce(batch);
     } catch (...) {
       tables[set].reset();  // It may be half changed, and the next worker may come before the stop.
       throw;
@@ -113,13 +113,14 @@ class FinalTables {
               int64_t partition)
       : aggregation_(aggregation), distinct_(distinct), parts_(exchange, partition, kGrowth) {}
 
-  std::optional<Chunk> Next(int64_t enough) {
+  std::optional<FrameBatch> Next(int64_t enough) {
     constexpr int64_t kMostRows = 1 << 16;
     if ((!table_ || next_ == table_->groups()) && !MergePart()) return std::nullopt;
     const int64_t count = std::min({enough, kMostRows, table_->groups() - next_});
     const int64_t first = std::exchange(next_, next_ + count);
     if (distinct_ == nullptr) return aggregation_.Finish(*table_, first, count);
-    return Chunk{.rows = count, .columns = distinct_->codec.Unpack(table_->Keys(first, count))};
+    return FrameBatch{.rows = count,
+                      .columns = distinct_->codec.Unpack(table_->Keys(first, count))};
   }
 
  private:

@@ -10,7 +10,7 @@
 #include "parshall/base/user_code.h"
 #include "parshall/expr/array_of.h"
 #include "parshall/frame/action.h"
-#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/frame/user_results.h"
 #include "parshall/types/arrow_vector.h"
@@ -63,7 +63,7 @@ class GroupCall final : public Step {
   }
 
  private:
-  class RowSink final : public Sink {
+  class RowSink final : public BatchSink {
    public:
     RowSink(const GroupCall& step, Exchange& exchange, int64_t partition)
         : step_(step), exchange_(exchange), partition_(partition) {}
@@ -71,15 +71,15 @@ class GroupCall final : public Step {
       if (!committed_) exchange_.Discard(partition_);
     }
 
-    void Consume(Chunk chunk, int /*worker*/) override {
+    void Consume(FrameBatch batch, int /*worker*/) override {
       const Type& type = step_.codec_.packed_type();
       Evaluator evaluator(*step_.keys_.pool);
       const VectorPtr keys =
-          step_.codec_.Pack(ChunkRows(evaluator, chunk).Values(step_.keys_.exprs), chunk.rows);
+          step_.codec_.Pack(FrameRows(evaluator, batch).Values(step_.keys_.exprs), batch.rows);
       const ArrayPtr packed =
           ToArrow(keys->dictionary ? Flatten(keys, type.layout()) : *keys, type);
       exchange_.Add(
-          Unwrap(ToBatch(chunk, step_.input_)->AddColumn(0, "key", arrow::MakeArray(packed))),
+          Unwrap(ToRecordBatch(batch, step_.input_)->AddColumn(0, "key", arrow::MakeArray(packed))),
           partition_);
     }
     void Commit() override { committed_ = true; }
@@ -96,17 +96,17 @@ class GroupCall final : public Step {
     Groups(const GroupCall& step, const std::shared_ptr<Exchange>& exchange, int64_t partition)
         : step_(step), parts_(exchange, partition, /*growth=*/3) {}
 
-    std::optional<Chunk> Next() {
+    std::optional<FrameBatch> Next() {
       while ((order_ && next_ < order_->groups.size()) || LoadPart()) {
         CallingThread::Checkpoint();
         const auto group = static_cast<int64_t>(next_++);
         const BatchPtr keys = keys_->Slice(group, 1);
         const BatchPtr rows = rows_->Slice(order_->begin(group), order_->length(group));
-        std::optional<Chunk> chunk = InUserCode(step_.place_, [&] {
+        std::optional<FrameBatch> batch = InUserCode(step_.place_, [&] {
           const BatchPtr result = step_.function_.call(keys, rows);
           return result ? FitBatch(*result, step_.output_) : std::nullopt;
         });
-        if (chunk) return chunk;
+        if (batch) return batch;
       }
       return std::nullopt;
     }

@@ -4,7 +4,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/base/user_code.h"
 #include "parshall/expr/array_of.h"
-#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/frame/user_results.h"
 #include "parshall/types/arrow_vector.h"
@@ -31,13 +31,13 @@ class Call final : public Step {
   }
   Stage Start(Action& /*action*/, Stage input, const Wanted& /*wanted*/) const override {
     input.shareable = false;
-    return input.Map([this](Chunk& chunk) { chunk.columns.push_back(Compute(chunk)); });
+    return input.Map([this](FrameBatch& batch) { batch.columns.push_back(Compute(batch)); });
   }
 
  private:
-  ArrayPtr Compute(const Chunk& chunk) const {
+  ArrayPtr Compute(const FrameBatch& batch) const {
     Evaluator evaluator(*args_.pool);
-    const ChunkRows rows(evaluator, chunk);
+    const FrameRows rows(evaluator, batch);
     Arrays args;
     for (const Expr* arg : args_.exprs) {
       const ArrayPtr values = rows.Array(arg);
@@ -45,10 +45,10 @@ class Call final : public Step {
     }
     CallingThread::Checkpoint();
     return InUserCode(place_, [&] {
-      const ArrayPtr result = udf_->call(args, labels_, chunk.rows);
-      if (result->length != chunk.rows) {
+      const ArrayPtr result = udf_->call(args, labels_, batch.rows);
+      if (result->length != batch.rows) {
         throw Error(ErrorKind::kData, Concat("it gave ", Counted(result->length, "value"), " for ",
-                                             Counted(chunk.rows, "row")));
+                                             Counted(batch.rows, "row")));
       }
       return FitArray(result, udf_->result, "the result");
     });

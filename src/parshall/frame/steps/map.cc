@@ -26,8 +26,8 @@ class PartitionInput {
     }
     ThrowFailure();
     try {
-      const std::optional<Chunk> chunk = pull_ ? pull_(kAnyRows) : std::nullopt;
-      if (chunk) return ToBatch(*chunk, schema_);
+      const std::optional<FrameBatch> batch = pull_ ? pull_(kAnyRows) : std::nullopt;
+      if (batch) return ToRecordBatch(*batch, schema_);
     } catch (...) {
       failure_ = std::current_exception();
       throw;
@@ -86,24 +86,24 @@ class Map final : public Step {
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
 
-    std::optional<Chunk> Next() {
-      std::optional<Chunk> chunk;
+    std::optional<FrameBatch> Next() {
+      std::optional<FrameBatch> batch;
       try {
-        chunk = InUserCode(step_.place_, [&] { return Advance(); });
+        batch = InUserCode(step_.place_, [&] { return Advance(); });
       } catch (...) {
         input_->ThrowFailure();
         throw;
       }
       input_->ThrowFailure();
-      return chunk;
+      return batch;
     }
 
    private:
-    std::optional<Chunk> Advance() {
+    std::optional<FrameBatch> Advance() {
       if (!output_) output_ = step_.function_.call([input = input_] { return input->Next(); });
-      while (const BatchPtr batch = output_()) {
+      while (const BatchPtr given = output_()) {
         CallingThread::Checkpoint();
-        if (std::optional<Chunk> chunk = FitBatch(*batch, step_.output_)) return chunk;
+        if (std::optional<FrameBatch> batch = FitBatch(*given, step_.output_)) return batch;
       }
       return std::nullopt;
     }

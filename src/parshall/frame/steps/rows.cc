@@ -1,7 +1,7 @@
 // The steps that compute columns and drop rows: Project, Filter and Limit.
 
 #include "parshall/base/strings.h"
-#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/types/arrow_vector.h"
 
@@ -21,7 +21,8 @@ class Projection final : public Step {
     return inputs;
   }
   Stage Start(Action& /*action*/, Stage input, const Wanted& wanted) const override {
-    return input.Map([this, wanted](Chunk& chunk) { chunk = Project(columns_, chunk, wanted); });
+    return input.Map(
+        [this, wanted](FrameBatch& batch) { batch = Project(columns_, batch, wanted); });
   }
 
  private:
@@ -40,11 +41,11 @@ class Selection final : public Step {
   }
   Stage Start(Action& /*action*/, Stage input, const Wanted& wanted) const override {
     input.open = [this, wanted, open = input.open](int64_t partition) -> Pull {
-      return [this, wanted, pull = open(partition)](int64_t) -> std::optional<Chunk> {
-        while (const std::optional<Chunk> chunk = pull(kAnyRows)) {
+      return [this, wanted, pull = open(partition)](int64_t) -> std::optional<FrameBatch> {
+        while (const std::optional<FrameBatch> batch = pull(kAnyRows)) {
           Evaluator evaluator(*condition_.pool);
-          const Bits kept = ChunkRows(evaluator, *chunk).Where(condition_.exprs[0]);
-          if (kept.Any()) return FilterChunk(*chunk, kept, wanted);
+          const Bits kept = FrameRows(evaluator, *batch).Where(condition_.exprs[0]);
+          if (kept.Any()) return FilterBatch(*batch, kept, wanted);
         }
         return std::nullopt;
       };
@@ -76,15 +77,15 @@ class Limit final : public Step {
    public:
     Cursor(Stage input, int64_t rows) : input_(std::move(input)), left_(rows) {}
 
-    std::optional<Chunk> Next(int64_t enough) {
+    std::optional<FrameBatch> Next(int64_t enough) {
       while (left_ > 0 && partition_ < input_.partitions) {
         const internal::TaskScope scope(partition_, internal::running_task.deltas);
         if (!pull_) pull_ = input_.open(partition_);
-        std::optional<Chunk> chunk = pull_(std::min(enough, left_));
-        if (chunk && chunk->rows > left_) chunk = SliceChunk(*chunk, 0, left_);
-        if (chunk) left_ -= chunk->rows;
-        if (!chunk || left_ == 0) pull_ = nullptr;
-        if (chunk) return chunk;
+        std::optional<FrameBatch> batch = pull_(std::min(enough, left_));
+        if (batch && batch->rows > left_) batch = SliceBatch(*batch, 0, left_);
+        if (batch) left_ -= batch->rows;
+        if (!batch || left_ == 0) pull_ = nullptr;
+        if (batch) return batch;
         ++partition_;
       }
       return std::nullopt;
@@ -106,14 +107,14 @@ std::optional<int> PassedColumn(const Expr* expr) {
   return (expr->op == Op::kDecode ? expr->args[0] : expr)->input;
 }
 
-Chunk Project(const Bound& columns, const Chunk& chunk, const Wanted& wanted) {
+FrameBatch Project(const Bound& columns, const FrameBatch& batch, const Wanted& wanted) {
   Evaluator evaluator(*columns.pool);
-  const ChunkRows rows(evaluator, chunk);
-  Chunk out{.rows = chunk.rows, .columns = Arrays(columns.exprs.size()), .place = chunk.place};
+  const FrameRows rows(evaluator, batch);
+  FrameBatch out{.rows = batch.rows, .columns = Arrays(columns.exprs.size()), .place = batch.place};
   for (const int column : wanted) {
     const Expr* expr = columns.exprs[column];
     const std::optional<int> passed = PassedColumn(expr);
-    out.columns[column] = passed ? chunk.columns[*passed] : rows.Array(expr);
+    out.columns[column] = passed ? batch.columns[*passed] : rows.Array(expr);
   }
   return out;
 }

@@ -3,7 +3,7 @@
 #include "parshall/base/calling_thread.h"
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
@@ -36,32 +36,32 @@ class Scan final : public Step {
       const std::shared_ptr<PartitionReader> reader = source_->Open(partition, columns);
       // Only a limit leaves a rest, and under one there is a single thread.
       return [this, columns, partition, reader,
-              rest = std::optional<Chunk>()](int64_t enough) mutable {
-        std::optional<Chunk> chunk =
+              rest = std::optional<FrameBatch>()](int64_t enough) mutable {
+        std::optional<FrameBatch> batch =
             rest ? std::exchange(rest, {}) : Read(*reader, partition, columns);
-        if (!chunk || chunk->rows <= enough) return chunk;
-        rest = SliceChunk(*chunk, enough, chunk->rows - enough);
-        return std::optional(SliceChunk(*chunk, 0, enough));
+        if (!batch || batch->rows <= enough) return batch;
+        rest = SliceBatch(*batch, enough, batch->rows - enough);
+        return std::optional(SliceBatch(*batch, 0, enough));
       };
     };
     return {source_->partitions(), open, /*shareable=*/true};
   }
 
  private:
-  std::optional<Chunk> Read(PartitionReader& reader, int64_t partition,
-                            const std::vector<int>& columns) const {
-    std::optional<Batch> batch;
+  std::optional<FrameBatch> Read(PartitionReader& reader, int64_t partition,
+                                 const std::vector<int>& columns) const {
+    std::optional<Batch> read;
     do {
       CallingThread::Checkpoint();
-      batch = reader.Next();
-    } while (batch && batch->rows == 0);
-    if (!batch) return std::nullopt;
-    Chunk chunk{.rows = batch->rows, .columns = Arrays(source_->schema().size())};
+      read = reader.Next();
+    } while (read && read->rows == 0);
+    if (!read) return std::nullopt;
+    FrameBatch batch{.rows = read->rows, .columns = Arrays(source_->schema().size())};
     for (size_t i = 0; i < columns.size(); ++i)
-      chunk.columns[columns[i]] = std::move(batch->columns[i]);
-    chunk.place = [this, partition, rows = std::make_shared<const Batch>(std::move(*batch))](
+      batch.columns[columns[i]] = std::move(read->columns[i]);
+    batch.place = [this, partition, rows = std::make_shared<const Batch>(std::move(*read))](
                       int64_t row) { return rows->Place(source_->FileOf(partition), row); };
-    return chunk;
+    return batch;
   }
 
   std::shared_ptr<const Source> source_;

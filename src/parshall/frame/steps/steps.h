@@ -27,14 +27,14 @@ std::optional<int> PassedColumn(const Expr* expr);
 
 /// `paths` are those that the source was opened from, if it reads files.
 Plan ScanOf(std::shared_ptr<const Source> source, std::vector<std::string> paths = {});
-/// Those of the plan's scan.
+/// The paths that the plan's scan reads.
 std::vector<std::string> PathsRead(const Plan& plan);
 StepPtr ProjectStep(Bound columns);
-Chunk Project(const Bound& columns, const Chunk& chunk, const Wanted& wanted);
+FrameBatch Project(const Bound& columns, const FrameBatch& batch, const Wanted& wanted);
 StepPtr FilterStep(Bound condition);
 StepPtr LimitStep(int64_t rows);
 
-/// In microseconds.
+/// A window's lengths, in microseconds.
 struct WindowShape {
   int64_t duration = 0;
   int64_t slide = 0;

@@ -6,7 +6,7 @@
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/array_of.h"
-#include "parshall/frame/chunk_rows.h"
+#include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
@@ -26,22 +26,22 @@ class Windows final : public Step {
     return inputs;
   }
 
-  /// A chunk comes once for each of the overlapping windows, so that it never grows.
+  /// A batch comes once for each of the overlapping windows, so that it never grows.
   Stage Start(Action& /*action*/, Stage input, const Wanted& wanted) const override {
     const int64_t overlap = (shape_.duration - 1) / shape_.slide + 1;
     Wanted kept = wanted;
     kept.insert(static_cast<int>(time_.width));
     input.shareable &= overlap == 1;
     input.open = [this, kept, overlap, open = input.open](int64_t partition) -> Pull {
-      return [this, kept, overlap, pull = open(partition), held = Chunk(),
-              left = int64_t{0}](int64_t) mutable -> std::optional<Chunk> {
+      return [this, kept, overlap, pull = open(partition), held = FrameBatch(),
+              left = int64_t{0}](int64_t) mutable -> std::optional<FrameBatch> {
         while (true) {
           CallingThread::Checkpoint();
-          std::optional<Chunk> chunk = left > 0 ? held : pull(kAnyRows);
-          if (!chunk) return chunk;
-          if (overlap > 1 && left == 0) std::tie(held, left) = std::pair(*chunk, overlap);
-          const Bits inside = AddWindow(*chunk, overlap > 1 ? --left : 0);
-          if (inside.Any()) return FilterChunk(*chunk, inside, kept);
+          std::optional<FrameBatch> batch = left > 0 ? held : pull(kAnyRows);
+          if (!batch) return batch;
+          if (overlap > 1 && left == 0) std::tie(held, left) = std::pair(*batch, overlap);
+          const Bits inside = AddWindow(*batch, overlap > 1 ? --left : 0);
+          if (inside.Any()) return FilterBatch(*batch, inside, kept);
         }
       };
     };
@@ -50,19 +50,19 @@ class Windows final : public Step {
 
  private:
   /// Adds the window `back` slides before each row's latest, and gives the rows that lie in theirs.
-  Bits AddWindow(Chunk& chunk, int64_t back) const {
+  Bits AddWindow(FrameBatch& batch, int64_t back) const {
     const Expr* time = time_.exprs[0];
     Evaluator evaluator(*time_.pool);
-    const ChunkRows rows(evaluator, chunk);
+    const FrameRows rows(evaluator, batch);
     rows.Values({time});
     const Vector& times = evaluator.Flat(time);
     Bits inside = times.valid;
-    Vector starts(Bits(chunk.rows, true));
+    Vector starts(Bits(batch.rows, true));
     Vector ends = starts;
     auto* start = starts.Allocate<int64_t>();
     auto* end = ends.Allocate<int64_t>();
     const int64_t phase = FloorMod(shape_.offset, shape_.slide);
-    for (int64_t row = 0; row < chunk.rows; ++row) {
+    for (int64_t row = 0; row < batch.rows; ++row) {
       const int64_t at = times.valid[row] ? times.at<int64_t>(row) : 0;
       const int64_t past = FloorMod(at, shape_.slide) - phase;
       const int64_t age = past + (past < 0 ? shape_.slide : 0) + back * shape_.slide;
@@ -73,8 +73,8 @@ class Windows final : public Step {
                     Concat(rows.Place(row), ": its window is beyond any timestamp"));
       }
     }
-    chunk.columns.push_back(
-        arrow::ArrayData::Make(WindowType(time->type), chunk.rows, {nullptr},
+    batch.columns.push_back(
+        arrow::ArrayData::Make(WindowType(time->type), batch.rows, {nullptr},
                                {ToArrow(starts, time->type), ToArrow(ends, time->type)}, 0));
     return inside;
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parshall/monitor/profile.h"
-#include "parshall/profile/tally.h"
+#include "parshall/profile/buffer.h"
 
 namespace parshall {
 
@@ -9,6 +9,6 @@ namespace parshall {
 inline constexpr size_t kMostFrequent = 60;
 
 /// Adds to `profile`, whose rows are set, a column and then the fields inside it.
-void AddFigures(const Field& column, const FieldTally& tally, Profile& profile);
+void FinishColumn(const Field& column, const FieldBuffer& buffer, Profile& profile);
 
 }  // namespace parshall

@@ -1,4 +1,4 @@
-#include "parshall/profile/figures.h"
+#include "parshall/profile/finish.h"
 
 #include <cmath>
 
@@ -33,24 +33,24 @@ void CountValues(const FrequentValues<Key>& frequent, const DistinctState& disti
 
 /// The finite values in order, each with the number of rows that it stands for.
 template <class T>
-auto Distribution(const NumberTally<T>& tally) {
-  if (!tally.frequent.exact()) return QuantileSketch<T>::Weighted(tally.quantiles);
-  decltype(QuantileSketch<T>::Weighted(tally.quantiles)) weighted;
-  for (const auto& entry : tally.frequent.entries) {
-    if (entry.value >= tally.quantiles.least && entry.value <= tally.quantiles.most) {
+auto Distribution(const NumberBuffer<T>& buffer) {
+  if (!buffer.frequent.exact()) return QuantileSketch<T>::Weighted(buffer.quantiles);
+  decltype(QuantileSketch<T>::Weighted(buffer.quantiles)) weighted;
+  for (const auto& entry : buffer.frequent.entries) {
+    if (entry.value >= buffer.quantiles.least && entry.value <= buffer.quantiles.most) {
       weighted.emplace_back(entry.value, entry.count);
     }
   }
   return weighted;
 }
 
-/// Reads a tally's keys as values of a type.
+/// Reads a buffer's keys as values of a type.
 template <class T>
 struct Scale {
-  using Key = typename NumberTally<T>::Key;
+  using Key = typename NumberBuffer<T>::Key;
 
   const Type& type;
-  /// A date in a text cell is tallied in microseconds.
+  /// A date in a text cell is counted in microseconds.
   bool date_cells = type.is_guessed() && type.is(Kind::kDate);
 
   Value operator()(Key key) const {
@@ -82,25 +82,25 @@ struct Scale {
 };
 
 template <class T>
-void DescribeNumbers(const NumberTally<T>& tally, const Type& type, ColumnProfile& column) {
+void DescribeNumbers(const NumberBuffer<T>& buffer, const Type& type, ColumnProfile& column) {
   const Scale<T> scale{type};
-  const int64_t finite = tally.quantiles.count;
-  column.nans = tally.nans;
-  column.infinities = tally.infinities;
-  CountValues(tally.frequent, tally.distinct, finite + tally.nans + tally.infinities, scale,
+  const int64_t finite = buffer.quantiles.count;
+  column.nans = buffer.nans;
+  column.infinities = buffer.infinities;
+  CountValues(buffer.frequent, buffer.distinct, finite + buffer.nans + buffer.infinities, scale,
               column);
   if (finite == 0) return;
-  column.min = scale(tally.quantiles.least);
-  column.max = scale(tally.quantiles.most);
+  column.min = scale(buffer.quantiles.least);
+  column.max = scale(buffer.quantiles.most);
   if (type.is_number()) {
     const double unit = std::pow(10.0, type.scale);
-    column.mean = tally.moments.mean / unit;
+    column.mean = buffer.moments.mean / unit;
     if (finite > 1) {
-      column.stddev = std::sqrt(tally.moments.squares / static_cast<double>(finite - 1)) / unit;
+      column.stddev = std::sqrt(buffer.moments.squares / static_cast<double>(finite - 1)) / unit;
     }
   }
 
-  const auto weighted = Distribution(tally);
+  const auto weighted = Distribution(buffer);
   auto at = weighted.begin();
   int64_t before = 0;
   for (const int percent : {1, 5, 25, 50, 75, 95, 99}) {
@@ -111,7 +111,7 @@ void DescribeNumbers(const NumberTally<T>& tally, const Type& type, ColumnProfil
 
   at = weighted.begin();
   Value low = column.min;
-  for (const auto edge : scale.Edges(tally.quantiles.least, tally.quantiles.most)) {
+  for (const auto edge : scale.Edges(buffer.quantiles.least, buffer.quantiles.most)) {
     auto& bin = column.histogram.emplace_back(std::exchange(low, scale(edge)), scale(edge), 0);
     for (; at != weighted.end() && at->first < edge; ++at) bin.count += at->second;
   }
@@ -125,20 +125,20 @@ void DescribeNumbers(const NumberTally<T>& tally, const Type& type, ColumnProfil
   }
 }
 
-void DescribeLengths(const LengthTally& lengths, ColumnProfile& column) {
+void DescribeLengths(const LengthBuffer& lengths, ColumnProfile& column) {
   if (lengths.count == 0) return;
   column.lengths = {lengths.least, lengths.most,
                     static_cast<double>(lengths.total) / static_cast<double>(lengths.count)};
 }
 
-void DescribeText(const TextTally& tally, bool binary, ColumnProfile& column) {
+void DescribeText(const TextBuffer& buffer, bool binary, ColumnProfile& column) {
   const auto shown = [binary](const std::string& kept) -> Value { return Shown(kept, binary); };
-  CountValues(tally.frequent, tally.distinct, tally.lengths.count, shown, column);
-  if (tally.lengths.count == 0) return;
-  column.min = shown(tally.least);
-  column.max = shown(tally.most);
-  DescribeLengths(tally.lengths, column);
-  if (!binary) column.pattern = tally.Pattern();
+  CountValues(buffer.frequent, buffer.distinct, buffer.lengths.count, shown, column);
+  if (buffer.lengths.count == 0) return;
+  column.min = shown(buffer.least);
+  column.max = shown(buffer.most);
+  DescribeLengths(buffer.lengths, column);
+  if (!binary) column.pattern = buffer.Pattern();
 }
 
 void DescribeBooleans(int64_t trues, int64_t falses, ColumnProfile& column) {
@@ -151,7 +151,7 @@ void DescribeBooleans(int64_t trues, int64_t falses, ColumnProfile& column) {
   if (trues > falses) std::ranges::reverse(column.frequent);
 }
 
-Type TypeOfCells(const CellTally& cells) {
+Type TypeOfCells(const CellBuffer& cells) {
   const int64_t scalars = cells.shapes.total();
   Type type = cells.shapes.Likeliest();
   // Numbers with leading zeros are codes.
@@ -172,8 +172,8 @@ bool Fits(CellShape shape, const Type& type) {
   return type.is(Kind::kString) || (type.is(Kind::kBoolean) && shape == CellShape::kBoolean);
 }
 
-/// They are nulls wherever a check takes them for that, which is also among codes such as 007.
-void DescribePlaceholders(const CellTally& cells, const Type& declared, ColumnProfile& column) {
+/// Placeholders are nulls wherever a check takes them for that, even among codes such as 007.
+void DescribePlaceholders(const CellBuffer& cells, const Type& declared, ColumnProfile& column) {
   const Type meant = declared.stored ? declared : cells.shapes.Likeliest();
   const bool is_text = meant.is(Kind::kString) || meant.is(Kind::kNull);
   if (declared.is_opaque() || (is_text && !TraitsOf(declared).stands_for_values)) return;
@@ -182,7 +182,7 @@ void DescribePlaceholders(const CellTally& cells, const Type& declared, ColumnPr
   column.nulls += column.placeholders;
 }
 
-/// From the values of a column of strings.
+/// Takes the placeholders out of the values of a column of strings.
 void DropPlaceholders(ColumnProfile& column) {
   const auto dropped = std::erase_if(column.frequent, [](const ColumnProfile::Frequent& entry) {
     const auto* text = std::get_if<std::string>(&entry.value);
@@ -191,7 +191,7 @@ void DropPlaceholders(ColumnProfile& column) {
   if (column.distinct) *column.distinct -= static_cast<int64_t>(dropped);
 }
 
-void DescribeMisfits(const CellTally& cells, const Type& type, ColumnProfile& column) {
+void DescribeUnfitCells(const CellBuffer& cells, const Type& type, ColumnProfile& column) {
   column.misfits =
       (type.is(Kind::kStruct) ? 0 : cells.objects) + (type.is(Kind::kArray) ? 0 : cells.arrays);
   for (size_t shape = 0; shape < cells.examples.size(); ++shape) {
@@ -202,10 +202,11 @@ void DescribeMisfits(const CellTally& cells, const Type& type, ColumnProfile& co
   }
 }
 
-void DescribeValues(const FieldTally& tally, const Type& type, ColumnProfile& column) {
-  const ValueTallies& values = tally.values;
+void DescribeValues(const FieldBuffer& buffer, const Type& type, ColumnProfile& column) {
+  const ValueBuffers& values = buffer.values;
   if (type.is(Kind::kBoolean) || type.is(Kind::kNull)) {
-    DescribeBooleans(tally.cells.trues, column.count - column.misfits - tally.cells.trues, column);
+    DescribeBooleans(buffer.cells.trues, column.count - column.misfits - buffer.cells.trues,
+                     column);
   } else if (type.layout() == Layout::kText) {
     DescribeText(values.text, type.is(Kind::kBinary), column);
   } else if (type.is_floating()) {
@@ -220,13 +221,13 @@ void DescribeValues(const FieldTally& tally, const Type& type, ColumnProfile& co
   } else if (!type.is_opaque()) {
     DescribeNumbers(values.integers, type, column);
   } else if (!type.is(Kind::kStruct)) {
-    DescribeLengths(tally.sizes, column);
+    DescribeLengths(buffer.sizes, column);
   }
 }
 
 struct Place {
   std::string name;
-  /// With the column's name quoted, if need be.
+  /// What the names inside it start with: its own, quoted if need be.
   std::string prefix;
   std::vector<std::string> path;
   /// The rows, or inside arrays their elements.
@@ -241,26 +242,27 @@ struct Place {
   Place Elements(int64_t count) const { return {prefix + "[]", prefix + "[]", {}, count}; }
 };
 
-const FieldTally& OrZero(const std::vector<FieldTally>& tallies, size_t index) {
-  static const FieldTally kZero;
-  return index < tallies.size() ? tallies[index] : kZero;
+const FieldBuffer& OrZero(const std::vector<FieldBuffer>& buffers, size_t index) {
+  static const FieldBuffer kZero;
+  return index < buffers.size() ? buffers[index] : kZero;
 }
 
-void AddField(const Place& place, const Type& declared, const FieldTally& tally, Profile& profile);
+void AddField(const Place& place, const Type& declared, const FieldBuffer& buffer,
+              Profile& profile);
 
-void AddMembers(const Place& place, const Type& declared, const FieldTally& tally,
+void AddMembers(const Place& place, const Type& declared, const FieldBuffer& buffer,
                 Profile& profile) {
   const Schema fields = declared.fields ? *declared.fields : Schema();
   if (!declared.is_guessed()) {
     for (size_t i = 0; i < fields.size(); ++i) {
-      AddField(place.Member(fields[i].name), fields[i].type, OrZero(tally.members, i), profile);
+      AddField(place.Member(fields[i].name), fields[i].type, OrZero(buffer.members, i), profile);
     }
     return;
   }
   // In the order of the first rows, and then those that came later.
-  std::vector<std::pair<size_t, const FieldTally*>> members;
-  members.reserve(tally.members.size());
-  for (const FieldTally& member : tally.members) {
+  std::vector<std::pair<size_t, const FieldBuffer*>> members;
+  members.reserve(buffer.members.size());
+  for (const FieldBuffer& member : buffer.members) {
     members.emplace_back(std::ranges::find(fields, member.name, &Field::name) - fields.begin(),
                          &member);
   }
@@ -269,14 +271,15 @@ void AddMembers(const Place& place, const Type& declared, const FieldTally& tall
     const Type type = index < fields.size() ? fields[index].type : TypeOfAnyCells();
     AddField(place.Member(member->name), type, *member, profile);
   }
-  if (tally.has_more_members) {
+  if (buffer.has_more_members) {
     profile.notes.push_back(Concat("Of the fields of ", Quoted(place.name), ", only the first ",
-                                   Grouped(FieldTally::kMostMembers), " by name are profiled"));
+                                   Grouped(FieldBuffer::kMostMembers), " by name are profiled"));
   }
 }
 
-void AddField(const Place& place, const Type& declared, const FieldTally& tally, Profile& profile) {
-  const FieldTally own = tally.Settled();
+void AddField(const Place& place, const Type& declared, const FieldBuffer& buffer,
+              Profile& profile) {
+  const FieldBuffer own = buffer.Settled();
   const bool is_settled = !declared.is_guessed() || (declared.stored && declared.is(Kind::kString));
   const Type type = is_settled ? declared : TypeOfCells(own.cells);
   ColumnProfile& column = profile.columns.emplace_back();
@@ -285,16 +288,16 @@ void AddField(const Place& place, const Type& declared, const FieldTally& tally,
   column.type = type.is(Kind::kStruct) ? "struct" : type.ToString();
   if (type.is(Kind::kOther)) column.type = "other";
   column.guessed = type.is_guessed();
-  column.count = tally.present;
-  column.nulls = place.slots - tally.present;
+  column.count = buffer.present;
+  column.nulls = place.slots - buffer.present;
   if (type.is_guessed() && !type.is_opaque()) DescribePlaceholders(own.cells, declared, column);
-  if (type.is_guessed()) DescribeMisfits(own.cells, type, column);
+  if (type.is_guessed()) DescribeUnfitCells(own.cells, type, column);
   DescribeValues(own, type, column);
   if (column.placeholders > 0) DropPlaceholders(column);
 
-  const Place inside = place.Elements(tally.sizes.total);
-  const FieldTally& elements = OrZero(tally.elements, 0);
-  if (type.is(Kind::kStruct)) AddMembers(place, declared, tally, profile);
+  const Place inside = place.Elements(buffer.sizes.total);
+  const FieldBuffer& elements = OrZero(buffer.elements, 0);
+  if (type.is(Kind::kStruct)) AddMembers(place, declared, buffer, profile);
   if (type.is(Kind::kMap)) AddMembers(inside, ElementType(type), elements, profile);
   if (type.is(Kind::kArray)) {
     AddField(inside, type.is_guessed() ? TypeOfAnyCells() : ElementType(type), elements, profile);
@@ -303,8 +306,8 @@ void AddField(const Place& place, const Type& declared, const FieldTally& tally,
 
 }  // namespace
 
-void AddFigures(const Field& column, const FieldTally& tally, Profile& profile) {
-  AddField({column.name, QuoteName(column.name), {column.name}, profile.rows}, column.type, tally,
+void FinishColumn(const Field& column, const FieldBuffer& buffer, Profile& profile) {
+  AddField({column.name, QuoteName(column.name), {column.name}, profile.rows}, column.type, buffer,
            profile);
 }
 

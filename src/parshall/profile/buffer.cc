@@ -1,4 +1,4 @@
-#include "parshall/profile/tally.h"
+#include "parshall/profile/buffer.h"
 
 #include <arrow/array/array_nested.h>
 #include <arrow/array/concatenate.h>
@@ -19,25 +19,25 @@
 namespace parshall {
 namespace {
 
-FieldTally& ElementOf(FieldTally& tally) {
-  return tally.elements.empty() ? tally.elements.emplace_back() : tally.elements[0];
+FieldBuffer& ElementOf(FieldBuffer& buffer) {
+  return buffer.elements.empty() ? buffer.elements.emplace_back() : buffer.elements[0];
 }
 
 /// Null if there is no room for it. A name that is turned away once has too many before it in the
 /// whole data as well, so those that stay have missed no row.
-FieldTally* MemberOf(FieldTally& tally, Text name) {
-  std::vector<FieldTally>& members = tally.members;
-  const auto at = std::ranges::lower_bound(members, name, {}, &FieldTally::name) - members.begin();
+FieldBuffer* MemberOf(FieldBuffer& buffer, Text name) {
+  std::vector<FieldBuffer>& members = buffer.members;
+  const auto at = std::ranges::lower_bound(members, name, {}, &FieldBuffer::name) - members.begin();
   if (at < std::ssize(members) && members[at].name == name) return &members[at];
-  if (members.size() == FieldTally::kMostMembers) {
-    tally.has_more_members = true;
+  if (members.size() == FieldBuffer::kMostMembers) {
+    buffer.has_more_members = true;
     if (at == std::ssize(members)) return nullptr;
     members.pop_back();
   }
   return &*members.insert(members.begin() + at, {.name = std::string(name)});
 }
 
-void NoteShape(CellTally& cells, size_t shape, Text example, int64_t count) {
+void NoteShape(CellBuffer& cells, size_t shape, Text example, int64_t count) {
   cells.examples.resize(cells.shapes.counts.size());
   std::string& least = cells.examples[shape];
   if (cells.shapes.counts[shape] == 0) least = Kept(example);
@@ -45,7 +45,7 @@ void NoteShape(CellTally& cells, size_t shape, Text example, int64_t count) {
   cells.shapes.counts[shape] += count;
 }
 
-void TallyCells(FieldTally& tally, const DistinctTexts& texts) {
+void ReduceCells(FieldBuffer& buffer, const DistinctTexts& texts) {
   using enum CellShape;
   std::vector<Int128> wholes;
   std::vector<double> reals;
@@ -57,7 +57,7 @@ void TallyCells(FieldTally& tally, const DistinctTexts& texts) {
       if (time) times.insert(times.end(), count, *time);
       if (!time) shape = kText;  // Its year is beyond 64 bits of microseconds.
     }
-    NoteShape(tally.cells, static_cast<size_t>(shape), cell, count);
+    NoteShape(buffer.cells, static_cast<size_t>(shape), cell, count);
     if (shape == kInteger) wholes.insert(wholes.end(), count, *ParseInteger(cell));
     if (shape == kLongInteger) {
       wholes.insert(wholes.end(), count, ExactNumber::Parse(cell)->Scaled(0, Rounding::kFloor));
@@ -65,22 +65,22 @@ void TallyCells(FieldTally& tally, const DistinctTexts& texts) {
     if (shape == kInteger || shape == kLongInteger || shape == kFraction) {
       reals.insert(reals.end(), count, *ParseDouble(cell));
     } else if (shape == kBoolean && EqualsIgnoreCase(Trim(cell), "true")) {
-      tally.cells.trues += count;
+      buffer.cells.trues += count;
     }
   }
-  tally.values.text.Add(texts, false);
-  tally.values.reals.Add(reals);
-  tally.values.integers.Add(times);
-  if (tally.cells.shapes[kFraction] == 0) tally.values.decimals.Add(wholes);
+  buffer.values.text.Add(texts, false);
+  buffer.values.reals.Add(reals);
+  buffer.values.integers.Add(times);
+  if (buffer.cells.shapes[kFraction] == 0) buffer.values.decimals.Add(wholes);
 }
 
-void TallyTexts(FieldTally& tally, HeldValues::Form form, const DistinctTexts& texts) {
-  if (form == HeldValues::Form::kCells) return TallyCells(tally, texts);
-  tally.values.text.Add(texts, form == HeldValues::Form::kBinaries);
+void ReduceTexts(FieldBuffer& buffer, HeldValues::Form form, const DistinctTexts& texts) {
+  if (form == HeldValues::Form::kCells) return ReduceCells(buffer, texts);
+  buffer.values.text.Add(texts, form == HeldValues::Form::kBinaries);
 }
 
-void TallyHeld(FieldTally& tally) {
-  ValueTallies& values = tally.values;
+void ReduceHeld(FieldBuffer& buffer) {
+  ValueBuffers& values = buffer.values;
   const HeldValues held = std::exchange(values.held, {});
   switch (held.form) {
     case HeldValues::Form::kIntegers:
@@ -90,16 +90,16 @@ void TallyHeld(FieldTally& tally) {
     case HeldValues::Form::kReals:
       return values.reals.Add(held.Numbers<double>());
     default:
-      return TallyTexts(tally, held.form, held.Texts());
+      return ReduceTexts(buffer, held.form, held.Texts());
   }
 }
 
-void AddTexts(FieldTally& tally, HeldValues::Form form, const DistinctTexts& texts) {
-  if (!tally.values.held.Hold(form, texts)) TallyTexts(tally, form, texts);
-  if (tally.values.held.full()) TallyHeld(tally);
+void AddTexts(FieldBuffer& buffer, HeldValues::Form form, const DistinctTexts& texts) {
+  if (!buffer.values.held.Hold(form, texts)) ReduceTexts(buffer, form, texts);
+  if (buffer.values.held.full()) ReduceHeld(buffer);
 }
 
-void AddJson(FieldTally& tally, std::span<const JsonValue> values) {
+void AddJson(FieldBuffer& buffer, std::span<const JsonValue> values) {
   struct Member {
     std::vector<JsonValue> values;
     const JsonValue* object = nullptr;
@@ -110,9 +110,9 @@ void AddJson(FieldTally& tally, std::span<const JsonValue> values) {
   std::vector<JsonValue> elements;
   for (const JsonValue& value : values) {
     if (value.kind == JsonKind::kNull) continue;
-    ++tally.present;
+    ++buffer.present;
     if (value.kind == JsonKind::kObject) {
-      ++tally.cells.objects;
+      ++buffer.cells.objects;
       scanner.Scan(value.text, value.kind, [&](Text key, const JsonValue& held) {
         Member& member = members[key];
         // Of a key that is there twice, the last counts.
@@ -120,23 +120,23 @@ void AddJson(FieldTally& tally, std::span<const JsonValue> values) {
         member.values.push_back(held);
       });
     } else if (value.kind == JsonKind::kArray) {
-      ++tally.cells.arrays;
+      ++buffer.cells.arrays;
       const int64_t before = std::ssize(elements);
       scanner.Scan(value.text, value.kind,
                    [&](Text, const JsonValue& element) { elements.push_back(element); });
-      tally.sizes.Add(std::ssize(elements) - before, 1);
+      buffer.sizes.Add(std::ssize(elements) - before, 1);
     } else {
       scalars.Add(value.text, 1);
     }
   }
-  AddTexts(tally, HeldValues::Form::kCells, scalars);
+  AddTexts(buffer, HeldValues::Form::kCells, scalars);
   for (const auto& [name, member] : members) {
-    if (FieldTally* kept = MemberOf(tally, name)) AddJson(*kept, member.values);
+    if (FieldBuffer* kept = MemberOf(buffer, name)) AddJson(*kept, member.values);
   }
-  if (!elements.empty()) AddJson(ElementOf(tally), elements);
+  if (!elements.empty()) AddJson(ElementOf(buffer), elements);
 }
 
-void AddNestedCells(FieldTally& tally, const Vector& cells) {
+void AddNestedCells(FieldBuffer& buffer, const Vector& cells) {
   std::vector<JsonValue> values;
   JsonScanner scanner;
   cells.valid.ForEach([&](int64_t row) {
@@ -145,43 +145,43 @@ void AddNestedCells(FieldTally& tally, const Vector& cells) {
       if (scanner.Scan(value.text, kind, [](Text, const JsonValue&) {})) value.kind = kind;
     }
   });
-  AddJson(tally, values);
+  AddJson(buffer, values);
 }
 
 template <class T>
-void AddNumbers(FieldTally& tally, HeldValues::Form form, NumberTally<T>& numbers,
+void AddNumbers(FieldBuffer& buffer, HeldValues::Form form, NumberBuffer<T>& numbers,
                 const Vector& values) {
   const auto count = static_cast<size_t>(values.valid.Count());
   std::vector<T> gathered(values.valid.All() ? 0 : count);
   if (T* next = gathered.data(); !gathered.empty())
     values.valid.ForEach([&](int64_t row) { *next++ = values.at<T>(row); });
   const std::span<const T> dense(gathered.empty() ? values.data<T>() : gathered.data(), count);
-  if (!tally.values.held.Hold(form, dense)) numbers.Add(dense);
-  if (tally.values.held.full()) TallyHeld(tally);
+  if (!buffer.values.held.Hold(form, dense)) numbers.Add(dense);
+  if (buffer.values.held.full()) ReduceHeld(buffer);
 }
 
 /// The entries of the lists in the valid rows. A null row may cover entries too.
 template <class Lists>
-ArrayPtr EntriesOf(const Vector& lists, LengthTally& sizes) {
+ArrayPtr EntriesOf(const Vector& lists, LengthBuffer& sizes) {
   const std::shared_ptr<arrow::Array> any = arrow::MakeArray(lists.array);
   const auto& array = static_cast<const Lists&>(*any);
-  arrow::ArrayVector pieces;
+  arrow::ArrayVector slices;
   int64_t start = 0;
   int64_t end = 0;
   lists.valid.ForEach([&](int64_t row) {
     const int64_t size = array.value_length(row);
     sizes.Add(size, 1);
     if (size > 0 && array.value_offset(row) != end) {
-      if (end > start) pieces.push_back(array.values()->Slice(start, end - start));
+      if (end > start) slices.push_back(array.values()->Slice(start, end - start));
       start = end = array.value_offset(row);
     }
     end += size;
   });
-  pieces.push_back(array.values()->Slice(start, end - start));
-  return (pieces.size() == 1 ? pieces[0] : Unwrap(arrow::Concatenate(pieces)))->data();
+  slices.push_back(array.values()->Slice(start, end - start));
+  return (slices.size() == 1 ? slices[0] : Unwrap(arrow::Concatenate(slices)))->data();
 }
 
-ArrayPtr EntriesOf(const Vector& lists, LengthTally& sizes) {
+ArrayPtr EntriesOf(const Vector& lists, LengthBuffer& sizes) {
   switch (lists.array->type->id()) {
     case arrow::Type::FIXED_SIZE_LIST:
       return EntriesOf<arrow::FixedSizeListArray>(lists, sizes);
@@ -196,61 +196,61 @@ ArrayPtr EntriesOf(const Vector& lists, LengthTally& sizes) {
   }
 }
 
-void AddWrapped(FieldTally& tally, const Type& type, Vector wrapped);
+void AddWrapped(FieldBuffer& buffer, const Type& type, Vector wrapped);
 
-void AddNested(FieldTally& tally, const Type& type, const Vector& values) {
+void AddNested(FieldBuffer& buffer, const Type& type, const Vector& values) {
   if (type.is(Kind::kStruct)) {
-    tally.members.resize(type.fields->size());
-    for (size_t i = 0; i < tally.members.size(); ++i) {
-      AddWrapped(tally.members[i], (*type.fields)[i].type, FieldOf(values, i));
+    buffer.members.resize(type.fields->size());
+    for (size_t i = 0; i < buffer.members.size(); ++i) {
+      AddWrapped(buffer.members[i], (*type.fields)[i].type, FieldOf(values, i));
     }
   } else if (!type.is(Kind::kOther)) {
-    const ArrayPtr entries = EntriesOf(values, tally.sizes);
+    const ArrayPtr entries = EntriesOf(values, buffer.sizes);
     const Type element = ElementType(type);
     for (int64_t offset = 0; offset < entries->length; offset += kSliceRows) {
-      AddWrapped(ElementOf(tally), element, Wrap(entries->Slice(offset, kSliceRows)));
+      AddWrapped(ElementOf(buffer), element, Wrap(entries->Slice(offset, kSliceRows)));
     }
   }
 }
 
-void AddValues(FieldTally& tally, const Type& type, const VectorPtr& values) {
+void AddValues(FieldBuffer& buffer, const Type& type, const VectorPtr& values) {
   using enum HeldValues::Form;
   if (!values->valid.Any()) return;
   const Layout layout = type.is_guessed() ? Layout::kText : type.layout();
   const bool nested_cells = type.is_guessed() && type.is_opaque();
   if (values->dictionary && (layout != Layout::kText || nested_cells)) {
-    return AddValues(tally, type, std::make_shared<const Vector>(Flatten(values, layout)));
+    return AddValues(buffer, type, std::make_shared<const Vector>(Flatten(values, layout)));
   }
-  if (nested_cells) return AddNestedCells(tally, *values);
-  tally.present += values->valid.Count();
-  if (type.is_guessed()) return AddTexts(tally, kCells, DistinctTexts::Of(*values));
+  if (nested_cells) return AddNestedCells(buffer, *values);
+  buffer.present += values->valid.Count();
+  if (type.is_guessed()) return AddTexts(buffer, kCells, DistinctTexts::Of(*values));
   switch (layout) {
     case Layout::kBits:
-      tally.cells.trues += values->True().Count();
+      buffer.cells.trues += values->True().Count();
       return;
     case Layout::kInt64:
-      return AddNumbers(tally, kIntegers, tally.values.integers, *values);
+      return AddNumbers(buffer, kIntegers, buffer.values.integers, *values);
     case Layout::kInt128:
-      return AddNumbers(tally, kDecimals, tally.values.decimals, *values);
+      return AddNumbers(buffer, kDecimals, buffer.values.decimals, *values);
     case Layout::kDouble:
-      return AddNumbers(tally, kReals, tally.values.reals, *values);
+      return AddNumbers(buffer, kReals, buffer.values.reals, *values);
     case Layout::kText:
-      return AddTexts(tally, type.is(Kind::kBinary) ? kBinaries : kStrings,
+      return AddTexts(buffer, type.is(Kind::kBinary) ? kBinaries : kStrings,
                       DistinctTexts::Of(*values));
     case Layout::kOpaque:
-      return AddNested(tally, type, *values);
+      return AddNested(buffer, type, *values);
   }
 }
 
-void AddWrapped(FieldTally& tally, const Type& type, Vector wrapped) {
+void AddWrapped(FieldBuffer& buffer, const Type& type, Vector wrapped) {
   Vector values = type.is_opaque() ? std::move(wrapped) : Decode(wrapped, type);
-  AddValues(tally, type, std::make_shared<const Vector>(std::move(values)));
+  AddValues(buffer, type, std::make_shared<const Vector>(std::move(values)));
 }
 
 struct ColumnFold {
   struct State {
-    FieldTally tally;
-    void Fields(auto visit) { visit("tally", tally); }
+    FieldBuffer buffer;
+    void Fields(auto visit) { visit("buffer", buffer); }
   };
 
   Type type;
@@ -258,16 +258,16 @@ struct ColumnFold {
   void Reduce(State& state, Rows& rows) const {
     const VectorPtr& values = rows.evaluator().Encoded(rows.args()[0]);
     rows.Raise(*values, rows.selected());
-    AddValues(state.tally, type, values);
+    AddValues(state.buffer, type, values);
   }
   void Merge(State& state, const State& other) const {
-    state.tally.Merge(other.tally, type.is_guessed());
+    state.buffer.Merge(other.buffer, type.is_guessed());
   }
 };
 
 }  // namespace
 
-void FieldTally::Merge(const FieldTally& other, bool guessed) {
+void FieldBuffer::Merge(const FieldBuffer& other, bool guessed) {
   present += other.present;
   values.text.Merge(other.values.text);
   values.integers.Merge(other.values.integers);
@@ -281,20 +281,20 @@ void FieldTally::Merge(const FieldTally& other, bool guessed) {
   cells.objects += other.cells.objects;
   cells.arrays += other.cells.arrays;
   values.held.Merge(other.values.held);
-  if (values.held.full()) TallyHeld(*this);
+  if (values.held.full()) ReduceHeld(*this);
   sizes.Merge(other.sizes);
   has_more_members |= other.has_more_members;
   if (!guessed) members.resize(std::max(members.size(), other.members.size()));
   for (size_t i = 0; i < other.members.size(); ++i) {
-    FieldTally* member = guessed ? MemberOf(*this, other.members[i].name) : &members[i];
+    FieldBuffer* member = guessed ? MemberOf(*this, other.members[i].name) : &members[i];
     if (member != nullptr) member->Merge(other.members[i], guessed);
   }
-  for (const FieldTally& element : other.elements) ElementOf(*this).Merge(element, guessed);
+  for (const FieldBuffer& element : other.elements) ElementOf(*this).Merge(element, guessed);
 }
 
-FieldTally FieldTally::Settled() const {
-  FieldTally own{.values = values, .cells = cells, .sizes = sizes};
-  TallyHeld(own);
+FieldBuffer FieldBuffer::Settled() const {
+  FieldBuffer own{.values = values, .cells = cells, .sizes = sizes};
+  ReduceHeld(own);
   return own;
 }
 
@@ -302,8 +302,8 @@ Measure MeasureColumn(const Expr* values, const Type& type) {
   return MakeMeasure("profile", ColumnFold{type}, {values});
 }
 
-const FieldTally& TallyOf(const Buffers& buffer) {
-  return FoldBuffers<ColumnFold>::StateOf(buffer).tally;
+const FieldBuffer& FieldBufferOf(const Buffers& buffers) {
+  return FoldBuffers<ColumnFold>::StateOf(buffers).buffer;
 }
 
 Type ElementType(const Type& type) { return TypeFromArrow(*type.stored->field(0)->type()); }

@@ -7,35 +7,35 @@
 
 namespace parshall {
 
-/// Some of a chunk's rows as an evaluator's batch. Both must outlive it.
-class ChunkRows final : public RowOrigin {
+/// Some of a batch's rows as an evaluator's batch. Both must outlive it.
+class FrameRows final : public RowOrigin {
  public:
-  /// The pool's input `first_input` is the chunk's first column.
-  ChunkRows(Evaluator& evaluator, const Chunk& chunk, int64_t offset, int64_t rows,
+  /// The pool's input `first_input` is the batch's first column.
+  FrameRows(Evaluator& evaluator, const FrameBatch& batch, int64_t offset, int64_t rows,
             int first_input = 0);
-  ChunkRows(Evaluator& evaluator, const Chunk& chunk)
-      : ChunkRows(evaluator, chunk, 0, chunk.rows) {}
+  FrameRows(Evaluator& evaluator, const FrameBatch& batch)
+      : FrameRows(evaluator, batch, 0, batch.rows) {}
 
   std::string Place(int64_t row) const override;
   std::pair<int64_t, int64_t> Position(int64_t row) const override { return {0, offset_ + row}; }
 
   /// The rows in which a condition is true; all, if it is null.
   Bits Where(const Expr* condition) const;
-  /// These two throw for the first row that has a fault.
+  /// Array and Values throw for the first row that has a fault.
   ArrayPtr Array(const Expr* expr) const;
   std::vector<VectorPtr> Values(const Exprs& exprs, const Expr* where = nullptr) const;
 
  private:
   Evaluator& evaluator_;
-  const Chunk& chunk_;
+  const FrameBatch& batch_;
   int64_t offset_;
 };
 
 /// Adds the input columns that the expressions read, of those below `width`.
 void AddInputs(const Exprs& exprs, size_t width, Wanted* inputs);
 
-/// Only these rows, and only the `wanted` columns.
-Chunk FilterChunk(const Chunk& chunk, const Bits& rows, const Wanted& wanted);
-Chunk SliceChunk(const Chunk& chunk, int64_t offset, int64_t rows);
+/// Keeps only these rows, and only the `wanted` columns.
+FrameBatch FilterBatch(const FrameBatch& batch, const Bits& rows, const Wanted& wanted);
+FrameBatch SliceBatch(const FrameBatch& batch, int64_t offset, int64_t rows);
 
 }  // namespace parshall
