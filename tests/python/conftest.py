@@ -5,6 +5,7 @@ import sys
 import pytest
 from hypothesis import settings
 
+import parshall
 from s3_server import s3, s3_server  # noqa: F401
 
 pytest.register_assert_rewrite("cases")
@@ -36,3 +37,15 @@ def spark(tmp_path_factory):
     logging.disable(logging.ERROR)
     yield session
     session.stop()
+
+
+@pytest.fixture
+def session():
+    return parshall.Session(threads=3)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """A new folder, which is the current one."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

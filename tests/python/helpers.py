@@ -1,6 +1,8 @@
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import parshall
@@ -56,3 +58,8 @@ def suite_file(folder, *checks):
 
 def cli(*arguments):
     return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, timeout=120)
+
+
+def query(history, sql):
+    with closing(sqlite3.connect(history)) as db, db:
+        return db.execute(sql).fetchall()

@@ -115,6 +115,14 @@ Location Locate(const std::string& path) {
   return location;
 }
 
+std::vector<arrow::fs::FileInfo> ListFolder(const Location& folder, bool recursive,
+                                            std::string_view place) {
+  arrow::fs::FileSelector selector;
+  selector.base_dir = folder.path;
+  selector.recursive = recursive;
+  return UnwrapIo(folder.system->GetFileInfo(selector), place);
+}
+
 void RequireIo(const arrow::Status& status, std::string_view place) {
   if (status.IsIOError() && !status.detail()) {
     throw Error(ErrorKind::kIo, Concat(place, ": ", status.message()));

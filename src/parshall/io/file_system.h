@@ -26,6 +26,10 @@ std::string LocalPath(const std::string& path);
 /// and credentials come from the environment.
 Location Locate(const std::string& path);
 
+/// A folder's entries, or with `recursive` all that lies below it. Errors start with `place`.
+std::vector<arrow::fs::FileInfo> ListFolder(const Location& folder, bool recursive,
+                                            std::string_view place);
+
 /// Require for what a file system returns, whose every failure is of kind kIo.
 void RequireIo(const arrow::Status& status, std::string_view place);
 

@@ -83,10 +83,7 @@ class ObjectStoreTree final : public FileTree {
   }
 
   void List(const Path& folder, bool recursive) {
-    arrow::fs::FileSelector selector;
-    selector.base_dir = Key(folder);
-    selector.recursive = recursive;
-    const auto found = UnwrapIo(location_.system->GetFileInfo(selector), Name(folder));
+    const auto found = ListFolder({location_.system, Key(folder)}, recursive, Name(folder));
     folders_[folder];
     entries_[folder] = {.kind = kFolder};
     if (recursive) walked_.insert(folder);

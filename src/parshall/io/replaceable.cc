@@ -61,11 +61,7 @@ bool IsOutputFolder(const fs::path& path) {
 }
 
 void RequireOnlyOutputInStore(const Location& folder, const std::string& target) {
-  arrow::fs::FileSelector selector;
-  selector.base_dir = folder.path;
-  selector.recursive = true;
-  for (const auto& info :
-       UnwrapIo(folder.system->GetFileInfo(selector), "cannot write " + target)) {
+  for (const auto& info : ListFolder(folder, /*recursive=*/true, "cannot write " + target)) {
     const fs::path entry = fs::path(info.path()).lexically_relative(folder.path);
     if (entry == "." || entry.empty()) continue;
     const bool ours = info.IsDirectory() ? IsOutputFolder(entry) : IsOutputFile(entry.filename());

@@ -23,9 +23,7 @@ FileType TypeOf(const Location& location, const std::string& target) {
 }
 
 std::vector<FileInfo> EntriesOf(const Location& folder, const std::string& target) {
-  arrow::fs::FileSelector selector;
-  selector.base_dir = folder.path;
-  return UnwrapIo(folder.system->GetFileInfo(selector), "cannot write " + target);
+  return ListFolder(folder, /*recursive=*/false, "cannot write " + target);
 }
 
 std::string PartName(size_t number, const std::string& name) {

@@ -45,8 +45,6 @@ class PartitionTask {
                 const std::vector<size_t>* only = nullptr)
       : plan_(plan), source_(source), partition_(partition), only_(only), partial_(plan) {}
 
-  int64_t partition() const { return partition_; }
-
   /// Reduces batches until none is left. Any number of threads may share the work.
   void Work(const OnBatch& on_batch);
 

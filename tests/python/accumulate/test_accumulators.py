@@ -23,11 +23,6 @@ TABLE = pa.table({"id": range(12), "k": [*"abc"] * 4, "raw": ["1.5", "x", "2"] *
 
 
 @pytest.fixture
-def session():
-    return parshall.Session(threads=3)
-
-
-@pytest.fixture
 def df(session):
     return session.from_arrow(TABLE, partitions=5)
 

@@ -23,11 +23,6 @@ TABLE = pa.table({"id": range(10), "k": [i % 3 for i in range(10)], "s": [*"abcd
 
 
 @pytest.fixture
-def session():
-    return parshall.Session(threads=3)
-
-
-@pytest.fixture
 def df(session):
     return session.from_arrow(TABLE, partitions=4)
 

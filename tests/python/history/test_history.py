@@ -1,11 +1,9 @@
 import json
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from datetime import date, timedelta
 from decimal import Decimal
 from xml.etree import ElementTree
@@ -14,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 import parshall
-from helpers import ROOT, cli, suite_file, write
+from helpers import ROOT, cli, query, suite_file, write
 
 GOLDEN = ROOT / "tests/golden/history-1.sqlite"
 TOTAL = {"id": "total", "check": "metric", "expr": "sum(x)", "min": 0}
@@ -30,11 +28,6 @@ def history(tmp_path):
 def run(history, day, *cells, suite=(TOTAL,), **options):
     now = date(2025, 3, 1) + timedelta(day - 1)
     return parshall.check(pa.table({"x": cells}), suite, history=history, now=now, **options)
-
-
-def query(history, sql):
-    with closing(sqlite3.connect(history)) as db, db:
-        return db.execute(sql).fetchall()
 
 
 def entries(history, *flags):

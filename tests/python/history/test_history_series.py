@@ -2,15 +2,13 @@
 
 import json
 import os
-import sqlite3
 import stat
-from contextlib import closing
 
 import pyarrow as pa
 import pytest
 
 import parshall
-from helpers import cli, write
+from helpers import cli, query, write
 from parshall._history.file import HistoryFile
 
 FILLED = {"id": "filled", "check": "not_null", "column": "x"}
@@ -29,11 +27,6 @@ def run(history, day, data, suite=(FILLED, VOLUME), **options):
 
 def with_a_null(rows):
     return pa.table({"x": [None, *range(rows - 1)]})
-
-
-def query(history, sql):
-    with closing(sqlite3.connect(history)) as db, db:
-        return db.execute(sql).fetchall()
 
 
 @pytest.mark.parametrize("other", [FILLED, FILLED | {"column": "misspelt"}])

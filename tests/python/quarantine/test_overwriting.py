@@ -22,11 +22,7 @@ ROWS = pa.table({"n": [1, 0, 2]})
 CSV = "n,s\n1,a\n0,b\n"
 SPARK_PART = "part-00000-6f1c3a52-9d0e-4b7a-8c11-2f5d9e0a7b34-c000.snappy.parquet"
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def main(*words):

@@ -27,11 +27,7 @@ MEANT = [
     (0, -1234.5, None, "1.250"),
 ]
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def quarantine(data, passed, failed=None, **source):

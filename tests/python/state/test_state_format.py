@@ -14,10 +14,7 @@ from states import as_full_run, files_read, metric, save, state_notes, stored
 SUITE = [metric("sum(n)"), {"check": "between", "column": "n", "max": 1}]
 VERSION = 1
 
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 @pytest.fixture(params=range(1, VERSION + 1))

@@ -30,10 +30,7 @@ MADE_OF_CELLS = [
 ]
 OPTIONS = {"aggregators": {"longest": Longest()}}
 
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 @pytest.fixture(params=["csv", "parquet"])

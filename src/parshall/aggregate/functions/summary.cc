@@ -7,7 +7,7 @@
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions/moments.h"
 #include "parshall/aggregate/functions/registry.h"
-#include "parshall/base/lane_numbers.h"
+#include "parshall/base/simd.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "parshall/base/bit_kernels.h"
-#include "parshall/base/lane_numbers.h"
+#include "parshall/base/simd.h"
 #include "parshall/expr/kernel.h"
 
 namespace parshall {

@@ -106,12 +106,7 @@ void RequireApartInStore(const GuardedTarget& target, const std::vector<std::str
   const std::string place = "cannot write " + target.path;
   std::vector<arrow::fs::FileInfo> held = {
       UnwrapIo(location.system->GetFileInfo(location.path), place)};
-  if (held[0].IsDirectory()) {
-    arrow::fs::FileSelector selector;
-    selector.base_dir = location.path;
-    selector.recursive = true;
-    held = UnwrapIo(location.system->GetFileInfo(selector), place);
-  }
+  if (held[0].IsDirectory()) held = ListFolder(location, /*recursive=*/true, place);
   for (const std::string& input : inputs) {
     if (!IsRemote(input)) continue;
     const PathParts pattern = PlaceOf(input);
