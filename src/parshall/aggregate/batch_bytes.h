@@ -9,10 +9,10 @@
 
 namespace parshall {
 
-/// As an Arrow IPC stream.
+/// The batch as an Arrow IPC stream.
 std::shared_ptr<arrow::Buffer> BatchToBytes(const arrow::RecordBatch& batch);
 BatchPtr BatchFromBytes(const std::shared_ptr<arrow::Buffer>& bytes);
-/// The same for bytes that have been outside this process. Throws unless the batch is well formed.
+/// Reads bytes that have been outside this process. Throws unless the batch is well formed.
 BatchPtr CheckedBatchFromBytes(std::string bytes);
 
 }  // namespace parshall

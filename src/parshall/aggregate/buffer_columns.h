@@ -21,10 +21,10 @@ struct BufferColumn {
   std::string name;
   Form form;
   int32_t width;
-  /// While it is written.
+  /// The column's bytes while it is written.
   std::string bytes{};
   std::vector<int64_t> offsets{};
-  /// While it is read.
+  /// The column's bytes while it is read.
   const char* stored = nullptr;
   const int64_t* stored_offsets = nullptr;
 };

@@ -41,9 +41,9 @@ struct UserAggregator {
   /// If there are none, it takes any arguments as they are, and they may have names.
   std::optional<std::vector<ArrowTypePtr>> parameters;
   ArrowTypePtr result;
-  /// It wants each group's rows side by side.
+  /// Whether the aggregator wants each group's rows side by side.
   bool takes_runs = false;
-  /// Only one thread at a time can run it, as in Python.
+  /// Whether only one thread at a time can run it, as in Python.
   bool is_serial = false;
   /// Gets the names of the arguments.
   std::function<std::unique_ptr<UserBuffers>(const std::vector<std::string>&)> make;
@@ -143,7 +143,7 @@ class Udaf {
               return std::make_unique<internal::BuffersOf<A>>(shared);
             }}) {}
 
-  /// These two are not part of the API.
+  /// This constructor and `parts` are not part of the API.
   explicit Udaf(internal::UserAggregator parts)
       : parts_(std::make_shared<const internal::UserAggregator>(std::move(parts))) {}
   const std::shared_ptr<const internal::UserAggregator>& parts() const { return parts_; }

@@ -12,11 +12,11 @@ namespace parshall {
 /// How far a value may be from its baseline, which is the median of its latest earlier values.
 struct AnomalyRule {
   enum class Method : uint8_t {
-    /// In the value's own unit.
+    /// The distance in the value's own unit.
     kChange,
-    /// As a share of the baseline.
+    /// The distance as a share of the baseline.
     kRelativeChange,
-    /// In standard deviations, estimated from the median absolute deviation.
+    /// The distance in standard deviations, estimated from the median absolute deviation.
     kZScore,
   };
   enum class Direction : uint8_t { kBoth, kUp, kDown };

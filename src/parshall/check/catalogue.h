@@ -14,7 +14,7 @@
 
 namespace parshall {
 
-/// At least one must be set: a number, a date, a timestamp, or the text of one.
+/// At least one bound must be set: a number, a date, a timestamp, or the text of one.
 struct Bounds {
   Value min{};
   Value max{};
@@ -48,8 +48,8 @@ PARSHALL_EXPORT CheckPtr ParsesAs(Columns columns, const std::string& type,
 PARSHALL_EXPORT CheckPtr StructNonEmpty(Columns columns, CheckOptions options = {});
 PARSHALL_EXPORT CheckPtr Satisfies(const std::string& expr, CheckOptions options = {});
 
-/// In these two the columns together are the key. Unique with none takes them all, and its nulls
-/// are then equal by default.
+/// In Unique and ForeignKey the columns together are the key. Unique with none takes them all, and
+/// its nulls are then equal by default.
 PARSHALL_EXPORT CheckPtr Unique(Columns columns, CheckOptions options = {},
                                 std::optional<NullKeys> nulls = {});
 /// `ref` is a name in RunOptions::references. With no `ref_columns`, they are named as `columns`.
@@ -62,7 +62,7 @@ PARSHALL_EXPORT CheckPtr Completeness(const std::string& column, const Bounds& b
 /// Different keys without a null, as a share of the rows that have such a key.
 PARSHALL_EXPORT CheckPtr DistinctRatio(const Columns& columns, const Bounds& bounds,
                                        CheckOptions options = {});
-/// The same as a share of all rows.
+/// Different keys without a null, as a share of all rows.
 PARSHALL_EXPORT CheckPtr UniqueRatio(const Columns& columns, const Bounds& bounds,
                                      CheckOptions options = {});
 PARSHALL_EXPORT CheckPtr Metric(const std::string& expr, const Bounds& bounds,

@@ -19,7 +19,7 @@ enum class Status : uint8_t { kPassed, kWarned, kFailed, kError };
 PARSHALL_EXPORT std::string_view ToString(Status status);
 PARSHALL_EXPORT std::string_view ToString(Severity severity);
 
-/// Of the rows that `where` selects. The failed ones are among the judged.
+/// The counts of the rows that `where` selects. The failed ones are among the judged.
 struct RowCounts {
   int64_t judged = 0;
   int64_t failed = 0;
@@ -40,11 +40,11 @@ struct FailedGroup {
   std::string message;
 };
 
-/// Of a check with `by`.
+/// The counts of the groups of a check with `by`.
 struct GroupCounts {
   int64_t judged = 0;
   int64_t failed = 0;
-  /// The worst first.
+  /// The worst group comes first.
   std::vector<FailedGroup> worst;
 };
 
@@ -54,10 +54,10 @@ struct CheckResult {
   Severity severity = Severity::kCritical;
   Status status = Status::kPassed;
   std::string message;
-  /// For a row check that was evaluated.
+  /// Only a row check that was evaluated has counts of rows.
   std::optional<RowCounts> rows;
   std::vector<Sample> samples;
-  /// For the other checks.
+  /// What a check that is no row check has measured.
   Value value;
   std::optional<GroupCounts> groups;
 };
@@ -69,7 +69,7 @@ struct Problem {
 
 /// What the suite's `where` kept from the checks.
 struct LeftOut {
-  /// Among those that were read.
+  /// The rows that were left out, among those that were read.
   int64_t rows = 0;
   /// Ruled out by their folders and never read, so their rows are in no count.
   int64_t files = 0;
@@ -84,7 +84,7 @@ struct PARSHALL_EXPORT Report {
   std::optional<int64_t> rows;
   int64_t scans = 0;
   std::vector<std::string> notes;
-  /// In the suite's order.
+  /// The results, in the suite's order.
   std::vector<CheckResult> checks;
   /// With Status::kError: the run's error, or that of the first check that had one.
   std::optional<Problem> error;

@@ -81,7 +81,7 @@ class Runner {
     }
   }
 
-  /// Not if the suite's `where` could not be evaluated, which its checks report.
+  /// Counts nothing if the suite's `where` could not be evaluated, which its checks report.
   void CountSelected(const Variant& variant, const Partial& totals, Evaluator& results) {
     if (variant.problem || totals.slots[variant.measures[0]].error) return;
     CheckResult counted;

@@ -19,7 +19,7 @@ PARSHALL_EXPORT CheckResult RunAlone(const Check& check, const Data& data,
                                      const RunOptions& options = {});
 
 struct Explanation {
-  /// For people; its form may change.
+  /// The plan, for people; its form may change.
   std::string text;
   /// Some check does not fit the data's columns.
   bool has_errors = false;

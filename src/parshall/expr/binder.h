@@ -14,10 +14,10 @@ namespace parshall {
 
 /// A call of an aggregate function, with its arguments bound.
 struct AggregateUse {
-  /// In lower case, and as it was written.
+  /// The function's name in lower case, and as it was written.
   std::string name;
   std::string written;
-  /// None for count(*).
+  /// count(*) has no arguments.
   Exprs args;
   /// For each argument, its name or nothing. It may be empty if none has a name.
   std::vector<std::string> labels;
@@ -50,7 +50,7 @@ class Binder {
   const Expr* Bind(std::string_view source, const Aggregates& aggregates = {});
   /// An expression that has to be true, false or NULL for each row.
   const Expr* BindCondition(std::string_view source, const Aggregates& aggregates = {});
-  /// The same for part of a source that has been parsed.
+  /// Binds part of a source that has been parsed.
   const Expr* Bind(const Syntax& syntax, std::string_view source, const Aggregates& aggregates);
   const Expr* BindCondition(const Syntax& syntax, std::string_view source,
                             const Aggregates& aggregates);

@@ -9,7 +9,7 @@ namespace parshall {
 /// Spark's CAST with ANSI on.
 const Expr* Cast(ExprPool& pool, const Expr* value, const Type& type);
 const Expr* TryCast(ExprPool& pool, const Expr* value, const Type& type);
-/// The same from a text column's parsed values, where Cast may go back to its text.
+/// Casts a text column's parsed values, where Cast may go back to its text.
 const Expr* CastValues(ExprPool& pool, const Expr* value, const Type& type);
 
 /// `attempt`, with null in the rows where that node itself fails.

@@ -20,7 +20,7 @@ std::string_view TakeWhile(std::string_view& text, bool (*fits)(char), size_t mo
   return taken;
 }
 
-/// -1 if it is not there.
+/// Gives -1 if there is no number.
 int64_t TakeNumber(std::string_view& text, size_t fewest, size_t most) {
   const std::string_view digits = TakeWhile(text, IsDigit, most);
   return digits.size() < fewest ? -1 : ParseInteger(digits).value_or(-1);
@@ -161,10 +161,10 @@ DatePattern::DatePattern(std::string_view pattern, std::string_view reserved) {
       quoted = !quoted;
       ++at;
     } else if (quoted || !(IsLetter(c) || reserved.find(c) != std::string_view::npos)) {
-      pieces_.push_back({.letter = c});
+      elements_.push_back({.letter = c});
       at += c == '\'' ? 2 : 1;
     } else {
-      pieces_.push_back({.letter = c, .width = run});
+      elements_.push_back({.letter = c, .width = run});
       at += run;
     }
   }
@@ -172,7 +172,7 @@ DatePattern::DatePattern(std::string_view pattern, std::string_view reserved) {
 
 DatePattern DatePattern::Strict(std::string_view pattern) {
   DatePattern strict(pattern, "[]{}#");
-  for (const auto& [c, width] : strict.pieces_) {
+  for (const auto& [c, width] : strict.elements_) {
     const bool is_small = std::string_view("MdHms").find(c) != std::string_view::npos;
     if (width == 0 || (is_small && width <= 2) || (c == 'y' && (width == 2 || width == 4)) ||
         (c == 'S' && width <= 9) || OffsetFormat::Takes(c, width))
@@ -192,7 +192,7 @@ DatePattern DatePattern::Lenient(std::string_view pattern) {
   DatePattern lenient(pattern, "");
   std::string letters;
   const auto has = [&](char letter) { return letters.find(letter) != std::string::npos; };
-  for (const auto& [letter, width] : lenient.pieces_) {
+  for (const auto& [letter, width] : lenient.elements_) {
     if (width == 0) continue;
     if (has(letter)) fail(Concat(" has ", Quoted({&letter, 1}), " twice"));
     letters += letter;
@@ -205,7 +205,7 @@ DatePattern DatePattern::Lenient(std::string_view pattern) {
 }
 
 bool DatePattern::Take(std::string_view& text, Parts& parts) const {
-  for (const auto& [letter, width] : pieces_) {
+  for (const auto& [letter, width] : elements_) {
     if (width > 0 ? !parts.Take(letter, width, text) : !text.starts_with(letter)) return false;
     if (width == 0) text.remove_prefix(1);
   }
@@ -230,7 +230,7 @@ std::string DatePattern::Format(int64_t at) const {
               .minute = time / kMicrosPerMinute % 60,
               .second = time / kMicrosPerSecond % 60};
   std::string text;
-  for (const auto& [letter, width] : pieces_) {
+  for (const auto& [letter, width] : elements_) {
     if (width == 0) {
       text += letter;
     } else if (OffsetFormat::Takes(letter, width)) {

@@ -12,9 +12,9 @@ namespace parshall {
 /// Spark's functions do, or leniently, as people write. Each refuses the letters that it lacks.
 class DatePattern {
  public:
-  /// For Parse and Format.
+  /// A pattern for Parse and Format.
   static DatePattern Strict(std::string_view pattern);
-  /// For ToIso. There dd reads one digit too, and a time may follow a pattern that has none.
+  /// A pattern for ToIso, where dd reads one digit too, and a time may follow a date alone.
   static DatePattern Lenient(std::string_view pattern);
 
   /// Timestamps are microseconds.
@@ -24,7 +24,7 @@ class DatePattern {
   bool ToIso(std::string_view cell, std::string* iso) const;
 
  private:
-  struct Piece {
+  struct Element {
     char letter = 0;
     /// Zero for a character that stands for itself.
     size_t width = 0;
@@ -33,10 +33,10 @@ class DatePattern {
 
   /// `reserved` are the characters that, like letters, stand for themselves only in quotes.
   DatePattern(std::string_view pattern, std::string_view reserved);
-  /// Takes the pieces from the start of the text. False if it does not have them.
+  /// Takes the elements from the start of the text. False if it does not have them.
   bool Take(std::string_view& text, Parts& parts) const;
 
-  std::vector<Piece> pieces_;
+  std::vector<Element> elements_;
   bool has_time_ = false;
 };
 

@@ -20,7 +20,7 @@ class Evaluator {
   void StartBatch(int64_t rows, ReadInput read);
   int64_t rows() const { return rows_; }
 
-  /// With one value for each row.
+  /// The expression's values with no dictionary, one for each row.
   const Vector& Flat(const Expr* expr);
   /// Possibly a dictionary: cheaper where validity, faults or a few rows are all that is needed.
   const VectorPtr& Encoded(const Expr* expr);

@@ -23,9 +23,9 @@ using Exprs = std::vector<const Expr*>;
 enum class Calling : uint8_t {
   /// A null argument gives null. Such a kernel can run once for each dictionary entry.
   kStrict,
-  /// It looks at nulls itself, but any argument's fault is its fault.
+  /// The kernel looks at nulls itself, but any argument's fault is its fault.
   kSeesNulls,
-  /// It decides which arguments a row uses, and passes on their faults itself.
+  /// The kernel decides which arguments a row uses, and passes on their faults itself.
   kLazy,
 };
 
@@ -39,7 +39,7 @@ struct Expr {
   /// The source column, for a node that reads one.
   std::optional<int> input;
   std::optional<Scalar> literal;
-  /// It parses text as a type that later cells may widen.
+  /// Whether the node parses text as a type that later cells may widen.
   bool provisional = false;
 
   int id = 0;

@@ -85,7 +85,7 @@ Kernel RowKernel(Function function) {
   };
 }
 
-/// The same for a function that cannot fail. It runs on null rows too, so the loop has no branch.
+/// The kernel of a function that cannot fail. It runs on null rows too, so it has no branch.
 template <class Out, class... In, class Function>
 Kernel TotalKernel(Function function) {
   return [function](const Inputs& in) {

@@ -64,7 +64,7 @@ std::pair<VectorPtr, arrow::TimeUnit::type> StoredTicks(const Vector& wrapped) {
   return {DecodeFlat(ticks, Kind::kBigInt), unit};
 }
 
-/// From a column's microseconds and the wrapped column, which in some files may have no more.
+/// Takes a column's microseconds and the wrapped column, which in some files may have no more.
 Vector ColumnInNanos(const Inputs& in) {
   const Vector& micros = *in[0];
   Vector out(micros.valid);

@@ -8,7 +8,7 @@
 
 namespace parshall {
 
-/// Throws if it has no value.
+/// Throws if the parameter has no value.
 const Value& ParamNamed(const std::map<std::string, Value>& params, const std::string& name);
 
 /// A value as the literal that would be written for it.

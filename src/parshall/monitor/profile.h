@@ -18,7 +18,7 @@ struct ColumnProfile {
     int percent = 0;
     Value value;
   };
-  /// From `low` up to but without `high`. The last one includes its `high`.
+  /// The values from `low` up to but without `high`. The last bin includes its `high`.
   struct Bin {
     Value low;
     Value high;
@@ -28,14 +28,14 @@ struct ColumnProfile {
     Value value;
     int64_t count = 0;
   };
-  /// In characters, or a binary's bytes, or an array's or a map's entries.
+  /// Lengths in characters, or a binary's bytes, or an array's or a map's entries.
   struct Lengths {
     int64_t min = 0;
     int64_t max = 0;
     double mean = 0;
   };
 
-  /// As a check's `column` takes it. An array's elements are `name[]`.
+  /// The name as a check's `column` takes it. An array's elements are `name[]`.
   std::string name;
   /// The column and the fields that lead to it, unquoted. Empty inside an array or a map.
   std::vector<std::string> path;
@@ -53,19 +53,19 @@ struct ColumnProfile {
   int64_t placeholders = 0;
 
   std::optional<int64_t> distinct;
-  /// The most frequent first.
+  /// The most frequent value comes first.
   std::vector<Frequent> frequent;
   /// Whether `distinct`, `frequent`, `quantiles` and `histogram` come from sketches.
   bool estimated = false;
 
-  /// These two are in nothing below.
+  /// NaN and the infinities count in none of the metrics below.
   int64_t nans = 0;
   int64_t infinities = 0;
 
   Value min;
   Value max;
   std::optional<double> mean;
-  /// Of a sample, as in Spark.
+  /// The standard deviation of a sample, as in Spark.
   std::optional<double> stddev;
   std::vector<Quantile> quantiles;
   std::vector<Bin> histogram;
@@ -77,7 +77,7 @@ struct ColumnProfile {
 struct PARSHALL_EXPORT Profile {
   int64_t rows = 0;
   std::vector<std::string> notes;
-  /// In the data's order, each followed by its fields.
+  /// The columns in the data's order, each followed by its fields.
   std::vector<ColumnProfile> columns;
 
   std::string ToJson() const;

@@ -35,7 +35,7 @@ PARSHALL_EXPORT Report RunWithState(const Suite& suite, const Data& data, const 
 PARSHALL_EXPORT Report JudgeKept(const Suite& suite, const StateOptions& state,
                                  const RunOptions& options = {});
 
-/// Their names, sorted.
+/// The names of the kept partitions, sorted.
 PARSHALL_EXPORT std::vector<std::string> KeptPartitions(const std::string& directory);
 
 /// Returns whether it was there.

@@ -19,10 +19,10 @@ class SparkQuery {
   /// aggregate is true if some value lies outside the cases, and the others are then void.
   const std::vector<std::string>& columns() const { return columns_; }
   const std::vector<std::string>& aggregates() const { return aggregates_; }
-  /// Those of SparkCases that it rests on.
+  /// The SparkCases that the query rests on.
   const std::set<std::string>& cases() const { return cases_; }
 
-  /// From the aggregates' one row.
+  /// Makes a partial of the aggregates' one row.
   Partial Load(const arrow::RecordBatch& results) const;
 
  private:

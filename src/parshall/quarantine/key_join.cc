@@ -101,7 +101,7 @@ class KeyMatchingTask final : public Task {
     // An index takes several times the bytes of its keys.
     constexpr int64_t kGrowth = 4;
     Exchange::Cursor cursor(keys_, partition_, kGrowth);
-    while (const std::optional<Exchange::Part> part = cursor.Next()) Match(*part);
+    while (const std::optional<Exchange::KeyRange> range = cursor.Next()) Match(*range);
     found_.Add(matched_);
   }
 
@@ -109,12 +109,12 @@ class KeyMatchingTask final : public Task {
 
  private:
   /// An exchange keeps the order of each key's rows, so a failing key comes before its rows.
-  void Match(const Exchange::Part& part) {
+  void Match(const Exchange::KeyRange& range) {
     const std::unique_ptr<KeyIndex> index = KeyIndex::For(Kind::kBinary);
     std::vector<uint32_t> ids;
     std::vector<uint8_t> fails;
-    for (size_t i = 0; i < part.batches(); ++i) {
-      const BatchPtr batch = part.Read(i);
+    for (size_t i = 0; i < range.batches(); ++i) {
+      const BatchPtr batch = range.Read(i);
       index->Assign(*DecodeFlat(batch->column_data(0), Kind::kBinary), &ids);
       fails.resize(index->size());
       if (batch->num_columns() == 1) {

@@ -65,11 +65,11 @@ void RowSet::Builder::Add(const std::vector<int64_t>& rows) {
 std::shared_ptr<const RowSet> RowSet::Builder::Finish(const std::function<void()>& poll) {
   for (int64_t partition = 0, end = exchange_->partitions(); partition < end; ++partition) {
     Exchange::Cursor cursor(exchange_, partition, /*growth=*/1);
-    while (const std::optional<Exchange::Part> part = cursor.Next()) {
+    while (const std::optional<Exchange::KeyRange> range = cursor.Next()) {
       poll();
       std::unordered_map<int64_t, std::vector<uint16_t>> by_bitmap;
-      for (size_t i = 0; i < part->batches(); ++i) {
-        const BatchPtr batch = part->Read(i);
+      for (size_t i = 0; i < range->batches(); ++i) {
+        const BatchPtr batch = range->Read(i);
         const auto* numbers = batch->column_data(0)->GetValues<int64_t>(1);
         const auto* offsets = batch->column_data(1)->GetValues<uint16_t>(1);
         for (int64_t row = 0; row < batch->num_rows(); ++row)

@@ -13,9 +13,9 @@ namespace parshall {
 /// A run's rows, unchanged and in order. Each is in exactly one of `passed` and `failed`.
 struct Parts {
   Report report;
-  /// Those that broke no critical row check. Null if one of these checks had an error.
+  /// The rows that broke no critical row check. Null if one of these checks had an error.
   std::shared_ptr<arrow::Table> passed;
-  /// With one more column, `_failed_checks`: the ids of the checks that the row broke.
+  /// The failed and the warned rows have one more column, `_failed_checks`, with the checks' ids.
   std::shared_ptr<arrow::Table> failed;
   /// The passed rows that broke a warning, with that column too.
   std::shared_ptr<arrow::Table> warned;
@@ -37,7 +37,7 @@ struct QuarantinePaths {
   std::vector<std::string> keep{};
 };
 
-/// The same in bounded memory. Each output appears whole or not at all.
+/// Splits into files, in bounded memory. Each output appears whole or not at all.
 PARSHALL_EXPORT Report Quarantine(const Suite& suite, const Data& data,
                                   const QuarantinePaths& paths, const RunOptions& options = {});
 

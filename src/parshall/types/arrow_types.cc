@@ -47,7 +47,7 @@ const arrow::ExtensionType* AsExtension(const arrow::DataType* type) {
   return is_one ? static_cast<const arrow::ExtensionType*>(type) : nullptr;
 }
 
-/// Those of which it is known that what they store is not what they mean.
+/// Whether an extension type is known to store something other than what it means.
 bool IsEncoding(const std::string& name) {
   return name == "pandas.period" || name == "arrow.opaque" || name.starts_with("parquet.") ||
          name.starts_with("parshall.");

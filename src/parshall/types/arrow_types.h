@@ -18,7 +18,7 @@ ArrowTypePtr ExtensionOver(const ArrowTypePtr& storage, const std::string& name,
                            const std::string& metadata = "");
 /// Null for a type that is no extension.
 ArrowTypePtr StorageOf(const arrow::DataType& type);
-/// With its extension types at any depth. Arrow leaves those it does not know in the metadata.
+/// The field's type with its extensions at any depth. Arrow leaves unknown ones in the metadata.
 ArrowTypePtr WithExtensions(const arrow::Field& field);
 
 Type MeaningOfExtension(const arrow::DataType& type);
@@ -32,16 +32,16 @@ bool MayHoldUuids(const arrow::DataType& type);
 ArrowTypePtr UnreadableType(const std::string& message);
 std::optional<std::string> WhyUnreadable(const Type& type);
 
-/// For a message. Unlike Type::ToString, which is stored, it tells unsupported types apart.
+/// A type for a message. Unlike Type::ToString, which is stored, it tells unsupported types apart.
 std::string Described(const Type& type);
 
-/// As Spark SQL writes it, with the elements of arrays and maps. With `precisely`, a timestamp is
-/// timestamp_ltz or timestamp_ntz, and a UUID is uuid.
+/// A type as Spark SQL writes it, with the elements of arrays and maps. With `precisely`, a
+/// timestamp is timestamp_ltz or timestamp_ntz, and a UUID is uuid.
 std::string FullName(const Type& type, bool precisely = false);
 
 /// A list, map or struct of the same layout with other children.
 ArrowTypePtr WithFields(const ArrowTypePtr& type, const arrow::FieldVector& fields);
-/// Of a list, or for a map the struct of its key and value.
+/// The type of a list's elements, or for a map the struct of its key and value.
 Type EntryType(const Type& type);
 
 }  // namespace parshall

@@ -24,10 +24,10 @@ std::shared_ptr<arrow::Buffer> ToBitmap(const Bits& bits);
 /// The same type without views and run-end encoding, which Arrow can neither filter nor reorder.
 ArrowTypePtr Workable(const ArrowTypePtr& type);
 ArrayPtr ToWorkable(const ArrayPtr& array);
-/// For rows that are gathered from many batches, whose dictionaries Arrow cannot always join.
+/// The type for rows from many batches, whose dictionaries Arrow cannot always join.
 ArrowTypePtr WithoutDictionaries(const ArrowTypePtr& type);
-/// For Parquet's writer. It joins the dictionaries of many batches, which narrow indices could then
-/// not count, and it refuses null entries.
+/// The type for Parquet's writer, which joins the dictionaries of many batches, so that narrow
+/// indices could not count them, and which refuses null entries.
 ArrowTypePtr WithJoinableDictionaries(const ArrowTypePtr& type);
 ArrayPtr WithJoinableDictionaries(const ArrayPtr& array);
 /// The same values in another of the layouts that decode alike.

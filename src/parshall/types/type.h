@@ -71,14 +71,14 @@ struct Type {
   bool is_floating() const { return is(Kind::kFloat) || is(Kind::kDouble); }
   bool is_number() const { return is_exact_number() || is_floating(); }
   bool is_datetime() const { return is(Kind::kDate) || is(Kind::kTimestamp); }
-  /// Both are microseconds. A date plus whole days stays a date; plus a time it is a timestamp.
+  /// Durations are microseconds. A date plus whole days is a date; plus a time, a timestamp.
   bool is_duration() const { return is(Kind::kDayInterval) || is(Kind::kTimeInterval); }
   bool is_interval() const { return is_duration() || is(Kind::kMonthInterval); }
   bool is_opaque() const { return kind >= Kind::kStruct; }
 
   /// The source holds text, and the kind is what its first rows suggest: kNull if they are empty.
   bool is_guessed() const;
-  /// Its problem allows no use at all.
+  /// Whether its problem allows no use at all.
   bool is_unusable() const { return problem && !problem->spares_text; }
   void SetProblem(std::string message, bool spares_text = false);
 

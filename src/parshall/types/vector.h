@@ -128,7 +128,7 @@ inline bool IsNull(const Scalar& scalar) { return std::holds_alternative<std::mo
 Scalar ScalarAt(const Vector& vector, const Type& type, int64_t row);
 Vector Repeat(const Scalar& scalar, const Type& type, int64_t size);
 Value ToValue(const Scalar& scalar, const Type& type);
-/// For a message: text is quoted.
+/// A value for a message, in which text is quoted.
 std::string Display(const Scalar& scalar, const Type& type);
 
 /// The texts as one, if they lie end to end as a column's do. Otherwise it is empty.

@@ -60,7 +60,7 @@ struct DistinctSketch {
     state.count = 0;
   }
 
-  /// Whether it was new.
+  /// Returns whether the hash was new.
   static bool Insert(std::vector<uint64_t>& hashes, uint64_t hash) {
     size_t slot = hash & (hashes.size() - 1);
     while (hashes[slot] != hash && hashes[slot] != 0) slot = (slot + 1) & (hashes.size() - 1);

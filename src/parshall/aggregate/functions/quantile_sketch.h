@@ -51,7 +51,7 @@ struct QuantileSketch {
     if (level > 0) std::inplace_merge(target.begin(), middle, target.end());
   }
 
-  /// After AddSorted, they are two sorted runs.
+  /// After AddSorted, the keys are two sorted runs.
   static void Sort(std::vector<Key>& keys) {
     const auto middle = std::is_sorted_until(keys.begin(), keys.end());
     if (!std::is_sorted(middle, keys.end())) return std::sort(keys.begin(), keys.end());

@@ -98,7 +98,7 @@ struct Summary {
   }
 };
 
-/// For sum and avg by group, where a small buffer matters more than one that is shared.
+/// The fold of sum and avg by group, where a small buffer matters more than a shared one.
 template <class T>
 struct Total {
   struct State {
@@ -141,7 +141,7 @@ Type ResultType(const std::string& name, const Type& type) {
   return Kind::kDouble;
 }
 
-/// Empty on overflow.
+/// The sum, or nothing on overflow.
 std::optional<Scalar> Sum(const Summary::State& state, const Type& result) {
   const Int128 total = state.exact_total.low;
   if (result.is(Kind::kDouble)) return state.real_total;

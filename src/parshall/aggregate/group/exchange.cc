@@ -96,7 +96,7 @@ int64_t Exchange::partitions() const {
                              kBuckets);
 }
 
-BatchPtr Exchange::Part::Read(size_t batch) const {
+BatchPtr Exchange::KeyRange::Read(size_t batch) const {
   CallingThread::Checkpoint();
   const Slice& slice = *slices_[batch];
   return slice.batch ? slice.batch : exchange_->file_->Read(slice.extent);
@@ -106,50 +106,50 @@ Exchange::Cursor::Cursor(const std::shared_ptr<const Exchange>& exchange, int64_
                          int64_t growth)
     : growth_(growth) {
   const int64_t width = kBuckets / exchange->partitions();
-  pending_.push_back(PartOf(exchange, partition * width, (partition + 1) * width));
+  pending_.push_back(RangeOf(exchange, partition * width, (partition + 1) * width));
   if (pending_[0].bytes_ * growth <= exchange->budget_.each_table) return;
   pending_.clear();
   for (int64_t bucket = partition * width; bucket < (partition + 1) * width; ++bucket) {
-    pending_.push_back(PartOf(exchange, bucket, bucket + 1));
+    pending_.push_back(RangeOf(exchange, bucket, bucket + 1));
   }
 }
 
-Exchange::Part Exchange::Cursor::PartOf(const std::shared_ptr<const Exchange>& exchange,
-                                        int64_t first, int64_t end) {
-  Part part;
-  part.exchange_ = exchange;
+Exchange::KeyRange Exchange::Cursor::RangeOf(const std::shared_ptr<const Exchange>& exchange,
+                                             int64_t first, int64_t end) {
+  KeyRange range;
+  range.exchange_ = exchange;
   for (int64_t bucket = first; bucket < end; ++bucket) {
     for (const Slice& slice : exchange->buckets_[bucket]) {
-      part.slices_.push_back(&slice);
-      part.rows_ += slice.rows;
-      part.bytes_ += slice.bytes;
+      range.slices_.push_back(&slice);
+      range.rows_ += slice.rows;
+      range.bytes_ += slice.bytes;
     }
   }
-  return part;
+  return range;
 }
 
-std::optional<Exchange::Part> Exchange::Cursor::Next() {
+std::optional<Exchange::KeyRange> Exchange::Cursor::Next() {
   // Below this a split costs more memory in small slices than it saves.
   constexpr int64_t kLeastBytes = 1 << 16;
   constexpr int kDeepest = 3;
   while (!pending_.empty()) {
-    Part part = std::move(pending_.back());
+    KeyRange range = std::move(pending_.back());
     pending_.pop_back();
-    if (part.rows_ == 0) continue;
-    const Exchange& exchange = *part.exchange_;
-    part.fits_ = part.bytes_ * growth_ <= std::max(exchange.budget_.each_table, kLeastBytes);
+    if (range.rows_ == 0) continue;
+    const Exchange& exchange = *range.exchange_;
+    range.fits_ = range.bytes_ * growth_ <= std::max(exchange.budget_.each_table, kLeastBytes);
     // If a split did not divide them at all, the rows have one key.
     const bool undivided =
         exchange.level_ > 0 &&
         std::ranges::count_if(exchange.buckets_, [](auto& slices) { return !slices.empty(); }) == 1;
-    if (part.fits_ || undivided || exchange.level_ == kDeepest) return part;
-    Split(part);
+    if (range.fits_ || undivided || exchange.level_ == kDeepest) return range;
+    Split(range);
   }
   return std::nullopt;
 }
 
-void Exchange::Cursor::Split(const Part& part) {
-  const Exchange& whole = *part.exchange_;
+void Exchange::Cursor::Split(const KeyRange& range) {
+  const Exchange& whole = *range.exchange_;
   MemoryBudget budget = whole.budget_;
   budget.waiting = budget.each_table / 2;
   const auto finer = std::make_shared<Exchange>(whole.packed_type_, budget, whole.level_ + 1);
@@ -162,16 +162,16 @@ void Exchange::Cursor::Split(const Part& part) {
     gathered.clear();
     bytes = 0;
   };
-  for (size_t i = 0; i < part.batches(); ++i) {
-    BatchPtr batch = part.Read(i);
+  for (size_t i = 0; i < range.batches(); ++i) {
+    BatchPtr batch = range.Read(i);
     const bool full = bytes > std::min<int64_t>(budget.waiting / 2, 64 << 20);
     if (full || (!gathered.empty() && !batch->schema()->Equals(*gathered[0]->schema()))) add();
-    bytes += part.slices_[i]->bytes;
+    bytes += range.slices_[i]->bytes;
     gathered.push_back(std::move(batch));
   }
   add();
   for (int bucket = 0; bucket < kBuckets; ++bucket) {
-    pending_.push_back(PartOf(finer, bucket, bucket + 1));
+    pending_.push_back(RangeOf(finer, bucket, bucket + 1));
   }
 }
 

@@ -34,8 +34,8 @@ struct MemoryBudget {
 class Exchange {
  public:
   /// Batches that hold every row of their keys, and fit in memory unless one key does not.
-  class Part;
-  /// Goes through the parts of one partition.
+  class KeyRange;
+  /// Goes through the key ranges of one partition.
   class Cursor;
 
   Exchange(Type packed_type, MemoryBudget budget, int level = 0)
@@ -78,7 +78,7 @@ class Exchange {
   std::shared_ptr<SpillFile> file_;
 };
 
-class Exchange::Part {
+class Exchange::KeyRange {
  public:
   size_t batches() const { return slices_.size(); }
   BatchPtr Read(size_t batch) const;
@@ -98,20 +98,21 @@ class Exchange::Part {
 
 class Exchange::Cursor {
  public:
-  /// `growth` is how many times its size a part takes while it is worked on. A cursor changes
+  /// `growth` is how many times its size a range takes while it is worked on. A cursor changes
   /// nothing in the exchange, so a partition can be tried again.
   Cursor(const std::shared_ptr<const Exchange>& exchange, int64_t partition, int64_t growth);
 
-  std::optional<Part> Next();
+  std::optional<KeyRange> Next();
 
   /// The buckets from `first` to `end`, whatever their size.
-  static Part PartOf(const std::shared_ptr<const Exchange>& exchange, int64_t first, int64_t end);
+  static KeyRange RangeOf(const std::shared_ptr<const Exchange>& exchange, int64_t first,
+                          int64_t end);
 
  private:
-  void Split(const Part& part);
+  void Split(const KeyRange& range);
 
   int64_t growth_;
-  std::vector<Part> pending_;
+  std::vector<KeyRange> pending_;
 };
 
 }  // namespace parshall

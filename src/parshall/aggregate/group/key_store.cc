@@ -45,7 +45,7 @@ void KeyShare::Clear() {
 
 std::vector<std::string> KeyShare::Save() const {
   if (empty()) return {};
-  const Exchange::Part all = Exchange::Cursor::PartOf(Gather(), 0, Exchange::kBuckets);
+  const Exchange::KeyRange all = Exchange::Cursor::RangeOf(Gather(), 0, Exchange::kBuckets);
   std::vector<std::string> saved(all.batches());
   for (size_t i = 0; i < saved.size(); ++i) saved[i] = BatchToBytes(*all.Read(i))->ToString();
   return saved;

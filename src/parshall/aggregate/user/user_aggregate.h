@@ -9,7 +9,7 @@
 
 namespace parshall {
 
-/// By lower-case name.
+/// Users' aggregators, by lower-case name.
 using Udafs = std::map<std::string, Udaf>;
 
 /// The names of the built-in aggregates and of these.

@@ -13,7 +13,7 @@ namespace parshall {
 Measure MeasureGroups(const KeyColumns& by, std::vector<Measure> measures,
                       const std::shared_ptr<KeyMemory>& memory);
 
-/// That measure's groups. Their tables have a buffer for each of the measures, in their order.
+/// A grouped measure's groups. Their tables have a buffer for each of the measures, in their order.
 GroupStore& GroupsOf(Buffers& buffer);
 
 }  // namespace parshall

@@ -82,9 +82,9 @@ void GroupStore::Visit(const std::function<void(GroupTable&)>& visit) {
   const std::shared_ptr<const Exchange> exchange = flushed_.Gather();
   for (int64_t partition = 0, end = exchange->partitions(); partition < end; ++partition) {
     Exchange::Cursor cursor(exchange, partition, kGrowth);
-    while (const std::optional<Exchange::Part> part = cursor.Next()) {
+    while (const std::optional<Exchange::KeyRange> range = cursor.Next()) {
       const std::unique_ptr<GroupTable> table = NewTable();
-      for (size_t i = 0; i < part->batches(); ++i) table->Merge(*part->Read(i));
+      for (size_t i = 0; i < range->batches(); ++i) table->Merge(*range->Read(i));
       visit(*table);
     }
   }

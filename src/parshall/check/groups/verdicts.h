@@ -29,7 +29,7 @@ class GroupVerdicts {
     std::string message;
   };
 
-  /// Null unless it is among the worst.
+  /// Counts a failure, and gives null unless it is among the worst.
   Failure* Fail(Failure failure);
 
   const KeyColumns& by_;

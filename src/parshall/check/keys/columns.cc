@@ -27,7 +27,7 @@ namespace {
 
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
-/// These give nothing for a cell that stays as it is.
+/// A Respell gives nothing for a cell that stays as it is.
 using Respell = std::optional<std::string> (*)(Text);
 
 template <bool kKeepCodes>

@@ -32,7 +32,7 @@ class KeyColumns {
   bool empty() const { return values_.empty(); }
   const Type& packed_type() const { return codec_.packed_type(); }
 
-  /// It may be a dictionary.
+  /// The packed keys may be a dictionary.
   VectorPtr Pack(Evaluator& evaluator) const;
   VectorPtr PackFlat(Evaluator& evaluator) const;
   /// The rows in which none is null.

@@ -27,7 +27,7 @@ class KeyCounts final : public Buffers {
 
   /// `name` tells apart measures that differ only in the other table.
   static Measure Over(const std::shared_ptr<Shared>& shared, const std::string& name);
-  /// For the other table's plan. Its buffer is to be merged into that of Over.
+  /// The measure for the other table's plan. Its buffer is to be merged into that of Over.
   static Measure OverReference(const std::shared_ptr<Shared>& shared, const KeyColumns& key,
                                const std::string& name);
   static KeyCounts& Of(Buffers& buffer) { return dynamic_cast<KeyCounts&>(buffer); }
@@ -57,7 +57,7 @@ class KeyCounts final : public Buffers {
 
  private:
   void Combine(const Vector& keys, const int64_t* rows);
-  /// Null if there is nothing.
+  /// Null if no key has been combined.
   BatchPtr TakeCombined();
   void SendWaiting();
   void SendAll();
@@ -69,7 +69,7 @@ class KeyCounts final : public Buffers {
   std::unique_ptr<KeyIndex> index_;
   std::vector<int64_t> combined_rows_;
   std::vector<uint32_t> ids_;
-  /// Of one schema. They go on together, so that no bucket gets crumbs.
+  /// Batches of one schema. They go on together, so that no bucket gets crumbs.
   std::vector<BatchPtr> waiting_;
   int64_t waiting_bytes_ = 0;
   KeyShare share_;

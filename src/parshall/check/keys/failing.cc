@@ -46,7 +46,7 @@ std::string FailingKeys::ToBytes() const {
   std::string bytes = waiting_;
   if (share_.empty()) return bytes;
   bytes.reserve(bytes_);
-  const Exchange::Part all = Exchange::Cursor::PartOf(share_.Gather(), 0, Exchange::kBuckets);
+  const Exchange::KeyRange all = Exchange::Cursor::RangeOf(share_.Gather(), 0, Exchange::kBuckets);
   for (size_t i = 0; i < all.batches(); ++i) {
     const arrow::BinaryArray identities(all.Read(i)->column_data(0));
     for (int64_t row = 0; row < identities.length(); ++row)

@@ -27,11 +27,11 @@ class FailingKeys {
   bool FitInMemory() const;
   std::string ToBytes() const;
   static void ForEachIn(std::string_view bytes, const std::function<void(std::string_view)>& visit);
-  /// All of them, in batches of one column.
+  /// All the identities, in batches of one column.
   const KeyShare& Batches();
 
  private:
-  /// As ToBytes gives them. They go on together, so that no bucket gets crumbs.
+  /// Keys as ToBytes gives them. They go on together, so that no bucket gets crumbs.
   std::string waiting_;
   KeyShare share_;
   int64_t bytes_ = 0;

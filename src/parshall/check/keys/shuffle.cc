@@ -21,8 +21,8 @@ KeyBlocks::KeyBlocks(const ScanPlan& plan, Partial& partial) {
     if (!plan.measures()[measure].holds_keys) continue;
     const auto keys = KeyCounts::Of(*partial.slots[measure].buffer).TakeKeys();
     for (int number = 0; keys && number < Exchange::kBuckets; ++number) {
-      Exchange::Part part = Exchange::Cursor::PartOf(keys, number, number + 1);
-      if (part.batches() > 0) buckets_.push_back({measure, number, std::move(part)});
+      Exchange::KeyRange range = Exchange::Cursor::RangeOf(keys, number, number + 1);
+      if (range.batches() > 0) buckets_.push_back({measure, number, std::move(range)});
     }
   }
 }
@@ -32,13 +32,13 @@ std::optional<std::pair<int, std::string>> KeyBlocks::Next() {
   if (buckets_.empty()) return std::nullopt;
   Bucket& bucket = buckets_.front();
   KeyBlock block{.measure = bucket.measure};
-  for (size_t bytes = 0; bytes < kFullBytes && bucket.next_batch < bucket.part.batches();) {
-    block.batches.push_back(BatchToBytes(*bucket.part.Read(bucket.next_batch++))->ToString());
+  for (size_t bytes = 0; bytes < kFullBytes && bucket.next_batch < bucket.range.batches();) {
+    block.batches.push_back(BatchToBytes(*bucket.range.Read(bucket.next_batch++))->ToString());
     bytes += block.batches.back().size();
   }
   std::pair<int, std::string> next(bucket.number, "");
   internal::WriteBytes(block, next.second);
-  if (bucket.next_batch == bucket.part.batches()) buckets_.pop_front();
+  if (bucket.next_batch == bucket.range.batches()) buckets_.pop_front();
   return next;
 }
 

@@ -17,14 +17,14 @@ class KeyBlocks {
  public:
   KeyBlocks(const ScanPlan& plan, Partial& partial);
 
-  /// The bucket and the block.
+  /// The next block with its bucket's number, or nothing at the end.
   std::optional<std::pair<int, std::string>> Next();
 
  private:
   struct Bucket {
     size_t measure;
     int number;
-    Exchange::Part part;
+    Exchange::KeyRange range;
     size_t next_batch = 0;
   };
 

@@ -36,10 +36,10 @@ void Offer(const FailingKey& key, size_t most, std::vector<FailingKey>* samples)
   if (samples->size() > most) samples->pop_back();
 }
 
-/// Counts the rows of each key of one part, or with groups, of each pair of a group and a key.
-class PartCounts {
+/// Counts the rows of each key of one range, or with groups, of each pair of a group and a key.
+class RangeCounts {
  public:
-  PartCounts(const KeySpec& spec, int64_t expected_keys) : spec_(spec) {
+  RangeCounts(const KeySpec& spec, int64_t expected_keys) : spec_(spec) {
     keys_->Reserve(expected_keys);
   }
 
@@ -62,7 +62,7 @@ class PartCounts {
     }
   }
 
-  /// Then it starts again with no rows, but still knows the other table's keys.
+  /// Afterwards it starts again with no rows, but still knows the other table's keys.
   void MoveTo(KeySummary* summary) {
     const bool grouped = !spec_.by.empty();
     const Vector keys = keys_->Keys(0, keys_->size());
@@ -128,7 +128,7 @@ struct Summing {
   const KeySpec& spec;
   const KeyStores& stores;
   KeySummary total{stores};
-  /// Parts are alike, so the last one's keys say how large a table the next needs.
+  /// Ranges are alike, so the last one's keys say how large a table the next needs.
   std::atomic<int64_t> last_keys = 0;
 };
 
@@ -139,13 +139,13 @@ class SummaryTask final : public Task {
 
   void Work(int /*worker*/) override {
     Exchange::Cursor cursor(job_.keys, partition_, growth());
-    while (const std::optional<Exchange::Part> part = cursor.Next()) {
-      if (!part->fits() && !job_.spec.by.empty()) {
-        CountByGroups(*part);
+    while (const std::optional<Exchange::KeyRange> range = cursor.Next()) {
+      if (!range->fits() && !job_.spec.by.empty()) {
+        CountByGroups(*range);
         continue;
       }
-      PartCounts counts(job_.spec, std::min<int64_t>(job_.last_keys, part->rows()));
-      for (size_t i = 0; i < part->batches(); ++i) counts.Add(*part->Read(i));
+      RangeCounts counts(job_.spec, std::min<int64_t>(job_.last_keys, range->rows()));
+      for (size_t i = 0; i < range->batches(); ++i) counts.Add(*range->Read(i));
       job_.last_keys = counts.keys();
       counts.MoveTo(&summary_);
     }
@@ -158,14 +158,14 @@ class SummaryTask final : public Task {
   int64_t growth() const { return job_.spec.by.empty() ? 6 : 12; }
 
   /// One key may be in any number of groups, as a line's number is in each order.
-  void CountByGroups(const Exchange::Part& part) {
+  void CountByGroups(const Exchange::KeyRange& range) {
     const std::vector<int> swapped = {1, 0};
     MemoryBudget budget = job_.stores.keys->budget();
     budget.waiting = budget.each_table / 2;
     const auto by_group = std::make_shared<Exchange>(job_.spec.by.packed_type(), budget);
-    PartCounts counts(job_.spec, 0);
-    for (size_t i = 0; i < part.batches(); ++i) {
-      const BatchPtr batch = part.Read(i);
+    RangeCounts counts(job_.spec, 0);
+    for (size_t i = 0; i < range.batches(); ++i) {
+      const BatchPtr batch = range.Read(i);
       if (batch->column_name(0) == kReferenceColumn) {
         counts.Add(*batch);
       } else {
@@ -174,7 +174,7 @@ class SummaryTask final : public Task {
     }
     for (int64_t partition = 0, end = by_group->partitions(); partition < end; ++partition) {
       Exchange::Cursor cursor(by_group, partition, growth());
-      while (const std::optional<Exchange::Part> groups = cursor.Next()) {
+      while (const std::optional<Exchange::KeyRange> groups = cursor.Next()) {
         for (size_t i = 0; i < groups->batches(); ++i)
           counts.Add(*Unwrap(groups->Read(i)->SelectColumns(swapped)));
         counts.MoveTo(&summary_);

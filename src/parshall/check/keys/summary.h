@@ -19,7 +19,7 @@ struct KeySpec {
   KeyColumns key;
   /// Equal keys in different groups do not repeat each other.
   KeyColumns by;
-  /// May be null.
+  /// The condition that selects rows, or null for all.
   const Expr* where = nullptr;
   /// A key of several columns counts though some are null.
   bool nulls_equal = false;
@@ -45,7 +45,7 @@ struct KeyTotals {
   }
 };
 
-/// Of one group, from the buffers of KeySummary::groups.
+/// One group's totals, from the buffers of KeySummary::groups.
 const KeyTotals& KeyTotalsOf(const Buffers& buffers, int64_t group);
 
 /// Where the buffers of one measure keep what grows with the data.
@@ -58,7 +58,7 @@ struct KeyStores {
   std::shared_ptr<const GroupLayout> groups;
 };
 
-/// As KeyBytes.
+/// A key that breaks the check and its group, both as KeyBytes.
 struct FailingKey {
   int64_t rows = 0;
   std::string key;
@@ -79,9 +79,9 @@ struct KeySummary {
   KeyTotals total;
   /// With `by`, the totals of each group, as its one measure.
   std::optional<GroupStore> groups;
-  /// Those with the most rows first.
+  /// The keys with the most rows come first.
   std::vector<FailingKey> samples;
-  /// All of them, if the spec says to keep them.
+  /// All the failing keys, if the spec says to keep them.
   FailingKeys failing;
 
   void Merge(const KeySummary& other, const KeySpec& spec);

@@ -23,7 +23,7 @@ RowCounts CountsOf(const KeyTotals& totals, const Check& check) {
       .skipped = totals.null_rows - judged_nulls};
 }
 
-/// With each group's KeyBytes. Without `by` there is one group, whose name is empty.
+/// Visits each group with its KeyBytes. Without `by` there is one group, whose name is empty.
 void VisitTotals(KeyCounts& keys,
                  const std::function<void(const std::string&, const KeyTotals&)>& visit) {
   KeySummary& summary = keys.summary();
@@ -92,7 +92,7 @@ Bits KeyTest::FailingRows(Evaluator& evaluator) const {
 void KeyTest::VisitKeys(Evaluator& evaluator,
                         const std::function<void(int64_t, const std::string&)>& visit) const {
   Vector keys = *spec_.key.PackFlat(evaluator);
-  // As they were counted. Some types pack a null as a value.
+  // Nulls are as they were counted. Some types pack a null as a value.
   if (!spec_.nulls_equal) keys.valid &= spec_.key.Present(evaluator);
   const VectorPtr groups = spec_.by.empty() ? nullptr : spec_.by.PackFlat(evaluator);
   Selected(evaluator).ForEach([&](int64_t row) {

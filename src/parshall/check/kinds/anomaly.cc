@@ -18,7 +18,7 @@ namespace {
 using Method = AnomalyRule::Method;
 using Direction = AnomalyRule::Direction;
 
-/// In the order of their enums. Both go into ids.
+/// Both lists are in the order of their enums, and go into ids.
 constexpr std::array kLimitKeys = {"max_change", "max_relative_change", "max_z_score"};
 constexpr std::array kDirections = {"both", "up", "down"};
 
@@ -171,7 +171,7 @@ class AnomalyCheck final : public BuiltinCheck<ObservableCheck> {
   AnomalyRule rule_;
 };
 
-/// With its defaults filled in.
+/// The rule with its defaults filled in.
 AnomalyRule Checked(AnomalyRule rule) {
   if (!(rule.limit >= 0 && std::isfinite(rule.limit))) {
     TypeError(Concat(kLimitKeys[static_cast<size_t>(rule.method)],
@@ -247,7 +247,7 @@ std::vector<CheckKind> AnomalyKinds() {
       {"window", kNumber, "The most runs in the baseline: 1 for a change, 30 for a z-score."},
       {"min_history", kNumber, "The fewest runs to judge by: 1 for a change, 7 for a z-score."}};
   return {{.name = "anomaly",
-           .doc = "A figure is near the median of its earlier runs. It needs a history, and one "
+           .doc = "A metric is near the median of its earlier runs. It needs a history, and one "
                   "of the three limits.",
            .keys = std::move(keys),
            .example = "{check: anomaly, expr: count(*), max_relative_change: 0.2}",

@@ -17,7 +17,7 @@ namespace parshall {
 
 /// Judges each row by the other rows that have its key, here or in another table.
 struct KeyRule {
-  /// With none, the key is the whole row.
+  /// With no columns, the key is the whole row.
   std::vector<std::string> columns;
   bool nulls_equal = false;
   /// The table that must have the key. Without one, no other row may have it.
@@ -35,8 +35,8 @@ class CheckTraits {
  public:
   virtual ~CheckTraits() = default;
 
-  /// These two see the columns' types. If one gives anything, it takes the place of Predicate() or
-  /// Aggregations(), which then only describe the check.
+  /// BindPredicate and BindValues see the columns' types. What one gives takes the place of
+  /// Predicate() or Aggregations(), which then only describe the check.
   virtual const Expr* BindPredicate(Binder& /*binder*/) const { return nullptr; }
   virtual std::optional<NamedExprs> BindValues(Binder& /*binder*/,
                                                const Aggregates& /*aggregates*/) const {

@@ -59,7 +59,7 @@ bool HasZone(const Type& type) {
   return stored != nullptr && !stored->timezone().empty();
 }
 
-/// Its two largest units: "2d 3h".
+/// A duration's two largest units: "2d 3h".
 std::string Roughly(int64_t micros) {
   std::vector<std::string> parts;
   for (const auto& [size, unit] :

@@ -60,7 +60,7 @@ KeyList internal::CommonKeys(bool judges_rows) {
       {"where", kText, "A condition that selects the rows to look at."},
       {"by", kTexts, "Columns whose values form groups. The check fails if it does in any group."},
       {"allow_empty", kFlag,
-       "Having no row to judge is no cause for a warning, and lets a figure that is null pass."}};
+       "Having no row to judge is no cause for a warning, and lets a metric that is null pass."}};
   if (!judges_rows) return keys;
   return keys + KeyList{{"tolerance", kNumber,
                          "The share of judged rows that may fail, from 0, the default, to 1."},

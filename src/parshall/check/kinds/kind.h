@@ -25,7 +25,7 @@ struct KeyInfo {
     /// A length of time, such as 6h, or a :parameter.
     kSpan,
     kValues,
-    /// From names to text.
+    /// A mapping from names to text.
     kMapping,
   };
 
@@ -42,9 +42,9 @@ using KeyList = std::vector<KeyInfo>;
 struct CheckKind {
   std::string name;
   std::string doc;
-  /// It counts judged, failed and skipped rows.
+  /// Whether the kind counts judged, failed and skipped rows.
   bool judges_rows = false;
-  /// Beside CommonKeys.
+  /// The kind's keys beside CommonKeys.
   KeyList keys;
   /// A check in YAML's flow style.
   std::string example;
@@ -56,7 +56,7 @@ struct CheckKind {
 // The Python package lists these, which is why they are exported.
 namespace internal {
 PARSHALL_EXPORT const std::vector<CheckKind>& CheckKinds();
-/// Those that every check takes, or every row check. A kind's own key of the same name wins.
+/// The keys that every check takes, or every row check. A kind's own key of the same name wins.
 PARSHALL_EXPORT KeyList CommonKeys(bool judges_rows);
 }  // namespace internal
 using internal::CheckKinds;

@@ -16,7 +16,7 @@ std::optional<ExactNumber> ExactNumberOf(const Value& value);
 /// Bounds, checked and brought to one form.
 struct Limits {
   explicit Limits(const Bounds& bounds);
-  /// For checks of counts and lengths.
+  /// The limits of a check on counts or lengths.
   static Limits OfNumbers(const Bounds& bounds);
   static Limits OfShares(const Bounds& bounds);
 
@@ -26,13 +26,13 @@ struct Limits {
   std::optional<ExactNumber> high;
   std::string low_text;
   std::string high_text;
-  /// The bound itself is outside.
+  /// Whether the bound itself is outside.
   bool low_open = false;
   bool high_open = false;
 
   /// "between 1 and 5", "at least 1".
   std::string Describe() const;
-  /// The same for equal bounds, however they were written.
+  /// The key is the same for equal bounds, however they were written.
   std::vector<std::string> Key() const;
 
   /// Empty for a value within the bounds; else why not: "above the maximum 5". Throws for a value

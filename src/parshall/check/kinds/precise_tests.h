@@ -10,9 +10,9 @@
 
 namespace parshall {
 
-/// For timestamps in nanoseconds.
+/// The test of bounds for timestamps in nanoseconds.
 const Expr* PreciselyWithin(ExprPool& pool, const Expr* value, const Limits& limits);
-/// For those, and for integers of 128 bits where a member has 39 digits.
+/// The test of a set for nanoseconds, and for integers of 128 bits where a member has 39 digits.
 const Expr* PreciselyAmong(ExprPool& pool, const Expr* value, const std::vector<Value>& members);
 
 }  // namespace parshall

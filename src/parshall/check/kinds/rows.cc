@@ -110,7 +110,7 @@ CheckPtr SetCheck(bool inside, Columns columns, const std::vector<Value>& values
                     });
 }
 
-/// By halves, as a chain over thousands of columns would overflow the evaluator's stack.
+/// Adds by halves, as a chain over thousands of columns would overflow the evaluator's stack.
 const Expr* CountPresent(Binder& binder, std::span<const std::string> columns) {
   ExprPool& pool = binder.pool();
   if (columns.size() == 1) {

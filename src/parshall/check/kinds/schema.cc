@@ -22,7 +22,7 @@ std::string BroaderName(std::string_view name) {
   return name == "uuid" ? "string" : "";
 }
 
-/// In lower case, without blanks, and with one name for each type.
+/// A type's text in lower case, without blanks, and with one name for each type.
 std::string Normalised(std::string_view written) {
   std::string text = Lower(written);
   std::erase_if(text, [](char c) { return c == ' ' || c == '`'; });

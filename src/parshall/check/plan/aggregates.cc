@@ -33,7 +33,7 @@ std::map<std::string, Value> ValuesOf(const NamedExprs& exprs, Evaluator& result
 struct EachGroup {
   struct Call {
     AggregateCall call;
-    /// Among the grouped measures or, for one that holds keys, among `distinct_measures`.
+    /// The index among the grouped measures or, for one that holds keys, `distinct_measures`.
     size_t measure;
   };
 
@@ -43,10 +43,10 @@ struct EachGroup {
   bool shows_keys;
   /// The first counts the group's rows.
   std::vector<Call> calls{};
-  /// By the number of the input that stands for it.
+  /// Each call, by the number of the input that stands for it.
   std::map<int, size_t> call_of_input{};
   NamedExprs exprs{};
-  /// These are in the plan.
+  /// The indices of measures in the plan.
   size_t groups_measure = 0;
   std::vector<size_t> distinct_measures{};
   size_t measures_in_groups = 0;

@@ -24,7 +24,7 @@ struct PlanSettings {
   RunOptions options;
   int64_t now;
   int samples;
-  /// For FailingKeysOf.
+  /// Whether FailingKeysOf will be asked for the keys.
   bool keep_failing_keys = false;
   /// Throws if there is no such table.
   std::function<std::shared_ptr<const Source>(const std::string& name)> open_reference;
@@ -42,11 +42,11 @@ struct CheckProblem {
 struct Variant {
   Widenings widenings;
   std::vector<size_t> measures;
-  /// Of a row check that judges each row by itself.
+  /// The test of a row check that judges each row by itself.
   std::optional<RowTest> test;
-  /// Of unique and foreign_key, whose one measure is KeyCounts. See KeyTest.
+  /// The keys of unique and foreign_key, whose one measure is KeyCounts. See KeyTest.
   const KeySpec* keys = nullptr;
-  /// Why it cannot be evaluated.
+  /// Why the variant cannot be evaluated.
   std::optional<CheckProblem> problem;
   /// The check names a column that the data does not have.
   bool lacks_column = false;
@@ -61,7 +61,7 @@ struct PlannedCheck {
     uint64_t text;
     Type guess;
     size_t census;
-    /// Its name, if the check asks whether its cells are missing.
+    /// The column's name, if the check asks whether its cells are missing.
     std::string tested_for_null;
   };
 
@@ -104,7 +104,7 @@ class Planner : public JobPlan {
   const Schema& schema() const { return schema_; }
   const Suite& suite() const { return suite_; }
   const PlanSettings& settings() const { return settings_; }
-  /// For Variant::judge.
+  /// The evaluator of results that Variant::judge takes.
   Evaluator Results(const Partial& totals) const;
 
  private:
@@ -123,7 +123,7 @@ class Planner : public JobPlan {
   void PlanRows(const RowCheck& check, const Scope& scope, Variant* variant);
   void PlanKeys(const RowCheck& check, const Scope& scope, Variant* variant);
   void PlanAggregates(const ObservableCheck& check, const Scope& scope, Variant* variant);
-  /// The progress that they show stays that of the data.
+  /// The progress that these options show stays that of the data.
   RunOptions OptionsAfter(const Partial& totals) const;
   /// Equal keys share a measure, whose index it gives.
   size_t AddKeys(KeySpec spec, const std::string& name);
@@ -136,12 +136,12 @@ class Planner : public JobPlan {
   const Suite& suite_;
   PlanSettings settings_;
   std::shared_ptr<KeyMemory> memory_;
-  /// Unbound: they are known so that their misuse in a condition gets the right message.
+  /// Only the aggregates' names, so that their misuse in a condition gets the right message.
   Aggregates aggregates_;
   ScanPlan plan_;
   /// The aggregate calls. Input -1 - i of the pool stands for result i.
   std::vector<Result> results_;
-  /// By measure.
+  /// What the buffers of each measure of keys share.
   std::map<size_t, std::shared_ptr<KeyCounts::Shared>> keys_;
   std::map<std::string, ReferencePlan> references_;
 };

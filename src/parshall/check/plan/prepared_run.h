@@ -40,7 +40,7 @@ struct PreparedRun {
   std::shared_ptr<const Source> source;
   int64_t now;
   Planner planner;
-  /// By position in the suite.
+  /// The checks that the scan serves, by position in the suite.
   std::map<size_t, PlannedCheck> scanned;
   /// Counts the rows that the suite's `where` selects, if it has one.
   std::optional<PlannedCheck> selection;

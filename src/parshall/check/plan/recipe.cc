@@ -23,7 +23,7 @@ struct SuiteRecipe {
 
   Settings settings;
   std::map<std::string, std::string> reference_schemas;
-  /// Of a Rescan: its checks, each with its widenings.
+  /// A Rescan's checks, each with its widenings.
   std::optional<std::map<size_t, std::string>> only;
 };
 

@@ -166,7 +166,7 @@ struct RowVerdicts {
     if (failures > 0) KeepSamples(state, rows, failed);
   }
 
-  /// Only for a test of not being null.
+  /// A footer answers only a test of not being null.
   static bool ReduceFacts(State& state, const ColumnFacts& facts) {
     state.Add({.judged = facts.rows, .failed = facts.nulls});
     return true;
@@ -202,7 +202,7 @@ struct RowVerdicts {
   }
 };
 
-/// With enough places that it is 0% only for none and 100% only for all.
+/// A percentage with enough places that it is 0% only for none and 100% only for all.
 std::string Percent(double share) {
   std::ostringstream text;
   text.setf(std::ios::fixed);
@@ -221,7 +221,7 @@ std::string Percent(double share) {
 
 }  // namespace
 
-/// In whole numbers: as doubles, 4 of 1,000 could exceed a tolerance of 0.004.
+/// Compares whole numbers: as doubles, 4 of 1,000 could exceed a tolerance of 0.004.
 bool Tolerates(double tolerance, const RowCounts& counts) {
   constexpr int kDigits = 19;
   const Int128 allowed = ExactNumber::OfDouble(tolerance).Scaled(kDigits, Rounding::kFloor);

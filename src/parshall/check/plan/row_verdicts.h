@@ -9,14 +9,14 @@ namespace parshall {
 
 struct RowTest {
   const Expr* predicate = nullptr;
-  /// May be null.
+  /// The condition that selects rows, or null for all.
   const Expr* where = nullptr;
   bool fail_nulls = false;
 };
 
 /// Counts a row check's verdicts and keeps its first few failures, at least `samples` of them.
 Measure MeasureVerdicts(const RowTest& test, int samples);
-/// That measure's saved buffer, with these counts and no samples.
+/// The saved buffer of a measure of verdicts, with these counts and no samples.
 ArrayPtr VerdictsBuffer(const RowCounts& counts);
 /// Fills in the counts, samples, status and message from that measure's buffer.
 void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const CheckOptions& options,
@@ -26,7 +26,7 @@ void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const Check
 Measure MeasureCounts(const RowTest& test);
 const RowCounts& CountsOf(const Buffers& buffer, int64_t group);
 
-/// Those that the measures count as failed, and those for which they would raise an error.
+/// The rows that the measures count as failed, and those for which they would raise an error.
 Bits FailingRows(const RowTest& test, Evaluator& evaluator);
 
 /// Fills in the counts, status and message.
@@ -35,7 +35,7 @@ void JudgeCounts(const RowCounts& counts, const std::string& demand, const Check
 bool Tolerates(double tolerance, const RowCounts& counts);
 /// "not true in 5 of 100 rows (5%)".
 std::string DescribeFailures(const RowCounts& counts, double tolerance);
-/// Its own, or else its value.
+/// The verdict's own message, or else its value.
 std::string MessageOf(const Verdict& verdict);
 
 }  // namespace parshall

@@ -30,7 +30,7 @@ class Settings {
   /// Throws for any other key.
   void AllowOnly(const std::vector<std::string>& keys, const std::string& owner) const;
 
-  /// In the order in which they are written.
+  /// The keys, in the order in which they are written.
   std::vector<std::string> Keys() const;
   bool Has(std::string_view key) const { return Find(key) != nullptr; }
   bool Holds(std::string_view key, JsonKind kind) const;
@@ -43,7 +43,7 @@ class Settings {
   std::string TextOrEmpty(std::string_view key) { return Has(key) ? Text(key) : ""; }
   /// NULL if the key is missing.
   Value Scalar(std::string_view key);
-  /// The same, where ":name" stands for a parameter's value.
+  /// A Scalar in which ":name" stands for a parameter's value.
   Value Bound(std::string_view key);
   /// `params` must outlive this.
   void Use(const std::map<std::string, Value>& params) { params_ = &params; }
@@ -51,7 +51,7 @@ class Settings {
   /// Whether it is the second of two words. A missing key means the first.
   bool Choice(std::string_view key, std::string_view first, std::string_view second);
 
-  /// At the key if it is there, else at the mapping.
+  /// Throws with the place of the key if it is there, else at the mapping.
   [[noreturn]] void Fail(std::string_view key, const std::string& message) const;
 
  private:

@@ -27,7 +27,7 @@ using Widenings = std::map<uint64_t, Type>;
 /// `widenings` says better.
 const Expr* ParseCells(ExprPool& pool, const Expr* text, const Type& guess,
                        const Widenings& widenings);
-/// The same for a whole column, which may be written in a local way. `written` is the column of the
+/// Parses a whole column, which may be written in a local way. `written` is the column of the
 /// source that has it as in the file.
 const Expr* ParseColumn(ExprPool& pool, const Expr* text, const Type& guess, int written,
                         const Widenings& widenings);
@@ -43,7 +43,7 @@ bool AreCellsOfNanos(const Expr* expr);
 bool IsRespelled(const Expr* expr);
 /// The text behind parsed cells; anything else as it is.
 const Expr* Written(const Expr* expr);
-/// The same, but never respelled.
+/// As Written, but never respelled.
 const Expr* AsInFile(const Expr* expr);
 /// As Written without faults, for telling cells apart: marks that may read both ways stay unread.
 const Expr* WrittenAsKey(const Expr* expr);
@@ -59,9 +59,9 @@ const Expr* DistinctValue(ExprPool& pool, const Expr* value);
 
 /// Throws if the values of a column are ambiguous.
 void RequireValues(const Expr* column);
-/// The same for a use of their order. What only later rows show is a fault of those rows.
+/// As RequireValues, for a use of their order. What only later rows show is their own fault.
 const Expr* Orderable(ExprPool& pool, const Expr* column);
-/// The same, but it gives what Written does.
+/// As Orderable, but it gives what Written does.
 const Expr* OrderableText(ExprPool& pool, const Expr* column);
 
 /// The node that an earlier reading had in its place, for which a placeholder was a value.

@@ -19,7 +19,7 @@ enum class Marked : uint8_t {
   /// A plain number, or none.
   kNo,
   kOneWay,
-  /// As 1.234 and 1,234 are.
+  /// The number has two readings, as 1.234 and 1,234 do.
   kBothWays,
 };
 
@@ -27,12 +27,12 @@ enum class Marked : uint8_t {
 bool MayHaveMarks(Text text, OpenMarks marks);
 /// Whether it has nothing but digits and commas, as 101,102 has.
 bool MayBeList(Text cell);
-/// For a use of a whole column in which some cell reads both ways.
+/// The message for a use of a whole column in which some cell reads both ways.
 std::string AmbiguityOfMarks(const std::string& column);
 
 /// What a cell shows of its marks by itself. If they read one way, it writes the plain number.
 Marked ReadMarks(Text cell, OpenMarks marks, std::string* plain);
-/// The same for a column. A cell that reads both ways is a fault, and no parse error.
+/// Reads the marks of a column. A cell that reads both ways is a fault, and no parse error.
 Vector ReadMarks(const Vector& cells, OpenMarks marks);
 
 }  // namespace parshall

@@ -19,7 +19,7 @@ Type NumberType(const CellCounts& cells) {
   return cells[CellShape::kLongInteger] > 0 ? Type::Decimal(kMaxDigits, 0) : Kind::kBigInt;
 }
 
-/// Each digit as 9, up to the first letter.
+/// The cell with each digit as 9, up to the first letter.
 std::string DigitForm(Text cell) {
   std::string form(cell.begin(), std::ranges::find_if(cell, IsLetter));
   std::ranges::replace_if(form, IsDigit, '9');

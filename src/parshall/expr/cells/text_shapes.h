@@ -45,7 +45,7 @@ struct CellCounts {
   Type Likeliest() const;
   /// The type that every cell has, which may be string.
   Type Unanimous() const;
-  /// The same, where placeholders are nulls.
+  /// As Unanimous, where placeholders are nulls.
   Type Fitting() const;
   /// What a provisional guess comes to, once these cells have been seen.
   Type Widen(const Type& guess) const;
@@ -70,7 +70,7 @@ enum class TextShape : uint8_t {
   kWords,
 };
 
-/// Of a cell whose CellShape is kText or kPlaceholder.
+/// The cell's CellShape must be kText or kPlaceholder.
 TextShape TextShapeOf(Text cell);
 
 }  // namespace parshall

@@ -92,7 +92,7 @@ ExactNumber ExactLiteral(const Expr* literal) {
                                 literal->type.scale);
 }
 
-/// For a bound of 39 digits, which an integer of 128 bits can have too. Null for any other.
+/// The test for a bound of 39 digits, as an integer of 128 bits may have; null for any other.
 const Expr* LongRange(ExprPool& pool, const Expr* number, const std::optional<ExactNumber>& low,
                       const std::optional<ExactNumber>& high) {
   const auto is_long = [](const std::optional<ExactNumber>& bound) {

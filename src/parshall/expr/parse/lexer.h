@@ -10,7 +10,7 @@ namespace parshall {
 struct Token {
   enum Kind : uint8_t { kWord, kQuotedName, kNumber, kString, kSymbol, kEnd };
   Kind kind = kEnd;
-  /// Without quotes and with escapes resolved.
+  /// The token's text, without quotes and with escapes resolved.
   std::string text;
   size_t begin = 0;
   size_t end = 0;

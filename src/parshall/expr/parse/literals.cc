@@ -15,7 +15,7 @@ namespace {
 struct Unit {
   std::string_view name;
   Kind kind;
-  /// In months or microseconds.
+  /// The unit's length, in months or microseconds.
   int64_t size;
 };
 

@@ -16,11 +16,11 @@ namespace parshall {
 struct Syntax {
   enum Form : uint8_t { kLiteral, kColumn, kField, kCall, kCast, kStar, kInput, kParameter };
   Form form = kLiteral;
-  /// Of the column, field, function or parameter; "cast" or "try_cast".
+  /// The name of the column, field, function or parameter; "cast" or "try_cast".
   std::string name;
-  /// Of the literal, or the cast's target.
+  /// The literal's type, or the cast's target.
   Type type;
-  /// Of the literal; for kInput, which a planner puts in, the column's position.
+  /// The literal's value; for kInput, which a planner puts in, the column's position.
   Scalar value;
   /// As an argument: the name before its `=>`.
   std::string label;

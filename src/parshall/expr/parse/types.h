@@ -21,7 +21,7 @@ std::optional<Type> TypeNamed(std::string_view name);
 using OnUnexpected = std::function<void(const std::string& what)>;
 /// Takes such a type from `*next` on, with its precision. Empty if the token names none.
 std::optional<Type> TakeType(std::span<const Token> tokens, size_t* next, const OnUnexpected& fail);
-/// The same for a whole text, such as "decimal(10,2)". Throws for any other.
+/// Parses a whole text, such as "decimal(10,2)". Throws for any other.
 Type ParseType(std::string_view text);
 
 namespace internal {

@@ -21,7 +21,7 @@ class AsciiAutomaton {
     uint64_t left = 0;
   };
 
-  /// From an Automaton's tables. Empty if the part is too large, or the processor cannot run it.
+  /// Made from an Automaton's tables; empty if it is too large, or the processor cannot run it.
   static std::optional<AsciiAutomaton> Of(std::span<const uint32_t> table,
                                           std::span<const uint8_t> accepting);
 

@@ -91,7 +91,7 @@ bool MayGiveBack(const Ranges& set, std::span<const SetRun> after, bool has_doll
          SetsMeet(set, {{U'\n', U'\n'}, {U'\r', U'\r'}, {0x85, 0x85}, {0x2028, 0x2029}});
 }
 
-/// Without surrogates, which no valid text has, and which Java could find in half of a pair.
+/// Drops surrogates, which no valid text has, and which Java could find in half of a pair.
 Ranges WithoutSurrogates(const Ranges& set) {
   Ranges others = Complement(set);
   others.emplace_back(0xD800, 0xDFFF);

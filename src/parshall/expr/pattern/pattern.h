@@ -23,7 +23,7 @@ struct PatternNode {
   int least = 0;
   int most = -1;
   bool lazy = false;
-  /// kGroup.
+  /// The number of a kGroup.
   int group = 0;
   /// kRe2Only: a word boundary or a Unicode class, in RE2's syntax.
   std::string re2;

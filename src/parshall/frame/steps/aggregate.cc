@@ -111,11 +111,11 @@ class FinalTables {
   /// With `distinct`, it gives that grouping's different keys.
   FinalTables(const Aggregation& aggregation, const Grouping* distinct, const ExchangePtr& exchange,
               int64_t partition)
-      : aggregation_(aggregation), distinct_(distinct), parts_(exchange, partition, kGrowth) {}
+      : aggregation_(aggregation), distinct_(distinct), ranges_(exchange, partition, kGrowth) {}
 
   std::optional<FrameBatch> Next(int64_t enough) {
     constexpr int64_t kMostRows = 1 << 16;
-    if ((!table_ || next_ == table_->groups()) && !MergePart()) return std::nullopt;
+    if ((!table_ || next_ == table_->groups()) && !MergeRange()) return std::nullopt;
     const int64_t count = std::min({enough, kMostRows, table_->groups() - next_});
     const int64_t first = std::exchange(next_, next_ + count);
     if (distinct_ == nullptr) return aggregation_.Finish(*table_, first, count);
@@ -127,24 +127,24 @@ class FinalTables {
   /// A table of Python objects is about this many times its buffers as Arrow data.
   static constexpr int64_t kGrowth = 8;
 
-  bool MergePart() {
+  bool MergeRange() {
     const bool owes_row = !table_ && distinct_ == nullptr && aggregation_.main().keys.empty();
-    const std::optional<Exchange::Part> part = parts_.Next();
-    if (!part && !owes_row) return false;
+    const std::optional<Exchange::KeyRange> range = ranges_.Next();
+    if (!range && !owes_row) return false;
     table_.reset();
     table_.emplace(distinct_ != nullptr ? aggregation_.TableFor(*distinct_)
                                         : aggregation_.FinalTable());
     next_ = 0;
     if (owes_row) table_->AddOnlyGroup();
-    if (!part) return true;
-    table_->Reserve(part->rows() / 2);
-    for (size_t i = 0; i < part->batches(); ++i) table_->Merge(*part->Read(i));
+    if (!range) return true;
+    table_->Reserve(range->rows() / 2);
+    for (size_t i = 0; i < range->batches(); ++i) table_->Merge(*range->Read(i));
     return true;
   }
 
   const Aggregation& aggregation_;
   const Grouping* distinct_;
-  Exchange::Cursor parts_;
+  Exchange::Cursor ranges_;
   std::optional<GroupTable> table_;
   int64_t next_ = 0;
 };

@@ -94,10 +94,10 @@ class GroupCall final : public Step {
   class Groups {
    public:
     Groups(const GroupCall& step, const std::shared_ptr<Exchange>& exchange, int64_t partition)
-        : step_(step), parts_(exchange, partition, /*growth=*/3) {}
+        : step_(step), ranges_(exchange, partition, /*growth=*/3) {}
 
     std::optional<FrameBatch> Next() {
-      while ((order_ && next_ < order_->groups.size()) || LoadPart()) {
+      while ((order_ && next_ < order_->groups.size()) || LoadRange()) {
         CallingThread::Checkpoint();
         const auto group = static_cast<int64_t>(next_++);
         const BatchPtr keys = keys_->Slice(group, 1);
@@ -112,12 +112,12 @@ class GroupCall final : public Step {
     }
 
    private:
-    bool LoadPart() {
+    bool LoadRange() {
       rows_ = nullptr;
-      const std::optional<Exchange::Part> part = parts_.Next();
-      if (!part) return false;
+      const std::optional<Exchange::KeyRange> range = ranges_.Next();
+      if (!range) return false;
       arrow::RecordBatchVector batches;
-      for (size_t i = 0; i < part->batches(); ++i) batches.push_back(part->Read(i));
+      for (size_t i = 0; i < range->batches(); ++i) batches.push_back(range->Read(i));
       const BatchPtr all = Unwrap(arrow::ConcatenateRecordBatches(std::exchange(batches, {})));
       const Type& type = step_.codec_.packed_type();
       const std::unique_ptr<KeyIndex> index = KeyIndex::For(type);
@@ -135,7 +135,7 @@ class GroupCall final : public Step {
     }
 
     const GroupCall& step_;
-    Exchange::Cursor parts_;
+    Exchange::Cursor ranges_;
     std::optional<GroupOrder> order_;
     BatchPtr keys_;
     BatchPtr rows_;
