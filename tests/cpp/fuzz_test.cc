@@ -32,7 +32,7 @@ TEST_P(KeptInputTest, IsAcceptedOrRefusedAsMarked) {
 // A kept input names a byte by its place, which moves whenever the format gains a field.
 TEST(StoredBytesTest, DamageAllOverIsHarmlessOrRefused) {
   for (const auto& [target, choice, value] :
-       {std::tuple("remembered", 0, 0x7E), {"remembered", 1, 0xFE}, {"state", 3, 0}}) {
+       {std::tuple("memo", 0, 0x7E), {"memo", 1, 0xFE}, {"state", 3, 0}}) {
     std::set<bool> outcomes;
     for (int place = 0; place < 2048; place += 11) {
       std::string input;

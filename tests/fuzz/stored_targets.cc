@@ -87,7 +87,7 @@ void PartialBytes(std::string_view input) {
   Inspect(Run(run, {merge}));
 }
 
-void RememberedAnswer(std::string_view input) {
+void MemoAnswer(std::string_view input) {
   static const std::vector<std::string> kFiles = {
       WriteScratch("kept.csv", "a;b;c\n1,5;31/01/2024;x\n2;01/02/2024;\n"),
       WriteScratch("kept.json", R"({"a": 1, "b": {"c": [{"d": "x"}]}})")};

@@ -21,7 +21,7 @@ const std::map<std::string, Target, std::less<>>& Targets() {
   static const std::map<std::string, Target, std::less<>> kTargets = {
       {"expression", Expression}, {"pattern", JavaPattern},  {"cell", Cell},
       {"select", Query},          {"suite", SuiteText},      {"file", TextFile},
-      {"state", StateFile},       {"partial", PartialBytes}, {"remembered", RememberedAnswer},
+      {"state", StateFile},       {"partial", PartialBytes}, {"memo", MemoAnswer},
       {"snappy", SnappyBlock},    {"parquet", ParquetChunk}};
   return kTargets;
 }

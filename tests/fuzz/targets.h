@@ -18,7 +18,7 @@
 
 namespace parshall::fuzz {
 
-/// It refuses its input by throwing an Error that is not internal. Any other exception is a fault.
+/// A target refuses its input with an Error that is not internal. Any other exception is a fault.
 using Target = void (*)(std::string_view input);
 
 void Expression(std::string_view input);
@@ -33,7 +33,7 @@ void TextFile(std::string_view input);
 /// These change sound bytes, and make the checksum fit: see Damaged.
 void StateFile(std::string_view input);
 void PartialBytes(std::string_view input);
-void RememberedAnswer(std::string_view input);
+void MemoAnswer(std::string_view input);
 void SnappyBlock(std::string_view input);
 /// A byte that chooses a sound chunk, and then the changes to it.
 void ParquetChunk(std::string_view input);
@@ -56,11 +56,11 @@ std::vector<KeptInput> KeptInputs(std::string_view target);
 const BatchPtr& Sample();
 Data SampleData();
 RunOptions OneThread();
-/// In a folder that is removed at exit.
+/// A path in a folder that is removed at exit.
 std::filesystem::path Scratch(const std::string& name);
 std::string WriteScratch(const std::string& name, std::string_view bytes);
 
-/// By the input's first byte, which it takes.
+/// Chooses by the input's first byte, which it takes.
 size_t TakeChoice(std::string_view& input, size_t choices);
 /// Each three bytes of `changes` are a place, low byte first, and the byte to put there.
 std::string Damaged(std::string bytes, size_t spared, std::string_view changes);

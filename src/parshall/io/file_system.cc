@@ -82,7 +82,7 @@ std::string WithoutClosingSlashes(std::string path) {
 
 }  // namespace
 
-bool IsRemote(std::string_view path) {
+bool InObjectStore(std::string_view path) {
   const std::string scheme = SchemeOf(path);
   return !scheme.empty() && scheme != "file";
 }
@@ -93,7 +93,7 @@ std::string LocalPath(const std::string& path) {
 }
 
 Location Locate(const std::string& path) {
-  if (!IsRemote(path)) {
+  if (!InObjectStore(path)) {
     return {std::make_shared<arrow::fs::LocalFileSystem>(),
             WithoutClosingSlashes(std::filesystem::absolute(LocalPath(path)))};
   }

@@ -18,7 +18,7 @@ struct Location {
 };
 
 /// Whether it starts as s3:// does, with any scheme but file.
-bool IsRemote(std::string_view path);
+bool InObjectStore(std::string_view path);
 /// The path without file://.
 std::string LocalPath(const std::string& path);
 

@@ -137,7 +137,7 @@ std::vector<FileTree::Path> FileTree::ShownEntries(const Path& folder) {
 }
 
 std::unique_ptr<FileTree> TreeOf(const std::string& text, FileTree::Path* path) {
-  if (!IsRemote(text)) {
+  if (!InObjectStore(text)) {
     *path = LocalPath(text);
     return std::make_unique<LocalTree>();
   }

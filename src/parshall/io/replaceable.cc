@@ -104,8 +104,8 @@ void RequireReplaceable(const std::string& target, bool folder) {
   const arrow::fs::FileInfo found =
       UnwrapIo(location.system->GetFileInfo(location.path), "cannot write " + target);
   if (found.IsDirectory()) {
-    return IsRemote(target) ? RequireOnlyOutputInStore(location, target)
-                            : RequireOnlyLocalOutput(location.path, target);
+    return InObjectStore(target) ? RequireOnlyOutputInStore(location, target)
+                                 : RequireOnlyLocalOutput(location.path, target);
   }
   if (found.type() == arrow::fs::FileType::NotFound) return;
   if (found.IsFile() && (!folder || Lower(found.extension()) == "parquet")) return;

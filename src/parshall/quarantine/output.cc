@@ -43,7 +43,7 @@ bool IsTaken(const std::string& target) {
 void RequireOutputPath(const std::string& target) {
   RequireFitToWrite(target);
   if (target == "-") RefuseToWrite(target, "standard output cannot be written whole or not at all");
-  if (IsRemote(target)) {
+  if (InObjectStore(target)) {
     if (Locate(target).path.find('/') != std::string::npos) return;
     RefuseToWrite(target, "it is a whole bucket; give a key in it");
   }
@@ -59,7 +59,7 @@ void RequireRoom(const std::string& target, bool folder, bool overwrite) {
 }
 
 Output::Output(std::string target) : target_(std::move(target)) {
-  if (!IsRemote(target_)) {
+  if (!InObjectStore(target_)) {
     scratch_ = fs::path(local_.emplace(LocalPath(target_)).PathOf("")).parent_path();
     return;
   }

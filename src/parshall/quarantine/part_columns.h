@@ -15,7 +15,7 @@ namespace parshall {
 
 inline constexpr const char* kFailedChecks = "_failed_checks";
 
-/// For failed and warned rows: the input's names, and then kFailedChecks. A column that has that
+/// The names in failed and warned rows: the input's, and then kFailedChecks. A column that has that
 /// name already, as rows from an earlier quarantine do, gets a number after it.
 std::vector<std::string> MarkedNames(const Schema& input);
 /// What that column is then called; empty if there is none.
@@ -36,11 +36,11 @@ struct RowShape {
   bool has_records = false;
   /// The columns that such an object lacks.
   std::vector<int> beside_records;
-  /// Those that it may spell in a local way.
+  /// The columns that such an object may spell in a local way.
   std::vector<int> respelled;
   /// The columns of numbers whose marks each cell has to show.
   std::vector<int> open_marks;
-  /// Those that are not respelled, as their numbers may be lists.
+  /// The columns that are not respelled, as their numbers may be lists.
   std::vector<int> as_written;
 };
 
@@ -54,7 +54,7 @@ struct CellForms {
   };
 
   std::vector<Parsed> parsed;
-  /// As Arrow IPC, a field for each of those.
+  /// The parsed columns' types as Arrow IPC, a field for each.
   std::string types;
   /// The checks counted their placeholders as missing.
   std::vector<int> without_placeholders;

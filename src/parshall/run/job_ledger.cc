@@ -52,10 +52,4 @@ Partial JobLedger::Finish() && {
   return units_->Finish();
 }
 
-std::vector<Unit> EachPartition(int64_t partitions) {
-  std::vector<Unit> cuts(partitions);
-  for (int64_t i = 0; i < partitions; ++i) cuts[i] = {i, 1};
-  return cuts;
-}
-
 }  // namespace parshall

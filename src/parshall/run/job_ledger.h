@@ -48,7 +48,4 @@ class JobLedger {
   std::map<size_t, Open> open_;
 };
 
-/// Cuts of one partition each.
-std::vector<Unit> EachPartition(int64_t partitions);
-
 }  // namespace parshall

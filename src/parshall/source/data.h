@@ -15,14 +15,13 @@ namespace parshall {
 using OpenStream = std::function<std::shared_ptr<arrow::RecordBatchReader>()>;
 
 class Opener;
-class Source;
 
 /// Rows to check, or to make a Frame of. Nothing is opened until a run needs it.
 class PARSHALL_EXPORT Data {
  public:
   /// Files, folders and globs, all of one format: Parquet, ORC, CSV, TSV, JSON or Arrow IPC.
   static Data FromFiles(std::vector<std::string> paths);
-  /// The same with the keys of a suite's `source:` block, as JSON: for a reference, a profile or a
+  /// Files with the keys of a suite's `source:` block, as JSON: for a reference, a profile or a
   /// frame. Data that is checked takes them from its suite.
   static Data FromFiles(std::vector<std::string> paths, std::string settings);
   static Data FromTable(std::shared_ptr<arrow::Table> table);
@@ -30,8 +29,8 @@ class PARSHALL_EXPORT Data {
   static Data FromStream(std::shared_ptr<arrow::RecordBatchReader> stream);
   /// A stream that can be started again for each scan.
   static Data FromStreams(OpenStream open);
-  /// The same where `open` may only go on from where the stream was left. If a later scan begins or
-  /// ends unlike the first, that is an error.
+  /// A stream whose `open` may only go on from where it was left. If a later scan begins or ends
+  /// unlike the first, that is an error.
   static Data FromDoubtfulStreams(OpenStream open);
 
   /// Not part of the API.

@@ -17,9 +17,9 @@ namespace parshall {
 
 /// How much of a text file is read to find its types.
 enum class Inspection : uint8_t {
-  /// They are what most cells there suggest.
+  /// The types are what most cells there suggest.
   kFirstRows,
-  /// They fit every cell.
+  /// The types fit every cell.
   kAllRows,
 };
 
@@ -53,7 +53,7 @@ struct OpenRequest {
 
   /// Empty if every row is selected.
   Prune prune;
-  /// With one, an item that it knows is opened only for its rows.
+  /// An item that the memo knows is opened only for its rows.
   Memo memo;
 };
 
@@ -65,7 +65,7 @@ class Opener {
 
   /// The paths, folders and globs that it reads, which no run may write to.
   virtual std::vector<std::string> paths() const { return {}; }
-  /// Its own read options, as the JSON of a `source:` block; empty if it has none.
+  /// The data's own read options, as the JSON of a `source:` block; empty if it has none.
   virtual std::string settings() const { return {}; }
   /// Whether a second scan may give other rows than the first, or none, without an error.
   virtual bool is_stream() const { return false; }

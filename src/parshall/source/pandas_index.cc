@@ -84,7 +84,7 @@ class IndexedFile final : public DataFile {
 
   UnnamedLevels unnamed_levels() const override { return unnamed_; }
 
-  std::unique_ptr<PartitionReader> Open(int piece,
+  std::unique_ptr<PartitionReader> Open(int partition,
                                         const std::vector<Column>& columns) const override {
     std::vector<Column> stored;
     std::optional<int64_t> position;
@@ -95,16 +95,16 @@ class IndexedFile final : public DataFile {
         stored.push_back({column.name, StoredIndex(column.index)});
       }
     }
-    std::unique_ptr<PartitionReader> reader = file_->Open(piece, stored);
+    std::unique_ptr<PartitionReader> reader = file_->Open(partition, stored);
     if (!position) return reader;
     return Transformed(std::move(reader), [range = *range_, at = *position](Batch& batch) {
       batch.columns.insert(batch.columns.begin() + at, LabelsOf(range, batch));
     });
   }
 
-  std::optional<ColumnFacts> Facts(int piece, int column) const override {
+  std::optional<ColumnFacts> Facts(int partition, int column) const override {
     if (column == range_column_) return std::nullopt;
-    return file_->Facts(piece, StoredIndex(column));
+    return file_->Facts(partition, StoredIndex(column));
   }
 
  private:
@@ -114,12 +114,12 @@ class IndexedFile final : public DataFile {
     return column;
   }
 
-  /// An IPC file does not say.
+  /// An IPC file does not say how many rows it has.
   int64_t RowsOf(const FileContents& contents) const {
     if (contents.work > 0) return contents.work;
     int64_t rows = 0;
-    for (int piece = 0; piece < contents.pieces; ++piece) {
-      const std::unique_ptr<PartitionReader> reader = file_->Open(piece, {});
+    for (int partition = 0; partition < contents.partitions; ++partition) {
+      const std::unique_ptr<PartitionReader> reader = file_->Open(partition, {});
       while (const std::optional<Batch> batch = reader->Next()) rows += batch->rows;
     }
     return rows;
@@ -127,7 +127,7 @@ class IndexedFile final : public DataFile {
 
   std::unique_ptr<DataFile> file_;
   std::function<PandasIndex()> find_;
-  /// In ascending order.
+  /// The stored columns that are unnamed levels, in ascending order.
   std::vector<int> hidden_;
   UnnamedLevels unnamed_;
   std::optional<PandasIndex::Range> range_;

@@ -19,7 +19,7 @@ inline constexpr std::string_view kRaggedColumn = "_ragged_line";
 /// How bytes become rows. What is zero or empty is guessed.
 struct TextOptions {
   static constexpr int64_t kGuessedRow = -1;
-  /// As footer_rows: only the empty ones.
+  /// The footer_rows that leaves out only empty rows.
   static constexpr int64_t kEmptyRows = -2;
   /// A byte that no UTF-8 text has.
   static constexpr char kNoQuote = '\xFF';
@@ -46,7 +46,7 @@ struct CellOptions {
   std::map<std::string, DeclaredType> types;
   std::vector<std::string> null_values;
   char decimal = 0;
-  /// For any column that has such dates, and for single columns.
+  /// The pattern for any column that has such dates, and those for single columns.
   std::string date_format;
   std::map<std::string, std::string> date_formats;
 };
@@ -55,7 +55,7 @@ struct ReadOptions {
   TextOptions text;
   CellOptions cells;
   bool strict = false;
-  /// Of the check that counts ragged lines.
+  /// The settings of the check that counts ragged lines.
   double ragged_tolerance = 0;
   bool ragged_warns = false;
 };

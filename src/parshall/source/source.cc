@@ -28,10 +28,9 @@ int64_t BatchRows(size_t columns) {
   return std::clamp<int64_t>((1 << 20) / static_cast<int64_t>(columns + 1), 1 << 10, 1 << 16);
 }
 
-std::vector<Unit> Source::Units() const {
-  std::vector<Unit> units(partitions());
-  for (int64_t partition = 0; partition < partitions(); ++partition)
-    units[partition] = {partition, 1};
+std::vector<Unit> EachPartition(int64_t partitions) {
+  std::vector<Unit> units(partitions);
+  for (int64_t i = 0; i < partitions; ++i) units[i] = {i, 1};
   return units;
 }
 

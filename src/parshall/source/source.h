@@ -22,12 +22,12 @@ using Poll = std::function<void()>;
 
 struct Batch {
   int64_t rows = 0;
-  /// One for each column that was asked for, in that order. Its Arrow type may be any that
+  /// An array for each column that was asked for, in that order. Its Arrow type may be any that
   /// decodes to the column's Type; a guessed column's is text.
   std::vector<ArrayPtr> columns;
-  /// Counted from 0 in the file or stream.
+  /// The first row's number, counted from 0 in the file or stream.
   int64_t first_row = 0;
-  /// In place of that, for a text file: the line on which each row starts.
+  /// In place of `first_row`, for a text file: the line on which each row starts.
   std::vector<int64_t> lines;
   /// How much of Source::work() this batch stands for.
   int64_t work = 0;
@@ -57,9 +57,12 @@ struct Unit {
   int64_t partitions = 0;
 };
 
+/// Units of one partition each.
+std::vector<Unit> EachPartition(int64_t partitions);
+
 /// Partitions whose results a state keeps together, such as those of one file.
 struct Item {
-  /// The same in every run, from any working directory.
+  /// The name is the same in every run, from any working directory.
   std::string name;
   /// Changes whenever the item's own rows may have.
   std::string version;
@@ -109,12 +112,12 @@ class Source {
 
   /// Ranges that are each worth a task on a cluster, covering all partitions in order. By default
   /// there is one for each partition.
-  virtual std::vector<Unit> Units() const;
+  virtual std::vector<Unit> Units() const { return EachPartition(partitions()); }
   /// What OpenUnit needs to read any range of partitions in another process, made by SavedUnit.
   /// It costs only the unit's size. By default it throws.
   virtual std::string Save(const Unit& unit) const;
 
-  /// They cover all partitions in order. Asked only of a source that was opened with a memo.
+  /// Items that cover all partitions in order. Asked only of a source opened with a memo.
   virtual std::vector<Item> Items() const { return {}; }
   /// Throws if the item has another version by now.
   virtual void RequireUnchanged(const Item& /*item*/) const {}
@@ -135,7 +138,7 @@ using UnitOpener = std::shared_ptr<Source> (*)(std::string_view bytes, const Sch
 /// Each process that opens units of the kind calls it, before any run.
 void RegisterSourceKind(const std::string& kind, UnitOpener open);
 std::string SavedUnit(const std::string& kind, std::string_view bytes);
-/// It has the whole source's numbering, but only the unit's partitions can be opened.
+/// The result has the whole source's numbering, but only the unit's partitions can be opened.
 std::shared_ptr<Source> OpenUnit(std::string_view saved, const Schema& schema);
 
 namespace internal {

@@ -117,7 +117,7 @@ class StreamSource final : public Source {
   mutable std::optional<int64_t> first_length_;
   std::shared_ptr<arrow::Schema> arrow_schema_;
   Schema schema_;
-  /// By column.
+  /// Each column's type, and its position in the stream.
   std::vector<ArrowTypePtr> types_;
   std::vector<int> positions_;
 };

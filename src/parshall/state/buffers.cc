@@ -80,7 +80,7 @@ ArrayPtr Relocated(const ArrayPtr& buffers, const Owners& owners) {
   return arrow::ArrayData::Make(buffers->type, buffers->length, {nullptr}, members, 0);
 }
 
-/// Of one buffer.
+/// Takes an array of one buffer.
 ArrayPtr WithoutSamples(const ArrayPtr& buffer) {
   std::string nothing;
   internal::WriteBytes(std::vector<std::string>(), nothing);

@@ -16,7 +16,7 @@ namespace parshall {
 /// A buffer that cannot be saved becomes the slot's error.
 KeptColumn SaveSlot(const MeasureKey& key, Partial::Slot& slot);
 
-/// Where the rows that a kept buffer remembers lie in this run.
+/// Where the rows that a kept buffer has as samples lie in this run.
 struct SampleOrigin {
   /// Samples come in this order.
   int64_t rank = 0;
@@ -32,7 +32,7 @@ struct KeptCell {
   SampleOrigin where;
 };
 
-/// In order, up to the first error, which becomes the slot's.
+/// Merges the cells in order, up to the first error, which becomes the slot's.
 void MergeCells(std::span<const KeptCell> cells, Partial::Slot& slot);
 
 }  // namespace parshall

@@ -174,7 +174,7 @@ class FileState final : public State {
   std::vector<TrackedFile> files_;
   std::set<std::string> used_;
   int64_t revised_files_ = 0;
-  /// By position in the suite.
+  /// Checks, by their positions in the suite.
   std::set<size_t> new_checks_;
   std::map<std::string, std::set<size_t>> unkept_;
 };

@@ -52,7 +52,7 @@ mode_t ModeOfFilesIn(const std::string& folder) {
   return PermissionsOf(folder).value_or(0700) & 0666;
 }
 
-/// Unless it is there.
+/// Does nothing if the folder is there.
 void MakeStateFolder(const fs::path& path, mode_t mode) {
   if (mkdir(path.c_str(), mode) != 0) {
     if (errno != EEXIST) Fail(path, errno);

@@ -16,7 +16,7 @@ class StateFolder {
  public:
   enum class Subfolder : uint8_t { kFiles, kPartitions };
 
-  /// Among all threads and processes. The system ends it if its holder is killed.
+  /// A lock among all threads and processes. The system ends it if its holder is killed.
   class Lock {
    public:
     Lock(int descriptor, int operation, const std::string& path, const std::function<void()>& poll);
@@ -28,7 +28,7 @@ class StateFolder {
     int descriptor_;
   };
 
-  /// Throws for a remote one.
+  /// Throws for a folder that is not local.
   explicit StateFolder(std::string directory);
 
   bool Exists() const;
@@ -42,12 +42,12 @@ class StateFolder {
   Lock LockToWrite(const std::function<void()>& poll = {}) const;
 
   std::string PathOf(Subfolder subfolder, const std::string& name) const;
-  /// Sorted.
+  /// The files' names, sorted.
   std::vector<std::string> Names(Subfolder subfolder) const;
   std::shared_ptr<arrow::Buffer> Read(Subfolder subfolder, const std::string& name) const;
 
-  /// These two need the lock to write. A file appears whole or not at all, and is on the disk
-  /// when the call returns. It is open to those who may use its folder, or the file it replaces.
+  /// Write and Remove need the lock to write. A file appears whole or not at all, and is on the
+  /// disk on return. It is open to those who may use its folder, or the file it replaces.
   void Write(Subfolder subfolder, const std::string& name, const arrow::Buffer& bytes) const;
   bool Remove(Subfolder subfolder, const std::string& name) const;
 

@@ -32,19 +32,19 @@ struct KeptColumn {
   std::string key;
   /// The values are messages, and not buffers.
   bool holds_errors = false;
-  /// Microseconds since 1970.
+  /// When it was written, in microseconds since 1970.
   int64_t written = 0;
-  /// One for each row.
+  /// One value for each row.
   ArrayPtr values;
 };
 
 /// Rows for which the same things are kept. As columns, a measure of many files merges in one call.
 struct KeptBlock {
   std::vector<KeptRow> rows;
-  /// Sorted by key.
+  /// The columns are sorted by key.
   std::vector<KeptColumn> columns;
 
-  /// Null if there is none.
+  /// The column of this key, or null.
   const KeptColumn* Find(const std::string& key) const;
 };
 

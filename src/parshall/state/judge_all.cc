@@ -29,7 +29,7 @@ std::string Unjudgeable(const std::string& obstacle) {
   return "it cannot be judged over the kept partitions, as " + obstacle;
 }
 
-/// Without `given`, that of the latest partition that has rows.
+/// Without `given`, the schema of the latest partition that has rows.
 Schema SchemaOfAll(const StateFolder& folder, const Poll& poll, const Schema* given) {
   if (given && std::ranges::none_of(*given, [](auto& field) { return field.type.is_guessed(); })) {
     return *given;
@@ -171,7 +171,7 @@ struct Gathering {
   int64_t partitions = 0;
   /// Empty if some partition does not say.
   std::optional<int64_t> files_left_out{};
-  /// Those for which MayBeMisread holds.
+  /// The partitions for which MayBeMisread holds.
   std::vector<std::string> misread{};
 };
 

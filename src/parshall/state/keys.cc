@@ -44,7 +44,7 @@ class ExprDigests {
   }
 
  private:
-  /// For a column or a field within one. It leaves out the types of the structs on the way.
+  /// The path of a column or of a field within one, without the types of the structs on the way.
   std::string PathOf(const Expr* expr) const {
     std::string path;
     if (expr->input) {

@@ -15,12 +15,12 @@ namespace parshall {
 /// What a measure is kept under. Measures of any two plans have one key only if their buffers over
 /// the same rows mean the same.
 struct MeasureKey {
-  /// Empty if it cannot be kept.
+  /// The key is empty if the measure cannot be kept.
   std::string text;
-  /// Then why not, to follow "as".
+  /// Why the measure cannot be kept, to follow "as".
   std::string obstacle;
   ArrowTypePtr buffer_type;
-  /// It runs a user's aggregator.
+  /// Whether the measure runs a user's aggregator.
   bool is_users = false;
   /// The key of the same buffer without its samples, or of its error without values. Empty if the
   /// run has no use for those.
@@ -35,11 +35,11 @@ struct MeasureKey {
 
 /// What a run does about the data's cells in a state.
 enum class KeptCells : uint8_t {
-  /// It keeps them, and uses only what has them.
+  /// The run keeps cells, and uses only what has them.
   kRequired,
-  /// It keeps none, so a measure whose buffer is made of them cannot be kept.
+  /// The run keeps no cell, so a measure whose buffer is made of them cannot be kept.
   kRefused,
-  /// It keeps nothing, and uses what there is.
+  /// The run keeps nothing, and uses what there is.
   kOptional,
 };
 

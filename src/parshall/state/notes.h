@@ -13,7 +13,7 @@ namespace parshall {
 
 /// "the partitions 'a' and 'b'". Of many, it names the first few.
 std::string TheNamed(std::string_view noun, const std::vector<std::string>& names);
-/// The same for checks, by their positions.
+/// TheNamed for checks, by their positions.
 std::string TheChecks(const Suite& suite, const std::set<size_t>& checks);
 
 }  // namespace parshall

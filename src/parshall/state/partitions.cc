@@ -22,10 +22,10 @@ namespace parshall {
 namespace {
 
 constexpr auto kPartitionsFolder = StateFolder::Subfolder::kPartitions;
-/// With the digest, it still makes a file name.
+/// A name of this length still makes a file name with its digest.
 constexpr size_t kLongestName = 200;
 
-/// For people it starts like the name. The digest keeps apart those that differ only in case.
+/// Starts like the name, for people. The digest keeps apart names that differ only in case.
 std::string FileNameOf(const std::string& partition) {
   if (partition.empty()) throw Error(ErrorKind::kSuite, "a partition's name cannot be empty");
   std::string name = partition.substr(0, kLongestName);

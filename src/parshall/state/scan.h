@@ -16,7 +16,7 @@ namespace parshall {
 
 struct TrackedFile {
   Item item;
-  /// As this run would keep it.
+  /// The file's row, as this run would keep it.
   KeptRow row;
   /// Something was kept of it as it is now.
   bool is_known = false;
@@ -35,14 +35,14 @@ class IncrementalScan final : public UnitTotals {
                   std::vector<TrackedFile>& files, bool reads_all);
 
   const std::vector<Wanted>& wanted() const override { return wanted_; }
-  /// Those that files which were kept had to be read for.
+  /// The measures for which files that were kept had to be read.
   const std::set<size_t>& new_measures() const { return new_measures_; }
 
   void Record(size_t unit, Partial partial) override;
   Partial Finish() override;
 
  private:
-  /// One for each measure, with no column if it is not kept.
+  /// A cell for each measure, with no column if it is not kept.
   std::vector<KeptCell> CellsOf(size_t index);
   void FindMissing(size_t index, bool reads_all);
   void MergeUnkept(size_t file, size_t measure, Partial::Slot& slot);

@@ -24,7 +24,7 @@ class Segments {
     const KeptRow& row() const { return block->rows[index]; }
   };
 
-  /// Reads them all.
+  /// Reads all the segments.
   Segments(StateFolder folder, std::function<void()> poll);
 
   /// The paths of those that were ignored.
@@ -55,7 +55,7 @@ class Segments {
 
   StateFolder folder_;
   std::function<void()> poll_;
-  /// The oldest first.
+  /// The oldest segment comes first.
   std::deque<Segment> segments_;
   std::deque<KeptBlock> added_;
   std::unordered_map<std::string, std::vector<Ref>> rows_;

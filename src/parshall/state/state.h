@@ -13,7 +13,7 @@ class State {
  public:
   virtual ~State() = default;
 
-  /// Before the data is opened. The memo answers what is already known of its files.
+  /// Called before the data is opened. The memo answers what is already known of its files.
   virtual Memo Prepare(const Suite& /*suite*/, const Data& /*data*/,
                        const PlanSettings& /*settings*/) {
     return {};

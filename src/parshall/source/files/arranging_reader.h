@@ -15,7 +15,7 @@ struct ColumnOrigin {
   /// Its position among the columns that the file gives, or -1 if the file does not store it.
   int stored = -1;
   std::optional<Respeller> respeller;
-  /// If it is not stored: the one value that every row has, or null.
+  /// For a column that is not stored, the one value that every row has, or null.
   ArrayPtr filler;
 };
 

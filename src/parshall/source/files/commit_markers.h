@@ -22,7 +22,7 @@ class CommitMarkers {
  private:
   void ReadCommit(FileTree& tree, const FileTree::Path& marker);
 
-  /// Those that have a marker of either kind.
+  /// The transactions that have a marker of either kind.
   std::set<std::string> transactions_;
   std::set<std::string> added_;
   std::set<std::string> removed_;

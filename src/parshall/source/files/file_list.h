@@ -16,22 +16,22 @@ namespace parshall {
 struct InputFile {
   std::string path;
   int64_t size = 0;
-  /// In the file system's own ticks, which on an object store are seconds.
+  /// The time in the file system's own ticks, which on an object store are seconds.
   int64_t modified = 0;
   /// Named outright, not found in a folder.
   bool named = false;
-  /// From the key=value folders above it. With a table's schema they are by its columns' exact
-  /// names, as text that Arrow casts to their types, and may be for other columns in each file.
+  /// The values of the key=value folders above it. With a table's schema they go by its columns'
+  /// exact names, are text that Arrow casts, and may be for other columns in each file.
   std::vector<std::pair<std::string, std::optional<std::string>>> partition_values;
-  /// Of a file that never changes, any text that stands for its bytes. `modified` is then ignored.
+  /// For a file that never changes, any text that stands for its bytes. `modified` is then ignored.
   std::string version;
-  /// In ascending order, counted from 0.
+  /// The deleted rows' numbers in ascending order, counted from 0.
   std::vector<int64_t> deleted_rows;
 };
 
 /// Metadata of a field of a table's schema, at any depth. Where a file has ids too, they decide.
 inline constexpr const char* kFieldId = "PARQUET:field_id";
-/// Otherwise the field is found by this name, or failing that by its own.
+/// Without ids, a field is found by this name, or failing that by its own.
 inline constexpr const char* kStoredName = "parshall:stored_name";
 
 /// The files of one dataset: those that paths stand for, or those of a table's snapshot. Only
@@ -40,7 +40,7 @@ class FileList {
  public:
   virtual ~FileList() = default;
 
-  /// Each once and in a fixed order. There may be none only if there is a schema.
+  /// Each file once, in a fixed order. There may be none only if there is a schema.
   virtual std::vector<InputFile> Files(const Poll& poll, std::vector<std::string>* notes) const = 0;
   /// Null if the files' own columns make the schema.
   virtual std::shared_ptr<arrow::Schema> schema() const { return nullptr; }

@@ -15,7 +15,7 @@ namespace parshall {
 struct FileReading {
   /// For each column of the source, its index in this file or -1.
   std::vector<int> indices;
-  /// By the source's column.
+  /// How this file spells its values, by the source's column.
   std::map<int, Spelling> spellings;
 };
 
@@ -25,8 +25,8 @@ struct FileSet {
     InputFile input;
     FileReading reading;
     std::unique_ptr<DataFile> data;
-    int64_t work_per_piece = 0;
-    /// With a memo: its name, and its version from before it was first looked into.
+    int64_t work_per_partition = 0;
+    /// With a memo, the file's name, and its version from before it was first looked into.
     Item item;
 
     int IndexOf(int column) const {
@@ -39,18 +39,18 @@ struct FileSet {
   };
   struct Partition {
     size_t file;
-    /// Its number within the file.
-    int piece;
+    /// The partition's number within the file.
+    int in_file;
   };
 
   ReadOptions options;
   Memo memo;
   const Format* format = &ParquetFormat();
-  /// FileList::schema.
+  /// The table's schema, or null; see FileList::schema.
   std::shared_ptr<arrow::Schema> table;
   std::shared_ptr<FooterCache> footers = MakeFooterCache();
   std::vector<File> files;
-  /// Those from `first_partition` on.
+  /// The partitions from `first_partition` on.
   std::vector<Partition> partitions;
   int64_t first_partition = 0;
   Schema schema;
@@ -64,7 +64,7 @@ struct FileSet {
   /// Some file was read to its end in order to find those.
   bool read_through = false;
   std::vector<std::string> notes;
-  /// As FileContents has it, with the file's name, unless other files bear its header out.
+  /// Which file's header may be a row, and why; empty if other files bear it out.
   std::string header_ambiguity;
   /// What PrepareToWriteBack has found.
   StoredForm form;
@@ -78,9 +78,9 @@ struct FileSet {
   }
   const File& FileAt(int64_t partition) const { return files[PartitionAt(partition).file]; }
 
-  /// What File::data is to be.
+  /// Makes the file's `data`.
   std::unique_ptr<DataFile> MakeFile(const File& file) const;
-  /// It also takes RecordColumn and WrittenColumn.
+  /// `wanted` may also hold RecordColumn and WrittenColumn.
   std::unique_ptr<PartitionReader> Open(int64_t partition, const std::vector<int>& wanted) const;
 };
 

@@ -47,7 +47,7 @@ class FileSource final : public Source {
     const FileSet::File& file = set_.FileAt(partition);
     const int index = file.IndexOf(column);
     if (index < 0 || set_.columns[column].from_folders) return std::nullopt;
-    return file.data->Facts(set_.PartitionAt(partition).piece, index);
+    return file.data->Facts(set_.PartitionAt(partition).in_file, index);
   }
 
   std::unique_ptr<PartitionReader> Open(int64_t partition,

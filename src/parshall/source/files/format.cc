@@ -86,7 +86,7 @@ std::vector<int> RanksOf(const std::vector<int>& numbers) {
 std::shared_ptr<arrow::io::RandomAccessFile> OpenBytes(const InputFile& file) {
   if (file.path == kStandardInput)
     return std::make_shared<arrow::io::BufferReader>(StandardInput());
-  if (IsRemote(file.path)) return OpenRemote(file);
+  if (InObjectStore(file.path)) return OpenObject(file);
   auto bytes = Unwrap(arrow::io::ReadableFile::Open(file.path), file.path);
   RequireUnchanged(file);
   return bytes;

@@ -25,12 +25,12 @@ struct FileContents {
   arrow::FieldVector fields;
   Guess guess;
   /// The number of partitions that it makes.
-  int pieces = 1;
+  int partitions = 1;
   int64_t work = 0;
   std::vector<std::string> notes;
   /// Rows that were not looked at may have more columns.
   bool partial = false;
-  /// For each member of the guess, if there are any.
+  /// A spelling for each member of the guess, or none at all.
   std::vector<Spelling> spellings;
   /// Why the line that names the columns may be a row; empty if it is surely the header.
   std::string header_ambiguity;
@@ -54,7 +54,7 @@ class DataFile {
   virtual FileContents Inspect() = 0;
   /// With an open schema, after Inspect: makes its guess one of every row, and not of the first.
   virtual void InspectAllRows(FileContents* /*contents*/, const Poll& /*poll*/) const {}
-  /// The same, but only for the fields that the first rows lack.
+  /// As InspectAllRows, but only for the fields that the first rows lack.
   virtual void InspectAllFields(FileContents* /*contents*/, const Poll& /*poll*/) const {}
   /// Whether a column may be there although Inspect did not see it.
   virtual bool has_open_schema() const { return false; }
@@ -62,19 +62,20 @@ class DataFile {
   /// What it adds to Item::reading.
   virtual std::string reading() const { return {}; }
 
-  /// In a text file: a ragged line's text. In JSON: any row's.
+  /// The indices of a ragged line's text in a text file, and of any row's text in JSON.
   static constexpr int kRaggedLine = -2;
   static constexpr int kRecord = -3;
   struct Column {
     std::string name;
-    /// Among the columns that Inspect gave, or one of the above, or with an open schema -1.
+    /// The place among Inspect's columns, or kRaggedLine, kRecord, or with an open schema -1.
     int index = 0;
-    /// It will be respelled, so a number that is stored as one must not look like thousands.
+    /// The column will be respelled, so a number that is stored as one must not look like
+    /// thousands.
     bool for_values = false;
   };
-  virtual std::unique_ptr<PartitionReader> Open(int piece,
+  virtual std::unique_ptr<PartitionReader> Open(int partition,
                                                 const std::vector<Column>& columns) const = 0;
-  virtual std::optional<ColumnFacts> Facts(int /*piece*/, int /*column*/) const {
+  virtual std::optional<ColumnFacts> Facts(int /*partition*/, int /*column*/) const {
     return std::nullopt;
   }
 };
@@ -96,9 +97,9 @@ struct Format {
   bool (*has_magic)(std::string_view start, const InputFile& file) = nullptr;
   /// Its cells are read as text, whose types are guessed.
   bool holds_text = false;
-  /// They are stored with types all the same.
+  /// Its cells are stored with types, though they are read as text.
   bool has_typed_cells = false;
-  /// It gives DataFile::kRecord.
+  /// Its files give DataFile::kRecord.
   bool has_records = false;
   /// How much of FileContents::work, in rows or bytes, is worth a task on a cluster.
   int64_t unit_work = 32 << 20;
@@ -107,10 +108,10 @@ struct Format {
 };
 
 const Format& ParquetFormat();
-/// By the file's name, or failing that its first bytes.
+/// Goes by the file's name, or failing that its first bytes.
 const Format& DetectFormat(const InputFile& file, const ReadOptions& options);
 bool IsNamedAsCompressed(const InputFile& file);
-/// In lower case, and not counting that of a compression: ".csv" for "A.CSV.gz".
+/// The extension in lower case, not counting a compression's: ".csv" for "A.CSV.gz".
 std::string ExtensionOf(const InputFile& file);
 
 /// For each of some distinct numbers, how many of them are smaller.

@@ -58,14 +58,15 @@ std::vector<Item> ItemsOf(const FileSet& set) {
   const std::vector<size_t> look_alikes = LookAlikes(set.schema);
   std::vector<Item> items;
   for (int64_t partition = 0; partition < std::ssize(set.partitions); ++partition) {
-    if (set.partitions[partition].piece == 0) {
+    if (set.partitions[partition].in_file == 0) {
       const FileSet::File& file = set.FileAt(partition);
       Item& item = items.emplace_back(file.item);
       // The suite's columns may choose another sheet than they did before.
       item.reading = Concat(ReadingOf(file, set.schema, look_alikes), set.options.text.sheet,
                             file.data->reading());
       item.unit.first_partition = partition;
-      if (!IsRemote(file.input.path)) item.remote_file = std::filesystem::absolute(file.input.path);
+      if (!InObjectStore(file.input.path))
+        item.remote_file = std::filesystem::absolute(file.input.path);
     }
     ++items.back().unit.partitions;
   }

@@ -6,7 +6,7 @@
 
 namespace parshall {
 
-/// One for each file that has a partition.
+/// An item for each file that has a partition.
 std::vector<Item> ItemsOf(const FileSet& set);
 
 }  // namespace parshall

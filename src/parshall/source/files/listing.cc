@@ -204,7 +204,7 @@ class Lister {
   std::set<std::string> seen_;
   std::set<fs::path> open_folders_;
   std::set<std::string> cleared_;
-  /// By folder.
+  /// Each folder's markers.
   std::map<std::string, CommitMarkers> markers_;
   int64_t dead_ = 0;
 };
@@ -274,7 +274,7 @@ void RequireUnchanged(const InputFile& file) {
   fs::path path;
   const std::unique_ptr<FileTree> tree = TreeOf(file.path, &path);
   const FileTree::Entry now =
-      IsRemote(file.path) || tree->Shows(path) ? tree->Find(path) : FileTree::Entry();
+      InObjectStore(file.path) || tree->Shows(path) ? tree->Find(path) : FileTree::Entry();
   const bool is_newer = file.version.empty() && now.modified != file.modified;
   if (now.kind != FileTree::kFile || now.size != file.size || is_newer) {
     throw Error(ErrorKind::kIo, file.path + ": it was changed or removed during the run");

@@ -66,8 +66,8 @@ void ReadGuess(std::string_view& bytes, Guess& guess, int depth = 0) {
 
 /// It names every member, so that one which is added cannot be forgotten here.
 void ForEachPlainMember(auto& contents, auto visit) {
-  auto& [fields, guess, pieces, work, notes, partial, spellings, header_ambiguity] = contents;
-  [&](auto&... members) { (visit(members), ...); }(pieces, work, notes, partial, spellings,
+  auto& [fields, guess, partitions, work, notes, partial, spellings, header_ambiguity] = contents;
+  [&](auto&... members) { (visit(members), ...); }(partitions, work, notes, partial, spellings,
                                                    header_ambiguity);
 }
 
@@ -83,8 +83,8 @@ FileContents FromBytes(std::string_view bytes, const InputFile& input) {
   FileContents contents{.fields = FieldsFromBytes(Read<std::string>(bytes))};
   ReadGuess(bytes, contents.guess);
   ForEachPlainMember(contents, [&](auto& member) { ReadBytes(bytes, member); });
-  if (contents.spellings.size() > contents.guess.members.size() || contents.pieces < 0 ||
-      contents.pieces - 1 > input.size || contents.work < 0 || contents.work > INT64_MAX / 4) {
+  if (contents.spellings.size() > contents.guess.members.size() || contents.partitions < 0 ||
+      contents.partitions - 1 > input.size || contents.work < 0 || contents.work > INT64_MAX / 4) {
     internal::DamagedBuffer();
   }
   return contents;
@@ -93,7 +93,7 @@ FileContents FromBytes(std::string_view bytes, const InputFile& input) {
 /// What a reader is asked for by its number.
 using Counts = std::tuple<int, size_t, size_t>;
 Counts CountsIn(const FileContents& contents) {
-  return {contents.pieces, contents.fields.size(), contents.guess.members.size()};
+  return {contents.partitions, contents.fields.size(), contents.guess.members.size()};
 }
 
 class MemoizedFile final : public DataFile {
@@ -126,12 +126,12 @@ class MemoizedFile final : public DataFile {
   bool has_open_schema() const override { return file_->has_open_schema(); }
   UnnamedLevels unnamed_levels() const override { return Inspected().unnamed_levels(); }
 
-  std::unique_ptr<PartitionReader> Open(int piece,
+  std::unique_ptr<PartitionReader> Open(int partition,
                                         const std::vector<Column>& columns) const override {
-    return Inspected().Open(piece, columns);
+    return Inspected().Open(partition, columns);
   }
-  std::optional<ColumnFacts> Facts(int piece, int column) const override {
-    return Inspected().Facts(piece, column);
+  std::optional<ColumnFacts> Facts(int partition, int column) const override {
+    return Inspected().Facts(partition, column);
   }
 
  private:

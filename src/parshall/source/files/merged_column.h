@@ -16,7 +16,7 @@ class MergedColumn {
  public:
   void Add(const arrow::Field& field, const std::string& path);
 
-  /// It holds the values of every file, or else is an UnreadableType.
+  /// The type holds the values of every file, or else is an UnreadableType.
   const ArrowTypePtr& arrow_type() const { return arrow_type_; }
   const Type& type() const { return type_; }
 

@@ -16,9 +16,9 @@ namespace {
 
 using BufferPtr = std::shared_ptr<arrow::Buffer>;
 
-class RemoteFile final : public arrow::io::RandomAccessFile {
+class ObjectFile final : public arrow::io::RandomAccessFile {
  public:
-  RemoteFile(std::shared_ptr<arrow::io::RandomAccessFile> object, InputFile file)
+  ObjectFile(std::shared_ptr<arrow::io::RandomAccessFile> object, InputFile file)
       : object_(std::move(object)), file_(std::move(file)) {}
 
   arrow::Status Close() override { return object_->Close(); }
@@ -90,12 +90,12 @@ class RemoteFile final : public arrow::io::RandomAccessFile {
 
 }  // namespace
 
-std::shared_ptr<arrow::io::RandomAccessFile> OpenRemote(const InputFile& file) {
+std::shared_ptr<arrow::io::RandomAccessFile> OpenObject(const InputFile& file) {
   RequireUnchanged(file);
   const Location location = Locate(file.path);
   arrow::fs::FileInfo info(location.path, arrow::fs::FileType::File);
   info.set_size(file.size);
-  return std::make_shared<RemoteFile>(UnwrapIo(location.system->OpenInputFile(info), file.path),
+  return std::make_shared<ObjectFile>(UnwrapIo(location.system->OpenInputFile(info), file.path),
                                       file);
 }
 

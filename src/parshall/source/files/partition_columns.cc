@@ -26,7 +26,7 @@ bool MayBeNull(const std::string& value) { return value.empty() || value == kNul
 
 /// What the folders of one key hold.
 struct FolderValues {
-  /// Of the values that cannot mean null.
+  /// The shapes of the values that cannot mean null.
   CellCounts cells;
   bool has_null = false;
   bool has_word = false;

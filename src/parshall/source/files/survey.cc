@@ -104,7 +104,7 @@ class FileSurvey {
 
   void AddTableColumns() {
     File none{.input = {.path = "the table"}};
-    Add(none, {.fields = set_.table->fields(), .pieces = 0});
+    Add(none, {.fields = set_.table->fields(), .partitions = 0});
   }
 
   /// With no file to read, checks still need columns. These come from the first that opens.
@@ -178,15 +178,16 @@ class FileSurvey {
       set_.schema[columns[i]].type = column.type();
     }
     text_.Add(file, contents, columns);
-    file.work_per_piece = (contents.work + contents.pieces - 1) / std::max(contents.pieces, 1);
-    for (int piece = 0; piece < contents.pieces; ++piece)
-      set_.partitions.push_back({set_.files.size() - 1, piece});
+    file.work_per_partition =
+        (contents.work + contents.partitions - 1) / std::max(contents.partitions, 1);
+    for (int partition = 0; partition < contents.partitions; ++partition)
+      set_.partitions.push_back({set_.files.size() - 1, partition});
     set_.work += contents.work;
     set_.partial = set_.partial || contents.partial;
     for (const std::string& note : contents.notes) Note(file.input, note);
   }
 
-  /// Once for the dataset, not once for each of its files.
+  /// Adds a note once for the dataset, not once for each of its files.
   void Note(const InputFile& file, const std::string& note) {
     if (noted_.insert(note).second) set_.notes.push_back(Concat(file.path, ": ", note));
   }
@@ -218,7 +219,6 @@ class FileSurvey {
   const Poll& poll_;
   const OpenRequest& request_;
   FileSet set_;
-  /// By column.
   std::vector<MergedColumn> merged_;
   std::map<std::string, std::vector<int>> by_lower_name_;
   TextSurvey text_;

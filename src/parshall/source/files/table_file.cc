@@ -46,7 +46,7 @@ std::vector<int> MatchFields(const arrow::FieldVector& table, const arrow::Field
   return indices;
 }
 
-/// Its structs have the table's names for their fields, and none that the table has dropped.
+/// Gives the array's structs the table's names for their fields, and none that it has dropped.
 ArrayPtr Renamed(const ArrayPtr& array, const arrow::DataType& table, bool is_map_entry = false) {
   const arrow::FieldVector& stored = array->type->fields();
   if (stored.empty() || TypeFromArrow(*array->type).kind != TypeFromArrow(table).kind) return array;
@@ -109,7 +109,7 @@ class FileWithSchema final : public DataFile {
     return contents;
   }
 
-  std::unique_ptr<PartitionReader> Open(int piece,
+  std::unique_ptr<PartitionReader> Open(int partition,
                                         const std::vector<Column>& columns) const override {
     std::vector<Column> stored;
     std::vector<ArrowTypePtr> types;
@@ -128,11 +128,11 @@ class FileWithSchema final : public DataFile {
       for (size_t i = 0; i < types.size(); ++i)
         batch.columns[i] = Renamed(batch.columns[i], *types[i]);
     };
-    return Arrange(Transformed(file_->Open(piece, stored), rename), std::move(origins));
+    return Arrange(Transformed(file_->Open(partition, stored), rename), std::move(origins));
   }
 
-  std::optional<ColumnFacts> Facts(int piece, int column) const override {
-    return indices_[column] < 0 ? std::nullopt : file_->Facts(piece, indices_[column]);
+  std::optional<ColumnFacts> Facts(int partition, int column) const override {
+    return indices_[column] < 0 ? std::nullopt : file_->Facts(partition, indices_[column]);
   }
 
   /// Only the columns that it stores count, so a table may gain one and keep its state.
@@ -151,11 +151,11 @@ class FileWithSchema final : public DataFile {
   std::string path_;
   std::unordered_map<std::string, std::optional<std::string>> values_;
   std::shared_ptr<arrow::Schema> table_;
-  /// By the table's column.
+  /// For each of the table's columns, its index in the file or -1.
   std::vector<int> indices_;
 };
 
-/// It has no Facts, as a footer counts the deleted rows too.
+/// The file has no Facts, as a footer counts the deleted rows too.
 class FileWithDeletions final : public DataFile {
  public:
   FileWithDeletions(std::unique_ptr<DataFile> file, std::vector<int64_t> deleted)
@@ -164,9 +164,9 @@ class FileWithDeletions final : public DataFile {
   FileContents Inspect() override { return file_->Inspect(); }
   UnnamedLevels unnamed_levels() const override { return file_->unnamed_levels(); }
 
-  std::unique_ptr<PartitionReader> Open(int piece,
+  std::unique_ptr<PartitionReader> Open(int partition,
                                         const std::vector<Column>& columns) const override {
-    return Transformed(file_->Open(piece, columns), [this](Batch& batch) {
+    return Transformed(file_->Open(partition, columns), [this](Batch& batch) {
       const auto first = std::ranges::lower_bound(deleted_, batch.first_row);
       const auto end = std::ranges::lower_bound(deleted_, batch.first_row + batch.rows);
       if (first == end) return;

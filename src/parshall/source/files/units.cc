@@ -18,7 +18,7 @@ namespace {
 struct SavedFile {
   InputFile input;
   FileReading reading;
-  /// Of standard input, which no other process can read.
+  /// The content of standard input, which no other process can read.
   std::string bytes;
 };
 
@@ -41,7 +41,7 @@ SavedFile ForWorkers(const InputFile& input, const FileReading& reading) {
                   "workers; save it where they can read it");
     }
     file.bytes = StandardInput()->ToString();
-  } else if (!IsRemote(input.path)) {
+  } else if (!InObjectStore(input.path)) {
     file.input.path = std::filesystem::absolute(input.path);
   }
   return file;
@@ -58,15 +58,15 @@ std::vector<Unit> UnitsOf(const FileSet& set) {
   int64_t work = 0;
   size_t files = 0;
   for (int64_t partition = 0; partition < std::ssize(set.partitions); ++partition) {
-    const auto [file, piece] = set.partitions[partition];
-    if (units.empty() || work >= enough_work || (piece == 0 && files >= enough_files)) {
+    const auto [file, in_file] = set.partitions[partition];
+    if (units.empty() || work >= enough_work || (in_file == 0 && files >= enough_files)) {
       units.push_back({.first_partition = partition});
       work = 0;
       files = 0;
     }
-    if (files == 0 || piece == 0) ++files;
+    if (files == 0 || in_file == 0) ++files;
     ++units.back().partitions;
-    work += set.files[file].work_per_piece;
+    work += set.files[file].work_per_partition;
   }
   return units;
 }
@@ -75,10 +75,10 @@ std::string SaveFiles(const FileSet& set, const Unit& unit) {
   SavedFiles saved{.first_partition = unit.first_partition, .options = set.options};
   if (set.table) saved.table = FieldsToBytes(set.table->fields());
   for (int64_t i = 0; i < unit.partitions; ++i) {
-    const auto [file, piece] = set.PartitionAt(unit.first_partition + i);
-    if (i == 0 || piece == 0)
+    const auto [file, in_file] = set.PartitionAt(unit.first_partition + i);
+    if (i == 0 || in_file == 0)
       saved.files.push_back(ForWorkers(set.files[file].input, set.files[file].reading));
-    saved.partitions.push_back({saved.files.size() - 1, piece});
+    saved.partitions.push_back({saved.files.size() - 1, in_file});
   }
   return internal::BytesOf(saved);
 }

@@ -13,7 +13,7 @@ namespace parshall {
 std::vector<Unit> UnitsOf(const FileSet& set);
 
 std::string SaveFiles(const FileSet& set, const Unit& unit);
-/// It has the dataset's schema and numbering, but only the unit's partitions can be opened.
+/// The set has the dataset's schema and numbering, but only the unit's partitions can be opened.
 FileSet LoadFiles(std::string_view bytes, const Schema& schema);
 
 }  // namespace parshall

@@ -22,7 +22,7 @@ using namespace std::chrono_literals;
 
 struct Times {
   nanoseconds modified;
-  /// Unlike the other, no program can set it.
+  /// No program can set this time, as it can `modified`.
   nanoseconds changed;
 };
 
@@ -58,7 +58,7 @@ std::string VersionOfStatus(const struct stat& status) {
 
 std::string VersionOfBytes(const InputFile& file) {
   if (!file.version.empty()) return file.version;
-  if (IsRemote(file.path))
+  if (InObjectStore(file.path))
     return Concat(std::to_string(file.size), " ", std::to_string(file.modified));
   struct stat status{};
   return stat(file.path.c_str(), &status) == 0 ? VersionOfStatus(status) : "";
@@ -67,7 +67,7 @@ std::string VersionOfBytes(const InputFile& file) {
 }  // namespace
 
 std::string ItemNameOf(const InputFile& file) {
-  if (IsRemote(file.path)) return file.path;
+  if (InObjectStore(file.path)) return file.path;
   const std::filesystem::path path = std::filesystem::absolute(file.path);
   // After a link, .. is not the folder that the text suggests.
   if (file.path.find("..") == std::string::npos) return path.lexically_normal();
@@ -84,14 +84,14 @@ std::string VersionOf(const InputFile& file) {
 }
 
 void RequireVersion(const InputFile& file, const std::string& version) {
-  if (IsRemote(file.path)) return RequireUnchanged(file);
+  if (InObjectStore(file.path)) return RequireUnchanged(file);
   if (VersionOf(file) == version) return;
   throw Error(ErrorKind::kIo, file.path + ": it was changed or removed during the run");
 }
 
 bool IsGoneOrChanged(const std::string& name, const std::string& version,
                      const std::vector<std::string>& listed_whole) {
-  if (IsRemote(name)) {
+  if (InObjectStore(name)) {
     return std::ranges::any_of(listed_whole, [&](const std::string& path) {
       // For a glob, the folder that it starts from.
       const size_t glob = path.find_first_of("*?[");
@@ -108,9 +108,9 @@ bool IsGoneOrChanged(const std::string& name, const std::string& version,
 void AwaitSettled(const InputFile& file) {
   if (!file.version.empty()) return;
   struct stat status{};
-  if (!IsRemote(file.path) && stat(file.path.c_str(), &status) != 0) return;
+  if (!InObjectStore(file.path) && stat(file.path.c_str(), &status) != 0) return;
   const nanoseconds changed =
-      IsRemote(file.path) ? std::chrono::seconds(file.modified) : TimesOf(status).changed;
+      InObjectStore(file.path) ? std::chrono::seconds(file.modified) : TimesOf(status).changed;
   const nanoseconds settled = changed + (changed % 1s == 0s ? 2s : 0s);
   // A time far ahead is from a server's clock, which cannot be waited for.
   while (FileClock() <= settled && changed - FileClock() < 1s) std::this_thread::sleep_for(500us);

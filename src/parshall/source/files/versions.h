@@ -9,7 +9,7 @@
 
 namespace parshall {
 
-/// The same from any working directory.
+/// A name for the file that is the same from any working directory.
 std::string ItemNameOf(const InputFile& file);
 
 /// A text that changes whenever the file does, even if its size and modification time are put

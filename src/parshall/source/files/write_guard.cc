@@ -39,7 +39,7 @@ PathParts PartsOfPath(const fs::path& path) {
 
 /// Equal for two spellings of one place.
 PathParts PlaceOf(const std::string& path) {
-  if (!IsRemote(path)) return PartsOfPath(RealPath(LocalPath(path)));
+  if (!InObjectStore(path)) return PartsOfPath(RealPath(LocalPath(path)));
   const Location location = Locate(path);
   return PartsOfPath(Concat(location.system->type_name(), ":/", location.path));
 }
@@ -56,7 +56,7 @@ std::optional<Inode> InodeOf(const fs::path& path) {
 
 bool HasWildcard(const std::string& part) { return part.find_first_of("*?[") != std::string::npos; }
 
-/// By a folder's listing and by a wildcard.
+/// Whether a folder's listing and a wildcard leave the name out.
 bool IsPassedOver(const std::string& name) {
   return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
 }
@@ -90,9 +90,9 @@ struct GuardedTarget {
 }
 
 void RequireSeparate(const GuardedTarget& target, const std::string& other) {
-  if (other.empty() || IsRemote(other) != IsRemote(target.path)) return;
+  if (other.empty() || InObjectStore(other) != InObjectStore(target.path)) return;
   const PathParts place = PlaceOf(other);
-  const auto inode = IsRemote(other) ? std::nullopt : InodeOf(LocalPath(other));
+  const auto inode = InObjectStore(other) ? std::nullopt : InodeOf(LocalPath(other));
   if (Holds(place, target.place) || Holds(target.place, place) ||
       (inode && inode == InodeOf(LocalPath(target.path)))) {
     RefuseToWrite(target.path, Concat("the run needs ", other,
@@ -108,7 +108,7 @@ void RequireApartInStore(const GuardedTarget& target, const std::vector<std::str
       UnwrapIo(location.system->GetFileInfo(location.path), place)};
   if (held[0].IsDirectory()) held = ListFolder(location, /*recursive=*/true, place);
   for (const std::string& input : inputs) {
-    if (!IsRemote(input)) continue;
+    if (!InObjectStore(input)) continue;
     const PathParts pattern = PlaceOf(input);
     for (const arrow::fs::FileInfo& file : held) {
       const PathParts path = PartsOfPath(Concat(target.place[0], "/", file.path()));
@@ -138,7 +138,7 @@ class LocalGuard {
   }
 
   void RequireApartFrom(const std::string& input) {
-    if (targets_.empty() || input.empty() || IsRemote(input)) return;
+    if (targets_.empty() || input.empty() || InObjectStore(input)) return;
     if (input == "-" || input == "/dev/stdin") {
       struct stat status = {};
       if (fstat(STDIN_FILENO, &status) == 0) RequireUnheld(status, "it as standard input");
@@ -214,7 +214,7 @@ void RequireApart(const std::vector<WrittenPath>& targets, const std::vector<std
     RequireFitToWrite(path);
     std::error_code ignored;
     // Writing to a pipe or a device replaces nothing.
-    if (!IsRemote(path) && fs::is_other(LocalPath(path), ignored)) continue;
+    if (!InObjectStore(path) && fs::is_other(LocalPath(path), ignored)) continue;
     GuardedTarget target{.path = path, .place = PlaceOf(path)};
     target.made = target.place;
     if (folder) target.made.push_back(Concat("part-00000-", RandomToken(), ".parquet"));
@@ -224,7 +224,7 @@ void RequireApart(const std::vector<WrittenPath>& targets, const std::vector<std
   }
   LocalGuard local(poll);
   for (const GuardedTarget& target : guarded) {
-    IsRemote(target.path) ? RequireApartInStore(target, inputs) : local.Protect(target);
+    InObjectStore(target.path) ? RequireApartInStore(target, inputs) : local.Protect(target);
   }
   for (const std::string& input : inputs) local.RequireApartFrom(input);
 }

@@ -60,12 +60,12 @@ class Orc final : public DataFile {
         fields_[i] = fields_[i]->WithType(times.Mend(i, empty->data())->type);
       }
       return FileContents{.fields = fields_,
-                          .pieces = static_cast<int>(reader->NumberOfStripes()),
+                          .partitions = static_cast<int>(reader->NumberOfStripes()),
                           .work = reader->NumberOfRows()};
     });
   }
 
-  std::unique_ptr<PartitionReader> Open(int piece,
+  std::unique_ptr<PartitionReader> Open(int partition,
                                         const std::vector<Column>& columns) const override {
     std::vector<int> indices;
     indices.reserve(columns.size());
@@ -81,13 +81,13 @@ class Orc final : public DataFile {
       const auto bytes = OpenBytes(file_);
       std::shared_ptr<ORCFileReader> reader = OpenReader(bytes);
       const auto times =
-          std::make_shared<OrcTimes>(OrcFooter(reader->GetSerializedFileTail()), bytes, piece);
+          std::make_shared<OrcTimes>(OrcFooter(reader->GetSerializedFileTail()), bytes, partition);
       if (times->NeedsBareSeconds(indices))
         reader = OpenReader(times->footer().WithBareSeconds(bytes));
       const auto stored = Unwrap(reader->ReadSchema(), place_);
       for (size_t i = 0; i < indices.size(); ++i) fields[i] = stored->fields().at(indices[i]);
       const auto batches = Unwrap(
-          ReadStripe(*reader, piece, BatchRows(columns.size()), mended->field_names()), place_);
+          ReadStripe(*reader, partition, BatchRows(columns.size()), mended->field_names()), place_);
       if (batches && !batches->schema()->Equals(arrow::Schema(fields))) {
         throw Error(ErrorKind::kData, place_ + ": some columns cannot be told apart by name");
       }
@@ -102,7 +102,7 @@ class Orc final : public DataFile {
           return arrow::RecordBatch::Make(mended, batch->num_rows(), std::move(arrays));
         });
       };
-      const int64_t first_row = reader->GetStripeInformation(piece).first_row_id;
+      const int64_t first_row = reader->GetStripeInformation(partition).first_row_id;
       return Transformed(std::make_unique<SlicingReader>(pull, positions),
                          [first_row](Batch& batch) {
                            batch.first_row += first_row;

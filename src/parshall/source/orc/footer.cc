@@ -35,7 +35,7 @@ struct ProtoField {
   std::string_view whole;
 };
 
-/// Of a Protocol Buffers message. Arrow links that library, but does not export it.
+/// The fields of a Protocol Buffers message. Arrow links that library, but does not export it.
 std::vector<ProtoField> ProtoFields(std::string_view message) {
   std::vector<ProtoField> fields;
   while (!message.empty()) {
@@ -55,7 +55,7 @@ std::vector<ProtoField> ProtoFields(std::string_view message) {
   return fields;
 }
 
-/// An empty one if the message lacks it.
+/// An empty field if the message lacks it.
 ProtoField ProtoFieldOf(std::string_view message, uint64_t id) {
   const std::vector<ProtoField> fields = ProtoFields(message);
   const auto found = std::ranges::find(fields, id, &ProtoField::id);

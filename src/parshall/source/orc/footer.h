@@ -53,7 +53,7 @@ class OrcFooter {
   /// Takes what ORCFileReader::GetSerializedFileTail gives.
   explicit OrcFooter(std::string_view tail);
 
-  /// In depth-first order, from the struct of the whole row.
+  /// The columns in depth-first order, from the struct of the whole row.
   const std::vector<Column>& columns() const { return columns_; }
   bool is_sparks() const { return is_sparks_; }
   bool is_javas() const { return is_javas_; }
@@ -65,7 +65,7 @@ class OrcFooter {
   std::shared_ptr<arrow::io::RandomAccessFile> WithBareSeconds(
       std::shared_ptr<arrow::io::RandomAccessFile> file) const;
   OrcStripeFooter ReadStripeFooter(arrow::io::RandomAccessFile& file, int stripe) const;
-  /// Decompressed.
+  /// The stream's bytes, decompressed.
   std::string ReadStream(arrow::io::RandomAccessFile& file, OrcStripeFooter::Stream stream) const;
 
  private:
@@ -78,11 +78,11 @@ class OrcFooter {
   void ReadFooter();
   void AddColumn(std::string_view type);
 
-  /// Without the footer's length.
+  /// The postscript without the footer's length.
   std::string postscript_;
-  /// As WithBareSeconds shows it.
+  /// The footer as WithBareSeconds shows it.
   std::string footer_;
-  /// Of the stored footer, the postscript and the last byte.
+  /// The bytes of the stored footer, the postscript and the last byte.
   uint64_t tail_length_ = 1;
   uint64_t compression_ = 0;
   uint64_t block_size_ = 256 << 10;

@@ -10,7 +10,7 @@ namespace {
 
 using OrcRun = std::vector<uint64_t>;
 
-/// By the five bits that stand for them.
+/// Widths, by the five bits that stand for them.
 constexpr std::array<int, 32> kOrcWidths = {1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11,
                                             12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
                                             23, 24, 26, 28, 30, 32, 40, 48, 56, 64};

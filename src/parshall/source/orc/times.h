@@ -36,7 +36,7 @@ class OrcTimes {
   bool IsDecodedHere(uint64_t column) const;
   ArrayPtr MendLeaf(uint64_t column, const ArrayPtr& leaf, const Bits& filled);
   ArrowTypePtr TimestampType(uint64_t column) const;
-  /// From stored seconds, in nanoseconds if `fine` and otherwise in microseconds.
+  /// Times from stored seconds, in nanoseconds if `fine` and otherwise in microseconds.
   std::vector<int64_t> Decode(uint64_t column, const std::vector<int64_t>& stored, bool fine);
   void ToWritersClock(std::vector<int64_t>& micros) const;
   OrcRuns& FractionsOf(uint64_t column);

@@ -106,7 +106,7 @@ class ColumnOf final : public ParquetColumn {
   int64_t rows_left_;
   std::shared_ptr<arrow::DataType> type_;
   ArrayPtr dictionary_;
-  /// What is left of it.
+  /// What is left of the current page.
   ParquetPage page_;
   ParquetRuns levels_;
   ParquetRuns codes_;

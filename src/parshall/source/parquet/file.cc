@@ -16,7 +16,7 @@ class Parquet final : public DataFile {
 
   FileContents Inspect() override {
     const auto footer = Guarded(file_.path, [&] { return footers_->Get(file_); });
-    FileContents contents{.pieces = footer->metadata->num_row_groups(),
+    FileContents contents{.partitions = footer->metadata->num_row_groups(),
                           .work = footer->metadata->num_rows()};
     for (const auto& field : footer->manifest.schema_fields) {
       contents.fields.push_back(WithLogicalTypes(field, *footer->metadata));
@@ -24,18 +24,19 @@ class Parquet final : public DataFile {
     return contents;
   }
 
-  std::unique_ptr<PartitionReader> Open(int piece,
+  std::unique_ptr<PartitionReader> Open(int partition,
                                         const std::vector<Column>& columns) const override {
     return Guarded(file_.path,
-                   [&] { return OpenRowGroup(file_, footers_->Get(file_), piece, columns); });
+                   [&] { return OpenRowGroup(file_, footers_->Get(file_), partition, columns); });
   }
 
-  std::optional<ColumnFacts> Facts(int piece, int column) const override {
+  std::optional<ColumnFacts> Facts(int partition, int column) const override {
     return Guarded(file_.path, [&]() -> std::optional<ColumnFacts> {
       const auto footer = footers_->Get(file_);
       const auto& field = footer->manifest.schema_fields[column];
       if (!field.is_leaf()) return std::nullopt;
-      auto facts = ExactFacts(*footer->metadata, piece, field.column_index, field.field->type());
+      auto facts =
+          ExactFacts(*footer->metadata, partition, field.column_index, field.field->type());
       const parquet::ColumnDescriptor& stored =
           *footer->metadata->schema()->Column(field.column_index);
       if (facts && facts->range && footer->calendar.IsJulian(stored)) {

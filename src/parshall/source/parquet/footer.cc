@@ -19,7 +19,8 @@ parquet::ReaderProperties FileProperties(const InputFile& file) {
   parquet::ReaderProperties properties;
   // Page by page, so that memory does not depend on the size of a row group.
   properties.enable_buffered_stream();
-  properties.set_buffer_size(IsRemote(file.path) ? 1 << 22 : 1 << 16);  // Each read is a request.
+  properties.set_buffer_size(InObjectStore(file.path) ? 1 << 22
+                                                      : 1 << 16);  // Each read is a request.
   properties.set_page_checksum_verification(true);
   return properties;
 }

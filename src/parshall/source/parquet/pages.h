@@ -46,7 +46,7 @@ class ParquetPages {
   ~ParquetPages();
 
   bool is_optional() const { return optional_; }
-  /// There must be one.
+  /// There must be another page.
   ParquetPage Next();
 
  private:

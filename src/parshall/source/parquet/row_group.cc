@@ -91,7 +91,7 @@ class RowGroupReader final : public PartitionReader {
     const parquet::arrow::SchemaField* field = nullptr;
     std::string name;
     std::vector<int> leaves;
-    /// By leaf.
+    /// The reader of each INT96 leaf.
     std::map<int, Int96Column> int96;
     std::unique_ptr<ParquetColumn> ours;
     std::unique_ptr<arrow::RecordBatchReader> arrows;

@@ -12,7 +12,7 @@ class ParquetRuns {
   ParquetRuns(std::span<const uint8_t> bytes, int width);
 
   void ReadNumbers(int64_t count, uint32_t* numbers);
-  /// For a width of 1. Puts them in zeroed `words` from bit `first`, and returns how many are ones.
+  /// Reads numbers of width 1 into zeroed `words` from bit `first`, and returns how many are ones.
   /// It may touch the word after the last.
   int64_t ReadBits(int64_t count, uint64_t* words, int64_t first);
 

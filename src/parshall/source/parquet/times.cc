@@ -81,7 +81,7 @@ ParquetCalendar::ParquetCalendar(const parquet::FileMetaData& footer) {
   int64_ = before_3 || find("org.apache.spark.legacyDateTime");
   int96_ =
       before_3 || (spark && spark->starts_with("3.0.")) || find("org.apache.spark.legacyINT96");
-  dates_ = int64_ || find("writer.date.proleptic") == "false";  // Hive's.
+  dates_ = int64_ || find("writer.date.proleptic") == "false";  // Hive writes this key.
   zone_ = find("org.apache.spark.timeZone").value_or(zone_);
 }
 

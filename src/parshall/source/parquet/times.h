@@ -22,7 +22,7 @@ class ParquetCalendar {
   explicit ParquetCalendar(const parquet::FileMetaData& footer);
 
   bool IsJulian(const parquet::ColumnDescriptor& column) const;
-  /// The one that the writer rebased in.
+  /// The zone that the writer rebased in.
   const std::string& zone() const { return zone_; }
 
  private:

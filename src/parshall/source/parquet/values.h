@@ -20,7 +20,7 @@ namespace parshall {
 using ByteSpan = std::span<const uint8_t>;
 using SharedBuffer = std::shared_ptr<arrow::Buffer>;
 
-/// With room for one more, which spares the loops a test.
+/// The buffer has room for one more, which spares the loops a test.
 template <class T>
 SharedBuffer RoomFor(int64_t count) {
   return Unwrap(arrow::AllocateBuffer((count + 1) * static_cast<int64_t>(sizeof(T))));

@@ -10,7 +10,7 @@ namespace parshall {
 
 /// Rewrites the Arrow schema in a footer that was just read, so that such integers are bytes.
 void HideWideIntegers(const parquet::FileMetaData& footer);
-/// Whether it did. Polars stores nothing else as 16 bytes without a logical type.
+/// Whether any were hidden. Polars stores nothing else as 16 bytes without a logical type.
 bool HasWideIntegers(const parquet::FileMetaData& footer);
 
 }  // namespace parshall

@@ -26,7 +26,7 @@ class ParquetWriter {
   struct Options {
     /// Arrow's pool encodes the columns side by side.
     bool threads = false;
-    /// For every timestamp.
+    /// Stores every timestamp as INT96.
     bool int96 = false;
   };
 

@@ -38,7 +38,7 @@ class TextBlocks {
   using FindEnd = std::function<size_t(std::string_view text, bool last)>;
 
   TextBlocks(InputFile file, const ReadOptions& options);
-  /// Of UTF-8 that stands for a file, and whose lines end in `newline`.
+  /// Reads UTF-8 text that stands for a file, and whose lines end in `newline`.
   TextBlocks(InputFile file, std::string text, char newline);
   ~TextBlocks();
 

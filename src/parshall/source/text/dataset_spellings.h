@@ -13,7 +13,7 @@
 
 namespace parshall {
 
-/// Of one file, by the source's column.
+/// One file's spellings, by the source's column.
 using Spellings = std::map<int, Spelling>;
 
 /// Dates that read both ways take the order that the others have, first those of their column and

@@ -16,9 +16,9 @@ namespace parshall {
 struct Guess {
   std::string name;
   CellCounts cells;
-  /// Those that are text or placeholders, by their TextShape.
+  /// The cells that are text or placeholders, by their TextShape.
   std::array<int64_t, 8> texts{};
-  /// Those that are codes and read as numbers.
+  /// The cells that are codes and read as numbers.
   int64_t codes = 0;
   /// The timestamps with digits past the microsecond.
   int64_t nanos = 0;
@@ -31,7 +31,7 @@ struct Guess {
   /// Why it cannot be used, as ColumnProblem::message has it; empty if it can.
   std::string problem;
   std::vector<Guess> members;
-  /// Of the arrays: none, or one for all.
+  /// The guess for the elements of all the arrays, if there are any.
   std::vector<Guess> elements;
 
   void AddCell(Text cell);
@@ -42,7 +42,7 @@ struct Guess {
   void Merge(const Guess& other);
   /// The type of most cells.
   Type ToType() const;
-  /// One that holds every cell, which may be string.
+  /// A type that holds every cell, which may be string.
   Type ToExactType() const;
 
  private:

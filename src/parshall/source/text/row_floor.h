@@ -17,7 +17,7 @@ class RowFloor {
     return rows < rows_ && text.size() < kMostBytes;
   }
 
-  /// The same, where a row takes at least a line.
+  /// Whether to read more of a text in which a row takes at least a line.
   bool WantsMoreLines(std::string_view text, char newline) const {
     int64_t lines = 0;
     for (size_t at = 0; lines < rows_ && (at = text.find(newline, at)) != text.npos; ++at) ++lines;

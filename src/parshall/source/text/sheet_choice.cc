@@ -44,7 +44,7 @@ bool IsProse(std::string_view line) {
   return words > 2 && runs_on;
 }
 
-/// Where in doubt they are, as a table that is taken for a cover would go unchecked.
+/// Unclear lines count as a table, as one that is taken for a cover would go unchecked.
 bool AreHeaderAndValues(const std::vector<std::string_view>& lines) {
   if (lines.size() < 2) return false;
   const std::string_view first = lines[0];
@@ -101,7 +101,7 @@ std::vector<std::string> ColumnsOf(const InputFile& file, const ReadOptions& opt
   return {names.begin(), names.end()};
 }
 
-/// Those that have the suite's columns. None do if it names no column.
+/// The sheets that have the suite's columns. None do if it names no column.
 SheetNames FittingSheets(const InputFile& file, const ReadOptions& options,
                          const std::vector<internal::Sheet>& sheets, const HasNamedColumns& fits) {
   std::vector<std::string> folders;

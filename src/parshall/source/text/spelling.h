@@ -35,17 +35,17 @@ enum class DateAmbiguity : uint8_t {
 /// How one file writes one column.
 struct Spelling {
   NumberStyle numbers = NumberStyle::kPlain;
-  /// If that is ambiguous, it is the one with the day first.
+  /// Where the dates are ambiguous, it is the pattern with the day first.
   std::string date_pattern;
   DateAmbiguity ambiguity = DateAmbiguity::kNone;
   /// Whether the cells, and not the suite or a mere habit, are why it is read so.
   bool guessed = false;
-  /// Of numbers that are not respelled.
+  /// The marks of numbers that are not respelled.
   OpenMarks marks = OpenMarks::kNone;
   /// The decimal mark that its cells or the file's others show, and the delimiter between them.
   char decimal = 0;
   char delimiter = 0;
-  /// As TextTraits has it.
+  /// See TextTraits::may_be_lists.
   bool may_be_lists = false;
 
   bool reads_dates() const { return !date_pattern.empty() && ambiguity == DateAmbiguity::kNone; }

@@ -26,7 +26,7 @@ class TextSurvey {
     OpenMarks marks = OpenMarks::kNone;
   };
   struct Header {
-    /// Of the first file that has it.
+    /// The ambiguity in the first file that has this header.
     std::string ambiguity;
     int files = 0;
   };
@@ -37,7 +37,7 @@ class TextSurvey {
 
   std::vector<Column> columns_;
   ShownMarks shown_marks_;
-  /// By the columns that they name.
+  /// The headers that may be rows, by the columns that they name.
   std::map<std::set<int>, Header> ambiguous_headers_;
   std::set<int> surely_named_;
 };

@@ -11,7 +11,7 @@ namespace parshall {
 /// with Inspection::kAllRows.
 std::shared_ptr<const Source> WithParsedText(std::shared_ptr<const Source> source);
 
-/// One such column's cells, as a type that was found to fit them all.
+/// A text column's cells, as a type that was found to fit them all.
 ArrayPtr ParseText(const ArrayPtr& text, const ArrowTypePtr& type, OpenMarks marks);
 
 }  // namespace parshall

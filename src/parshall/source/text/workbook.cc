@@ -109,9 +109,9 @@ class Workbook final : public DataFile {
   void InspectAllFields(FileContents* contents, const Poll& poll) const override {
     table_->InspectAllFields(contents, poll);
   }
-  std::unique_ptr<PartitionReader> Open(int piece,
+  std::unique_ptr<PartitionReader> Open(int partition,
                                         const std::vector<Column>& columns) const override {
-    return table_->Open(piece, columns);
+    return table_->Open(partition, columns);
   }
 
  private:

@@ -17,7 +17,7 @@ inline constexpr char kSheetDelimiter = '\x1F';
 inline constexpr char kSheetNewline = '\x1E';
 /// With the cell's name after it, this text stands for a formula that has no saved value.
 inline constexpr std::string_view kUnsavedFormula = "#UNSAVED!";
-/// The same for a negative date or time, which writers count from different days.
+/// This text stands likewise for a negative date or time, which writers count from different days.
 inline constexpr std::string_view kEarlyDate = "#EARLY!";
 
 namespace internal {
@@ -26,7 +26,7 @@ struct Sheet {
   std::string name;
   /// CSV with the two marks above, from the sheet's first row. Text is in quotes, and nothing else.
   std::string text;
-  /// It is a preview, and the sheet goes on.
+  /// The text is a preview, and the sheet goes on.
   bool is_cut = false;
   /// A cell has kUnsavedFormula or kEarlyDate.
   bool has_unknown = false;
@@ -36,14 +36,14 @@ struct Sheet {
   int64_t texts = 0;
 };
 
-/// Each gets a file's bytes. Any thread may call them.
+/// Each function gets a file's bytes. Any thread may call them.
 struct SheetReader {
   /// The first rows of each visible sheet. A workbook's only sheet comes as a name alone.
   std::function<std::vector<Sheet>(std::string_view workbook, int64_t rows)> preview;
   std::function<Sheet(std::string_view workbook, const std::string& name)> read;
 };
 
-/// Before any data is opened.
+/// Must be called before any data is opened.
 PARSHALL_EXPORT void SetSheetReader(SheetReader reader);
 
 }  // namespace internal

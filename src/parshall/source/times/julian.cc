@@ -13,7 +13,7 @@
 namespace parshall {
 namespace {
 
-/// With the values that `change` makes of a copy of them, unless none is below `least`.
+/// The array with the values that `change` makes of a copy of them, unless none is below `least`.
 template <class T, class Change>
 ArrayPtr ChangedBelow(const ArrayPtr& array, int64_t least, Change change) {
   const std::span stored(array->GetValues<T>(1, 0), array->offset + array->length);

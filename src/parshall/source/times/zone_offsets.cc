@@ -19,7 +19,7 @@ namespace {
 
 constexpr int64_t kSecondsInDay = kMicrosPerDay / kMicrosPerSecond;
 
-/// Of a zone such as UTC, +08:00 or GMT+08:00, which needs no database.
+/// The offset of a zone such as UTC, +08:00 or GMT+08:00, which needs no database.
 std::optional<int64_t> FixedOffset(std::string_view zone) {
   if (zone == "Etc/UTC" || zone == "Etc/GMT" || zone == "Z") return 0;
   if (zone.starts_with("UTC") || zone.starts_with("GMT")) zone.remove_prefix(3);

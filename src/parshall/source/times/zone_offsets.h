@@ -11,11 +11,11 @@ namespace parshall {
 /// What some seconds since 1970 count: instants, or the readings of the zone's own clocks.
 enum class Clock : uint8_t { kUtc, kLocal };
 
-/// One for each of `seconds`. A zone that this machine does not know is an error.
+/// An offset for each of `seconds`. A zone that this machine does not know is an error.
 std::vector<int64_t> ZoneOffsets(const std::string& zone, std::vector<int64_t> seconds,
                                  Clock clock);
 
-/// Without summer time. java.util.TimeZone applies it to every instant before 1900.
+/// The offset without summer time. java.util.TimeZone applies it to every instant before 1900.
 int64_t StandardOffset(const std::string& zone);
 
 }  // namespace parshall

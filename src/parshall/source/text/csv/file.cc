@@ -91,7 +91,7 @@ struct FirstCells {
   explicit FirstCells(size_t columns) : all(columns), quoted(columns), has_bare_text(columns) {}
 
   std::vector<CellSample> all;
-  /// Only where quotes say something about a cell.
+  /// The quoted cells, kept only where quotes say something about a cell.
   std::vector<CellSample> quoted;
   std::vector<bool> has_bare_text;
 };
@@ -174,7 +174,7 @@ class CsvReader final : public PartitionReader {
     }
   }
 
-  /// Its cells may have slipped into the wrong columns, so none of them is used.
+  /// A ragged row's cells may have slipped into the wrong columns, so none of them is used.
   void AddRagged(const CsvRecords& row, std::vector<CellColumn>& columns) const {
     if (!count_ragged_) FailRagged(row, layout_, *blocks_);
     for (size_t i = 0; i < indices_.size(); ++i) {

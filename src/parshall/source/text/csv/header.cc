@@ -105,7 +105,7 @@ Sort SortOf(std::string_view cell) {
   return is_mail || cell.find("://") != Text::npos ? Sort::kAddress : Sort::kWords;
 }
 
-/// As A0017 and B0342 are.
+/// Whether two cells have one form, as A0017 and B0342 do.
 bool AreAlikeCodes(std::string_view a, std::string_view b) {
   const auto is_hex = [](char c) { return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); };
   const bool is_long = a.size() >= 16;
@@ -120,10 +120,10 @@ enum class Likeness : uint8_t { kUnknown, kLikeName, kLikeCell };
 Likeness LikenessOf(const std::string& name, size_t column, Records rows) {
   if (IsPlaceholder(name)) {
     // The first may be pandas' index, which has no name.
-    const auto has_figure = [column](const Record& row) {
+    const auto has_number = [column](const Record& row) {
       return column < row.cells.size() && IsValue(row.cells[column]);
     };
-    const bool is_null = (column > 0 || !IsEmpty(name)) && std::ranges::any_of(rows, has_figure);
+    const bool is_null = (column > 0 || !IsEmpty(name)) && std::ranges::any_of(rows, has_number);
     return is_null ? Likeness::kLikeCell : Likeness::kUnknown;
   }
   const Sort sort = SortOf(name);

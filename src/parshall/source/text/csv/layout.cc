@@ -31,7 +31,7 @@ struct Reading {
   Records table() const { return Records(records).subspan(header); }
   Records rows() const { return table().subspan(std::min<size_t>(1, table().size())); }
 
-  /// Higher is better.
+  /// How well the reading fits the text; higher is better.
   auto Fit() const {
     const size_t width = records.empty() ? 0 : records[header].cells.size();
     const size_t usual = UsualWidth(rows());
@@ -63,7 +63,7 @@ Reading ReadAs(const CsvDialect& dialect, std::string_view text, int64_t from_li
   return reading;
 }
 
-/// part-00000-<uuid>-c000.csv
+/// Spark names a file part-00000-<uuid>-c000.csv.
 bool IsWrittenBySpark(const InputFile& file) {
   const std::string name = std::filesystem::path(file.path).filename().string();
   return name.starts_with("part-") && name.size() > 52 && name.substr(48, 2) == "c0";

@@ -17,9 +17,9 @@ namespace parshall {
 
 struct CsvLayout {
   CsvDialect dialect;
-  /// The rows start below it.
+  /// The rows start below the header's line.
   int64_t header_line = 0;
-  /// And below this one, if the header has a line of units.
+  /// The rows also start below the header's line of units, if it has one.
   int64_t units_line = 0;
   /// The cells of the header and of most rows. They differ if only one ends in a delimiter.
   size_t header_width = 0;
@@ -30,12 +30,12 @@ struct CsvLayout {
   csv::Quoting quoting = csv::Quoting::kQuoted;
   int64_t footer_rows = TextOptions::kGuessedRow;
   bool drops_empty_end = false;
-  /// As a file that people save may be, which may end in a row of totals.
+  /// People may have saved the file, so it may end in a row of totals.
   bool may_be_untidy = false;
-  /// As it is written, if a line like it can be no row.
+  /// The header as it is written, if a line like it can be no row.
   std::vector<std::string> header;
 
-  /// As TextBlocks::FindEnd.
+  /// Serves as a TextBlocks::FindEnd.
   size_t FindEnd(std::string_view text, bool last) const;
   /// With one column, a blank line is a row that is null.
   bool IsRow(const CsvRecords& record) const {
@@ -49,7 +49,7 @@ struct CsvLayout {
   std::string WhyRagged(const CsvRecords& row) const;
 
  private:
-  /// As where files were joined end to end.
+  /// A header repeats where files were joined end to end.
   bool RepeatsHeader(const CsvRecords& row) const {
     return std::ranges::equal(row.cells(), header);
   }
@@ -60,7 +60,7 @@ struct CsvTable {
   CsvLayout layout;
   std::vector<std::string> names;
   std::vector<std::string> notes;
-  /// As FileContents has it.
+  /// Why the header may be a row; see FileContents.
   std::string header_ambiguity;
 };
 

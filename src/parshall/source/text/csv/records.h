@@ -37,14 +37,14 @@ class CsvRecords {
 
   /// Valid as long as the text and this object.
   std::span<const std::string_view> cells() const { return {cells_.data(), count_}; }
-  /// Without its line end.
+  /// The record's text, without its line end.
   std::string_view written() const;
   bool is_blank() const { return blank_; }
   int64_t line() const { return line_; }
   bool spans_lines() const { return next_line_ > line_ + 1; }
   /// Where it starts in the text.
   size_t start() const { return start_; }
-  /// Of one of its cells.
+  /// `cell` must be one of this record's.
   bool IsQuoted(std::string_view cell) const;
   /// Why the record is malformed, or null.
   const char* problem() const { return problem_; }

@@ -27,7 +27,7 @@ bool IsValue(std::string_view cell);
 
 /// The first records that are not blank, from a line on.
 std::vector<Record> Sample(std::string_view text, const CsvDialect& dialect, int64_t from_line);
-/// Of widths that are equally common, the first.
+/// The commonest width; of those that are equally common, the first.
 size_t UsualWidth(Records records);
 
 }  // namespace parshall::csv

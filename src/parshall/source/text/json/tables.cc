@@ -12,7 +12,7 @@
 namespace parshall {
 namespace {
 
-/// As pandas labels rows: by a number or a time, or by a tuple of a MultiIndex.
+/// Whether it is how pandas labels a row: by a number or a time, or by a tuple of a MultiIndex.
 bool IsRowLabel(std::string_view key) {
   if (key.starts_with('(') && key.ends_with(')')) return true;
   if (key.starts_with('-')) key.remove_prefix(1);
