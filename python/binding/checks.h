@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "convert.h"
 
 namespace parshall::python {

@@ -2,7 +2,6 @@
 
 #include <nanobind/stl/string.h>
 
-#include <mutex>
 #include <vector>
 
 namespace parshall::python {

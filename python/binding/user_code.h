@@ -2,7 +2,6 @@
 
 // Calls of a user's UDF or aggregator, whose exceptions have to reach the user as they are.
 
-#include <exception>
 #include <optional>
 #include <thread>
 

@@ -1,6 +1,5 @@
 #include <nanobind/stl/vector.h>
 
-#include <string>
 #include <vector>
 
 #include "module.h"

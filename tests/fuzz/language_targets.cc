@@ -18,7 +18,6 @@
 #include "parshall/pushdown/spark_sql.h"
 #include "parshall/source/text/spelling.h"
 #include "parshall/types/arrow_vector.h"
-#include "parshall/types/to_arrow.h"
 #include "targets.h"
 
 namespace parshall::fuzz {

@@ -1,7 +1,6 @@
 #include "parshall/check/report.h"
 
 #include <array>
-#include <cmath>
 
 #include "parshall/base/json_text.h"
 #include "parshall/base/strings.h"

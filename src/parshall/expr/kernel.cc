@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "parshall/base/bit_kernels.h"
-#include "parshall/types/infinity.h"
 
 namespace parshall {
 

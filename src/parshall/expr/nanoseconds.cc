@@ -6,14 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/row_error.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"

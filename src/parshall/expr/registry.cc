@@ -2,7 +2,6 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
-#include "parshall/types/infinity.h"
 
 namespace parshall {
 

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "parshall/base/strings.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/frame/frame_rows.h"
 #include "parshall/source/source.h"

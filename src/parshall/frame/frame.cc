@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "parshall/base/arrow_status.h"
-#include "parshall/base/strings.h"
 #include "parshall/frame/accumulator_rule.h"
 #include "parshall/frame/plan_builder.h"
 #include "parshall/frame/results.h"

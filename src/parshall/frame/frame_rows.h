@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "parshall/aggregate/rows.h"
 #include "parshall/frame/plan.h"
 

@@ -1,6 +1,5 @@
 #include "parshall/frame/session.h"
 
-#include <algorithm>
 #include <atomic>
 
 #include "parshall/base/memory.h"

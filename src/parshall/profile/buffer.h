@@ -2,7 +2,6 @@
 
 // The buffer from which one column's profile is made, with those of the fields inside it.
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>

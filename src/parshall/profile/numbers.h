@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <type_traits>
 
 #include "parshall/aggregate/functions/distinct_sketch.h"
 #include "parshall/aggregate/functions/moments.h"

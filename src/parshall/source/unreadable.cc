@@ -1,7 +1,5 @@
 #include "parshall/source/unreadable.h"
 
-#include <memory>
-
 #include "parshall/base/error.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/arrow_vector.h"

@@ -4,7 +4,6 @@
 
 #include <arrow/type_fwd.h>
 
-#include <memory>
 #include <string>
 
 #include "parshall/types/type.h"

@@ -3,7 +3,6 @@
 #include <arrow/table.h>
 #include <gtest/gtest.h>
 
-#include <filesystem>
 #include <fstream>
 
 #include "parshall/parshall.h"

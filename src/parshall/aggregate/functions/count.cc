@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions/registry.h"

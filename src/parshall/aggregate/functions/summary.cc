@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/functions/moments.h"

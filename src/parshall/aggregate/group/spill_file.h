@@ -3,7 +3,6 @@
 #include <arrow/type_fwd.h>
 
 #include <cstdint>
-#include <memory>
 #include <string>
 
 #include "parshall/base/arrow_fwd.h"

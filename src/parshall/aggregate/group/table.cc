@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "parshall/base/calling_thread.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
 

@@ -12,7 +12,6 @@
 
 #include "parshall/aggregate/batch_bytes.h"
 #include "parshall/aggregate/buffer_bytes.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/source/source.h"
 #include "parshall/types/to_arrow.h"
 

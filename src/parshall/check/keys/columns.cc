@@ -20,7 +20,6 @@
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/text_traits.h"
-#include "parshall/types/uuid.h"
 
 namespace parshall {
 namespace {

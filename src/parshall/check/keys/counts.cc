@@ -12,8 +12,6 @@
 #include "parshall/aggregate/buffer_columns.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/array_of.h"
-#include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {

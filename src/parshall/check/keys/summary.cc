@@ -11,7 +11,6 @@
 #include "parshall/aggregate/fold.h"
 #include "parshall/aggregate/group/key_index.h"
 #include "parshall/base/arrow_status.h"
-#include "parshall/base/calling_thread.h"
 #include "parshall/run/scheduler.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"

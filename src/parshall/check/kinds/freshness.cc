@@ -6,7 +6,6 @@
 #include "parshall/base/strings.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/parse/literals.h"

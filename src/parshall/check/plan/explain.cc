@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <set>
 
-#include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/expr/parse/lexer.h"

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "parshall/base/calendar.h"
-#include "parshall/base/strings.h"
 #include "parshall/expr/cells/number_marks.h"
 #include "parshall/expr/cells/text_shapes.h"
 

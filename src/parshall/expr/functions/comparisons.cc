@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "parshall/base/bit_kernels.h"
-#include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/text_shapes.h"

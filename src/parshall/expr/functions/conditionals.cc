@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/kernel.h"

@@ -7,7 +7,6 @@
 
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/kernel.h"

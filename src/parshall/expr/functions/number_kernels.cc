@@ -1,7 +1,6 @@
 #include "parshall/expr/functions/number_kernels.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "parshall/base/bit_kernels.h"
 #include "parshall/base/simd.h"

@@ -2,9 +2,7 @@
 
 // The meaning of number and interval spellings. Each throws an Error with no place.
 
-#include <cstdint>
 #include <string_view>
-#include <utility>
 
 #include "parshall/types/type.h"
 #include "parshall/types/vector.h"

@@ -8,7 +8,6 @@
 #include "parshall/aggregate/group/order.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/user_code.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/frame/action.h"
 #include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"

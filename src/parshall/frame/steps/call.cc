@@ -3,11 +3,9 @@
 #include "parshall/base/calling_thread.h"
 #include "parshall/base/strings.h"
 #include "parshall/base/user_code.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
 #include "parshall/frame/user_results.h"
-#include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {

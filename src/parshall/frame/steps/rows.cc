@@ -3,7 +3,6 @@
 #include "parshall/base/strings.h"
 #include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
-#include "parshall/types/arrow_vector.h"
 
 namespace parshall {
 namespace {

@@ -5,7 +5,6 @@
 #include "parshall/base/strings.h"
 #include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
-#include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {

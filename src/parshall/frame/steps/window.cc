@@ -5,10 +5,8 @@
 #include "parshall/base/calling_thread.h"
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/array_of.h"
 #include "parshall/frame/frame_rows.h"
 #include "parshall/frame/steps/steps.h"
-#include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {

@@ -6,7 +6,6 @@
 #include <arrow/type_traits.h>
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "parshall/base/arrow_status.h"

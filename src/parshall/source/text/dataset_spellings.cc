@@ -1,6 +1,5 @@
 #include "parshall/source/text/dataset_spellings.h"
 
-#include <algorithm>
 #include <set>
 
 #include "parshall/base/strings.h"

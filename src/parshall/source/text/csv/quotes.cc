@@ -1,6 +1,5 @@
 #include "parshall/source/text/csv/quotes.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 

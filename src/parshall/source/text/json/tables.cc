@@ -1,6 +1,5 @@
 #include "parshall/source/text/json/tables.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <optional>
