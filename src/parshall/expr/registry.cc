@@ -2,6 +2,7 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/kernel.h"
 
 namespace parshall {
 
