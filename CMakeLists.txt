@@ -41,6 +41,10 @@ foreach(source IN LISTS sources)
   string(REGEX REPLACE ".*/src/parshall/([^/]+)/.*" "\\1" group "${source}")
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
+# benchmarks/ links the library with one of these replaced, so each needs an object of its own.
+set_source_files_properties(src/parshall/base/json_scanner.cc src/parshall/source/parquet/snappy.cc
+  src/parshall/expr/pattern/automaton.cc src/parshall/expr/pattern/ascii_automaton.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(parshall_objects PUBLIC src)
 target_link_libraries(parshall_objects
   PUBLIC parshall::arrow parshall_options ${system_libraries})

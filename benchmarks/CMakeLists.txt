@@ -11,8 +11,6 @@ target_link_libraries(own PRIVATE timed_run parshall_objects)
 add_custom_target(replacements DEPENDS own)
 
 function(add_replacement name replaced)
-  set_source_files_properties("${PROJECT_SOURCE_DIR}/src/parshall/${replaced}"
-    TARGET_DIRECTORY parshall_objects PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   add_executable(${name} EXCLUDE_FROM_ALL replacements/${name}.cc
     "$<FILTER:$<TARGET_OBJECTS:parshall_objects>,EXCLUDE,/${replaced}>")
   target_link_libraries(${name} PRIVATE timed_run ${ARGN})
