@@ -20,6 +20,7 @@
 #include "parshall/expr/cells/number_marks.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/quarantine/text_rows.h"
+#include "parshall/source/read_options.h"
 #include "parshall/source/stored_form.h"
 #include "parshall/source/text/column.h"
 #include "parshall/source/text/typed_source.h"
