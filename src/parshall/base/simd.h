@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>  // Also defines __GLIBC__ where there is one.
 
 // Compiles a function once for AVX2 and once for the baseline; the loader picks by the processor.
 // That needs glibc's indirect functions, which run too early for ThreadSanitizer.
