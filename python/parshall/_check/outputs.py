@@ -26,6 +26,10 @@ def with_outputs(
     require_apart(records, [run.data, *run.references.values()], [run.suite.file, passed, failed])
     if passed is None and failed is None:
         return run
+    if run.data is None:
+        raise ValueError("passed= and failed= need data, as a state keeps no rows")
+    if overwrite not in (True, False):
+        raise TypeError(f"overwrite must be True or False, not {overwrite!r}")
     good, bad = (None if path is None else location_of(path) for path in (passed, failed))
     keep = [os.fsencode(path) for path in (run.suite.file, *records) if path]
-    return replace(run, paths=Paths(good, bad, overwrite, keep))
+    return replace(run, paths=Paths(good, bad, bool(overwrite), keep))

@@ -111,7 +111,7 @@ class Run:
             yield data, FileCluster(self.spark, self.workers_of, self.references, self.splits)
         else:
             with keeping_interrupts():
-                yield load_data(self.data, settings), None
+                yield load_data(self.data, settings, with_index=self.paths is not None), None
 
     def evaluate(self) -> Outcome:
         suite = self.build_suite()

@@ -10,7 +10,7 @@ from parshall._base.running import keeping_interrupts
 from parshall._frame.frame import Frame
 from parshall._report.report import Report
 from parshall._sources.data import Data, Path
-from parshall._sources.producers import as_arrow, carrying_index
+from parshall._sources.producers import as_arrow
 from parshall._suite.portable import Aggregators
 from parshall._suite.suite import Suite
 from .history import evaluate_with_history
@@ -94,7 +94,7 @@ def split(
     if hasattr(data, "__arrow_c_stream__") and not isinstance(data, Frame) and not run.on_spark:
         with keeping_interrupts():
             stream = _started(data)
-        run, declared = replace(run, data=carrying_index(stream)), stream.schema
+        run, declared = replace(run, data=stream), stream.schema
     report, why_none_passed, parts = evaluate_with_history(run, history, dataset)
     parts = [part if part is None else _as_declared(part, declared) for part in parts]
     if isinstance(data, Frame):

@@ -45,14 +45,14 @@ def starts_anew(data: object) -> bool | None:
     return True if is_in_memory(data) or is_relation(data) else None
 
 
-def load_data(data: Data, settings: str = "") -> _core.Data:
+def load_data(data: Data, settings: str = "", *, with_index: bool = False) -> _core.Data:
     if isinstance(data, Source):
         return load_data(data.location, data.settings)
     frame = getattr(data, "__dict__", {}).get("_frame")
     if isinstance(frame, _core.Frame):
         return frame.to_data()  # Unlike its Arrow stream, this lets a UDF's exception through.
     if hasattr(data, "__arrow_c_stream__"):
-        return _core.Data.from_stream(as_arrow(data), starts_anew(data))
+        return _core.Data.from_stream(as_arrow(data, with_index=with_index), starts_anew(data))
     paths: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise Error(

@@ -8,7 +8,8 @@
 namespace parshall {
 
 /// All that Spark may compute in the library's place, each as "operation: type". The tests in
-/// tests/spark/test_one_verdict.py fail for a case that they have not compared with the workers.
+/// tests/spark/executor/test_one_verdict.py fail for a case that they have not compared with the
+/// workers.
 const std::set<std::string>& SparkCases();
 
 /// The type as a case names it: without its digits, fields or elements.

@@ -35,8 +35,6 @@ struct PandasIndex {
   std::string description;
 };
 
-/// A stream whose metadata has this key keeps its unnamed index, so that a split can give it back.
-inline constexpr const char* kCarriesIndex = "parshall:carries_index";
 /// Makes a field one that no check sees.
 void MarkAsCarriedIndex(Field& field);
 bool IsCarriedIndex(const Field& field);

@@ -15,6 +15,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/source/opener.h"
 #include "parshall/source/pandas_index.h"
+#include "parshall/source/stored_form.h"
 #include "parshall/source/unreadable.h"
 #include "parshall/types/arrow_types.h"
 
@@ -31,16 +32,17 @@ struct Streams {
 class StreamSource final : public Source {
  public:
   /// With `keep_first`, the stream that is opened for its schema serves the first scan.
-  StreamSource(Streams streams, bool keep_first)
+  StreamSource(Streams streams, bool keep_first, bool to_write_back)
       : streams_(std::move(streams)),
         unread_(streams_.schema ? nullptr : streams_.open({})),
         arrow_schema_(streams_.schema ? streams_.schema : unread_->schema()) {
-    const auto& metadata = arrow_schema_->metadata();
-    const PandasIndex index(metadata.get());
+    const PandasIndex index(arrow_schema_->metadata().get());
+    if (to_write_back && !index.unnamed.empty())
+      form_.metadata = arrow::key_value_metadata({"pandas"}, {index.description});
     for (int position = 0; position < arrow_schema_->num_fields(); ++position) {
       const arrow::Field& field = *arrow_schema_->field(position);
       const bool is_index = index.unnamed.contains(field.name());
-      if (is_index && !metadata->Contains(kCarriesIndex)) continue;
+      if (is_index && !to_write_back) continue;
       positions_.push_back(position);
       types_.push_back(WithExtensions(field));
       schema_.push_back({field.name(), ColumnType(*types_.back())});
@@ -53,6 +55,7 @@ class StreamSource final : public Source {
   std::shared_ptr<arrow::DataType> arrow_type(int column) const override { return types_[column]; }
   int64_t partitions() const override { return 1; }
   std::string Describe() const override { return "an Arrow stream"; }
+  StoredForm stored_form() const override { return form_; }
 
   std::unique_ptr<PartitionReader> Open(int64_t, const std::vector<int>& columns) const override {
     RequireReadable(schema_, columns);
@@ -117,6 +120,7 @@ class StreamSource final : public Source {
   mutable std::optional<int64_t> first_length_;
   std::shared_ptr<arrow::Schema> arrow_schema_;
   Schema schema_;
+  StoredForm form_;
   /// Each column's type, and its position in the stream.
   std::vector<ArrowTypePtr> types_;
   std::vector<int> positions_;
@@ -129,7 +133,8 @@ class StreamOpener final : public Opener {
   std::shared_ptr<Source> Open(const OpenRequest& request) const override {
     // A frame may be kept for long, and an open stream may hold a database's connection.
     return std::make_shared<StreamSource>(
-        streams_, streams_.verify_restart || request.inspection == Inspection::kFirstRows);
+        streams_, streams_.verify_restart || request.inspection == Inspection::kFirstRows,
+        request.to_write_back);
   }
   bool is_stream() const override { return true; }
 

@@ -118,7 +118,7 @@ def same(ours, theirs):
 
 def test_the_harness_has_every_built_in():
     session = parshall.Session()
-    source = (ROOT / "src/parshall/aggregate/functions.cc").read_text()
+    source = (ROOT / "src/parshall/aggregate/functions/registry.cc").read_text()
     names = {line.split('"')[1] for line in source.splitlines() if line.lstrip().startswith('{"')}
     assert len(names) > 15
     assert names <= {call.split("(")[0] for call in CALLS}

@@ -98,7 +98,28 @@ def test_rows_are_not_written_for_a_verdict_on_all_partitions(data, tmp_path):
     kept = {"state": tmp_path / "state", "partition": "a", "scope": "all"}
     with pytest.raises(parshall.Error, match="the scope cannot be all"):
         parshall.check(data, [SMALL], failed=tmp_path / "bad", **kept)
+    with pytest.raises(ValueError, match="a state keeps no rows"):
+        parshall.check(None, [SMALL], failed=tmp_path / "bad", state=tmp_path, scope="all")
+    with pytest.raises(TypeError, match="overwrite must be True or False, not 'no'"):
+        parshall.check(data, [SMALL], failed=tmp_path / "bad", overwrite="no")
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame, pa.table])
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index(["a", "b", "c"]),
+        pd.to_datetime(["2025-01-01", "2025-01-03", "2025-01-07"]),
+        pd.MultiIndex.from_arrays([[7, 7, 8], ["a", "b", "c"]], names=["shop", None]),
+    ],
+)
+def test_written_rows_keep_their_pandas_index(tmp_path, convert, index):
+    frame = pd.DataFrame({"n": [1, 99, 3]}, index=index)
+    good, bad = tmp_path / "good.parquet", tmp_path / "bad.parquet"
+    assert parshall.check(convert(frame), [SMALL, {"check": "unique"}], passed=good, failed=bad)
+    pd.testing.assert_frame_equal(pd.read_parquet(good), frame.iloc[[0, 2]])
+    assert list(pd.read_parquet(bad).index) == [index[1]]
 
 
 @pytest.mark.parametrize("record", ["state", "history"])

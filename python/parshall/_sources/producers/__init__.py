@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import pyarrow as pa
-
 from . import from_duckdb, from_pandas, from_polars
 
 
@@ -26,12 +24,3 @@ def as_arrow(data: Any, *, with_index: bool = False) -> Any:
     if _is_a(data, "polars", "DataFrame"):
         return from_polars.convert(data)
     return from_duckdb.Relation(data) if is_relation(data) else data
-
-
-def carrying_index(stream: pa.RecordBatchReader) -> pa.RecordBatchReader:
-    """The stream's unnamed pandas index, which no check sees, stays with the rows of a split."""
-    metadata = stream.schema.metadata or {}
-    if b"pandas" not in metadata:
-        return stream
-    marked = stream.schema.with_metadata({**metadata, b"parshall:carries_index": b""})
-    return pa.RecordBatchReader.from_batches(marked, stream)
