@@ -60,7 +60,8 @@ DistinctTexts DistinctTexts::Of(const Vector& texts) {
   return distinct;
 }
 
-void DistinctTexts::Add(Text text, int64_t times) {
+// This layer exhausts GCC's budget for inlining, so the hot loops ask for it.
+[[gnu::flatten]] void DistinctTexts::Add(Text text, int64_t times) {
   rows_ += times;
   const uint64_t hash = DistinctHash(text);
   const size_t mask = slots_.size() - 1;
@@ -77,7 +78,7 @@ void DistinctTexts::Add(Text text, int64_t times) {
   slots_[slot] = static_cast<uint32_t>(values_.size());
 }
 
-void TextBuffer::Add(const DistinctTexts& texts, bool binary) {
+[[gnu::flatten]] void TextBuffer::Add(const DistinctTexts& texts, bool binary) {
   if (texts.rows() == 0) return;
   Text low = texts.values()[0].value;
   Text high = low;
