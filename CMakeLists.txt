@@ -72,8 +72,12 @@ target_sources(parshall PUBLIC FILE_SET HEADERS BASE_DIRS src FILES
   src/parshall/check/anomaly.h
   src/parshall/check/catalogue.h
   src/parshall/check/check.h
+  src/parshall/check/drift.h
+  src/parshall/check/order.h
   src/parshall/check/report.h
   src/parshall/check/runner.h
+  src/parshall/check/same_rows.h
+  src/parshall/check/sql.h
   src/parshall/check/suite.h
   src/parshall/frame/column.h
   src/parshall/frame/frame.h

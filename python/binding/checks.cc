@@ -1,6 +1,7 @@
 #include "checks.h"
 
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -22,7 +23,8 @@ CheckOptions OptionsOf(const nb::object& adapter) {
       .tolerance = Attribute<double>(adapter, "tolerance"),
       .fail_nulls = Attribute<bool>(adapter, "fail_nulls"),
       .allow_empty = Attribute<bool>(adapter, "allow_empty"),
-      .by = Attribute<std::vector<std::string>>(adapter, "by")};
+      .by = Attribute<std::vector<std::string>>(adapter, "by"),
+      .max_failed_rows = Attribute<std::optional<int64_t>>(adapter, "max_failed_rows")};
 }
 
 Verdict VerdictOf(const nb::object& verdict) {
@@ -107,6 +109,24 @@ nb::dict ResultToPython(const CheckResult& result) {
     }
     fields["worst_groups"] = worst;
   }
+  if (const auto& found = result.differences) {
+    fields["only_here"] = found->only_here;
+    fields["only_in_ref"] = found->only_in_ref;
+    fields["changed"] = found->changed;
+    fields["repeated_here"] = found->repeated_here;
+    fields["repeated_in_ref"] = found->repeated_in_ref;
+    nb::list columns;
+    for (const auto& [column, rows] : found->columns)
+      columns.append(nb::make_tuple(ToPython(column), rows));
+    fields["changed_columns"] = columns;
+  }
+  if (result.distributions) {
+    fields["value_error"] = result.distributions->error;
+    nb::list bins;
+    for (const DistributionBin& bin : result.distributions->bins)
+      bins.append(nb::make_tuple(ToPython(bin.label), bin.here, bin.in_ref));
+    fields["distributions"] = bins;
+  }
   nb::list samples;
   for (const Sample& sample : result.samples) {
     samples.append(nb::make_tuple(ToPython(sample.place), ToPython(sample.values)));
@@ -151,6 +171,9 @@ Report WithSecretsHidden(Report report) {
     for (Sample& sample : result.samples) {
       hide(sample.place);
       hide(sample.values);
+    }
+    if (result.distributions) {
+      for (DistributionBin& bin : result.distributions->bins) hide(bin.label);
     }
     if (!result.groups) continue;
     for (FailedGroup& group : result.groups->worst) {

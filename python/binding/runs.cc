@@ -96,7 +96,9 @@ RunOptions RunOptionsOf(nb::handle run) {
     return CallPython(ErrorKind::kIo, [&] {
       std::vector<PastValue> past;
       for (const nb::handle entry : run.attr("past")(ToPython(id))) {
-        past.push_back({{nb::cast<int64_t>(entry[0])}, nb::cast<double>(entry[1])});
+        past.push_back({{nb::cast<int64_t>(entry[0])},
+                        nb::cast<double>(entry[1]),
+                        nb::len(entry) > 2 ? nb::cast<std::string>(entry[2]) : ""});
       }
       return past;
     });

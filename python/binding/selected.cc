@@ -1,5 +1,6 @@
 #include "selected.h"
 
+#include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <nanobind/stl/string.h>

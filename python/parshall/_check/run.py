@@ -77,8 +77,8 @@ class Run:
     memory_limit: int
     spill_directory: bytes
     on_progress: Callable[[int, float | None], None] | None = None
-    # From a check's id to the times and values of its baseline.
-    past: Callable[[str], Sequence[tuple[int, float]]] | None = None
+    # From a check's id to the times and values of its baseline, with their groups if it has `by`.
+    past: Callable[[str], Sequence[tuple[int, float] | tuple[int, float, str]]] | None = None
     state: StateOptions | None = None
     splits: bool = False
     paths: Paths | None = None

@@ -1,4 +1,6 @@
+import difflib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
@@ -27,6 +29,21 @@ class FailedGroup(NamedTuple):
     message: str
 
 
+class ChangedColumn(NamedTuple):
+    """A column that differs between two tables, and in how many rows."""
+
+    column: str
+    rows: int
+
+
+class DistributionBin(NamedTuple):
+    """A range or a category, and the share of each table's values that it holds."""
+
+    label: str
+    here: float
+    in_ref: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class CheckResult:
     """The result of one check. It is true if the check passed.
@@ -47,14 +64,27 @@ class CheckResult:
     judged_groups: int | None = None
     failed_groups: int | None = None
     worst_groups: tuple[FailedGroup, ...] = ()
+    only_here: int | None = None
+    only_in_ref: int | None = None
+    changed: int | None = None
+    repeated_here: int | None = None
+    repeated_in_ref: int | None = None
+    changed_columns: tuple[ChangedColumn, ...] = ()
+    value_error: float | None = None
+    distributions: tuple[DistributionBin, ...] = ()
 
     def __bool__(self) -> bool:
         return self.status == "passed"
 
 
 def _result(fields: dict[str, Any]) -> CheckResult:
-    fields["samples"] = tuple(map(Sample._make, fields["samples"]))
-    fields["worst_groups"] = tuple(map(FailedGroup._make, fields.get("worst_groups", ())))
+    for name, make in [
+        ("samples", Sample._make),
+        ("worst_groups", FailedGroup._make),
+        ("changed_columns", ChangedColumn._make),
+        ("distributions", DistributionBin._make),
+    ]:
+        fields[name] = tuple(map(make, fields.get(name, ())))
     return CheckResult(**fields)
 
 
@@ -142,6 +172,18 @@ class Report:
         from .formats.page import report_as_html
 
         return report_as_html(self, "", fragment=True)
+
+    def __getitem__(self, check_id: str) -> CheckResult:
+        """The result of the check with this id."""
+        results = {result.id: result for result in self.checks}
+        if check_id not in results:
+            near = difflib.get_close_matches(str(check_id), results, n=1)
+            hint = f"; did you mean {near[0]!r}?" if near else ""
+            raise KeyError(f"no check has the id {check_id!r}{hint}")
+        return results[check_id]
+
+    def __iter__(self) -> Iterator[CheckResult]:
+        return iter(self.checks)
 
     def __bool__(self) -> bool:
         return not self._fails("critical")

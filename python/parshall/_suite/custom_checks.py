@@ -50,6 +50,7 @@ class RowCheck(Check, ABC):
     where: str | None = None
     by: Sequence[str] = ()
     tolerance: float = 0
+    max_failed_rows: int | None = None
     nulls: Literal["skip", "fail"] = "skip"
     allow_empty: bool = False
 
@@ -61,11 +62,13 @@ class RowCheck(Check, ABC):
         where: str | None = None,
         by: Sequence[str] | None = None,
         tolerance: float | None = None,
+        max_failed_rows: int | None = None,
         nulls: Literal["skip", "fail"] | None = None,
         allow_empty: bool | None = None,
     ) -> None:
         super().__init__(id=id, severity=severity)
         self._set(where=where, by=by, tolerance=tolerance, nulls=nulls, allow_empty=allow_empty)
+        self._set(max_failed_rows=max_failed_rows)
 
     @abstractmethod
     def predicate(self) -> str:
@@ -124,6 +127,9 @@ class Adapter:
         self.where = self._option("where", None) or ""
         self.by = self._group_columns()
         self.tolerance = float(self._option("tolerance", 0))
+        self.max_failed_rows = self._option("max_failed_rows", None)
+        if not isinstance(self.max_failed_rows, int | None):
+            raise Error(f"{self.name}: max_failed_rows must be a count of rows", "suite")
         self.fail_nulls = self._choice("nulls", "skip", "fail")
         self.allow_empty = bool(self._option("allow_empty", False))
 

@@ -73,7 +73,7 @@ struct Measure {
   const Expr* guard = nullptr;
   /// The column whose facts may stand in for the rows.
   std::optional<int> footer_column;
-  /// Whether its buffer holds every key that it has seen, and so grows with the data.
+  /// Whether its buffer holds every key or row that it has seen, and so grows with the data.
   bool holds_keys = false;
   Statistic statistic = Statistic::kNone;
 };

@@ -45,6 +45,9 @@ PARSHALL_EXPORT CheckPtr Matches(Columns columns, const std::string& pattern,
 /// `type` is as CAST names it. `format` is a pattern for a date or a timestamp.
 PARSHALL_EXPORT CheckPtr ParsesAs(Columns columns, const std::string& type,
                                   CheckOptions options = {}, const std::string& format = {});
+/// `format` is email, uuid, url, hostname, ipv4, ipv6 or json.
+PARSHALL_EXPORT CheckPtr HasFormat(Columns columns, const std::string& format,
+                                   CheckOptions options = {});
 PARSHALL_EXPORT CheckPtr StructNonEmpty(Columns columns, CheckOptions options = {});
 PARSHALL_EXPORT CheckPtr Satisfies(const std::string& expr, CheckOptions options = {});
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,8 +32,11 @@ struct CheckOptions {
   /// Judging no row is no cause for a warning, and a built-in check passes if its value is NULL.
   bool allow_empty = false;
 
-  /// Columns whose values form groups. The check fails if it does in any. Not for classic checks.
+  /// Columns or expressions whose values form groups. The check fails if it does in any. Not for
+  /// classic checks.
   std::vector<std::string> by{};
+  /// Row checks only: how many rows may fail. With a tolerance too, both must hold.
+  std::optional<int64_t> max_failed_rows{};
 };
 
 struct Verdict {

@@ -10,6 +10,30 @@ namespace {
 
 using parshall::JsonOf;
 
+std::string MembersOf(const Differences& found) {
+  std::vector<std::string> columns;
+  columns.reserve(found.columns.size());
+  for (const auto& [column, rows] : found.columns)
+    columns.push_back(Concat(JsonString(column), ": ", std::to_string(rows)));
+  return Concat(
+      R"(, "only_here": )", std::to_string(found.only_here), R"(, "only_in_ref": )",
+      std::to_string(found.only_in_ref), R"(, "changed": )", std::to_string(found.changed),
+      R"(, "repeated_here": )", std::to_string(found.repeated_here), R"(, "repeated_in_ref": )",
+      std::to_string(found.repeated_in_ref), R"(, "changed_columns": {)", Join(columns, ", "), "}");
+}
+
+std::string MembersOf(const Distributions& found) {
+  std::vector<std::string> bins;
+  bins.reserve(found.bins.size());
+  for (const DistributionBin& bin : found.bins) {
+    bins.push_back(Concat(R"({"label": )", JsonString(bin.label), R"(, "here": )",
+                          JsonOf(Value(bin.here)), R"(, "in_ref": )", JsonOf(Value(bin.in_ref)),
+                          "}"));
+  }
+  return Concat(R"(, "value_error": )", JsonOf(Value(found.error)), R"(, "distributions": [)",
+                Join(bins, ", "), "]");
+}
+
 std::string JsonOf(const CheckResult& result) {
   std::string json =
       Concat(R"({"id": )", JsonString(result.id), R"(, "check": )", JsonString(result.check),
@@ -25,6 +49,8 @@ std::string JsonOf(const CheckResult& result) {
                    R"(, "failed_groups": )", std::to_string(result.groups->failed),
                    R"(, "worst_groups": [)", Join(worst, ", "), "]");
   }
+  if (result.differences) json += MembersOf(*result.differences);
+  if (result.distributions) json += MembersOf(*result.distributions);
   if (!result.rows) return Concat(json, R"(, "value": )", JsonOf(result.value), "}");
   return Concat(json, R"(, "judged_rows": )", std::to_string(result.rows->judged),
                 R"(, "failed_rows": )", std::to_string(result.rows->failed),

@@ -40,12 +40,54 @@ struct FailedGroup {
   std::string message;
 };
 
+/// What an anomaly check has measured in one group.
+struct GroupValue {
+  /// As in PastValue.
+  std::string group;
+  Value value;
+  bool passed = true;
+};
+
 /// The counts of the groups of a check with `by`.
 struct GroupCounts {
   int64_t judged = 0;
   int64_t failed = 0;
   /// The worst group comes first.
   std::vector<FailedGroup> worst;
+  /// Of an anomaly check: what a history has to keep. It is not in the JSON.
+  std::vector<GroupValue> values;
+};
+
+struct ChangedColumn {
+  std::string column;
+  int64_t rows = 0;
+};
+
+/// How the rows of two tables differ. Each row is in at most one count.
+struct Differences {
+  int64_t only_here = 0;
+  int64_t only_in_ref = 0;
+  int64_t changed = 0;
+  /// The rows of keys that both tables have, and one of them more than once.
+  int64_t repeated_here = 0;
+  int64_t repeated_in_ref = 0;
+  /// The column that differs in the most rows comes first.
+  std::vector<ChangedColumn> columns;
+};
+
+/// A range or a category, and the share of each table's values that it holds.
+struct DistributionBin {
+  std::string label;
+  double here = 0;
+  double in_ref = 0;
+};
+
+/// The two sides of a drift check.
+struct Distributions {
+  /// How far the check's value may be from the exact distance.
+  double error = 0;
+  /// Empty if the run shows no samples.
+  std::vector<DistributionBin> bins;
 };
 
 struct CheckResult {
@@ -60,6 +102,8 @@ struct CheckResult {
   /// What a check that is no row check has measured.
   Value value;
   std::optional<GroupCounts> groups;
+  std::optional<Differences> differences;
+  std::optional<Distributions> distributions;
 };
 
 struct Problem {

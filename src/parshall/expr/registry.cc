@@ -21,7 +21,7 @@ const FunctionRegistry& FunctionRegistry::Builtins() {
   static const FunctionRegistry kBuiltins = [] {
     FunctionRegistry registry;
     for (const auto add : {AddArithmetic, AddComparisons, AddConditionals, AddDateFormats, AddDates,
-                           AddMaths, AddNested, AddPatterns, AddStrings}) {
+                           AddMaths, AddNested, AddPatterns, AddStrings, AddTimeZones}) {
       add(registry);
     }
     return registry;

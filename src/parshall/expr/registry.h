@@ -61,5 +61,6 @@ void AddMaths(FunctionRegistry& registry);
 void AddNested(FunctionRegistry& registry);
 void AddPatterns(FunctionRegistry& registry);
 void AddStrings(FunctionRegistry& registry);
+void AddTimeZones(FunctionRegistry& registry);
 
 }  // namespace parshall

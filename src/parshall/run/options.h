@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,7 +23,11 @@ struct Progress {
 struct PastValue {
   Timestamp time;
   double value = 0;
+  /// Names the group, for a check with `by`.
+  std::string group{};
 };
+
+class SqlEngine;
 
 struct RunOptions {
   /// 0 takes one for each core that the process may use.
@@ -33,15 +38,19 @@ struct RunOptions {
   std::optional<Timestamp> now{};
   /// The most failing rows that a check shows. With 0, no value of the data is in the report.
   int samples = 3;
-  /// Bytes for the keys of unique, foreign_key and DISTINCT, past which they go to disk. 0 takes
+  /// Bytes for the keys, groups and rows that checks hold, past which they go to disk. 0 takes
   /// half of the memory that the process may use.
   int64_t memory_limit = 0;
   /// Where keys spill to. By default, the system's folder for temporary files.
   std::string spill_directory{};
-  /// The tables that foreign_key checks name.
+  /// The tables that checks name as their `ref`.
   std::map<std::string, Data> references{};
   /// For anomaly checks: the values that make up the baseline of the check with this id.
   std::function<std::vector<PastValue>(const std::string& id)> past{};
+  /// Runs the queries of `sql` checks.
+  std::shared_ptr<const SqlEngine> sql{};
+  /// Saved profiles, as JSON, which a drift check may name in place of a table.
+  std::map<std::string, std::string> profiles{};
 };
 
 }  // namespace parshall

@@ -3,6 +3,7 @@
 #include "parshall/source/table/snapshot.h"
 
 #include <arrow/array/builder_primitive.h>
+#include <arrow/array/util.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
 #include <arrow/table.h>

@@ -4,24 +4,26 @@
 #include <tuple>
 
 #include "parshall/base/strings.h"
+#include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/row_verdicts.h"
 
 namespace parshall {
 
-void GroupVerdicts::Add(std::string group, const Verdict& verdict, double badness) {
+void GroupVerdicts::Add(std::string group, const Verdict& verdict) {
   ++counts_.judged;
   if (verdict.passed) return;
+  const double badness = TraitsOf(check_).Badness(verdict.value);
   if (Failure* kept = Fail({.badness = badness, .rows = 0, .group = std::move(group)}))
     kept->message = MessageOf(verdict);
 }
 
-void GroupVerdicts::Add(std::string group, const RowCounts& counts, double tolerance) {
+void GroupVerdicts::Add(std::string group, const RowCounts& counts) {
   if (counts.judged == 0) return;
   ++counts_.judged;
-  if (counts.failed == 0 || Tolerates(tolerance, counts)) return;
+  if (counts.failed == 0 || Tolerates(check_.options(), counts)) return;
   const double share = static_cast<double>(counts.failed) / static_cast<double>(counts.judged);
   if (Failure* kept = Fail({.badness = share, .rows = counts.failed, .group = std::move(group)})) {
-    kept->message = DescribeFailures(counts, 0);
+    kept->message = DescribeFailures(counts, {});
   }
 }
 

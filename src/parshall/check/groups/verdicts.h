@@ -12,11 +12,12 @@ namespace parshall {
 /// Gathers the verdicts on a check's groups, which are named by their KeyBytes.
 class GroupVerdicts {
  public:
-  GroupVerdicts(const KeyColumns& by, bool shows_keys) : by_(by), shows_keys_(shows_keys) {}
+  GroupVerdicts(const Check& check, const KeyColumns& by, bool shows_keys)
+      : check_(check), by_(by), shows_keys_(shows_keys) {}
 
-  void Add(std::string group, const Verdict& verdict, double badness);
+  void Add(std::string group, const Verdict& verdict);
   /// A group in which no row was judged is not judged.
-  void Add(std::string group, const RowCounts& counts, double tolerance);
+  void Add(std::string group, const RowCounts& counts);
 
   /// Sets the status and the groups, and adds to the message.
   void Conclude(CheckResult* result) const;
@@ -32,6 +33,7 @@ class GroupVerdicts {
   /// Counts a failure, and gives null unless it is among the worst.
   Failure* Fail(Failure failure);
 
+  const Check& check_;
   const KeyColumns& by_;
   bool shows_keys_;
   GroupCounts counts_;

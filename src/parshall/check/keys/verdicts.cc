@@ -42,10 +42,10 @@ void VisitTotals(KeyCounts& keys,
 void JudgeKeys(KeyCounts& keys, const RowCheck& check, CheckResult* result) {
   const KeySpec& spec = keys.spec();
   RowCounts total;
-  GroupVerdicts groups(spec.by, spec.samples > 0);
+  GroupVerdicts groups(check, spec.by, spec.samples > 0);
   VisitTotals(keys, [&](const std::string& group, const KeyTotals& totals) {
     const RowCounts counts = CountsOf(totals, check);
-    groups.Add(group, counts, check.options().tolerance);
+    groups.Add(group, counts);
     total = {total.judged + counts.judged, total.failed + counts.failed,
              total.skipped + counts.skipped};
   });

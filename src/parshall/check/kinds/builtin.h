@@ -28,6 +28,8 @@ struct KeyRule {
 /// How much of the data's schema a check judges.
 enum class SchemaUse : uint8_t { kNone, kNames, kNamesAndTypes };
 
+class SelfPlanned;
+
 using NamedExprs = std::map<std::string, const Expr*>;
 
 /// The defaults are the traits of a user's check.
@@ -44,6 +46,12 @@ class CheckTraits {
   }
   /// Null unless it is a row check that judges by keys, in place of a predicate.
   virtual const KeyRule* key_rule() const { return nullptr; }
+  /// Null unless it plans itself, and its contract only describes it.
+  virtual const SelfPlanned* self_planned() const { return nullptr; }
+  /// It looks at every column, named or not.
+  virtual bool UsesEveryColumn() const { return false; }
+  /// The value of each group is kept in the result, for JudgeByPast.
+  virtual bool KeepsGroupValues() const { return false; }
   virtual SchemaUse schema_use() const { return SchemaUse::kNone; }
   /// The `source:` block asked for the check, which judges every line whatever the suite selects.
   virtual bool IsSourceCheck() const { return false; }

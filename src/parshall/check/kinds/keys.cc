@@ -20,6 +20,7 @@ class KeyCheck final : public BuiltinCheck<RowCheck> {
     return Concat(KeyText(rule_.columns), " is in ", rule_.ref, ".", KeyText(rule_.ref_columns));
   }
   const KeyRule* key_rule() const override { return &rule_; }
+  bool UsesEveryColumn() const override { return rule_.columns.empty(); }
 
  private:
   KeyRule rule_;

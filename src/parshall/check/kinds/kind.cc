@@ -41,7 +41,8 @@ const std::vector<CheckKind>& internal::CheckKinds() {
   static const std::vector<CheckKind> kKinds = [] {
     std::vector<CheckKind> all;
     for (const auto& kinds :
-         {RowKinds(), KeyKinds(), MetricKinds(), FreshnessKinds(), SchemaKinds(), AnomalyKinds()})
+         {RowKinds(), FormatKinds(), KeyKinds(), SameRowsKinds(), OrderKinds(), MetricKinds(),
+          FreshnessKinds(), SchemaKinds(), AnomalyKinds(), DriftKinds(), SqlKinds()})
       all.insert(all.end(), kinds.begin(), kinds.end());
     return all;
   }();
@@ -58,12 +59,15 @@ KeyList internal::CommonKeys(bool judges_rows) {
        false,
        {"critical", "warning"}},
       {"where", kText, "A condition that selects the rows to look at."},
-      {"by", kTexts, "Columns whose values form groups. The check fails if it does in any group."},
+      {"by", kTexts,
+       "Columns or expressions whose values form groups. The check fails if it does in any group."},
       {"allow_empty", kFlag,
        "Having no row to judge is no cause for a warning, and lets a metric that is null pass."}};
   if (!judges_rows) return keys;
   return keys + KeyList{{"tolerance", kNumber,
                          "The share of judged rows that may fail, from 0, the default, to 1."},
+                        {"max_failed_rows", kNumber,
+                         "How many rows may fail. With a tolerance too, both must hold."},
                         {"nulls",
                          kText,
                          "What becomes of a row whose value or verdict is null.",

@@ -64,11 +64,16 @@ using internal::CommonKeys;
 
 /// Each file of this folder lists the kinds that it defines.
 std::vector<CheckKind> RowKinds();
+std::vector<CheckKind> FormatKinds();
 std::vector<CheckKind> KeyKinds();
+std::vector<CheckKind> SameRowsKinds();
+std::vector<CheckKind> OrderKinds();
 std::vector<CheckKind> MetricKinds();
 std::vector<CheckKind> FreshnessKinds();
 std::vector<CheckKind> SchemaKinds();
 std::vector<CheckKind> AnomalyKinds();
+std::vector<CheckKind> DriftKinds();
+std::vector<CheckKind> SqlKinds();
 
 /// The keys that several kinds take, and their readers.
 KeyList operator+(KeyList keys, const KeyList& more);

@@ -4,6 +4,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/column_tests.h"
+#include "parshall/check/kinds/each_column.h"
 #include "parshall/check/kinds/kind.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
@@ -14,44 +15,6 @@
 
 namespace parshall {
 namespace {
-
-class PredicateCheck final : public BuiltinCheck<RowCheck> {
- public:
-  using Bind = std::function<const Expr*(Binder&)>;
-
-  /// Without `bind`, the demand is itself the predicate.
-  PredicateCheck(const std::string& name, CheckOptions options, std::string demand, Bind bind = {})
-      : BuiltinCheck(name, std::move(options)),
-        demand_(std::move(demand)),
-        bind_(std::move(bind)) {}
-
-  std::string Predicate() const override { return demand_; }
-  const Expr* BindPredicate(Binder& binder) const override {
-    return bind_ ? bind_(binder) : nullptr;
-  }
-
- private:
-  std::string demand_;
-  Bind bind_;
-};
-
-/// One test, applied to each of some columns.
-CheckPtr EachColumn(const std::string& name, Columns columns, std::vector<std::string> parameters,
-                    CheckOptions options, const std::string& demand,
-                    std::function<const Expr*(ExprPool&, const Expr* column)> test) {
-  if (columns.empty()) TypeError("it needs a column");
-  if (columns.size() > 1) parameters.insert(parameters.end(), columns.begin(), columns.end());
-  options.id = IdOf(name, Join(columns, ","), parameters, options);
-  const std::string whole = Concat(Join(columns, ", "), " ", demand);
-  const auto bind = [columns = std::move(columns), test = std::move(test)](Binder& binder) {
-    Exprs verdicts;
-    for (const std::string& column : columns) {
-      verdicts.push_back(test(binder.pool(), binder.BindColumn(column)));
-    }
-    return verdicts.size() == 1 ? verdicts[0] : Apply(binder.pool(), "and", verdicts);
-  };
-  return std::make_shared<PredicateCheck>(name, std::move(options), whole, bind);
-}
 
 /// In a respelled column a string meets the cell as the file has it, and a number meets its value.
 /// A date can be given only as a string, so that meets both.

@@ -52,7 +52,7 @@ struct EachGroup {
   size_t measures_in_groups = 0;
 
   void operator()(const Partial& totals, Evaluator& /*results*/, CheckResult* result) const {
-    GroupVerdicts verdicts(by, shows_keys);
+    GroupVerdicts verdicts(check, by, shows_keys);
     const auto judge = [&](GroupTable& table) {
       for (int64_t first = 0; first < table.groups(); first += kSliceRows) {
         Judge(table, first, std::min(kSliceRows, table.groups() - first), &verdicts);
@@ -83,16 +83,16 @@ struct EachGroup {
     const Vector rows = finish(calls[0]);
     for (int64_t group = 0; group < count; ++group) {
       if (rows.at<int64_t>(group) == 0) continue;
-      const Verdict verdict = check.Judge(ValuesOf(exprs, results, group));
-      verdicts->Add(KeyBytes(keys, by.packed_type(), group), verdict,
-                    verdict.passed ? 0 : TraitsOf(check).Badness(verdict.value));
+      verdicts->Add(KeyBytes(keys, by.packed_type(), group),
+                    check.Judge(ValuesOf(exprs, results, group)));
     }
   }
 };
 
 }  // namespace
 
-void Planner::PlanAggregates(const ObservableCheck& check, const Scope& scope, Variant* variant) {
+void Planner::PlanAggregates(const ObservableCheck& check, const CheckScope& scope,
+                             Variant* variant) {
   ExprPool& pool = plan_.pool();
   const bool grouped = !scope.by.empty();
   EachGroup each{check, pool, scope.by, settings_.samples > 0};

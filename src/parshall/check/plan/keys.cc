@@ -22,7 +22,7 @@ size_t Planner::AddKeys(KeySpec spec, const std::string& name) {
   return measure;
 }
 
-void Planner::PlanKeys(const RowCheck& check, const Scope& scope, Variant* variant) {
+void Planner::PlanKeys(const RowCheck& check, const CheckScope& scope, Variant* variant) {
   const KeyRule& rule = *TraitsOf(check).key_rule();
   std::vector<std::string> names = rule.columns;
   Exprs own;
@@ -38,9 +38,7 @@ void Planner::PlanKeys(const RowCheck& check, const Scope& scope, Variant* varia
   if (rule.ref.empty()) {
     for (const Expr*& column : own) column = AsKey(plan_.pool(), column);
   } else {
-    if (!references_.contains(rule.ref))
-      references_.try_emplace(rule.ref, settings_.open_reference(rule.ref), settings_.now);
-    reference = &references_.at(rule.ref);
+    reference = &Reference(rule.ref);
     Binder binder(reference->plan.pool(), reference->source->schema());
     for (size_t i = 0; i < own.size(); ++i) {
       try {
@@ -71,7 +69,8 @@ void Planner::PlanKeys(const RowCheck& check, const Scope& scope, Variant* varia
   };
 }
 
-AggregateCall Planner::BindDistinct(const AggregateUse& use, const Scope& scope, Variant* variant) {
+AggregateCall Planner::BindDistinct(const AggregateUse& use, const CheckScope& scope,
+                                    Variant* variant) {
   if (use.args.empty()) TypeError("count(DISTINCT *) is not supported; name the columns");
   Exprs key;
   std::vector<std::string> names;

@@ -30,7 +30,7 @@ bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
   return !run.classic.empty() || std::ranges::any_of(run.scanned, [&](const auto& entry) {
     const CheckTraits& traits = TraitsOf(*suite.entries()[entry.first].check);
     return entry.second.variants[0].problem || traits.schema_use() != SchemaUse::kNone ||
-           (traits.key_rule() != nullptr && traits.key_rule()->columns.empty());
+           traits.UsesEveryColumn();
   });
 }
 

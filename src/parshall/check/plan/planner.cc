@@ -7,6 +7,7 @@
 #include "parshall/base/memory.h"
 #include "parshall/base/out_of_memory.h"
 #include "parshall/base/strings.h"
+#include "parshall/check/groups/by.h"
 #include "parshall/check/groups/measure.h"
 #include "parshall/check/groups/verdicts.h"
 #include "parshall/check/kinds/builtin.h"
@@ -42,13 +43,6 @@ std::vector<Widenings> LikelyOutcomes(const std::vector<PlannedCheck::Undecided>
     outcomes = std::move(longer);
   }
   return outcomes;
-}
-
-KeyColumns KeyNamed(Binder& binder, const std::vector<std::string>& names) {
-  Exprs values;
-  for (const std::string& name : names)
-    values.push_back(AsKey(binder.pool(), binder.BindColumn(name)));
-  return {values, names};
 }
 
 /// A stream may not start again, so all copies of the function open each table once between them.
@@ -130,6 +124,12 @@ const std::shared_ptr<KeyMemory>& Planner::Memory() {
              .spill_directory = options.spill_directory});
 }
 
+ReferencePlan& Planner::Reference(const std::string& name) {
+  if (!references_.contains(name))
+    references_.try_emplace(name, settings_.open_reference(name), settings_.now);
+  return references_.at(name);
+}
+
 Planner::Planner(const Schema& schema, const Suite& suite, PlanSettings settings)
     : schema_(schema),
       suite_(suite),
@@ -171,8 +171,10 @@ Variant Planner::Plan(const Check& check, const Widenings& widenings) {
     for (const std::string& condition : {of_suite, check.options().where}) {
       if (!condition.empty()) where = Both(where, binder.BindCondition(condition, aggregates_));
     }
-    const Scope scope{binder, where, KeyNamed(binder, check.options().by)};
-    if (const ObservableCheck* observable = check.AsObservableCheck()) {
+    const CheckScope scope{binder, where, KeyNamed(binder, check.options().by)};
+    if (const SelfPlanned* own = TraitsOf(check).self_planned()) {
+      own->Plan(*this, scope, &variant);
+    } else if (const ObservableCheck* observable = check.AsObservableCheck()) {
       PlanAggregates(*observable, scope, &variant);
     } else if (check.AsRowCheck() == nullptr) {
       throw Error(ErrorKind::kInternal, "a classic check has no place in the scan");
@@ -194,14 +196,14 @@ const Expr* Planner::Both(const Expr* first, const Expr* then) {
   return Apply(plan_.pool(), "if", {first, then, plan_.pool().Literal(false, Kind::kBoolean)});
 }
 
-size_t Planner::AddGroups(const Scope& scope, std::vector<Measure> measures) {
+size_t Planner::AddGroups(const CheckScope& scope, std::vector<Measure> measures) {
   const size_t known = plan_.measures().size();
   const size_t index = plan_.Add(MeasureGroups(scope.by, std::move(measures), Memory()));
   if (index == known) ++memory_->stores;
   return index;
 }
 
-void Planner::PlanRows(const RowCheck& check, const Scope& scope, Variant* variant) {
+void Planner::PlanRows(const RowCheck& check, const CheckScope& scope, Variant* variant) {
   const std::string demand = check.Predicate();
   const Expr* predicate = TraitsOf(check).BindPredicate(scope.binder);
   if (predicate == nullptr) predicate = scope.binder.BindCondition(demand, aggregates_);
@@ -213,12 +215,11 @@ void Planner::PlanRows(const RowCheck& check, const Scope& scope, Variant* varia
                        const Partial& totals, Evaluator&, CheckResult* result) {
     JudgeVerdicts(totals.BufferOf(measures[0]), demand, check.options(), result);
     if (by.empty()) return;
-    GroupVerdicts verdicts(by, settings_.samples > 0);
+    GroupVerdicts verdicts(check, by, settings_.samples > 0);
     GroupsOf(totals.BufferOf(measures[1])).Visit([&](GroupTable& table) {
       const Vector keys = table.Keys(0, table.groups());
       for (int64_t group = 0; group < keys.size(); ++group) {
-        verdicts.Add(KeyBytes(keys, by.packed_type(), group), CountsOf(table.buffers(0), group),
-                     check.options().tolerance);
+        verdicts.Add(KeyBytes(keys, by.packed_type(), group), CountsOf(table.buffers(0), group));
       }
     });
     verdicts.Conclude(result);

@@ -85,6 +85,23 @@ CheckProblem ProblemOf(const std::exception& error);
 
 void ApplyVerdict(const Verdict& verdict, CheckResult* result);
 
+/// One check's selection of rows, and its groups.
+struct CheckScope {
+  Binder& binder;
+  const Expr* where;
+  KeyColumns by;
+};
+
+class Planner;
+
+/// A check that adds its own measures to the scan, and judges their buffers.
+class SelfPlanned {
+ public:
+  virtual ~SelfPlanned() = default;
+  /// Fills in the variant's measures and its judge.
+  virtual void Plan(Planner& planner, const CheckScope& scope, Variant* variant) const = 0;
+};
+
 /// Gathers row and observable checks into one scan.
 class Planner : public JobPlan {
  public:
@@ -107,32 +124,30 @@ class Planner : public JobPlan {
   /// The evaluator of results that Variant::judge takes.
   Evaluator Results(const Partial& totals) const;
 
- private:
+  /// Equal measures are one, whose index it gives.
+  size_t Add(Measure measure) { return plan_.Add(std::move(measure)); }
+  size_t AddGroups(const CheckScope& scope, std::vector<Measure> measures);
+  /// The plan of another table's one scan. Throws if there is no such table.
+  ReferencePlan& Reference(const std::string& name);
   /// Made when a check first needs it, as the limits of the process take time to find.
   const std::shared_ptr<KeyMemory>& Memory();
+  /// Null stands for true.
+  const Expr* Both(const Expr* first, const Expr* then);
+
+ private:
   struct Result {
     size_t measure;
     AggregateCall call;
   };
 
-  /// One check's selection of rows, and its groups.
-  struct Scope {
-    Binder& binder;
-    const Expr* where;
-    KeyColumns by;
-  };
-
-  void PlanRows(const RowCheck& check, const Scope& scope, Variant* variant);
-  void PlanKeys(const RowCheck& check, const Scope& scope, Variant* variant);
-  void PlanAggregates(const ObservableCheck& check, const Scope& scope, Variant* variant);
+  void PlanRows(const RowCheck& check, const CheckScope& scope, Variant* variant);
+  void PlanKeys(const RowCheck& check, const CheckScope& scope, Variant* variant);
+  void PlanAggregates(const ObservableCheck& check, const CheckScope& scope, Variant* variant);
   /// The progress that these options show stays that of the data.
   RunOptions OptionsAfter(const Partial& totals) const;
   /// Equal keys share a measure, whose index it gives.
   size_t AddKeys(KeySpec spec, const std::string& name);
-  AggregateCall BindDistinct(const AggregateUse& use, const Scope& scope, Variant* variant);
-  size_t AddGroups(const Scope& scope, std::vector<Measure> measures);
-  /// Null stands for true.
-  const Expr* Both(const Expr* first, const Expr* then);
+  AggregateCall BindDistinct(const AggregateUse& use, const CheckScope& scope, Variant* variant);
 
   const Schema& schema_;
   const Suite& suite_;

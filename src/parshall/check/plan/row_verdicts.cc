@@ -235,10 +235,14 @@ std::string Percent(double share) {
 
 }  // namespace
 
-/// Compares whole numbers: as doubles, 4 of 1,000 could exceed a tolerance of 0.004.
-bool Tolerates(double tolerance, const RowCounts& counts) {
+bool Tolerates(const CheckOptions& options, const RowCounts& counts) {
+  if (options.max_failed_rows) {
+    if (counts.failed > *options.max_failed_rows) return false;
+    if (options.tolerance == 0) return true;
+  }
+  // Compares whole numbers: as doubles, 4 of 1,000 could exceed a tolerance of 0.004.
   constexpr int kDigits = 19;
-  const Int128 allowed = ExactNumber::OfDouble(tolerance).Scaled(kDigits, Rounding::kFloor);
+  const Int128 allowed = ExactNumber::OfDouble(options.tolerance).Scaled(kDigits, Rounding::kFloor);
   return counts.failed * PowerOfTen(kDigits) <= allowed * counts.judged;
 }
 
@@ -290,18 +294,22 @@ void JudgeVerdicts(const Buffers& buffer, const std::string& demand, const Check
 void JudgeCounts(const RowCounts& counts, const std::string& demand, const CheckOptions& options,
                  CheckResult* result) {
   result->rows = counts;
-  result->status = Tolerates(options.tolerance, counts) ? Status::kPassed : Status::kFailed;
+  result->status = Tolerates(options, counts) ? Status::kPassed : Status::kFailed;
   std::string outcome = "no row was judged";
   if (counts.judged > 0) outcome = "true in " + Counted(counts.judged, "row");
-  if (counts.failed > 0) outcome = DescribeFailures(counts, options.tolerance);
+  if (counts.failed > 0) outcome = DescribeFailures(counts, options);
   result->message =
       Concat(demand, options.where.empty() ? "" : " where ", options.where, ": ", outcome);
 }
 
-std::string DescribeFailures(const RowCounts& counts, double tolerance) {
-  return Concat("not true in ", Grouped(counts.failed), " of ", Counted(counts.judged, "row"), " (",
-                Percent(static_cast<double>(counts.failed) / static_cast<double>(counts.judged)),
-                tolerance > 0 ? Concat("; the tolerance is ", Percent(tolerance)) : "", ")");
+std::string DescribeFailures(const RowCounts& counts, const CheckOptions& options) {
+  return Concat(
+      "not true in ", Grouped(counts.failed), " of ", Counted(counts.judged, "row"), " (",
+      Percent(static_cast<double>(counts.failed) / static_cast<double>(counts.judged)),
+      options.tolerance > 0 ? Concat("; the tolerance is ", Percent(options.tolerance)) : "",
+      options.max_failed_rows ? Concat("; ", Counted(*options.max_failed_rows, "row"), " may fail")
+                              : "",
+      ")");
 }
 
 std::string MessageOf(const Verdict& verdict) {

@@ -32,9 +32,9 @@ Bits FailingRows(const RowTest& test, Evaluator& evaluator);
 /// Fills in the counts, status and message.
 void JudgeCounts(const RowCounts& counts, const std::string& demand, const CheckOptions& options,
                  CheckResult* result);
-bool Tolerates(double tolerance, const RowCounts& counts);
+bool Tolerates(const CheckOptions& options, const RowCounts& counts);
 /// "not true in 5 of 100 rows (5%)".
-std::string DescribeFailures(const RowCounts& counts, double tolerance);
+std::string DescribeFailures(const RowCounts& counts, const CheckOptions& options);
 /// The verdict's own message, or else its value.
 std::string MessageOf(const Verdict& verdict);
 

@@ -58,6 +58,9 @@ CheckOptions ReadCommonKeys(Settings& settings) {
   if (settings.Has("tolerance")) {
     options.tolerance = ParseDouble(settings.Text("tolerance")).value_or(-1);
   }
+  if (settings.Has("max_failed_rows")) {
+    options.max_failed_rows = ParseInteger(settings.Text("max_failed_rows")).value_or(-1);
+  }
   options.fail_nulls = FilledText(settings, "nulls") == "fail";
   options.allow_empty = settings.Choice("allow_empty", "false", "true");
   if (settings.Has("by")) {

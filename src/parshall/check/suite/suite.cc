@@ -30,9 +30,12 @@ void RequireFittingOptions(const Check& check) {
   if (!(options.tolerance >= 0 && options.tolerance <= 1)) {
     TypeError("tolerance is a share from 0 to 1; write 5% as 0.05");
   }
-  const bool for_rows = options.tolerance != 0 || options.fail_nulls;
+  if (options.max_failed_rows.value_or(0) < 0) {
+    TypeError("max_failed_rows is a count of rows, such as 10; for a share, use tolerance");
+  }
+  const bool for_rows = options.tolerance != 0 || options.fail_nulls || options.max_failed_rows;
   if (for_rows && check.AsRowCheck() == nullptr) {
-    TypeError("tolerance and nulls are for row checks");
+    TypeError("max_failed_rows, tolerance and nulls are for row checks");
   }
   if ((!options.where.empty() || !options.by.empty()) && check.AsClassicCheck() != nullptr) {
     TypeError("a classic check gets all the data, so it takes no where and no by");
@@ -52,6 +55,8 @@ std::string IdOf(const std::string& name, const std::string& subject,
   if (options.fail_nulls) content.emplace_back("nulls=fail");
   if (options.allow_empty) content.emplace_back("allow_empty");
   for (const std::string& column : options.by) content.push_back("by=" + column);
+  if (options.max_failed_rows)
+    content.push_back("max_failed_rows=" + std::to_string(*options.max_failed_rows));
   std::ostringstream id;
   id << name << (subject.empty() ? "" : ":") << subject;
   if (content.empty()) return id.str();

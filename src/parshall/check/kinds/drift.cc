@@ -1,0 +1,7 @@
+#include "parshall/check/kinds/kind.h"
+
+namespace parshall {
+
+std::vector<CheckKind> DriftKinds() { return {}; }
+
+}  // namespace parshall

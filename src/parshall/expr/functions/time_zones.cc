@@ -1,0 +1,7 @@
+#include "parshall/expr/registry.h"
+
+namespace parshall {
+
+void AddTimeZones(FunctionRegistry& /*registry*/) {}
+
+}  // namespace parshall
