@@ -18,12 +18,19 @@ struct SavedGroups {
 
 class GroupBuffers final : public Buffers {
  public:
-  GroupBuffers(std::shared_ptr<const KeyColumns> by, std::shared_ptr<const GroupLayout> layout)
-      : by_(std::move(by)), groups_(std::move(layout)) {}
+  GroupBuffers(std::shared_ptr<const KeyColumns> by, std::shared_ptr<const GroupLayout> layout,
+               const Expr* where)
+      : by_(std::move(by)), where_(where), groups_(std::move(layout)) {}
 
   void Resize(int64_t /*groups*/) override {}
 
   void Reduce(Rows& rows, GroupIds /*groups*/) override {
+    for (const Expr* part : by_->values()) {
+      const Vector& values = *rows.evaluator().Encoded(part);
+      if (values.faults.empty()) continue;
+      rows.Raise(values,
+                 where_ != nullptr ? rows.evaluator().Flat(where_).True() : rows.selected());
+    }
     groups_.Reduce(*by_->Pack(rows.evaluator()), rows.evaluator(), rows.origin());
   }
 
@@ -45,13 +52,14 @@ class GroupBuffers final : public Buffers {
 
  private:
   std::shared_ptr<const KeyColumns> by_;
+  const Expr* where_;
   GroupStore groups_;
 };
 
 }  // namespace
 
 Measure MeasureGroups(const KeyColumns& by, std::vector<Measure> measures,
-                      const std::shared_ptr<KeyMemory>& memory) {
+                      const std::shared_ptr<KeyMemory>& memory, const Expr* where) {
   Exprs args = by.values();
   std::vector<std::string> names;
   for (const Measure& measure : measures) {
@@ -63,10 +71,9 @@ Measure MeasureGroups(const KeyColumns& by, std::vector<Measure> measures,
   const auto layout = std::make_shared<const GroupLayout>(GroupLayout{
       by.packed_type(), std::move(measures), std::make_shared<KeyStore>(by.packed_type(), memory)});
   const auto columns = std::make_shared<const KeyColumns>(by);
-  return {
-      .name = Concat(Join(names, ", "), " by ", Counted(std::ssize(by.values()), "column")),
-      .aggregator = [columns, layout] { return std::make_unique<GroupBuffers>(columns, layout); },
-      .args = std::move(args)};
+  return {.name = Concat(Join(names, ", "), " by ", Counted(std::ssize(by.values()), "column")),
+          .aggregator = [=] { return std::make_unique<GroupBuffers>(columns, layout, where); },
+          .args = std::move(args)};
 }
 
 GroupStore& GroupsOf(Buffers& buffer) { return dynamic_cast<GroupBuffers&>(buffer).groups(); }
