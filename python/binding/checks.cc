@@ -108,6 +108,9 @@ nb::dict ResultToPython(const CheckResult& result) {
       worst.append(nb::make_tuple(ToPython(group.key), ToPython(group.message)));
     }
     fields["worst_groups"] = worst;
+    fields["group_values"] = TupleOf(result.groups->values, [](const GroupValue& of) {
+      return nb::make_tuple(ToPython(of.group), ValueToPython(of.value), of.passed);
+    });
   }
   if (const auto& found = result.differences) {
     fields["only_here"] = found->only_here;
@@ -176,6 +179,7 @@ Report WithSecretsHidden(Report report) {
       for (DistributionBin& bin : result.distributions->bins) hide(bin.label);
     }
     if (!result.groups) continue;
+    for (GroupValue& value : result.groups->values) hide(value.group);
     for (FailedGroup& group : result.groups->worst) {
       hide(group.key);
       hide(group.message);

@@ -8,6 +8,7 @@
 
 #include "arrays.h"
 #include "checks.h"
+#include "parshall/check/anomaly.h"
 #include "parshall/source/source.h"
 #include "selected.h"
 #include "streams.h"
@@ -42,6 +43,17 @@ nb::list EntriesOf(const Suite& suite) {
                                   python::ToPython(ToString(check->options().severity))));
   }
   return entries;
+}
+
+/// From the id of each anomaly check with `by` to its window, and whether it keeps to one weekday.
+nb::dict GroupedAnomaliesOf(const Suite& suite) {
+  nb::dict rules;
+  for (const auto& [id, check] : suite.entries()) {
+    const std::optional<AnomalyRule> rule = AnomalyRuleOf(*check);
+    if (!rule || check->options().by.empty()) continue;
+    rules[python::ToPython(id)] = nb::make_tuple(*rule->window, rule->same_weekday);
+  }
+  return rules;
 }
 
 Data FromFiles(const nb::list& paths, const std::string& settings) {
@@ -86,6 +98,7 @@ void Define(nb::module_& module) {
       .def("register", [](Suite& suite, const std::string& name,
                           const Udaf& udaf) { suite.Register(name, udaf); })
       .def("entries", EntriesOf)
+      .def("grouped_anomalies", GroupedAnomaliesOf)
       .def("add_json", [](Suite& suite, const std::string& json) { suite.AddJson(json); })
       .def("read_with", [](Suite& suite, const std::string& json) { suite.ReadWith(json); })
       .def("add", [](Suite& suite, const nb::object& adapter) { suite.Add(WrapCheck(adapter)); });

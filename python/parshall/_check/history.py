@@ -2,19 +2,24 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from parshall import _core
 from parshall._base.errors import Error, encodable
 from parshall._base.secrets import without_secrets
+from parshall._history.groups import GroupEntry, as_past, baseline_parts
 from parshall._report.entry import Entry
 from parshall._report.report import Report
 from parshall._sources.data import Path
 from .dataset_name import default_name
 from .run import Outcome, Run
+
+if TYPE_CHECKING:
+    from parshall._history.history import History
 
 _PLOTTED = 90
 
@@ -35,10 +40,14 @@ def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -
     if of_all:  # Totals are another series than the partitions' own values.
         name += " (all)"
     anomalies = [check for check, kind, _ in suite.entries() if kind == "anomaly"]
+    grouped = suite.grouped_anomalies()
+    baselines: dict[str, Sequence[tuple[int, float] | tuple[int, float, str]]] = {}
     with closing(store):  # A connection may not last through a long scan.
         store.create()
         known = store.datasets() if dataset is None else []
-        baselines = store.baselines(name, anomalies) if anomalies else {}
+        baselines.update(store.baselines(name, anomalies) if anomalies else {})
+        for check, rule in grouped.items():
+            baselines[check] = as_past(_baselines_of_groups(store, name, check, run.now, rule))
 
     try:
         outcome = replace(run, past=baselines.__getitem__).evaluate()
@@ -50,7 +59,9 @@ def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -
         raise
     report = outcome.report
     with closing(store):
-        store.record(_entries(report, name, run.now))
+        entries = list(_entries(report, name, run.now))
+        groups = {e: list(_group_entries(report, e)) for e in entries if e.check_id in grouped}
+        store.record(entries, groups=groups)
         checks = (check.id for check in report.checks)
         report._history = store.latest(name, checks, _PLOTTED, run.now)
     if known and name not in known:
@@ -61,6 +72,43 @@ def evaluate_with_history(run: Run, history: Path | None, dataset: str | None) -
     return outcome
 
 
+def _baselines_of_groups(
+    store: "History", dataset: str, check: str, now: int, rule: tuple[int, bool]
+) -> set[GroupEntry]:
+    ids = store.group_ids(dataset, check)
+    return {
+        entry
+        for most, condition in (baseline_parts(now, *rule) if ids else ())
+        for entry in store.latest_of_groups(dataset, check, ids, most, now - 1, condition)
+    }
+
+
+def _text_and_figure(value: object) -> tuple[str | None, float | None]:
+    """A value as JSON, and as a double if it is a finite number."""
+    if value is None:
+        return None, None
+    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+        return json.dumps(value, ensure_ascii=False), None
+    if math.isfinite(float(str(value))):
+        return str(value), float(str(value))
+    return (str(value) if isinstance(value, Decimal) else f'"{json.dumps(value)}"'), None
+
+
+def _group_entries(report: Report, of: Entry) -> Iterator[GroupEntry]:
+    for group, value, passed in report._group_values[of.check_id]:
+        digest, _, key = group.partition(" ")
+        verdict = "passed" if passed else "failed", int(passed)
+        yield GroupEntry(
+            of.dataset,
+            of.check_id,
+            digest,
+            of.time,
+            key or None,
+            *verdict,
+            *_text_and_figure(value),
+        )
+
+
 def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator[Entry]:
     for check_id, kind, severity in suite.entries():
         yield Entry(dataset, check_id, now, kind, severity, "error", "error", in_baseline=False)
@@ -68,9 +116,7 @@ def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator[Entry
 
 def _entries(report: Report, dataset: str, now: int) -> Iterator[Entry]:
     for result, fields in zip(report.checks, report.to_dict()["checks"], strict=True):
-        value = fields.get("value")
-        is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
-        text = str(value) if is_number else json.dumps(value, ensure_ascii=False)
+        text, figure = _text_and_figure(fields.get("value"))
         yield Entry(
             dataset=dataset,
             check_id=result.id,
@@ -82,8 +128,8 @@ def _entries(report: Report, dataset: str, now: int) -> Iterator[Entry]:
             # An outage is no level to judge the next run by.
             in_baseline=result.status == "passed" and not report._lacks_rows,
             run_rows=report.rows,
-            value=None if value is None else text,
-            figure=float(text) if is_number and math.isfinite(float(text)) else None,
+            value=text,
+            figure=figure,
             judged_rows=result.judged_rows,
             failed_rows=result.failed_rows,
             skipped_rows=result.skipped_rows,

@@ -2,13 +2,14 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from parshall._base.errors import Error, Kind
 from parshall._report.entry import Entry
-from .history import COLUMNS, IN_BASELINE, LAST_TIME, READ_COLUMNS, SECONDS_TO_WAIT
+from .groups import GROUP_COLUMNS, GroupEntry, known_groups
+from .history import COLUMNS, IN_BASELINE, LAST_TIME, READ_COLUMNS, SECONDS_TO_WAIT, GroupsOfEntries
 
 _APPLICATION_ID = int.from_bytes(b"PRSH", "big")
 _VERSION = 1
@@ -31,6 +32,36 @@ _TABLE = """CREATE TABLE entries (
     failed_groups INTEGER,
     PRIMARY KEY (dataset, check_id, time)
 ) WITHOUT ROWID"""
+# Only a history with groups has it, and programs that know only `entries` can still use that.
+_GROUP_TABLE = """CREATE TABLE IF NOT EXISTS group_entries (
+    dataset TEXT NOT NULL,
+    check_id TEXT NOT NULL,
+    group_id TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    group_key TEXT,
+    status TEXT NOT NULL,
+    in_baseline INTEGER NOT NULL,
+    value TEXT,
+    figure REAL,
+    PRIMARY KEY (dataset, check_id, group_id, time)
+) WITHOUT ROWID"""
+_OF_CHECK = "dataset = :dataset AND check_id = :check"
+_KNOWN_GROUPS = known_groups("group_entries", _OF_CHECK)
+
+
+def _has_groups(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("PRAGMA table_info(group_entries)").fetchall())
+
+
+def _replace_groups(db: sqlite3.Connection, entry: Entry, groups: Sequence[GroupEntry]) -> None:
+    db.execute(_GROUP_TABLE)
+    db.execute(
+        f"DELETE FROM group_entries WHERE {_OF_CHECK} AND group_id IN ({_KNOWN_GROUPS})"
+        " AND time = :time",
+        {"dataset": entry.dataset, "check": entry.check_id, "time": entry.time},
+    )
+    marks = ", ".join("?" * len(GroupEntry._fields))
+    db.executemany(f"INSERT INTO group_entries ({GROUP_COLUMNS}) VALUES ({marks})", groups)
 
 
 def _verify(db: sqlite3.Connection) -> None:
@@ -60,11 +91,15 @@ class HistoryFile:
         with self._transaction() as db:
             _verify(db)
 
-    def record(self, entries: Iterable[Entry], replaces: bool = True) -> None:
+    def record(
+        self, entries: Iterable[Entry], replaces: bool = True, groups: GroupsOfEntries | None = None
+    ) -> None:
         verb = "INSERT OR REPLACE" if replaces else "INSERT OR IGNORE"
         marks = ", ".join("?" * len(Entry._fields))
         with self._transaction(writes=True) as db:
             db.executemany(f"{verb} INTO entries ({COLUMNS}) VALUES ({marks})", entries)
+            for entry, of_entry in (groups or {}).items():
+                _replace_groups(db, entry, of_entry)
 
     def accept(self, dataset: str, start: int, end: int, checks: Iterable[str]) -> int:
         with self._transaction(writes=True) as db:
@@ -104,6 +139,44 @@ class HistoryFile:
                 check: sorted(map(Entry._make, db.execute(query, (dataset, check, until, limit))))
                 for check in checks
             }
+
+    def group_ids(self, dataset: str, check: str) -> list[str]:
+        with self._transaction() as db:
+            if not _has_groups(db):
+                return []
+            rows = db.execute(_KNOWN_GROUPS, {"dataset": dataset, "check": check})
+            return [group for (group,) in rows]
+
+    def latest_of_groups(
+        self,
+        dataset: str,
+        check: str,
+        ids: Sequence[str],
+        most: int | None,
+        until: int = LAST_TIME,
+        condition: str = "1 = 1",
+    ) -> list[GroupEntry]:
+        query = (
+            f"SELECT {GROUP_COLUMNS} FROM group_entries WHERE dataset = ? AND check_id = ?"
+            f" AND group_id = ? AND time <= ? AND {condition} ORDER BY time DESC LIMIT ?"
+        )
+        limit = -1 if most is None else min(most, LAST_TIME)
+        with self._transaction() as db:
+            return [
+                GroupEntry._make(row)
+                for group in ids
+                for row in db.execute(query, (dataset, check, group, until, limit))
+            ]
+
+    def accept_groups(
+        self, dataset: str, start: int, end: int, check: str, ids: Sequence[str]
+    ) -> int:
+        with self._transaction(writes=True) as db:
+            return db.executemany(
+                "UPDATE group_entries SET in_baseline = 1 WHERE dataset = ? AND check_id = ?"
+                " AND group_id = ? AND time >= ? AND time < ?",
+                [(dataset, check, group, start, end) for group in ids],
+            ).rowcount
 
     def close(self) -> None:
         """The file is open only during a transaction."""

@@ -1,9 +1,10 @@
 """What a history offers, wherever it is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from parshall._report.entry import Entry
+from .groups import GroupEntry
 
 LAST_TIME = 2**63 - 1
 COLUMNS = ", ".join(Entry._fields)
@@ -13,6 +14,8 @@ IN_BASELINE = (
 )
 READ_COLUMNS = COLUMNS.replace("in_baseline", f"CAST({IN_BASELINE} AS integer) AS in_baseline")
 SECONDS_TO_WAIT = 120
+# From the entry of each anomaly check with `by` to those of its groups.
+GroupsOfEntries = Mapping[Entry, Sequence[GroupEntry]]
 
 
 class History(Protocol):
@@ -24,7 +27,9 @@ class History(Protocol):
     def verify(self) -> None:
         """Requires it to be a history that can be read."""
 
-    def record(self, entries: Iterable[Entry], replaces: bool = True) -> None:
+    def record(
+        self, entries: Iterable[Entry], replaces: bool = True, groups: GroupsOfEntries | None = None
+    ) -> None:
         """`replaces` says what becomes of an entry that the history has for the same time."""
 
     def accept(self, dataset: str, start: int, end: int, checks: Iterable[str]) -> int:
@@ -43,6 +48,25 @@ class History(Protocol):
         self, dataset: str, checks: Iterable[str], most: int | None, until: int = LAST_TIME
     ) -> dict[str, list[Entry]]:
         """Each check's last entries, in the order of time."""
+
+    def group_ids(self, dataset: str, check: str) -> list[str]:
+        """The groups that an anomaly check has ever had, sorted."""
+
+    def latest_of_groups(
+        self,
+        dataset: str,
+        check: str,
+        ids: Sequence[str],
+        most: int | None,
+        until: int = LAST_TIME,
+        condition: str = "1 = 1",
+    ) -> list[GroupEntry]:
+        """Each group's last entries that meet a condition in SQL, in any order."""
+
+    def accept_groups(
+        self, dataset: str, start: int, end: int, check: str, ids: Sequence[str]
+    ) -> int:
+        """As `accept`, for these groups of one check."""
 
     def close(self) -> None:
         """Gives up any connection. The next method makes another."""

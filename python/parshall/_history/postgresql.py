@@ -3,7 +3,7 @@
 import json
 import re
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,7 +15,8 @@ from parshall._sources.database.adbc import cause_of
 from parshall._sources.database.address import Address
 from parshall._sources.database.postgresql import connect
 from parshall._sources.extras import import_extra
-from .history import COLUMNS, IN_BASELINE, LAST_TIME, READ_COLUMNS, SECONDS_TO_WAIT
+from .groups import GROUP_COLUMNS, GroupEntry, known_groups
+from .history import COLUMNS, IN_BASELINE, LAST_TIME, READ_COLUMNS, SECONDS_TO_WAIT, GroupsOfEntries
 
 _VERSION = 1
 _WRITERS_LOCK = int.from_bytes(b"PRSH", "big")
@@ -51,6 +52,22 @@ CREATE TABLE parshall.entries (
     check_key bytea GENERATED ALWAYS AS ({_key_of("check_id")}) STORED,
     PRIMARY KEY (dataset_key, check_key, time)
 )"""
+# Only a history with groups has it, and programs that know only `entries` can still use that.
+_GROUP_TABLE = f"""
+CREATE TABLE parshall.group_entries (
+    dataset text NOT NULL,
+    check_id text NOT NULL,
+    group_id text COLLATE "C" NOT NULL,
+    time bigint NOT NULL,
+    group_key text,
+    status text NOT NULL,
+    in_baseline integer NOT NULL,
+    value text,
+    figure double precision,
+    dataset_key bytea GENERATED ALWAYS AS ({_key_of("dataset")}) STORED,
+    check_key bytea GENERATED ALWAYS AS ({_key_of("check_id")}) STORED,
+    PRIMARY KEY (dataset_key, check_key, group_id, time)
+)"""
 # A client that stalls must not hold up the team's other writers for good.
 _SETTINGS = f"""
 SET LOCAL client_encoding = 'UTF8';
@@ -64,6 +81,9 @@ _CATALOGUE = """SELECT coalesce(relname::text, '') FROM pg_namespace n
 _OF_DATASET = f"dataset_key = {_key_of('$1')}"
 _CHECKS = "json_array_elements_text($2::text::json) AS chosen (id)"
 _OF_CHOSEN = f"{_OF_DATASET} AND check_key = {_key_of('chosen.id')}"
+_OF_CHECK = f"{_OF_DATASET} AND check_key = {_key_of('$2')}"
+_GROUPS = "json_array_elements_text($3::text::json) AS chosen (id)"
+_KNOWN_GROUPS = known_groups("parshall.group_entries", _OF_CHECK)
 
 
 def _stored(text: str) -> str:
@@ -88,6 +108,34 @@ def _rows(db: Any, query: str, *parameters: str | int) -> list[Any]:
     return list(db.fetchall())
 
 
+def _has_groups(db: Any) -> bool:
+    return bool(_rows(db, "SELECT to_regclass('parshall.group_entries') IS NOT NULL")[0][0])
+
+
+def _replace_groups(db: Any, entry: Entry, groups: Sequence[GroupEntry]) -> None:
+    if not _has_groups(db):
+        _run(db, _GROUP_TABLE)
+    names = _stored(entry.dataset), _stored(entry.check_id)
+    db.executemany(
+        f"DELETE FROM parshall.group_entries WHERE {_OF_CHECK}"
+        f" AND group_id = ANY (ARRAY({_KNOWN_GROUPS})) AND time = $3",
+        [[*names, entry.time]],
+    )
+    rows = [
+        group._replace(
+            dataset=names[0],
+            check_id=names[1],
+            group_key=group.group_key and _stored(group.group_key),
+        )._asdict()
+        for group in groups
+    ]
+    db.executemany(
+        f"INSERT INTO parshall.group_entries ({GROUP_COLUMNS}) SELECT {GROUP_COLUMNS}"
+        " FROM json_populate_recordset(NULL::parshall.group_entries, $1::text::json)",
+        [[json.dumps(rows, ensure_ascii=False)]],
+    )
+
+
 class PostgresqlHistory:
     """It connects when it is first used, and stays connected until it is closed or fails."""
 
@@ -102,7 +150,9 @@ class PostgresqlHistory:
         with self._transaction() as db:
             _rows(db, f"SELECT {COLUMNS} FROM parshall.entries LIMIT 0")
 
-    def record(self, entries: Iterable[Entry], replaces: bool = True) -> None:
+    def record(
+        self, entries: Iterable[Entry], replaces: bool = True, groups: GroupsOfEntries | None = None
+    ) -> None:
         rows = [
             entry._replace(
                 dataset=_stored(entry.dataset),
@@ -122,6 +172,8 @@ class PostgresqlHistory:
         )
         with self._transaction(writes=True) as db:
             db.executemany(statement, [[json.dumps(rows, ensure_ascii=False)]])
+            for entry, of_entry in (groups or {}).items():
+                _replace_groups(db, entry, of_entry)
 
     def accept(self, dataset: str, start: int, end: int, checks: Iterable[str]) -> int:
         statement = (
@@ -173,6 +225,51 @@ class PostgresqlHistory:
             check, kind = _restored(entry.check_id), _restored(entry.kind)
             found[check].append(entry._replace(dataset=dataset, check_id=check, kind=kind))
         return found
+
+    def group_ids(self, dataset: str, check: str) -> list[str]:
+        with self._transaction() as db:
+            if not _has_groups(db):
+                return []
+            return [
+                group for (group,) in _rows(db, _KNOWN_GROUPS, _stored(dataset), _stored(check))
+            ]
+
+    def latest_of_groups(
+        self,
+        dataset: str,
+        check: str,
+        ids: Sequence[str],
+        most: int | None,
+        until: int = LAST_TIME,
+        condition: str = "1 = 1",
+    ) -> list[GroupEntry]:
+        query = (
+            f"SELECT last.* FROM {_GROUPS}, LATERAL (SELECT {GROUP_COLUMNS}"
+            f" FROM parshall.group_entries WHERE {_OF_CHECK} AND group_id = chosen.id"
+            f" AND time <= $4 AND {condition} ORDER BY time DESC LIMIT $5) last"
+        )
+        limit = LAST_TIME if most is None else min(most, LAST_TIME)
+        with self._transaction() as db:
+            rows = _rows(db, query, _stored(dataset), _stored(check), _listed(ids), until, limit)
+        return [
+            entry._replace(
+                dataset=dataset,
+                check_id=check,
+                group_key=entry.group_key and _restored(entry.group_key),
+            )
+            for entry in map(GroupEntry._make, rows)
+        ]
+
+    def accept_groups(
+        self, dataset: str, start: int, end: int, check: str, ids: Sequence[str]
+    ) -> int:
+        statement = (
+            f"UPDATE parshall.group_entries SET in_baseline = 1 FROM {_GROUPS} WHERE {_OF_CHECK}"
+            " AND group_id = chosen.id AND time >= $4 AND time < $5 RETURNING time"
+        )
+        names = _stored(dataset), _stored(check), _listed(ids)
+        with self._transaction(writes=True) as db:
+            return len(_rows(db, statement, *names, start, end))
 
     def close(self) -> None:
         if self._connection is not None:

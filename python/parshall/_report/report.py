@@ -120,6 +120,10 @@ class Report:
         self.left_out_files: int | None = fields.get("left_out_files")
         self.scans: int = fields["scans"]
         self.notes: tuple[str, ...] = tuple(fields["notes"])
+        # For a history: the groups of each anomaly check, their values, and whether they passed.
+        self._group_values: dict[str, tuple[tuple[str, Value, bool], ...]] = {
+            check["id"]: check.pop("group_values", ()) for check in fields["checks"]
+        }
         self.checks: tuple[CheckResult, ...] = tuple(map(_result, fields["checks"]))
         self._lacks_rows: bool = fields["lacks_rows"]
         self._error: dict[str, Any] | None = fields.get("error")

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "parshall/base/export.h"
 #include "parshall/check/check.h"
@@ -35,8 +36,18 @@ struct AnomalyRule {
   std::optional<int> min_history{};
 };
 
+/// The GroupValue::value of a group that the history has and the data lacks.
+inline constexpr std::string_view kVanishedGroup = "vanished";
+
 /// Holds an aggregate expression against the values that RunOptions::past gives for its id.
+///
+/// With `by`, give back each of the result's GroupCounts::values that passed, under its `group`:
+/// a digest and then, if the run shows samples, a space and the key. To accept that a group has
+/// vanished, give NaN for it.
 PARSHALL_EXPORT CheckPtr Anomaly(const std::string& expr, const AnomalyRule& rule,
                                  CheckOptions options = {});
+
+/// The rule of an anomaly check, with its defaults filled in. Nothing for any other check.
+PARSHALL_EXPORT std::optional<AnomalyRule> AnomalyRuleOf(const Check& check);
 
 }  // namespace parshall

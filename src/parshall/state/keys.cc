@@ -7,7 +7,6 @@
 #include <array>
 #include <unordered_map>
 
-#include "parshall/aggregate/hash.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/source/read_options.h"
@@ -147,16 +146,6 @@ std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const
   keys.reserve(plan.measures().size());
   for (const Measure& measure : plan.measures()) keys.push_back(key_of(measure));
   return keys;
-}
-
-std::string Digest(std::string_view text) {
-  XXH128_canonical_t hash;
-  XXH128_canonicalFromHash(&hash, XXH3_128bits(text.data(), text.size()));
-  std::string digits;
-  for (const unsigned char byte : hash.digest) {
-    for (const int half : {byte >> 4, byte & 15}) digits += "0123456789abcdef"[half];
-  }
-  return digits;
 }
 
 }  // namespace parshall

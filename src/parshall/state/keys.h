@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "parshall/aggregate/digest.h"
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/state/format.h"
 
@@ -52,8 +53,5 @@ std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const
 
 /// Whether its buffer has no value of the data once its samples are taken out.
 bool CanBeKeptWithoutCells(const Measure& measure);
-
-/// 32 hexadecimal digits. Stored keys are made of it, so it must never change.
-std::string Digest(std::string_view text);
 
 }  // namespace parshall

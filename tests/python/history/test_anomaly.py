@@ -150,7 +150,6 @@ def test_it_needs_a_history():
         ({"max_change": 1, "max_z_score": 3}, "exactly one of"),
         ({"max_relative_change": "20%"}, "max_relative_change must be a number"),
         ({"max_change": -1}, "not negative"),
-        ({"max_change": 1, "by": ["x"]}, "takes no by"),
         ({"max_change": 1, "direction": "left"}, "direction must be both"),
         ({"max_change": 1, "window": 1.5}, "window must be"),
         ({"max_change": 1, "window": 2, "min_history": 3}, "above window"),

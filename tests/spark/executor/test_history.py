@@ -8,6 +8,7 @@ import parshall
 SUITE = [
     {"check": "anomaly", "max_relative_change": 0.2},
     {"check": "anomaly", "expr": "max(x)", "where": "x % 2 = 0", "max_change": 20},
+    {"check": "anomaly", "by": "x DIV 40", "max_change": 20},
 ]
 
 
@@ -22,4 +23,5 @@ def test_engines_share_a_history(spark, frame_of, tmp_path):
     assert run(frame_of(second), 2).status == "passed"
     on_spark = run(tmp_path / "third.parquet", 3, spark=spark)
     assert on_spark.checks[0].message.startswith("count(*) is 50, 54.5% below 110")
+    assert "x DIV 40 = 2: it has vanished" in on_spark.checks[2].message
     assert on_spark.to_json() == run(third, 3).to_json()

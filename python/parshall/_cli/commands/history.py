@@ -10,12 +10,15 @@ from parshall._report.formats.terminal import as_text, show
 from parshall._sources.destination import require_apart, write_whole
 
 if TYPE_CHECKING:
+    from parshall._history.groups import GroupEntry
     from parshall._history.history import History
 
 HELP = "show the results of earlier runs"
 
 # How many runs of each check a format shows by default.
 _SHOWN = {"text": 10, "json": None, "html": 365}
+# And how many groups of each.
+_GROUPS_SHOWN = {"text": 5, "json": None, "html": 50}
 _SECOND = 1_000_000
 # From each dataset to how many entries each of its checks has.
 _Chosen = dict[str, dict[str, int]]
@@ -33,6 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("history", metavar="PATH", help="the SQLite file, or a postgresql:// URL")
     add("--dataset", type=encodable, metavar="NAME", help="default: all")
     add("--check", type=encodable, action="append", metavar="ID", help="default: all")
+    add(
+        "--group",
+        type=encodable,
+        action="append",
+        metavar="KEY",
+        help="a group of an anomaly check, as a report names it; default: all",
+    )
     add("--last", type=_count, metavar="N", help="runs of each check; default: 10 as text")
     add_format_flags(parser, list(_SHOWN))
     add("--accept", metavar="TIME", help="put the run of that time in the baseline, failed or not")
@@ -60,19 +70,45 @@ def _choose(store: "History", dataset: str | None, checks: list[str] | None) -> 
     }
 
 
-def _accept(store: "History", chosen: _Chosen, time: str) -> None:
+def _groups(
+    store: "History", chosen: _Chosen, names: list[str] | None
+) -> dict[tuple[str, str], list["GroupEntry"]]:
+    """For each dataset and check that has any, its groups or those with these names."""
+    from parshall._history.choice import chosen_groups, is_named
+
+    found = {
+        (dataset, check): groups
+        for dataset, checks in chosen.items()
+        for check, (last,) in store.latest(dataset, checks, 1).items()
+        if (groups := chosen_groups(store, last, names))
+    }
+    for name in names or ():
+        if not any(is_named(group, name) for groups in found.values() for group in groups):
+            known = _groups(store, chosen, None).values()
+            _require(name, sorted({group.label for groups in known for group in groups}), "group")
+    return found
+
+
+def _accept(store: "History", chosen: _Chosen, time: str, names: list[str] | None) -> None:
     if len(chosen) > 1:
         raise Error("the history has several datasets, so --accept needs --dataset", "suite")
     start = micros_of(time)
     # Times are shown to the second.
     end = start + (1 if start % _SECOND else _SECOND)
-    accepted = sum(store.accept(name, start, end, checks) for name, checks in chosen.items())
+    accepted = sum(
+        store.accept_groups(dataset, start, end, check, [group.group_id for group in groups])
+        for (dataset, check), groups in _groups(store, chosen, names).items()
+    )
+    if names is None:
+        accepted = sum(store.accept(name, start, end, checks) for name, checks in chosen.items())
     if accepted == 0:
         raise Error(f"the history has no figure from a run at {moment(start)} UTC", "suite")
-    print(f"The run at {moment(start)} UTC is in the baseline of {counted(accepted, 'check')}.")
+    what = counted(accepted, "check" if names is None else "group")
+    print(f"The run at {moment(start)} UTC is in the baseline of {what}.")
 
 
 def main(arguments: argparse.Namespace) -> int:
+    from parshall._history.choice import with_groups
     from parshall._history.locate import history_at
     from parshall._history.view import Series, draw_history, history_as_html, history_as_json
 
@@ -81,13 +117,22 @@ def main(arguments: argparse.Namespace) -> int:
     store.verify()
     chosen = _choose(store, arguments.dataset, arguments.check)
     if arguments.accept is not None:
-        _accept(store, chosen, arguments.accept)
+        _accept(store, chosen, arguments.accept, arguments.group)
         return 0
-    for path, form in destinations(arguments):
-        history = [
-            Series(name, check, entries, counts[check])
+    if arguments.group is not None:
+        found = _groups(store, chosen, arguments.group)
+        chosen = {
+            name: {check: count for check, count in counts.items() if (name, check) in found}
             for name, counts in chosen.items()
-            for check, entries in store.latest(name, counts, arguments.last or _SHOWN[form]).items()
+        }
+    for path, form in destinations(arguments):
+        runs, most = arguments.last or _SHOWN[form], _GROUPS_SHOWN[form]
+        history = [
+            with_groups(
+                store, Series(name, check, entries, counts[check]), arguments.group, runs, most
+            )
+            for name, counts in chosen.items()
+            for check, entries in store.latest(name, counts, runs).items()
         ]
         if (path, form) == (None, "text"):
             show(partial(draw_history, history))

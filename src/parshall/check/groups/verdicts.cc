@@ -4,13 +4,39 @@
 #include <tuple>
 
 #include "parshall/base/strings.h"
+#include "parshall/check/groups/identity.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/row_verdicts.h"
 
 namespace parshall {
 
+void RequireFewGroups(int64_t groups) {
+  constexpr int64_t kMostKept = 10'000;
+  if (groups <= kMostKept) return;
+  TypeError(Concat("by gives over ", Grouped(kMostKept),
+                   " groups, the most that a history keeps for a check; group by something "
+                   "coarser, or select some with where"));
+}
+
+void SumUpGroups(const std::vector<std::string>& by, CheckResult* result) {
+  const GroupCounts& counts = *result->groups;
+  result->status = counts.failed == 0 ? Status::kPassed : Status::kFailed;
+  std::string& message = result->message;
+  message += Concat(message.empty() ? "" : "; ", "by ", Join(by, ", "), ", ",
+                    Grouped(counts.failed), " of ", Counted(counts.judged, "group"), " failed");
+  if (counts.worst.empty()) return;
+  const FailedGroup& worst = counts.worst[0];
+  message +=
+      Concat("; in the worst", worst.key.empty() ? "" : ", ", worst.key, ": ", worst.message);
+}
+
 void GroupVerdicts::Add(std::string group, const Verdict& verdict) {
   ++counts_.judged;
+  if (TraitsOf(check_).KeepsGroupValues()) {
+    RequireFewGroups(counts_.judged);
+    const std::string key = shows_keys_ ? " " + by_.Describe(group) : "";
+    counts_.values.push_back({GroupIdentity(by_, group) + key, verdict.value});
+  }
   if (verdict.passed) return;
   const double badness = TraitsOf(check_).Badness(verdict.value);
   if (Failure* kept = Fail({.badness = badness, .rows = 0, .group = std::move(group)}))
@@ -28,30 +54,23 @@ void GroupVerdicts::Add(std::string group, const RowCounts& counts) {
 }
 
 GroupVerdicts::Failure* GroupVerdicts::Fail(Failure failure) {
-  constexpr size_t kNamed = 5;
   ++counts_.failed;
   const auto rank = [](const Failure& of) {
     return std::tuple(-of.badness, -of.rows, std::string_view(of.group));
   };
   const size_t at = std::ranges::lower_bound(worst_, rank(failure), {}, rank) - worst_.begin();
-  if (at == kNamed) return nullptr;
-  if (worst_.size() == kNamed) worst_.pop_back();
+  if (at == kWorstGroups) return nullptr;
+  if (worst_.size() == kWorstGroups) worst_.pop_back();
   return &*worst_.insert(worst_.begin() + at, std::move(failure));
 }
 
 void GroupVerdicts::Conclude(CheckResult* result) const {
-  result->status = counts_.failed == 0 ? Status::kPassed : Status::kFailed;
   result->groups = counts_;
   for (const Failure& failure : worst_) {
     result->groups->worst.push_back(
         {shows_keys_ ? by_.Describe(failure.group) : "", failure.message});
   }
-  std::string& message = result->message;
-  message += Concat(message.empty() ? "" : "; ", "by ", Join(by_.names(), ", "), ", ",
-                    Grouped(counts_.failed), " of ", Counted(counts_.judged, "group"), " failed");
-  if (worst_.empty()) return;
-  const FailedGroup& worst = result->groups->worst[0];
-  message += Concat("; in the worst", shows_keys_ ? ", " : "", worst.key, ": ", worst.message);
+  SumUpGroups(by_.names(), result);
 }
 
 }  // namespace parshall

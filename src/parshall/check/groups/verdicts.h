@@ -9,6 +9,14 @@
 
 namespace parshall {
 
+inline constexpr size_t kWorstGroups = 5;
+
+/// Throws if a history would have to keep too many groups for one run of a check.
+void RequireFewGroups(int64_t groups);
+
+/// Sets the status from the result's groups, and adds them to its message.
+void SumUpGroups(const std::vector<std::string>& by, CheckResult* result);
+
 /// Gathers the verdicts on a check's groups, which are named by their KeyBytes.
 class GroupVerdicts {
  public:

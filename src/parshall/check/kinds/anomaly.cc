@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 #include <sstream>
@@ -9,6 +10,7 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
+#include "parshall/check/groups/past.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
 
@@ -69,34 +71,32 @@ class AnomalyCheck final : public BuiltinCheck<ObservableCheck> {
     return {.passed = true, .value = value};
   }
 
-  bool NeedsValue() const override { return true; }
+  const AnomalyRule& rule() const { return rule_; }
+  bool NeedsValue() const override { return options().by.empty(); }
+  bool KeepsGroupValues() const override { return true; }
 
   std::string JudgeByPast(const RunOptions& run, Timestamp now,
                           CheckResult* result) const override {
     if (!run.past) TypeError("it needs a history of earlier runs; give one with --history");
-    const std::vector<PastValue> past = run.past(result->id);
-    result->message = Concat(expr_, " is ", ToString(result->value));
-    if (result->value == Value() && options().allow_empty) return {};
-    const double value = ToDouble(result->value).value_or(NAN);
-    if (!std::isfinite(value)) {
-      result->status = Status::kFailed;
-      result->message += ", which is not a finite number";
-      return {};
+    std::vector<PastValue> past = run.past(result->id);
+    // Only what is before `now`, so that a rerun or a backfill is judged as it would have been
+    // then.
+    std::erase_if(past, [&](const PastValue& entry) {
+      return entry.time.micros_since_epoch >= now.micros_since_epoch ||
+             entry.group.empty() != options().by.empty();
+    });
+    std::ranges::sort(past, std::greater(),
+                      [](const PastValue& entry) { return entry.time.micros_since_epoch; });
+    if (!options().by.empty()) {
+      const GroupJudge judge{
+          .present = [&](const Value& value, const auto& own) { return Hold(value, own, now); },
+          .absent = [&](const auto& own) { return Miss(own, now); }};
+      return JudgeGroupsByPast(judge, past, options().by, run.samples > 0, result);
     }
-    const std::vector<double> baseline = BaselineOf(past, now);
-    if (std::ssize(baseline) < *rule_.min_history) {
-      const std::string lack =
-          Concat("too little history: it needs ", Counted(*rule_.min_history, "earlier good run"),
-                 OnWeekday(now), " and has ", Grouped(std::ssize(baseline)));
-      result->message += "; not judged, with " + lack;
-      return "has " + lack;
-    }
-    const std::string runs =
-        baseline.size() == 1
-            ? "the last good run"
-            : Concat("the median of the last ", Counted(std::ssize(baseline), "good run"));
-    Compare(value, baseline, runs + OnWeekday(now), result);
-    return {};
+    const PastVerdict verdict = Hold(result->value, past, now);
+    result->message = verdict.message;
+    if (!verdict.passed) result->status = Status::kFailed;
+    return verdict.lack.empty() ? "" : "has " + verdict.lack;
   }
 
  private:
@@ -108,26 +108,57 @@ class AnomalyCheck final : public BuiltinCheck<ObservableCheck> {
     return rule_.same_weekday ? Concat(" on a ", kWeekdays[Weekday(DayOf(now))]) : "";
   }
 
-  /// Only what is before `now`, so that a rerun or a backfill is judged as it would have been then.
-  std::vector<double> BaselineOf(std::vector<PastValue> past, Timestamp now) const {
-    std::erase_if(past, [&](const PastValue& entry) {
-      const int64_t days = DayOf(now) - DayOf(entry.time);
-      return entry.time.micros_since_epoch >= now.micros_since_epoch ||
-             !std::isfinite(entry.value) || (rule_.same_weekday && (days == 0 || days % 7 != 0));
-    });
-    std::ranges::sort(past, std::greater(),
-                      [](const PastValue& entry) { return entry.time.micros_since_epoch; });
-    std::vector<double> values(std::min<size_t>(past.size(), *rule_.window));
-    for (size_t i = 0; i < values.size(); ++i) values[i] = past[i].value;
-    return values;
+  bool IsOnLikeDay(const PastValue& entry, Timestamp now) const {
+    const int64_t days = DayOf(now) - DayOf(entry.time);
+    return !rule_.same_weekday || (days != 0 && days % 7 == 0);
   }
 
-  void Compare(double value, const std::vector<double>& baseline, const std::string& runs,
-               CheckResult* result) const {
+  /// `past` comes latest first.
+  PastVerdict Hold(const Value& value, const std::vector<PastValue>& past, Timestamp now) const {
+    PastVerdict verdict{.message = Concat(expr_, " is ", ToString(value))};
+    if (value == Value() && options().allow_empty) return verdict;
+    if (!std::isfinite(ToDouble(value).value_or(NAN))) {
+      return {false, verdict.message + ", which is not a finite number", DBL_MAX};
+    }
+    std::vector<double> baseline;
+    for (const PastValue& entry : past) {
+      if (std::ssize(baseline) == *rule_.window) break;
+      if (std::isfinite(entry.value) && IsOnLikeDay(entry, now)) baseline.push_back(entry.value);
+    }
+    if (std::ssize(baseline) < *rule_.min_history) {
+      verdict.lack =
+          Concat("too little history: it needs ", Counted(*rule_.min_history, "earlier good run"),
+                 OnWeekday(now), " and has ", Grouped(std::ssize(baseline)));
+      verdict.message += "; not judged, with " + verdict.lack;
+      return verdict;
+    }
+    const std::string runs =
+        baseline.size() == 1
+            ? "the last good run"
+            : Concat("the median of the last ", Counted(std::ssize(baseline), "good run"));
+    Compare(value, baseline, runs + OnWeekday(now), &verdict);
+    return verdict;
+  }
+
+  /// A group is expected until its absence is accepted, and again once it has come back.
+  PastVerdict Miss(const std::vector<PastValue>& past, Timestamp now) const {
+    const auto last =
+        std::ranges::find_if(past, [&](const PastValue& entry) { return IsOnLikeDay(entry, now); });
+    if (options().allow_empty || last == past.end()) return {};
+    if (std::isnan(past[0].value) || std::isnan(last->value)) return {};
+    return {false,
+            Concat("it has vanished; ", expr_, " was ", Digits(last->value), " on ",
+                   FormatDate(DayOf(last->time))),
+            HUGE_VAL};
+  }
+
+  void Compare(const Value& measured, const std::vector<double>& baseline, const std::string& runs,
+               PastVerdict* result) const {
+    const double value = *ToDouble(measured);
     const double median = Median(baseline);
     const std::string against = Concat(Digits(median), ", ", runs);
     // Equal data may round otherwise in another run, and that is no change.
-    const bool is_whole = std::holds_alternative<int64_t>(result->value);
+    const bool is_whole = std::holds_alternative<int64_t>(measured);
     const double noise = is_whole ? 0 : 1e-12 * std::max(std::abs(value), std::abs(median));
     const double distance = std::abs(value - median);
     if (distance <= noise) {
@@ -140,7 +171,8 @@ class AnomalyCheck final : public BuiltinCheck<ObservableCheck> {
     const bool rose = value > median;
     const bool watched = rule_.direction != (rose ? Direction::kDown : Direction::kUp);
     const bool strayed = unit == 0 || (distance - noise) / unit > rule_.limit;
-    if (watched && strayed) result->status = Status::kFailed;
+    result->passed = !(watched && strayed);
+    result->badness = std::fmin(distance / unit, DBL_MAX);
 
     result->message += Concat(", ", unit == 0 ? "" : Amount(distance / unit) + " ",
                               rose ? "above " : "below ", against, "; ");
@@ -221,9 +253,6 @@ CheckPtr ReadAnomaly(Settings& settings, const CheckOptions& options) {
 }  // namespace
 
 CheckPtr Anomaly(const std::string& expr, const AnomalyRule& rule, CheckOptions options) {
-  if (!options.by.empty()) {
-    TypeError("anomaly takes no by, as a history has one figure for each check; use where");
-  }
   const AnomalyRule checked = Checked(rule);
   // Not the limit or the window: tuning them must not cut a check off from its history.
   options.id = IdOf(
@@ -232,6 +261,11 @@ CheckPtr Anomaly(const std::string& expr, const AnomalyRule& rule, CheckOptions 
        kDirections[static_cast<size_t>(rule.direction)], rule.same_weekday ? "same_weekday" : ""},
       options);
   return std::make_shared<AnomalyCheck>(expr, checked, std::move(options));
+}
+
+std::optional<AnomalyRule> AnomalyRuleOf(const Check& check) {
+  const auto* anomaly = dynamic_cast<const AnomalyCheck*>(check.BuiltinTraits());
+  return anomaly != nullptr ? std::optional(anomaly->rule()) : std::nullopt;
 }
 
 std::vector<CheckKind> AnomalyKinds() {
@@ -248,7 +282,8 @@ std::vector<CheckKind> AnomalyKinds() {
       {"min_history", kNumber, "The fewest runs to judge by: 1 for a change, 7 for a z-score."}};
   return {{.name = "anomaly",
            .doc = "A metric is near the median of its earlier runs. It needs a history, and one "
-                  "of the three limits.",
+                  "of the three limits. With by, each group has its own history, and one that has "
+                  "vanished fails.",
            .keys = std::move(keys),
            .example = "{check: anomaly, expr: count(*), max_relative_change: 0.2}",
            .make = ReadAnomaly}};
