@@ -125,12 +125,22 @@ int64_t AddMonths(int64_t days, int64_t months) {
   return ToDays(date);
 }
 
-std::optional<int64_t> MonthNamed(std::string_view word) {
+std::string_view MonthName(int64_t month) {
   constexpr std::array<std::string_view, 12> kNames = {
-      "january", "february", "march",     "april",   "may",      "june",
-      "july",    "august",   "september", "october", "november", "december"};
-  for (size_t i = 0; word.size() >= 3 && i < kNames.size(); ++i) {
-    if (EqualsIgnoreCase(word, kNames[i].substr(0, word.size()))) return i + 1;
+      "January", "February", "March",     "April",   "May",      "June",
+      "July",    "August",   "September", "October", "November", "December"};
+  return kNames[month - 1];
+}
+
+std::string_view WeekdayName(int64_t weekday) {
+  constexpr std::array<std::string_view, 7> kNames = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                      "Friday", "Saturday", "Sunday"};
+  return kNames[weekday];
+}
+
+std::optional<int64_t> MonthNamed(std::string_view word) {
+  for (int64_t month = 1; word.size() >= 3 && month <= 12; ++month) {
+    if (EqualsIgnoreCase(word, MonthName(month).substr(0, word.size()))) return month;
   }
   return std::nullopt;
 }

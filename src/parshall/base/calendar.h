@@ -34,6 +34,9 @@ CivilDate ToCivil(int64_t days);
 int64_t AddMonths(int64_t days, int64_t months);
 /// Monday is 0.
 inline int64_t Weekday(int64_t days) { return FloorMod(days + 3, 7); }
+/// In English, for a month from 1 and a weekday from 0.
+std::string_view MonthName(int64_t month);
+std::string_view WeekdayName(int64_t weekday);
 /// The month's number from 1, for an English name or its first three letters or more.
 std::optional<int64_t> MonthNamed(std::string_view word);
 /// The timestamp, or nothing on overflow.

@@ -1,6 +1,7 @@
 #include "parshall/expr/date_pattern.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <utility>
 
@@ -73,6 +74,25 @@ class OffsetFormat {
   bool has_z_;
 };
 
+/// A name in full for four letters of a pattern, and otherwise its first three.
+std::string_view NameInWidth(std::string_view name, size_t width) {
+  return width == 4 ? name : name.substr(0, 3);
+}
+
+std::string_view HalfName(int64_t half) { return half == 0 ? "AM" : "PM"; }
+
+/// Takes one of the names from `first` to `last`, in any case, and gives its number or else -1.
+int64_t TakeName(std::string_view& text, size_t width, std::string_view (*name_of)(int64_t),
+                 int64_t first, int64_t last) {
+  for (int64_t number = first; number <= last; ++number) {
+    const std::string_view name = NameInWidth(name_of(number), width);
+    if (!EqualsIgnoreCase(text.substr(0, name.size()), name)) continue;
+    text.remove_prefix(name.size());
+    return number;
+  }
+  return -1;
+}
+
 /// The hour of the day for an hour that AM or PM follows.
 int64_t OnLongClock(int64_t hour, std::string_view half) {
   const bool late = EqualsIgnoreCase(half, "pm");
@@ -96,37 +116,70 @@ std::string FreeTime(std::string_view text) {
 
 struct DatePattern::Parts {
   bool is_lenient = false;
-  CivilDate date;
-  int64_t hour = 0;
-  int64_t minute = 0;
-  int64_t second = 0;
-  std::string_view fraction;
-  std::string_view half;
+  /// By the letters y M d E H K a m s, to which L, k and h are brought.
+  static constexpr std::string_view kFields = "yMdEHKams";
+  std::array<std::optional<int64_t>, kFields.size()> fields{};
+  std::string_view fraction{};
   /// The zone: as it is written if that is read leniently, and otherwise in microseconds.
-  std::string_view zone;
+  std::string_view zone{};
   int64_t offset = 0;
 
-  int64_t& NumberOf(char letter) {
-    if (letter == 'y') return date.year;
-    if (letter == 'M') return date.month;
-    if (letter == 'd') return date.day;
-    return letter == 'm' ? minute : (letter == 's' ? second : hour);
+  int64_t Get(char letter, int64_t otherwise = 0) const {
+    return fields.at(kFields.find(letter)).value_or(otherwise);
+  }
+
+  /// False if it is out of range, or the text has already said otherwise.
+  bool Set(char letter, int64_t value, int64_t most) {
+    if (value < 0 || value > most || Get(letter, value) != value) return false;
+    fields.at(kFields.find(letter)) = value;
+    return true;
+  }
+
+  CivilDate date() const {
+    return {.year = Get('y', 1970), .month = Get('M', 1), .day = Get('d', 1)};
+  }
+  int64_t hour() const { return Get('H', Get('K') + 12 * Get('a')); }
+
+  bool Agree() const {
+    const bool is_one_hour =
+        Get('K', hour() % 12) == hour() % 12 && Get('a', hour() / 12) == hour() / 12;
+    return is_one_hour && IsValid(date()) &&
+           (Get('E', -1) < 0 || Get('E') == Weekday(ToDays(date())));
   }
 
   /// False if the text does not start with such a part.
   bool Take(char letter, size_t width, std::string_view& text) {
+    const auto number = [&] { return TakeNumber(text, is_lenient ? 1 : width, 2); };
     switch (letter) {
-      case 'y':
-        date.year = width == 2 ? TakeNumber(text, 2, 2) : TakeNumber(text, 4, 4);
-        if (date.year < 0) return false;
-        date.year += width == 2 ? 2000 : 0;
-        return true;
+      case 'y': {
+        const int64_t year = width == 2 ? TakeNumber(text, 2, 2) : TakeNumber(text, 4, 4);
+        return year >= 0 && Set('y', year + (width == 2 ? 2000 : 0), 9999);
+      }
+      case 'M':
+      case 'L':
+        if (width <= 2) return Set('M', number(), 12);
+        return Set('M',
+                   is_lenient ? MonthNamed(TakeWhile(text, IsLetter, text.size())).value_or(-1)
+                              : TakeName(text, width, MonthName, 1, 12),
+                   12);
+      case 'E': {
+        const int64_t in_full = TakeName(text, 4, WeekdayName, 0, 6);
+        return Set('E', in_full >= 0 ? in_full : TakeName(text, 3, WeekdayName, 0, 6), 6);
+      }
+      case 'a':
+        return Set('a', TakeName(text, width, HalfName, 0, 1), 1);
+      case 'h':
+      case 'k': {
+        const int64_t hours = letter == 'h' ? 12 : 24;
+        const int64_t hour = number();
+        return hour >= 1 && hour <= hours && Set(letter == 'h' ? 'K' : 'H', hour % hours, 23);
+      }
+      case 'H':
+      case 'K':
+        return Set(letter, number(), letter == 'H' ? 23 : 11);
       case 'S':
         fraction = TakeWhile(text, IsDigit, is_lenient ? text.size() : width);
         return !fraction.empty();
-      case 'a':
-        half = TakeWhile(text, IsLetter, 2);
-        return !half.empty();
       case 'X':
       case 'x':
       case 'Z': {
@@ -136,18 +189,12 @@ struct DatePattern::Parts {
         return taken.has_value();
       }
       default:
-        int64_t& number = NumberOf(letter);
-        number = letter == 'M' && width > 2
-                     ? MonthNamed(TakeWhile(text, IsLetter, text.size())).value_or(-1)
-                     : TakeNumber(text, is_lenient ? 1 : width, 2);
-        return number >= 0;
+        return Set(letter, number(), 59);
     }
   }
 
   std::string Time() const {
-    const int64_t of_day = half.empty() ? hour : OnLongClock(hour, half);
-    if (of_day < 0) return {};
-    return Concat(ZeroPadded(of_day, 2), ":", ZeroPadded(minute, 2), ":", ZeroPadded(second, 2),
+    return Concat(ZeroPadded(hour(), 2), ":", ZeroPadded(Get('m'), 2), ":", ZeroPadded(Get('s'), 2),
                   fraction.empty() ? "" : ".", fraction, zone);
   }
 };
@@ -170,16 +217,30 @@ DatePattern::DatePattern(std::string_view pattern, std::string_view reserved) {
   }
 }
 
-DatePattern DatePattern::Strict(std::string_view pattern) {
+DatePattern DatePattern::ToFormat(std::string_view pattern) {
   DatePattern strict(pattern, "[]{}#");
   for (const auto& [c, width] : strict.elements_) {
-    const bool is_small = std::string_view("MdHms").find(c) != std::string_view::npos;
-    if (width == 0 || (is_small && width <= 2) || (c == 'y' && (width == 2 || width == 4)) ||
+    const auto is_one_of = [letter = c](std::string_view letters) {
+      return letters.find(letter) != std::string_view::npos;
+    };
+    if (width == 0 || (is_one_of("dHhKkms") && width <= 2) || (is_one_of("MLE") && width <= 4) ||
+        (c == 'y' && (width == 2 || width == 4)) || (c == 'a' && width == 1) ||
         (c == 'S' && width <= 9) || OffsetFormat::Takes(c, width))
       continue;
     TypeError(Concat(Quoted(std::string(width, c)), " is not supported in a date pattern; ",
-                     "yyyy, yy, M, MM, d, dd, H, HH, m, mm, s, ss, up to nine S, and the "
-                     "offsets X, x and Z are"));
+                     "yyyy, yy, up to four M, L or E, up to two d, H, h, K, k, m or s, up to "
+                     "nine S, one a, and the offsets X, x and Z are"));
+  }
+  return strict;
+}
+
+DatePattern DatePattern::ToParse(std::string_view pattern) {
+  DatePattern strict = ToFormat(pattern);
+  for (const auto& [letter, width] : strict.elements_) {
+    if (letter != 'E' || width == 0) continue;
+    TypeError(
+        "as in Spark, a date pattern can write the day of the week, E, but cannot read it; "
+        "cut it off with substring or regexp_replace");
   }
   return strict;
 }
@@ -187,7 +248,7 @@ DatePattern DatePattern::Strict(std::string_view pattern) {
 DatePattern DatePattern::Lenient(std::string_view pattern) {
   const auto fail = [&](const std::string& problem) {
     TypeError(Concat("the date format ", Quoted(pattern), problem,
-                     "; write it as in dd/MM/yyyy HH:mm, with the letters y M d H h m s S a X"));
+                     "; write it as in dd/MM/yyyy HH:mm, with the letters y M d E H h m s S a X"));
   };
   DatePattern lenient(pattern, "");
   std::string letters;
@@ -197,10 +258,10 @@ DatePattern DatePattern::Lenient(std::string_view pattern) {
     if (has(letter)) fail(Concat(" has ", Quoted({&letter, 1}), " twice"));
     letters += letter;
   }
-  if (letters.find_first_not_of("yMdHhmsSaX") != std::string::npos) fail(" has an unknown letter");
+  if (letters.find_first_not_of("yMdEHhmsSaX") != std::string::npos) fail(" has an unknown letter");
   if (!has('y') || !has('M') || !has('d')) fail(" lacks the year, the month or the day");
   if (has('h') != has('a')) fail(" needs both h and a, or neither");
-  lenient.has_time_ = letters.size() > 3;
+  lenient.has_time_ = letters.find_first_not_of("yMdE") != std::string::npos;
   return lenient;
 }
 
@@ -209,26 +270,36 @@ bool DatePattern::Take(std::string_view& text, Parts& parts) const {
     if (width > 0 ? !parts.Take(letter, width, text) : !text.starts_with(letter)) return false;
     if (width == 0) text.remove_prefix(1);
   }
-  return IsValid(parts.date);
+  return parts.Agree();
 }
 
 std::optional<int64_t> DatePattern::Parse(std::string_view text) const {
   Parts parts;
-  if (!Take(text, parts) || !text.empty() || parts.hour > 23 || parts.minute > 59 ||
-      parts.second > 59)
-    return std::nullopt;
-  int64_t time = (parts.hour * 60 + parts.minute) * 60 + parts.second;
+  if (!Take(text, parts) || !text.empty()) return std::nullopt;
+  int64_t time = (parts.hour() * 60 + parts.Get('m')) * 60 + parts.Get('s');
   for (size_t i = 0; i < 6; ++i)
     time = time * 10 + (i < parts.fraction.size() ? parts.fraction[i] - '0' : 0);
-  return ToMicros(ToDays(parts.date), time - parts.offset);
+  return ToMicros(ToDays(parts.date()), time - parts.offset);
 }
 
 std::string DatePattern::Format(int64_t at) const {
   const int64_t time = FloorMod(at, kMicrosPerDay);
-  Parts parts{.date = ToCivil(FloorDiv(at, kMicrosPerDay)),
-              .hour = time / kMicrosPerHour,
-              .minute = time / kMicrosPerMinute % 60,
-              .second = time / kMicrosPerSecond % 60};
+  const int64_t days = FloorDiv(at, kMicrosPerDay);
+  const CivilDate date = ToCivil(days);
+  const int64_t hour = time / kMicrosPerHour;
+  const auto number_of = [&](char letter) {
+    constexpr std::string_view kLetters = "yMLdHkKhms";
+    return std::array{date.year,
+                      date.month,
+                      date.month,
+                      date.day,
+                      hour,
+                      (hour + 23) % 24 + 1,
+                      hour % 12,
+                      (hour + 11) % 12 + 1,
+                      time / kMicrosPerMinute % 60,
+                      time / kMicrosPerSecond % 60}[kLetters.find(letter)];
+  };
   std::string text;
   for (const auto& [letter, width] : elements_) {
     if (width == 0) {
@@ -238,9 +309,15 @@ std::string DatePattern::Format(int64_t at) const {
     } else if (letter == 'S') {
       text += ZeroPadded(time % kMicrosPerSecond * 1000, 9).substr(0, width);
     } else if (letter == 'y' && width == 2) {
-      text += ZeroPadded(FloorMod(parts.date.year, 100), 2);
+      text += ZeroPadded(FloorMod(date.year, 100), 2);
+    } else if ((letter == 'M' || letter == 'L') && width > 2) {
+      text += NameInWidth(MonthName(date.month), width);
+    } else if (letter == 'E') {
+      text += NameInWidth(WeekdayName(Weekday(days)), width);
+    } else if (letter == 'a') {
+      text += HalfName(hour / 12);
     } else {
-      const int64_t value = parts.NumberOf(letter);
+      const int64_t value = number_of(letter);
       text +=
           Concat(value < 0 ? "-" : (value > 9999 ? "+" : ""), ZeroPadded(std::abs(value), width));
     }
@@ -252,7 +329,7 @@ bool DatePattern::ToIso(std::string_view cell, std::string* iso) const {
   cell = Trim(cell);
   Parts parts{.is_lenient = true};
   if (!Take(cell, parts) || (!cell.empty() && (has_time_ || IsDigit(cell[0])))) return false;
-  *iso = FormatDate(ToDays(parts.date));
+  *iso = FormatDate(ToDays(parts.date()));
   if (!has_time_ && cell.empty()) return true;
   const std::string time = has_time_ ? parts.Time() : FreeTime(cell);
   *iso += " " + time;

@@ -12,8 +12,9 @@ namespace parshall {
 /// Spark's functions do, or leniently, as people write. Each refuses the letters that it lacks.
 class DatePattern {
  public:
-  /// A pattern for Parse and Format.
-  static DatePattern Strict(std::string_view pattern);
+  /// Strict patterns for Format and for Parse, which takes no day of the week.
+  static DatePattern ToFormat(std::string_view pattern);
+  static DatePattern ToParse(std::string_view pattern);
   /// A pattern for ToIso, where dd reads one digit too, and a time may follow a date alone.
   static DatePattern Lenient(std::string_view pattern);
 

@@ -1,5 +1,6 @@
 // Dates and times to and from text.
 
+#include "parshall/base/calendar.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/date_pattern.h"
@@ -18,7 +19,7 @@ const Expr* ParseTime(ExprPool& pool, const Exprs& args, Kind kind, bool null_on
   const Failure failure{"not a date in that pattern", IsCells(args[0])};
   const Expr* parsed = CallWith(
       pool, {"to_timestamp", {*pattern}}, {Kind::kString}, Kind::kTimestamp, {args[0]},
-      RowKernel<int64_t, Text>([failure, format = DatePattern::Strict(*pattern)](Text text) {
+      RowKernel<int64_t, Text>([failure, format = DatePattern::ToParse(*pattern)](Text text) {
         return Outcome<int64_t>(format.Parse(text), failure);
       }));
   return Cast(pool, null_on_failure ? NullOnFailure(pool, parsed) : parsed, kind);
@@ -28,8 +29,29 @@ const Expr* FormatTime(ExprPool& pool, const Exprs& args) {
   const std::optional<std::string> pattern = ConstantText(args[1], "the date pattern");
   if (!pattern) return pool.Literal({}, Kind::kString);
   return CallWith(pool, {"date_format", {*pattern}}, {Kind::kTimestamp}, Kind::kString, {args[0]},
-                  RowKernel<std::string, int64_t>([format = DatePattern::Strict(*pattern)](
+                  RowKernel<std::string, int64_t>([format = DatePattern::ToFormat(*pattern)](
                                                       int64_t at) { return format.Format(at); }));
+}
+
+const Expr* PatternOrUsual(ExprPool& pool, const Exprs& args) {
+  return args.size() > 1 ? args[1]
+                         : pool.Literal(std::string("yyyy-MM-dd HH:mm:ss"), Kind::kString);
+}
+
+const Expr* UnixTimestamp(ExprPool& pool, const Exprs& args) {
+  const Expr* time = args.empty() ? pool.Literal(pool.now(), Kind::kTimestamp) : args[0];
+  // Without a pattern, the cells of a text file count as the times that they are taken for.
+  if (args.size() > 1 || !time->type.is_datetime()) {
+    time = ParseTime(pool, {time, PatternOrUsual(pool, args)}, Kind::kTimestamp, false);
+  }
+  // Spark rounds toward 1970 here, and down in unix_seconds.
+  return CallWith(pool, "unix_timestamp", {Kind::kTimestamp}, Kind::kBigInt, {time},
+                  TotalKernel<int64_t, int64_t>([](int64_t at) { return at / kMicrosPerSecond; }));
+}
+
+const Expr* FromUnixTime(ExprPool& pool, const Exprs& args) {
+  const Expr* time = Cast(pool, Coerce(pool, args[0], Kind::kBigInt), Kind::kTimestamp);
+  return FormatTime(pool, {time, PatternOrUsual(pool, args)});
 }
 
 }  // namespace
@@ -47,6 +69,17 @@ void AddDateFormats(FunctionRegistry& registry) {
   add("to_timestamp", 2, Kind::kTimestamp);
   add("try_to_timestamp", 2, Kind::kTimestamp);
   registry.Add({"date_format"}, 2, 2, FormatTime);
+  registry.Add({"unix_timestamp"}, 0, 2, UnixTimestamp);
+  registry.Add({"to_unix_timestamp"}, 1, 2, UnixTimestamp);
+  registry.Add({"from_unixtime"}, 1, 2, FromUnixTime);
+  const auto add_name = [&](std::string_view name, const std::string& pattern) {
+    registry.Add({name}, 1, 1, [pattern](ExprPool& pool, const Exprs& args) {
+      return FormatTime(pool,
+                        {Coerce(pool, args[0], Kind::kDate), pool.Literal(pattern, Kind::kString)});
+    });
+  };
+  add_name("monthname", "MMM");
+  add_name("dayname", "E");
 }
 
 }  // namespace parshall

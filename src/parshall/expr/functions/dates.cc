@@ -6,6 +6,7 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/functions/time_units.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/registry.h"
 
@@ -133,24 +134,61 @@ void AddParts(FunctionRegistry& registry) {
   registry.Add({"extract", "date_part", "datepart"}, 2, 2, Extract);
 }
 
+/// With three arguments, of which the first is a unit, it is the function `in_units`.
 void AddStep(FunctionRegistry& registry, std::initializer_list<std::string_view> names, Kind second,
-             Kind result, int64_t (*step)(int64_t, int64_t)) {
-  registry.Add(names, {kDate, second}, result,
-               RowKernel<int64_t, int64_t, int64_t>([=](int64_t a, int64_t b) {
-                 const int64_t value = step(a, b);
-                 return Type(result).Holds(value) ? Outcome<int64_t>(value) : kOverflow;
-               }));
+             Kind result, int64_t (*step)(int64_t, int64_t),
+             const FunctionRegistry::Bind& in_units = {}) {
+  const Kernel kernel = RowKernel<int64_t, int64_t, int64_t>([=](int64_t a, int64_t b) {
+    const int64_t value = step(a, b);
+    return Type(result).Holds(value) ? Outcome<int64_t>(value) : kOverflow;
+  });
+  registry.Add(names, 2, in_units ? 3 : 2,
+               [=, op = std::string(*names.begin())](ExprPool& pool, const Exprs& args) {
+                 if (args.size() == 3) return in_units(pool, args);
+                 return CallWith(pool, op, {kDate, second}, result, args, kernel);
+               });
+}
+
+Outcome<int64_t> NextDay(int64_t days, Text word) {
+  for (int64_t weekday = 0; weekday < 7; ++weekday) {
+    const Text name = WeekdayName(weekday);
+    if (!EqualsIgnoreCase(
+            word, word.size() == 2 || word.size() == 3 ? name.substr(0, word.size()) : name))
+      continue;
+    const int64_t next = days + 1 + FloorMod(weekday - Weekday(days + 1), 7);
+    return Type(kDate).Holds(next) ? Outcome<int64_t>(next) : kOverflow;
+  }
+  return Failure{"no such day of the week"};
+}
+
+/// The 60th second is the first of the next minute.
+Outcome<int64_t> TimestampOn(int64_t days, int64_t hour, int64_t minute, Int128 micros) {
+  if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || micros < 0 || micros > kMicrosPerMinute)
+    return Failure{"no such time"};
+  const int64_t time = (hour * 60 + minute) * kMicrosPerMinute + static_cast<int64_t>(micros);
+  return {ToMicros(days, time), kOverflow};
+}
+
+const Expr* MakeTimestamp(ExprPool& pool, const Exprs& args) {
+  const Expr* day = Apply(pool, "make_date", {args[0], args[1], args[2]});
+  const Expr* local =
+      CallWith(pool, "make_timestamp", {kDate, Kind::kInt, Kind::kInt, Type::Decimal(16, 6)},
+               kTimestamp, {day, args[3], args[4], args[5]},
+               RowKernel<int64_t, int64_t, int64_t, int64_t, Int128>(TimestampOn));
+  return args.size() == 6 ? local : Apply(pool, "to_utc_timestamp", {local, args[6]});
 }
 
 }  // namespace
 
 void AddDates(FunctionRegistry& registry) {
   AddParts(registry);
-  AddStep(registry, {"date_add", "dateadd"}, Kind::kInt, kDate,
-          [](int64_t d, int64_t n) { return d + n; });
+  AddStep(
+      registry, {"date_add", "dateadd"}, Kind::kInt, kDate,
+      [](int64_t d, int64_t n) { return d + n; }, TimestampAdd);
   AddStep(registry, {"date_sub"}, Kind::kInt, kDate, [](int64_t d, int64_t n) { return d - n; });
-  AddStep(registry, {"datediff", "date_diff"}, kDate, Kind::kInt,
-          [](int64_t a, int64_t b) { return a - b; });
+  AddStep(
+      registry, {"datediff", "date_diff"}, kDate, Kind::kInt,
+      [](int64_t a, int64_t b) { return a - b; }, TimestampDiff);
   AddStep(registry, {"add_months"}, Kind::kInt, kDate, AddMonths);
   registry.Add({"months_between"}, {kTimestamp, kTimestamp}, Kind::kDouble,
                RowKernel<double, int64_t, int64_t>(MonthsBetween));
@@ -165,12 +203,13 @@ void AddDates(FunctionRegistry& registry) {
                }));
   registry.Add({"date_trunc"}, {Kind::kString, kTimestamp}, kTimestamp,
                RowKernel<int64_t, Text, int64_t>(TruncateTime));
-  registry.Add({"timestamp_seconds"}, 1, 1, [](ExprPool& pool, const Exprs& args) {
-    return Cast(pool, CoerceToNumber(pool, args[0]), kTimestamp);
-  });
+  registry.Add({"next_day"}, {kDate, Kind::kString}, kDate,
+               RowKernel<int64_t, int64_t, Text>(NextDay));
+  registry.Add({"make_timestamp"}, 6, 7, MakeTimestamp);
+  AddTimeUnits(registry);
   registry.Add({"current_timestamp", "now"}, 0, 0,
                [](ExprPool& pool, const Exprs&) { return pool.Literal(pool.now(), kTimestamp); });
-  registry.Add({"current_date"}, 0, 0, [](ExprPool& pool, const Exprs&) {
+  registry.Add({"current_date", "curdate"}, 0, 0, [](ExprPool& pool, const Exprs&) {
     return pool.Literal(FloorDiv(pool.now(), kMicrosPerDay), kDate);
   });
 }
