@@ -3,7 +3,7 @@
 import numbers
 import re
 from collections.abc import Mapping
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import Enum
 from typing import Any
@@ -12,6 +12,8 @@ Value = bool | int | float | Decimal | str | date | datetime | timedelta | None
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _MICROSECOND = timedelta(microseconds=1)
+_NANOS = {"d": 86_400 * 10**9, "h": 3600 * 10**9, "m": 60 * 10**9, "s": 10**9}
+_NANOS |= {"ms": 10**6, "us": 1000, "ns": 1}
 
 
 def to_date(days: int, text: str) -> date | str:
@@ -31,6 +33,14 @@ def to_datetime(micros: int, text: str) -> datetime | str:
 
 def to_timedelta(micros: int) -> timedelta:
     return micros * _MICROSECOND
+
+
+def span_text(span: timedelta) -> str:
+    """As a suite writes it, in the largest unit that needs no fraction."""
+    # pandas' Timedelta has nanoseconds too.
+    nanos = span // _MICROSECOND * 1000 + getattr(span, "nanoseconds", 0)
+    unit, size = next((unit, size) for unit, size in _NANOS.items() if nanos % size == 0)
+    return f"{nanos // size}{unit}" if nanos else "0s"
 
 
 def is_collection(value: Any) -> bool:
@@ -86,6 +96,8 @@ def tagged(value: object) -> tuple[str, object]:
             return "timestamp", micros_since_epoch(value)
         case date():
             return "date", (value - _EPOCH.date()).days
+        case time():
+            return "str", value.isoformat()
         case timedelta():
             return "duration", value // _MICROSECOND
     raise TypeError(

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from datetime import date
+from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from uuid import UUID
 
 from parshall import _core
 from parshall._base.errors import Error, encodable
-from parshall._base.values import is_collection, plain
+from parshall._base.values import is_collection, plain, span_text
 from .catalogue import built_in_kinds
 from .custom_checks import Adapter, Check
 from .item import Place, fields_of, nearest
@@ -140,6 +140,8 @@ def to_json(value: Any) -> str:
         return "[" + ",".join(sorted(items) if isinstance(value, AbstractSet) else items) + "]"
     if type(value).__name__ == "datetime64" and isinstance(value.item(), int):
         return json.dumps(str(value))  # It has more digits, or a later year, than a datetime can.
+    if type(value).__name__ == "timedelta64" and isinstance(value.item(), int):
+        return json.dumps(str(value))  # Nanoseconds or months, which a timedelta lacks.
     match value if isinstance(value, type) else plain(value):
         case Enum() as member:
             return to_json(member.value)
@@ -147,8 +149,10 @@ def to_json(value: Any) -> str:
             return str(number)
         case UUID() as name:
             return json.dumps(str(name))
-        case date() as day:
-            return json.dumps(day.isoformat())
+        case date() | time() as moment:
+            return json.dumps(moment.isoformat())
+        case timedelta() as span:
+            return json.dumps(span_text(span))
         case None | bool() | int() | float() | str() as scalar:
             return json.dumps(scalar)
     raise Error(f"a suite cannot hold {value!r}", "suite")

@@ -14,7 +14,8 @@
 
 namespace parshall {
 
-/// At least one bound must be set: a number, a date, a timestamp, or the text of one.
+/// At least one bound must be set: a number, a date, a timestamp, a duration, or the text of one
+/// or of a time of day, such as "90m" or "09:00".
 struct Bounds {
   Value min{};
   Value max{};

@@ -3,9 +3,11 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/error.h"
 #include "parshall/base/overloaded.h"
+#include "parshall/base/spans.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/parse/syntax.h"
+#include "parshall/expr/parse/types.h"
 
 namespace parshall {
 
@@ -31,6 +33,22 @@ Constant ConstantOf(const Value& value) {
       value);
 }
 
+namespace {
+
+Value AsInterval(const Value& value) {
+  if (value == Value() || std::holds_alternative<Duration>(value)) return value;
+  const std::optional<Span> span = ParseSpan(ToString(value));
+  if (!span || span->months != 0 || span->nanos % 1000 != 0) {
+    TypeError(Concat(Quoted(ToString(value)), " is no interval such as 90m, 6h or 2 days"));
+  }
+  return Duration{static_cast<int64_t>(span->nanos / 1000)};
+}
+
+Value AsTimeOfDay(const Value& value) {
+  if (value == Value() || ParseTimeOfDay(ToString(value))) return value;
+  TypeError(Concat(Quoted(ToString(value)), " is no time of day such as 09:00 or 17:30:00"));
+}
+
 Value AsType(const Value& value, const Type& type) {
   if (value == Value()) return value;
   // From its text, as CAST would cut a number or a time without a word.
@@ -46,6 +64,13 @@ Value AsType(const Value& value, const Type& type) {
   }
   if (!exact) TypeError(Concat(Quoted(text), " is not of the type ", type.ToString()));
   return typed;
+}
+
+}  // namespace
+
+Value AsDeclared(const Value& value, const std::string& type) {
+  if (EqualsIgnoreCase(type, "interval")) return AsInterval(value);
+  return EqualsIgnoreCase(type, "time") ? AsTimeOfDay(value) : AsType(value, ParseType(type));
 }
 
 }  // namespace parshall

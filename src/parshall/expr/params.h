@@ -13,7 +13,8 @@ const Value& ParamNamed(const std::map<std::string, Value>& params, const std::s
 /// A value as the literal that would be written for it.
 Constant ConstantOf(const Value& value);
 
-/// Throws unless the type holds it exactly.
-Value AsType(const Value& value, const Type& type);
+/// The type is one that CAST takes, or `interval` or `time`. Throws unless it holds the value
+/// exactly. A time of day is its text.
+Value AsDeclared(const Value& value, const std::string& type);
 
 }  // namespace parshall

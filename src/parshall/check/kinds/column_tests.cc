@@ -7,6 +7,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/base/utf8.h"
 #include "parshall/check/kinds/precise_tests.h"
+#include "parshall/check/kinds/time_bounds.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/usual_cells.h"
@@ -88,6 +89,9 @@ const Expr* TextAmong(ExprPool& pool, const Expr* text, const std::vector<Value>
 }
 
 const Expr* WithinClosed(ExprPool& pool, const Expr* value, const Limits& limits) {
+  if (limits.kind == Kind::kTimeInterval) {
+    return NumberInRange(pool, MicrosToBound(pool, value, limits), limits.low, limits.high);
+  }
   const bool numeric = limits.kind == Kind::kDecimal;
   RequireValues(value);
   value = numeric ? Written(value) : OrderableText(pool, value);
@@ -97,7 +101,7 @@ const Expr* WithinClosed(ExprPool& pool, const Expr* value, const Limits& limits
   if (numeric && type.is_number()) return NumberInRange(pool, value, limits.low, limits.high);
   if (numeric || !(type.is_datetime() || type.is(Kind::kString))) {
     TypeError(Concat("type error: ", value->text, " is ", Described(type), ", but the bounds are ",
-                     numeric ? "numbers" : "dates"));
+                     numeric ? "numbers" : "dates", AdviceOnTimeBounds(type)));
   }
   value = type.is_datetime() ? Cast(pool, value, limits.kind)
                              : pool.Call("read", limits.kind, {value}, CellKernel(limits.kind));

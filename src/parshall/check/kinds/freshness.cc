@@ -1,17 +1,15 @@
-#include <arrow/array/data.h>
-#include <arrow/compute/api_scalar.h>
 #include <arrow/type.h>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
+#include "parshall/base/time_zone.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
+#include "parshall/check/kinds/time_bounds.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
-#include "parshall/expr/parse/literals.h"
 #include "parshall/expr/registry.h"
-#include "parshall/types/arrow_vector.h"
-#include "parshall/types/to_arrow.h"
+#include "parshall/types/infinity.h"
 
 namespace parshall {
 namespace {
@@ -19,38 +17,15 @@ namespace {
 /// A local time is at most 14 hours ahead of UTC, and clocks differ too.
 constexpr const char* kUsuallyAhead = "1d";
 
-/// "1h30m", or in words, "3 days".
-Constant SpanOf(std::string_view key, std::string_view text) {
-  static const std::map<std::string, std::string> kShort = {{"s", "seconds"},   {"m", "minutes"},
-                                                            {"min", "minutes"}, {"h", "hours"},
-                                                            {"d", "days"},      {"w", "weeks"}};
-  std::string words;
-  try {
-    for (std::string_view rest = Trim(text); !rest.empty();) {
-      const auto take = [&](bool (*belongs)(char)) {
-        const std::string_view run(rest.begin(), std::ranges::find_if_not(rest, belongs));
-        if (run.empty()) TypeError("");
-        rest = Trim(rest.substr(run.size()));
-        return std::string(run);
-      };
-      words += take(IsDigit) + " ";
-      const std::string unit = take(IsLetter);
-      words += (kShort.contains(unit) ? kShort.at(unit) : unit) + " ";
-    }
-    return IntervalLiteral(words);
-  } catch (const Error&) {
-    TypeError(Concat(key, " is a whole amount and a unit, such as 90m, 6h, 2d or 1 month, not ",
-                     Quoted(text)));
-  }
-}
-
 /// Where clocks change, it takes the earlier instant, so that data never looks newer than it is.
-Timestamp ToUtc(Timestamp local, const std::string& zone) {
-  using Options = arrow::compute::AssumeTimezoneOptions;
-  const Options options(zone, Options::AMBIGUOUS_EARLIEST, Options::NONEXISTENT_EARLIEST);
-  const ArrayPtr times = ToArrow(Repeat(local.micros_since_epoch, Kind::kBigInt, 1), Kind::kBigInt);
-  times->type = arrow::timestamp(arrow::TimeUnit::MICRO);
-  return {CallArrow("assume_timezone", {times}, &options)->GetValues<int64_t>(1)[0]};
+Timestamp ToUtc(Timestamp local, const std::string& name) {
+  const int64_t micros = local.micros_since_epoch;
+  if (micros > kInfiniteTime - kMicrosPerDay || micros < kMicrosPerDay - kInfiniteTime)
+    return local;
+  const std::shared_ptr<const TimeZone> zone = TimeZone::Named(name);
+  const int64_t seconds = FloorDiv(micros, kMicrosPerSecond);
+  const int64_t offset = zone->OffsetAt(seconds - zone->OffsetOfLocal(seconds));
+  return {micros - offset * kMicrosPerSecond};
 }
 
 bool HasZone(const Type& type) {
@@ -169,12 +144,7 @@ CheckPtr Freshness(const std::string& column, const std::string& max_age, CheckO
                    const std::string& timezone, const std::string& max_ahead) {
   std::vector<std::string> settings = {KeyOf(SpanOf("max_age", max_age).value), timezone};
   if (!max_ahead.empty()) settings.push_back(KeyOf(SpanOf("max_ahead", max_ahead).value));
-  try {
-    if (!timezone.empty()) ToUtc({}, timezone);
-  } catch (const Error&) {
-    TypeError(Concat("this machine knows no timezone ", Quoted(timezone),
-                     "; write one like Europe/Berlin"));
-  }
+  if (!timezone.empty()) TimeZone::Named(timezone);
   options.id = IdOf("freshness", column, settings, options);
   return std::make_shared<FreshnessCheck>(std::move(options), column, max_age,
                                           max_ahead.empty() ? kUsuallyAhead : max_ahead, timezone);
@@ -195,12 +165,9 @@ std::vector<CheckKind> FreshnessKinds() {
                    {"timezone", kText,
                     "The zone of values that have none, such as Asia/Tokyo. By default, UTC."}},
        "{check: freshness, column: loaded_at, max_age: 6h}", [](auto& s, auto& o) {
-         const auto span = [&](const char* key) {
-           return s.NamesParam(key) ? ToString(s.Bound(key)) : s.Text(key);
-         };
-         const std::string age = span("max_age");
+         const std::string age = s.Span("max_age");
          return Freshness(s.Text("column"), age, o, s.TextOrEmpty("timezone"),
-                          s.Has("max_ahead") ? span("max_ahead") : "");
+                          s.Has("max_ahead") ? s.Span("max_ahead") : "");
        }}};
 }
 

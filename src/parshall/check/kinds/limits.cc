@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "parshall/base/calendar.h"
+#include "parshall/base/spans.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/expr.h"
 
@@ -12,7 +13,11 @@ namespace {
 struct Point {
   Kind kind;
   ExactNumber at;
+  bool on_clock = false;
 };
+
+/// Dates and timestamps can be compared with each other.
+bool AreAlike(Kind a, Kind b) { return a == b || (Type(a).is_datetime() && Type(b).is_datetime()); }
 
 std::optional<Point> PointOf(const Value& value) {
   if (const auto number = ExactNumberOf(value)) return Point{Kind::kDecimal, *number};
@@ -21,6 +26,9 @@ std::optional<Point> PointOf(const Value& value) {
   }
   if (const auto* time = std::get_if<Timestamp>(&value)) {
     return Point{Kind::kTimestamp, ExactNumber::OfDecimal(time->micros_since_epoch, 0)};
+  }
+  if (const auto* duration = std::get_if<Duration>(&value)) {
+    return Point{Kind::kTimeInterval, ExactNumber::OfDecimal(duration->micros, 0)};
   }
   return std::nullopt;
 }
@@ -34,13 +42,21 @@ std::optional<Point> ReadBound(const Value& bound, const std::string& name) {
   }
   Value typed = bound;
   if (const auto* text = std::get_if<std::string>(&bound)) {
+    if (const auto nanos = ParseTimeOfDay(*text)) {
+      return Point{Kind::kTimeInterval, ExactNumber::OfDecimal(*nanos, 3), /*on_clock=*/true};
+    }
+    if (const auto span = ParseSpan(*text)) {
+      if (span->months != 0)
+        TypeError(name + " is in months, which have no fixed length; use days");
+      return Point{Kind::kTimeInterval, ExactNumber::OfDecimal(span->nanos, 3)};
+    }
     typed = Decimal{*text};
     if (const auto time = ParseTimestamp(*text, DateSyntax::kStrict)) typed = Timestamp{*time};
     if (const auto date = ParseDate(*text, DateSyntax::kStrict)) typed = Date{*date};
   }
   if (std::optional<Point> point = PointOf(typed)) return point;
-  TypeError(Concat(name, " must be a finite number, a date (yyyy-mm-dd) or a timestamp, not ",
-                   Quoted(ToString(bound))));
+  TypeError(Concat(name, " must be a finite number, a date (yyyy-mm-dd), a timestamp, ",
+                   "a time of day (09:00) or a duration (90m), not ", Quoted(ToString(bound))));
 }
 
 /// A date is its midnight, and a timestamp's date is the day that holds it.
@@ -70,9 +86,10 @@ Limits::Limits(const Bounds& bounds)
   const std::optional<Point> min = ReadBound(lower, low_open ? "above" : "min");
   const std::optional<Point> max = ReadBound(upper, high_open ? "below" : "max");
   if (!min && !max) TypeError("it needs min, max or both, or above or below in their place");
-  if (min && max && (min->kind == Kind::kDecimal) != (max->kind == Kind::kDecimal)) {
-    TypeError("min and max must both be numbers or both be dates");
+  if (min && max && (!AreAlike(min->kind, max->kind) || min->on_clock != max->on_clock)) {
+    TypeError("min and max must both be numbers, dates, times of day or durations");
   }
+  on_clock = (min && min->on_clock) || (max && max->on_clock);
   if (min) kind = std::max(kind, min->kind);
   if (max) kind = std::max(kind, max->kind);
   if (min) low = Convert(*min, kind, low_open ? kMicrosPerDay - 1 : 0);
@@ -106,14 +123,22 @@ std::string Limits::Describe() const {
   return low == high ? "exactly " + low_text : Concat("between ", low_text, " and ", high_text);
 }
 
+std::string Limits::Show(const Value& value) const {
+  const std::string text = ToString(value);
+  const bool is_time =
+      on_clock && std::holds_alternative<Duration>(value) && text.starts_with("0 ");
+  return text.substr(is_time ? 2 : 0);
+}
+
 std::vector<std::string> Limits::Key() const {
-  return {Type(kind).ToString(), low ? (low_open ? ">" : "") + low->ToString() : "",
+  return {on_clock ? "time" : Type(kind).ToString(),
+          low ? (low_open ? ">" : "") + low->ToString() : "",
           high ? (high_open ? "<" : "") + high->ToString() : ""};
 }
 
 double Limits::Distance(const Value& value) const {
   const std::optional<Point> point = PointOf(value);
-  if (!point) return HUGE_VAL;
+  if (!point || !AreAlike(point->kind, kind)) return HUGE_VAL;
   const double at = Convert(*point, kind).ToDouble();
   return std::max(low ? low->ToDouble() - at : 0, high ? at - high->ToDouble() : 0);
 }
@@ -131,9 +156,14 @@ std::optional<std::string> Limits::Violation(const Value& value) const {
     };
     if (low) to_low = *real <=> rounded(*low);
     if (high) to_high = *real <=> rounded(*high);
-  } else if (point && (point->kind == Kind::kDecimal) == (kind == Kind::kDecimal)) {
+  } else if (point && AreAlike(point->kind, kind)) {
     if (low) to_low = Convert(*point, kind) <=> *low;
     if (high) to_high = Convert(*point, kind) <=> *high;
+  } else if (kind == Kind::kTimeInterval) {
+    TypeError(Concat("type error: the value is not a ", on_clock ? "time of day" : "duration",
+                     " as the bounds are"));
+  } else if (std::holds_alternative<Duration>(value)) {
+    TypeError("type error: the value is a duration, so its bounds need a unit, as in 90m");
   } else {
     TypeError(Concat("type error: the value is not a ", kind == Kind::kDecimal ? "number" : "date",
                      " as the bounds are; CAST the column inside the aggregate"));

@@ -20,8 +20,10 @@ struct Limits {
   static Limits OfNumbers(const Bounds& bounds);
   static Limits OfShares(const Bounds& bounds);
 
-  /// kDecimal for numbers, or kDate or kTimestamp, counted in days or microseconds.
+  /// kDecimal for numbers, kDate for days, or kTimestamp or kTimeInterval for microseconds.
   Kind kind = Kind::kDecimal;
+  /// Whether the intervals are times of day, which count from midnight.
+  bool on_clock = false;
   std::optional<ExactNumber> low;
   std::optional<ExactNumber> high;
   std::string low_text;
@@ -32,6 +34,8 @@ struct Limits {
 
   /// "between 1 and 5", "at least 1".
   std::string Describe() const;
+  /// A value as the bounds are written.
+  std::string Show(const Value& value) const;
   /// The key is the same for equal bounds, however they were written.
   std::vector<std::string> Key() const;
 

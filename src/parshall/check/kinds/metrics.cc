@@ -4,6 +4,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
 #include "parshall/check/kinds/limits.h"
+#include "parshall/check/kinds/time_bounds.h"
 #include "parshall/expr/registry.h"
 
 namespace parshall {
@@ -37,7 +38,7 @@ class MetricCheck final : public BuiltinCheck<ObservableCheck> {
     const std::optional<std::string> violation = limits_.Violation(value);
     return {.passed = !violation,
             .value = value,
-            .message = Concat(label_, " is ", ToString(value), ", ",
+            .message = Concat(label_, " is ", limits_.Show(value), ", ",
                               violation.value_or("which is " + limits_.Describe()))};
   }
 
@@ -111,9 +112,12 @@ CheckPtr UniqueRatio(const Columns& columns, const Bounds& bounds, CheckOptions 
 }
 
 CheckPtr Metric(const std::string& expr, const Bounds& bounds, CheckOptions options) {
-  return Make("metric", expr, expr, Limits(bounds), std::move(options),
-              [expr](Binder& binder, const Aggregates& aggregates) {
-                return binder.Bind(expr, aggregates);
+  const Limits limits(bounds);
+  return Make("metric", expr, expr, limits, std::move(options),
+              [expr, limits](Binder& binder, const Aggregates& aggregates) {
+                return limits.kind == Kind::kTimeInterval
+                           ? BindDurationMetric(binder, expr, aggregates, limits)
+                           : binder.Bind(expr, aggregates);
               });
 }
 

@@ -12,7 +12,6 @@
 #include "parshall/check/suite.h"
 #include "parshall/check/suite/settings.h"
 #include "parshall/expr/params.h"
-#include "parshall/expr/parse/types.h"
 
 namespace parshall {
 namespace {
@@ -109,8 +108,7 @@ Params ReadParams(Settings& block, Params params) {
       type = block.Text(name);
     }
     try {
-      const Type declared = ParseType(type);
-      params[name] = AsType(Value(ParamNamed(params, name)), declared);
+      params[name] = AsDeclared(Value(ParamNamed(params, name)), type);
     } catch (const Error& error) {
       block.Fail(name, Concat(name, ": ", error.what()));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parshall/base/error.h"
+#include "parshall/base/spans.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/params.h"
 
@@ -83,7 +84,12 @@ Value Settings::Bound(std::string_view key) {
   if (!NamesParam(key)) return Scalar(key);
   const Value& value = ParamNamed(*params_, Text(key).substr(1));
   if (value == Value()) Fail(key, Concat(key, " is a parameter that is null"));
+  if (const auto* duration = std::get_if<Duration>(&value)) return FormatSpan(duration->micros);
   return value;
+}
+
+std::string Settings::Span(std::string_view key) {
+  return NamesParam(key) ? ToString(Bound(key)) : Text(key);
 }
 
 bool Settings::Choice(std::string_view key, std::string_view first, std::string_view second) {

@@ -42,8 +42,10 @@ class Settings {
   std::string TextOrEmpty(std::string_view key) { return Has(key) ? Text(key) : ""; }
   /// NULL if the key is missing.
   Value Scalar(std::string_view key);
-  /// A Scalar in which ":name" stands for a parameter's value.
+  /// A Scalar in which ":name" stands for a parameter's value. A duration is the text of its span.
   Value Bound(std::string_view key);
+  /// As Text, or the text of the parameter that it names.
+  std::string Span(std::string_view key);
   /// `params` must outlive this.
   void Use(const std::map<std::string, Value>& params) { params_ = &params; }
   bool NamesParam(std::string_view key) const;

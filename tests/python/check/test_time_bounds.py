@@ -1,0 +1,94 @@
+"""Times of day and durations from Python, and in the types that no case can write."""
+
+import random
+from datetime import datetime, time, timedelta, timezone
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import parshall
+from helpers import counts, one
+
+
+@pytest.mark.parametrize(
+    ("given", "text"),
+    [
+        (timedelta(hours=1.5), "90m"),
+        (timedelta(days=14), "2w"),
+        (timedelta(0), "0s"),
+        (timedelta(seconds=-1.5), "-1500ms"),
+        (pd.Timedelta(-1500), "-1500ns"),
+        (np.timedelta64(1500, "ns"), "1.5us"),
+        (np.timedelta64(2, "h"), "120 minutes"),
+        (pa.scalar(7, pa.duration("s")), "7s"),
+        (time(17, 30), "5:30 PM"),
+    ],
+)
+def test_a_python_value_is_the_bound_that_its_text_is(given, text):
+    table = pa.table({"x": pa.array([1], pa.duration("s"))})
+    a, b = (one(table, check="between", column="x", max=bound) for bound in (given, text))
+    assert (a.id, counts(a)) == (b.id, counts(b))
+
+
+def test_parameters_and_spans_take_python_values():
+    now = datetime(2025, 1, 1, 12, tzinfo=timezone.utc)
+    table = pa.table(
+        {"t": [time(9), time(18)], "at": [now - timedelta(minutes=m) for m in (91, 99)]}
+    )
+    suite = [
+        {"check": "between", "column": "t", "max": ":closes"},
+        {"check": "metric", "expr": "max(now() - at)", "max": ":age"},
+        {"check": "freshness", "column": "at", "max_age": ":age"},
+        {"check": "freshness", "column": "at", "max_age": timedelta(minutes=90, microseconds=1)},
+    ]
+    params = {"closes": time(18), "age": timedelta(minutes=91)}
+    for declared in {}, {"params": {"closes": "time", "age": "interval"}}:
+        report = parshall.check(table, {"checks": suite, **declared}, params=params, now=now)
+        assert [result.status for result in report] == ["passed", "failed", "passed", "failed"]
+        assert report.checks[1].value == timedelta(minutes=99)
+    with pytest.raises(parshall.Error, match="max must be"):
+        one(table, check="between", column="t", max=time(9, tzinfo=timezone.utc))
+
+
+def test_duckdbs_intervals_have_a_length_unless_they_have_months():
+    spans = duckdb.sql(
+        "SELECT n, s::INTERVAL AS x FROM "
+        "(VALUES (1, '1 day -23 hours'), (2, '25 hours'), (3, NULL), (4, '1 month')) t(n, s)"
+    )
+    assert counts(one(spans, check="between", column="x", max="1d", where="n < 4")) == (2, 1, 1)
+    longest = one(spans, check="metric", expr="max(x)", max="1d", where="n < 4")
+    assert (longest.status, longest.value) == ("failed", timedelta(hours=25))
+    assert "no fixed length" in one(spans, check="between", column="x", max="1d").message
+
+
+def test_every_layout_and_spelling_gives_the_count_that_python_does(tmp_path):
+    rng = random.Random(3)
+    spans = sorted(timedelta(milliseconds=rng.randrange(-(10**8), 10**8)) for _ in range(300))
+    times = [(datetime(2000, 1, 2) + span).time() for span in spans]
+    millis = pa.array(times, pa.time32("ms"))
+    columns = {
+        "span_ms": pa.array(spans, pa.duration("ms")),
+        "span_ns": pa.array(spans, pa.duration("ns")),
+        "span_python": [str(span) for span in spans],
+        "span_pandas": [str(pd.Timedelta(span)) for span in spans],
+        "span_iso": [pd.Timedelta(span).isoformat() for span in spans],
+        "time_ms": millis,
+        "time_codes": millis.dictionary_encode(),
+        "time_text": [str(each) for each in times],
+        "time_short": [each.strftime("%I:%M:%S.%f %p").lstrip("0") for each in times],
+    }
+    table = pa.table(columns).slice(7)
+    pq.write_table(table, tmp_path / "a.parquet", row_group_size=20)
+    suite, expected = [], []
+    for name in columns:
+        values = (spans if name.startswith("span") else times)[7:]
+        for _ in range(4):
+            low, high = sorted(rng.sample(values, 2))
+            suite.append({"check": "between", "column": name, "min": low, "below": high})
+            expected.append(sum(not low <= value < high for value in values))
+    for data in table, tmp_path / "a.parquet":
+        assert [result.failed_rows for result in parshall.check(data, suite)] == expected
