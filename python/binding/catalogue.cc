@@ -6,9 +6,9 @@
 namespace parshall::python {
 namespace {
 
-/// In the order of KeyInfo::Form. To Python a span is text.
+/// In the order of KeyInfo::Form.
 constexpr std::array kFormNames = {"text",  "texts", "number", "flag",
-                                   "bound", "text",  "values", "mapping"};
+                                   "bound", "span",  "values", "mapping"};
 static_assert(kFormNames.size() == static_cast<size_t>(KeyInfo::Form::kMapping) + 1);
 
 nb::list KeysToPython(const std::vector<KeyInfo>& keys) {

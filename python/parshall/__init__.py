@@ -3,6 +3,9 @@
 from ._base import address_space  # noqa: F401
 
 # isort: split
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
 from . import functions, testing
 from ._accumulate.accumulator import Accumulator, PartitionKeyedAccumulator, partition_id
 from ._aggregate.aggregator import Aggregator, load_udaf, udaf
@@ -24,6 +27,17 @@ from ._suite.custom_checks import Check as _Check
 from ._suite.custom_checks import ClassicCheck, ObservableCheck, RowCheck, Verdict
 from ._suite.source import source
 from .functions import is_struct_empty, is_struct_non_empty
+
+if TYPE_CHECKING:
+    from . import checks
+else:
+
+    def __getattr__(name: str) -> object:
+        """`checks` is long, so it is imported only by the programs that use it."""
+        if name != "checks":
+            raise AttributeError(f"module 'parshall' has no attribute {name!r}")
+        return _import_module("parshall.checks")
+
 
 _Check._run_suite = check
 
@@ -53,6 +67,7 @@ __all__ = [
     "arrow_udf",
     "attach",
     "check",
+    "checks",
     "detach",
     "drop_partition",
     "explain",

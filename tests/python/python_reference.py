@@ -34,6 +34,8 @@ def wrapped(text, indent=""):
 def member_list(entries):
     """Members without a docstring share the first item."""
     shown = [(f"`{entry.name}{entry.signature}`", docstring(entry.value)) for entry in entries]
+    # The catalogue has the keys of checks.
+    shown = [(name, text.partition("\n\nArgs:")[0]) for name, text in shown]
     bare = ", ".join(name for name, text in shown if not text)
     items = [bare, *(f"{name}: {' '.join(text.split())}" for name, text in shown if text)]
     return "\n".join(wrapped(f"- {item}", "  ") for item in items if item)

@@ -52,7 +52,9 @@ def test_the_python_reference_is_current():
     assert python_reference.page() == REFERENCE.read_text(), hint
 
 
-@pytest.mark.parametrize("module", [parshall, parshall.functions, parshall.testing])
+@pytest.mark.parametrize(
+    "module", [parshall, parshall.checks, parshall.functions, parshall.testing]
+)
 def test_a_module_shows_only_what_it_exports(module):
     assert dir(module) == sorted(module.__all__)
 

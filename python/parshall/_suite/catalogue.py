@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 from parshall import _core
 
 # The library's forms, and "any" for a key of a user's check whose type is not known.
-Form = Literal["text", "texts", "number", "flag", "bound", "values", "mapping", "any"]
+Form = Literal["text", "texts", "number", "flag", "bound", "span", "values", "mapping", "any"]
 _IN_WORDS: dict[Form, str] = {
     "text": "text",
     "texts": "a list of names",
     "number": "a number",
     "flag": "true or false",
     "bound": "a bound",
+    "span": "a span",
     "values": "a list",
     "mapping": "a mapping",
     "any": "any value",

@@ -45,7 +45,12 @@ class Check:
 
 
 class RowCheck(Check, ABC):
-    """A user's check that judges each row, in the shared scan."""
+    """A user's check that judges each row, in the shared scan.
+
+    As in every row check, `tolerance` is the share of judged rows that may fail, and
+    `max_failed_rows` is their number. With both, both must hold. With `by`, both are for each
+    group.
+    """
 
     where: str | None = None
     by: Sequence[str] = ()
@@ -127,9 +132,7 @@ class Adapter:
         self.where = self._option("where", None) or ""
         self.by = self._group_columns()
         self.tolerance = float(self._option("tolerance", 0))
-        self.max_failed_rows = self._option("max_failed_rows", None)
-        if not isinstance(self.max_failed_rows, int | None):
-            raise Error(f"{self.name}: max_failed_rows must be a count of rows", "suite")
+        self.max_failed_rows = self._count("max_failed_rows")
         self.fail_nulls = self._choice("nulls", "skip", "fail")
         self.allow_empty = bool(self._option("allow_empty", False))
 
@@ -145,6 +148,12 @@ class Adapter:
         if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
             raise Error(f"{self.name}: by must be a list of column names, not {by!r}", "suite")
         return list(names)
+
+    def _count(self, name: str) -> int | None:
+        count = plain(self._option(name, None))
+        if count is None or (type(count) is int and 0 <= count < 2**63):
+            return count
+        raise Error(f"{self.name}: {name} must be a count of rows, not {count!r}", "suite")
 
     def _choice(self, name: str, first: str, second: str) -> bool:
         word = self._option(name, first)

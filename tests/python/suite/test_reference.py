@@ -29,12 +29,17 @@ def mistakes_in(suite):
 
 
 @pytest.mark.parametrize(
-    ("name", "form"), [("reference/catalogue.md", "markdown"), ("suite.schema.json", "json-schema")]
+    ("name", "form"),
+    [
+        ("docs/reference/catalogue.md", "markdown"),
+        ("docs/suite.schema.json", "json-schema"),
+        ("python/parshall/checks.py", "python"),
+    ],
 )
 def test_the_file_is_current(name, form):
     command = ["checks", "--built-in", "--format", form]
-    hint = f"run: parshall {' '.join(command)} > docs/{name}"
-    assert cli(*command).stdout == (ROOT / "docs" / name).read_text(), hint
+    hint = f"run: parshall {' '.join(command)} > {name}"
+    assert cli(*command).stdout == (ROOT / name).read_text(), hint
 
 
 def test_each_check_has_an_example():
@@ -107,6 +112,9 @@ def test_the_schema_accepts_the_shared_cases():
         "checks: [{check: not_null, column: x, columns: [y]}]",
         "checks: [{check: not_null, column: x, severity: error}]",
         "checks: [{check: not_null, column: x, tolerance: 5}]",
+        "checks: [{check: not_null, column: x, max_failed_rows: -1}]",
+        "checks: [{check: not_null, column: x, max_failed_rows: 0.5}]",
+        "checks: [{check: row_count, min: 1, max_failed_rows: 1}]",
         "checks: [{check: not_null, column: x, nulls: equal}]",
         "checks: [{check: not_null, column: x, by: []}]",
         "checks: [{check: between, column: x}]",

@@ -16,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("names", metavar="CHECK", nargs="*", help="describe only these")
     add(
         "--format",
-        choices=["text", "json", "markdown", "json-schema"],
+        choices=["text", "json", "markdown", "json-schema", "python"],
         default="text",
-        help="json-schema describes a whole suite file, for an editor",
+        help="json-schema describes a whole suite file, for an editor; python is parshall.checks",
     )
     add("--built-in", action="store_true", help="leave out the checks of installed packages")
 
@@ -39,11 +39,13 @@ def _installed_kinds() -> dict[str, Kind]:
 
 
 def main(arguments: argparse.Namespace) -> int:
+    from parshall._suite.describe.functions import checks_module
     from parshall._suite.describe.listing import as_json, as_text
     from parshall._suite.describe.reference import reference_page
     from parshall._suite.describe.schema import suite_schema
 
-    known = built_in_kinds() | ({} if arguments.built_in else _installed_kinds())
+    only_built_in = arguments.built_in or arguments.format == "python"
+    known = built_in_kinds() | ({} if only_built_in else _installed_kinds())
     for name in arguments.names:
         if name not in known:
             hint = f"; did you mean {meant!r}?" if (meant := nearest(name, known)) else ""
@@ -53,5 +55,6 @@ def main(arguments: argparse.Namespace) -> int:
         describe = as_json if arguments.format == "json" else suite_schema
         print(json.dumps(describe(kinds), indent=2))
     else:
-        print(printable((as_text if arguments.format == "text" else reference_page)(kinds)))
+        writers = {"text": as_text, "markdown": reference_page, "python": checks_module}
+        print(printable(writers[arguments.format](kinds)))
     return 0

@@ -12,8 +12,10 @@ _START = """\
 Every check and its keys. [Checks](../guides/checks.md) explains suites, bounds and reports, and
 [Extending](../guides/extending.md) how to add a check to this list and get completion in an editor.
 
-A bound is a number, a date, a timestamp or a `:parameter`. A check that has both `column` and
-`columns` takes one of the two."""
+A span is a length of time, such as `90m`. A bound is a number, a date, a timestamp, or a
+[time of day or span](types.md#times-of-day-and-durations). Either may be a `:parameter`. A check
+that has both `column` and `columns` takes one of the two. In Python, each check is also a
+[function](python-api.md#parshallchecks), such as `parshall.checks.between("price", min=0)`."""
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

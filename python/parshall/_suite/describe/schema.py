@@ -17,6 +17,7 @@ _FORMS: dict[Form, Schema] = {
     "number": {"type": "number"},
     "flag": {"type": "boolean"},
     "bound": {"type": ["number", "string"], "pattern": r"^(:\w|[-+]?\.?\d)"},
+    "span": _TEXT,
     "values": _TEXTS,
     "mapping": {"type": "object", "additionalProperties": _TEXT, "minProperties": 1},
     "any": {},
@@ -27,7 +28,11 @@ _OPEN_FORMS: dict[Form, Schema] = {
     "values": {"type": "array"},
     "mapping": {"type": "object"},
 }
-_COMMON_FORMS: dict[str, Schema] = {"by": {"anyOf": [_TEXTS, _TEXT]}, "tolerance": _SHARE}
+_COMMON_FORMS: dict[str, Schema] = {
+    "by": {"anyOf": [_TEXTS, _TEXT]},
+    "tolerance": _SHARE,
+    "max_failed_rows": {"type": "integer", "minimum": 0},
+}
 
 
 def _mapping(properties: Schema, *required: str) -> Schema:

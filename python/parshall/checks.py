@@ -1,0 +1,797 @@
+# The output of `parshall checks --built-in --format python`.
+# ruff: noqa: A001, A002
+"""A typed function for each built-in check, as in `parshall.checks.between("price", min=0)`.
+
+Each gives the dict that a suite has for that check, and raises `parshall.Error` for a mistake in
+it. An argument that is None is left out. `column` is one name, or a list where the check has
+`columns`. A bound may be a date, a datetime, a time or a timedelta, and a span a timedelta.
+"""
+
+from typing import Literal
+
+from ._suite import typed_checks as _typed
+
+__all__ = [
+    "anomaly",
+    "between",
+    "completeness",
+    "distinct_ratio",
+    "exactly_one_not_null",
+    "foreign_key",
+    "format",
+    "freshness",
+    "has_columns",
+    "in_set",
+    "is_null",
+    "length",
+    "matches",
+    "metric",
+    "not_in_set",
+    "not_null",
+    "parses_as",
+    "row_count",
+    "satisfies",
+    "schema",
+    "struct_non_empty",
+    "unique",
+    "unique_ratio",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def not_null(
+    column: _typed.Names,
+    *,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The value is not null.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("not_null", locals())
+
+
+def is_null(
+    column: _typed.Names,
+    *,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The value is null.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("is_null", locals())
+
+
+def exactly_one_not_null(
+    columns: _typed.Names,
+    *,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """Exactly one of the columns has a value.
+
+    Args:
+        columns: Two or more columns.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("exactly_one_not_null", locals())
+
+
+def between(
+    column: _typed.Names,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The number, date or timestamp is within the bounds.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("between", locals())
+
+
+def in_set(
+    column: _typed.Names,
+    values: _typed.Values,
+    *,
+    ignore_case: bool | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The value is one of a set.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        values: The set. A number equals text that is written as that number.
+        ignore_case: Compares text in lower case.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("in_set", locals())
+
+
+def not_in_set(
+    column: _typed.Names,
+    values: _typed.Values,
+    *,
+    ignore_case: bool | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The value is none of a set.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        values: The set. A number equals text that is written as that number.
+        ignore_case: Compares text in lower case.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("not_in_set", locals())
+
+
+def length(
+    column: _typed.Names,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The text's length, in characters, is within the bounds.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("length", locals())
+
+
+def matches(
+    column: _typed.Names,
+    pattern: str,
+    *,
+    ignore_case: bool | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The pattern is found in the text.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        pattern: A regular expression, as in Java. Use ^ and $ for the whole text.
+        ignore_case: ASCII letters match in either case.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("matches", locals())
+
+
+def parses_as(
+    column: _typed.Names,
+    type: str,
+    *,
+    format: str | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The value can be read as a type.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        type: A type as CAST names it, such as int, decimal(10,2) or date.
+        format: A pattern such as dd/MM/yyyy. Without one, dates are yyyy-MM-dd.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("parses_as", locals())
+
+
+def struct_non_empty(
+    column: _typed.Names,
+    *,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The struct has a field that is not null.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("struct_non_empty", locals())
+
+
+def satisfies(
+    expr: str,
+    *,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """A condition is true.
+
+    Args:
+        expr: A condition in Spark SQL.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("satisfies", locals())
+
+
+def format(
+    column: _typed.Names,
+    format: Literal["email", "uuid", "url", "hostname", "ipv4", "ipv6", "json"],
+    *,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The whole text has a well-known format.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+            fails if any of them does.
+        format: Only the syntax is judged, and nothing is looked up.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("format", locals())
+
+
+def unique(
+    column: _typed.Names | None = None,
+    *,
+    nulls: Literal["distinct", "equal", "fail", "skip"] | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+) -> _typed.Fields:
+    """No other row has the key, which by default is the whole row. Every row of a repeated key
+    fails.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+            composite key.
+        nulls: A key that holds a null is skipped as distinct, repeats an equal one, or fails. For
+            the whole row the default is equal.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+    """
+    return _typed.make("unique", locals())
+
+
+def foreign_key(
+    column: _typed.Names,
+    ref: str,
+    *,
+    ref_columns: _typed.Names | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """Another table has the key. A key that holds a null is skipped.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+            composite key.
+        ref: The table's name, as given to --ref or refs.
+        ref_columns: The key's columns there, if their names differ.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("foreign_key", locals())
+
+
+def row_count(
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The number of rows is within the bounds.
+
+    Args:
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("row_count", locals())
+
+
+def completeness(
+    column: str,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The share of rows that have a value is within the bounds.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct.
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("completeness", locals())
+
+
+def distinct_ratio(
+    column: _typed.Names,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The different values, as a share of the values that are not null, are within the bounds.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+            composite key.
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("distinct_ratio", locals())
+
+
+def unique_ratio(
+    column: _typed.Names,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The different values other than null, as a share of all rows, are within the bounds.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+            composite key.
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("unique_ratio", locals())
+
+
+def metric(
+    expr: str,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """An aggregate is within the bounds.
+
+    Args:
+        expr: An expression of aggregates in Spark SQL.
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("metric", locals())
+
+
+def freshness(
+    column: str,
+    max_age: _typed.Span,
+    *,
+    max_ahead: _typed.Span | None = None,
+    timezone: str | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The latest date or timestamp is recent, and not far in the future. A date counts as its
+    midnight.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct.
+        max_age: Such as 90m, 6h, 2d, 1w or 1 month.
+        max_ahead: How far in the future it may be. By default 1d, which allows for zones and for
+            clocks that differ.
+        timezone: The zone of values that have none, such as Asia/Tokyo. By default, UTC.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("freshness", locals())
+
+
+def has_columns(
+    columns: _typed.Names,
+    *,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The columns are there.
+
+    Args:
+        columns: Their names or paths.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("has_columns", locals())
+
+
+def schema(
+    columns: _typed.Entries,
+    *,
+    strict: bool | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The columns are there with these types. A column of a text file has any type that all its
+    cells can be read as.
+
+    Args:
+        columns: From names to types as Spark SQL writes them. A bare decimal, array, map or struct
+            is any.
+        strict: Any other column fails the check, unless this is false.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("schema", locals())
+
+
+def anomaly(
+    *,
+    expr: str | None = None,
+    max_change: float | None = None,
+    max_relative_change: float | None = None,
+    max_z_score: float | None = None,
+    direction: Literal["both", "up", "down"] | None = None,
+    same_weekday: bool | None = None,
+    window: float | None = None,
+    min_history: float | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """A metric is near the median of its earlier runs. It needs a history, and one of the three
+    limits. With by, each group has its own history, and one that has vanished fails.
+
+    Args:
+        expr: An aggregate expression that gives a number; count(*) by default.
+        max_change: How far it may be from the baseline, in its own unit.
+        max_relative_change: How far it may be, as a share of the baseline: 0.2 for 20%.
+        max_z_score: How far it may be, in robust standard deviations.
+        direction: The way in which it may not stray.
+        same_weekday: Compare only with this weekday of earlier weeks, in UTC.
+        window: The most runs in the baseline: 1 for a change, 30 for a z-score.
+        min_history: The fewest runs to judge by: 1 for a change, 7 for a z-score.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("anomaly", locals())
