@@ -12,8 +12,10 @@
 #include "cluster.h"
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/secrets.h"
+#include "parshall/check/drift/plan.h"
 #include "parshall/evaluate/evaluate.h"
 #include "parshall/remote/driver.h"
+#include "queries.h"
 #include "user_code.h"
 
 namespace parshall::python {
@@ -53,9 +55,17 @@ internal::Extras ExtrasOf(nb::handle run) {
   return extras;
 }
 
+RunOptions OptionsFor(const Suite& suite, nb::handle run) {
+  RunOptions options = RunOptionsOf(run);
+  options.sql = SqlEngineOf(run);
+  options.profiles = nb::cast<std::map<std::string, std::string>>(run.attr("profiles")());
+  Unlocked([&] { internal::FindSavedProfiles(suite, &options); });
+  return options;
+}
+
 /// With no data, it judges what the run's state has kept.
 Evaluation EvaluateRun(const Suite& suite, const Data* data, nb::handle run, nb::handle cluster) {
-  const RunOptions options = RunOptionsOf(run);
+  const RunOptions options = OptionsFor(suite, run);
   const internal::Extras extras = ExtrasOf(run);
   const std::unique_ptr<Executor> executor = ExecutorOf(cluster);
   return Unlocked([&] {
@@ -67,7 +77,7 @@ Evaluation EvaluateRun(const Suite& suite, const Data* data, nb::handle run, nb:
 }
 
 nb::tuple ExplainRun(const Suite& suite, const Data& data, nb::handle run) {
-  const RunOptions options = RunOptionsOf(run);
+  const RunOptions options = OptionsFor(suite, run);
   const Explanation explanation = Unlocked([&] { return Explain(suite, data, options); });
   return nb::make_tuple(
       python::ToPython(internal::WithoutSecrets(explanation.text, internal::Query::kSecretNames)),
@@ -107,6 +117,7 @@ RunOptions RunOptionsOf(nb::handle run) {
 }
 
 void DefineRuns(nb::module_& module) {
+  DefineQueries(module);
   nb::class_<Evaluation>(module, "Evaluation")
       .def_prop_ro("report",
                    [](const Evaluation& self) { return ReportToPython(self.parts.report); })
@@ -121,7 +132,7 @@ void DefineRuns(nb::module_& module) {
   module.def("evaluate", EvaluateRun, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none());
   module.def("explain", ExplainRun);
   module.def("job_over_rows", [](const Suite& suite, const Data& data, nb::handle run) {
-    const RunOptions options = RunOptionsOf(run);
+    const RunOptions options = OptionsFor(suite, run);
     return Unlocked([&] { return internal::JobOverRows(suite, data, options); });
   });
   module.def("kept_partitions", [](const nb::bytes& directory) {

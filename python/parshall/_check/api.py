@@ -8,7 +8,7 @@ from parshall._suite.portable import Aggregators
 from parshall._suite.suite import Suite
 from .history import evaluate_with_history
 from .outputs import with_outputs
-from .run import Time, prepare
+from .run import References, Time, prepare
 from .state import state_options
 
 
@@ -20,7 +20,7 @@ def check(
     aggregators: Aggregators | None = None,
     spark: Any = None,
     params: Mapping[str, object] | None = None,
-    refs: Mapping[str, Data] | None = None,
+    refs: References | None = None,
     now: Time | None = None,
     samples: int = 3,
     memory_limit: int | str | None = None,
@@ -41,7 +41,7 @@ def check(
     cursor, or anything with `__arrow_c_stream__`. With a SparkSession as `spark`, its workers read
     the files. `suite` is the path of a YAML file, lines of YAML, a dict of the same form, or a list
     of checks. Its expressions may call `aggregators`, and those of a Frame's session, by name, and
-    use `params` as `:name`. `refs` are the tables that its foreign keys name.
+    use `params` as `:name`. `refs` are the other tables and the profiles that its checks name.
 
     `state` is a folder or a store's URL that keeps what was measured, for each file or under the
     name `partition`. With `scope="all"` every kept partition is judged, and `data` may then be
@@ -77,7 +77,7 @@ def explain(
     *,
     aggregators: Aggregators | None = None,
     params: Mapping[str, object] | None = None,
-    refs: Mapping[str, Data] | None = None,
+    refs: References | None = None,
 ) -> str:
     """What `check` would read and compute, for people. It scans no rows."""
     return prepare(data, suite, aggregators=aggregators, params=params, refs=refs).explain()[0]

@@ -78,6 +78,10 @@ def observe(
     else:
         raise TypeError(f"expected a Frame or a Spark DataFrame, not {type(frame).__name__}")
     built = run.build_suite()
+    for _, kind, _ in built.entries():
+        if kind in ("sql", "drift"):
+            what = "the data itself" if kind == "sql" else "another table"
+            raise Error(f"the check {kind} reads {what}, so it cannot be observed", "suite")
     job = _core.job_over_rows(built, _core.Data.from_schema(engine.schema), run)
     if job.holds_keys:
         raise Error(

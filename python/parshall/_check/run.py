@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import pyarrow as pa
 
@@ -28,6 +28,7 @@ from parshall._sources.data import (
     may_run_out,
     refuse_choices,
 )
+from parshall._sources.producers import is_a
 from parshall._sources.readings import Readings
 from parshall._suite.custom_checks import Adapter
 from parshall._suite.portable import Aggregators, Workers, build
@@ -36,6 +37,17 @@ from parshall._suite.suite import Suite, SuiteParts, read_suite
 Time = datetime | date | str
 Result = TypeVar("Result")
 _MOST_SAMPLES = 100
+
+
+class _Profile(Protocol):
+    def to_json(self) -> str: ...
+
+
+References = Mapping[str, Data | _Profile]
+
+
+def _is_profile(reference: object) -> bool:
+    return is_a(reference, "parshall", "Profile")
 
 
 class StateOptions(NamedTuple):
@@ -92,11 +104,27 @@ class Run:
         return build(self.suite, self.aggregators)
 
     def local_references(self) -> dict[str, _core.Data]:
-        return {name: self._load_reference(name, table) for name, table in self.references.items()}
+        return {
+            name: self._load_reference(name, table)
+            for name, table in self.references.items()
+            if not _is_profile(table)
+        }
+
+    def profiles(self) -> dict[str, str]:
+        return {name: ref.to_json() for name, ref in self.references.items() if _is_profile(ref)}
+
+    def answer(self, query: dict[str, Any]) -> pa.RecordBatch:
+        """The first two rows that the query of an `sql` check gives."""
+        from .sql.engines import answer
+        from .sql.query import Query
+
+        return answer(Query(**query), self.data, self.references)
 
     def _load_reference(self, name: str, table: Any) -> _core.Data:
         if not is_spark(table):
             return load_data(table, readings=self.readings if self.readings.is_open else None)
+        if self.data is None:
+            raise Error(f"the table {name!r} is on Spark, which a run without data lacks", "suite")
         if not self.on_spark:
             raise Error(
                 f"the table {name!r} is on Spark, and the data is not; pass spark=", "suite"
@@ -217,7 +245,7 @@ def prepare(
     aggregators: Aggregators | None = None,
     spark: Any = None,
     params: Mapping[str, object] | None = None,
-    refs: Mapping[str, Data] | None = None,
+    refs: References | None = None,
     now: Time | None = None,
     samples: int = 3,
     memory_limit: int | str | None = None,

@@ -8,6 +8,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/cell_census.h"
 #include "parshall/check/plan/prepared_run.h"
+#include "parshall/check/sql/query.h"
 #include "parshall/run/scan.h"
 #include "parshall/source/source_stream.h"
 
@@ -22,14 +23,12 @@ class Runner {
         options_(run.planner.settings().options),
         run_(run),
         executor_(executor),
-        cell_types_(run_.source->schema().size()) {
+        cell_types_(run_.source->schema().size()),
+        query_reads_(run) {
     report_.scans = run_.source->scans_to_open();
     report_.notes = run_.source->notes();
-    for (const auto& [name, reference] : run_.planner.references()) {
-      for (const std::string& note : reference.source->notes()) {
-        report_.notes.push_back(Concat("in the table ", Quoted(name), ", ", note));
-      }
-    }
+    for (const auto& [name, reference] : run_.planner.references())
+      AddNotesOf(name, *reference.source);
     for (const Suite::Entry& entry : entries_) {
       report_.checks.push_back({.id = entry.id,
                                 .check = entry.check->name(),
@@ -46,6 +45,11 @@ class Runner {
   }
 
  private:
+  void AddNotesOf(const std::string& table, const Source& source) {
+    for (const std::string& note : source.notes())
+      report_.notes.push_back(Concat("in the table ", Quoted(table), ", ", note));
+  }
+
   Partial Execute(const JobPlan& plan) {
     JobResult result = executor_.execute({plan, run_.source});
     report_.scans += result.scans;
@@ -111,7 +115,9 @@ class Runner {
       }
     }
     for (const auto& [column, measure] : run_.census) {
-      cell_types_[column] = CellsOf(totals.BufferOf(measure)).Fitting();
+      const CellCounts& cells = CellsOf(totals.BufferOf(measure));
+      cell_types_[column] = cells.Fitting();
+      query_reads_.KnowCells(run_.planner.scan().measures()[measure].args[0], cells);
     }
     if (run_.selection) {
       const Widenings settled = run_.selection->Settled(totals);
@@ -154,6 +160,10 @@ class Runner {
     for (const size_t index : run_.classic) {
       if (options_.on_progress) options_.on_progress({.rows = report_.rows.value_or(0)});
       try {
+        if (const auto* query = dynamic_cast<const QueryCheck*>(entries_[index].check.get())) {
+          ApplyVerdict(query->Judge(query_reads_.ValueOf(*query)), &report_.checks[index]);
+          continue;
+        }
         if (run_.selection)
           TypeError("a classic check gets all the data, so its suite takes no where");
         ApplyVerdict(entries_[index].check->AsClassicCheck()->Evaluate(open),
@@ -162,8 +172,14 @@ class Runner {
         Fail(index, ProblemOf(error));
       }
     }
-    report_.scans += reads->scans;
+    report_.scans += reads->scans + query_reads_.scans();
     if (!report_.rows && reads->rows >= 0) report_.rows = reads->rows;
+    std::optional<int64_t>& rows = run_.selection ? selected_rows_ : report_.rows;
+    if (!rows) rows = query_reads_.rows();
+    for (const std::string& table : query_reads_.references()) {
+      if (!run_.planner.references().contains(table))
+        AddNotesOf(table, *run_.planner.settings().open_reference(table));
+    }
   }
 
   void Conclude() {
@@ -208,6 +224,7 @@ class Runner {
   PreparedRun& run_;
   const Executor& executor_;
   std::vector<Type> cell_types_;
+  QueryReads query_reads_;
   std::map<size_t, Problem> problems_;
   std::optional<int64_t> selected_rows_;
   Report report_;

@@ -35,6 +35,14 @@ struct ColumnProfile {
     double mean = 0;
   };
 
+  /// What a drift check needs of the column.
+  struct Distribution {
+    /// In ascending order. A date is its days since 1970, and any other time its microseconds.
+    std::vector<Frequent> values;
+    /// How far the share of the values up to any one may be from the truth.
+    double error = 0;
+  };
+
   /// The name as a check's `column` takes it. An array's elements are `name[]`.
   std::string name;
   /// The column and the fields that lead to it, unquoted. Empty inside an array or a map.
@@ -72,6 +80,8 @@ struct ColumnProfile {
   std::optional<Lengths> lengths;
   /// If the strings look like codes or email addresses, a Java pattern that they all match.
   std::string pattern;
+  /// Empty for what is nested, and for strings and binaries that are `estimated`.
+  std::optional<Distribution> distribution;
 };
 
 struct PARSHALL_EXPORT Profile {

@@ -81,6 +81,50 @@ struct Scale {
   }
 };
 
+Value AsCount(const Value& value) {
+  if (const auto* date = std::get_if<Date>(&value)) return date->days_since_epoch;
+  if (const auto* time = std::get_if<Timestamp>(&value)) return time->micros_since_epoch;
+  if (const auto* span = std::get_if<Duration>(&value)) return span->micros;
+  return value;
+}
+
+/// Each of `runs` equal runs of the `count` values, as its middle value.
+template <class Weighted>
+Weighted Thinned(const Weighted& weighted, int64_t count, int64_t runs) {
+  Weighted thinned;
+  auto at = weighted.begin();
+  int64_t before = 0;
+  for (int64_t run = 0, start = 0; run < runs; ++run) {
+    const int64_t end = count * (run + 1) / runs;
+    while (before + at->second <= (start + end) / 2) before += (at++)->second;
+    thinned.emplace_back(at->first, end - std::exchange(start, end));
+  }
+  return thinned;
+}
+
+template <class T, class Weighted>
+ColumnProfile::Distribution ForDrift(const NumberBuffer<T>& buffer, Weighted weighted,
+                                     const Scale<T>& scale) {
+  ColumnProfile::Distribution kept;
+  if (!buffer.frequent.exact() && buffer.quantiles.levels.size() > 1) {
+    weighted = Thinned(weighted, buffer.quantiles.count, 500);
+    // The sketch's 0.25%, and half a run.
+    kept.error = 0.004;
+  }
+  const auto add = [&](Value value, int64_t count) {
+    if (!kept.values.empty() && kept.values.back().value == value) {
+      kept.values.back().count += count;
+    } else if (count > 0) {
+      kept.values.push_back({std::move(value), count});
+    }
+  };
+  add(-HUGE_VAL, buffer.negative_infinities);
+  for (const auto& [key, count] : weighted) add(AsCount(scale(key)), count);
+  add(HUGE_VAL, buffer.infinities - buffer.negative_infinities);
+  add(std::nan(""), buffer.nans);
+  return kept;
+}
+
 template <class T>
 void DescribeNumbers(const NumberBuffer<T>& buffer, const Type& type, ColumnProfile& column) {
   const Scale<T> scale{type};
@@ -89,6 +133,8 @@ void DescribeNumbers(const NumberBuffer<T>& buffer, const Type& type, ColumnProf
   column.infinities = buffer.infinities;
   CountValues(buffer.frequent, buffer.distinct, finite + buffer.nans + buffer.infinities, scale,
               column);
+  const auto weighted = Distribution(buffer);
+  column.distribution = ForDrift(buffer, weighted, scale);
   if (finite == 0) return;
   column.min = scale(buffer.quantiles.least);
   column.max = scale(buffer.quantiles.most);
@@ -100,7 +146,6 @@ void DescribeNumbers(const NumberBuffer<T>& buffer, const Type& type, ColumnProf
     }
   }
 
-  const auto weighted = Distribution(buffer);
   auto at = weighted.begin();
   int64_t before = 0;
   for (const int percent : {1, 5, 25, 50, 75, 95, 99}) {
@@ -134,6 +179,11 @@ void DescribeLengths(const LengthBuffer& lengths, ColumnProfile& column) {
 void DescribeText(const TextBuffer& buffer, bool binary, ColumnProfile& column) {
   const auto shown = [binary](const std::string& kept) -> Value { return Shown(kept, binary); };
   CountValues(buffer.frequent, buffer.distinct, buffer.lengths.count, shown, column);
+  if (buffer.frequent.exact()) {
+    auto& values = column.distribution.emplace().values;
+    for (const auto& entry : buffer.frequent.entries)
+      values.push_back({ShownApart(entry.value, binary), entry.count});
+  }
   if (buffer.lengths.count == 0) return;
   column.min = shown(buffer.least);
   column.max = shown(buffer.most);
@@ -145,6 +195,7 @@ void DescribeBooleans(int64_t trues, int64_t falses, ColumnProfile& column) {
   if (falses > 0) column.frequent.push_back({false, falses});
   if (trues > 0) column.frequent.push_back({true, trues});
   column.distinct = std::ssize(column.frequent);
+  column.distribution = {.values = column.frequent};
   if (column.frequent.empty()) return;
   column.min = column.frequent.front().value;
   column.max = column.frequent.back().value;
@@ -184,10 +235,12 @@ void DescribePlaceholders(const CellBuffer& cells, const Type& declared, ColumnP
 
 /// Takes the placeholders out of the values of a column of strings.
 void DropPlaceholders(ColumnProfile& column) {
-  const auto dropped = std::erase_if(column.frequent, [](const ColumnProfile::Frequent& entry) {
+  const auto is_placeholder = [](const ColumnProfile::Frequent& entry) {
     const auto* text = std::get_if<std::string>(&entry.value);
     return text != nullptr && IsPlaceholder(*text);
-  });
+  };
+  const auto dropped = std::erase_if(column.frequent, is_placeholder);
+  if (column.distribution) std::erase_if(column.distribution->values, is_placeholder);
   if (column.distinct) *column.distinct -= static_cast<int64_t>(dropped);
 }
 

@@ -26,6 +26,13 @@ std::string OrNull(const std::optional<T>& value) {
   return value ? JsonOf(*value) : "null";
 }
 
+std::string DistributionJson(const ColumnProfile::Distribution& of) {
+  using Entry = ColumnProfile::Frequent;
+  return Object({{"error", JsonOf(of.error)},
+                 {"values", List(of.values, [](const Entry& at) { return JsonOf(at.value); })},
+                 {"counts", List(of.values, [](const Entry& at) { return JsonOf(at.count); })}});
+}
+
 std::string ColumnJson(const ColumnProfile& column) {
   const auto quantile = [](const ColumnProfile::Quantile& at) {
     return Object({{"percent", std::to_string(at.percent)}, {"value", JsonOf(at.value)}});
@@ -42,27 +49,29 @@ std::string ColumnJson(const ColumnProfile& column) {
     lengths =
         Object({{"min", JsonOf(of->min)}, {"max", JsonOf(of->max)}, {"mean", JsonOf(of->mean)}});
   }
-  return Object({{"name", JsonString(column.name)},
-                 {"type", JsonString(column.type)},
-                 {"guessed", JsonOf(column.guessed)},
-                 {"count", JsonOf(column.count)},
-                 {"nulls", JsonOf(column.nulls)},
-                 {"placeholders", JsonOf(column.placeholders)},
-                 {"misfits", JsonOf(column.misfits)},
-                 {"misfit_examples", List(column.misfit_examples, JsonString)},
-                 {"nans", JsonOf(column.nans)},
-                 {"infinities", JsonOf(column.infinities)},
-                 {"min", JsonOf(column.min)},
-                 {"max", JsonOf(column.max)},
-                 {"mean", OrNull(column.mean)},
-                 {"stddev", OrNull(column.stddev)},
-                 {"lengths", lengths},
-                 {"pattern", column.pattern.empty() ? "null" : JsonString(column.pattern)},
-                 {"estimated", JsonOf(column.estimated)},
-                 {"distinct", OrNull(column.distinct)},
-                 {"quantiles", List(column.quantiles, quantile)},
-                 {"histogram", List(column.histogram, bin)},
-                 {"frequent", List(column.frequent, frequent)}});
+  return Object(
+      {{"name", JsonString(column.name)},
+       {"type", JsonString(column.type)},
+       {"guessed", JsonOf(column.guessed)},
+       {"count", JsonOf(column.count)},
+       {"nulls", JsonOf(column.nulls)},
+       {"placeholders", JsonOf(column.placeholders)},
+       {"misfits", JsonOf(column.misfits)},
+       {"misfit_examples", List(column.misfit_examples, JsonString)},
+       {"nans", JsonOf(column.nans)},
+       {"infinities", JsonOf(column.infinities)},
+       {"min", JsonOf(column.min)},
+       {"max", JsonOf(column.max)},
+       {"mean", OrNull(column.mean)},
+       {"stddev", OrNull(column.stddev)},
+       {"lengths", lengths},
+       {"pattern", column.pattern.empty() ? "null" : JsonString(column.pattern)},
+       {"estimated", JsonOf(column.estimated)},
+       {"distinct", OrNull(column.distinct)},
+       {"quantiles", List(column.quantiles, quantile)},
+       {"histogram", List(column.histogram, bin)},
+       {"frequent", List(column.frequent, frequent)},
+       {"distribution", column.distribution ? DistributionJson(*column.distribution) : "null"}});
 }
 
 }  // namespace

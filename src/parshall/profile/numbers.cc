@@ -3,56 +3,16 @@
 #include "parshall/profile/numbers.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <memory>
-#include <numeric>
+
+#include "parshall/aggregate/sort_keys.h"
 
 namespace parshall {
 namespace {
 
 /// A rank is then off by at most 0.25% of the rows.
 constexpr size_t kLevelCapacity = 2000;
-
-/// Sorts by the 22 highest bits in which the keys differ, in two counting passes, and then each
-/// run of keys that share them. On a batch that is several times faster than std::sort.
-void Sort(std::span<int64_t> keys, int64_t* spare) {
-  constexpr int kBits = 11;
-  constexpr uint64_t kMask = (1 << kBits) - 1;
-  if (std::ranges::is_sorted(keys)) return;
-  if (keys.size() < 256) return static_cast<void>(std::ranges::sort(keys));
-  const auto [least, most] = std::ranges::minmax(keys);
-  const auto base = static_cast<uint64_t>(least);
-  const auto width = static_cast<int>(std::bit_width(static_cast<uint64_t>(most) - base));
-  const int shift = std::max(0, width - 2 * kBits);
-  const auto top = [=](int64_t key) { return (static_cast<uint64_t>(key) - base) >> shift; };
-  const auto pass = [&](std::span<const int64_t> from, int64_t* to, int skipped) {
-    std::array<uint32_t, kMask + 1> starts{};
-    for (const int64_t key : from) ++starts[top(key) >> skipped & kMask];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const int64_t key : from) to[starts[top(key) >> skipped & kMask]++] = key;
-  };
-  pass(keys, spare, 0);
-  if (width <= kBits) return static_cast<void>(std::copy_n(spare, keys.size(), keys.begin()));
-  pass({spare, keys.size()}, keys.data(), kBits);
-  for (auto at = keys.begin(); (at = std::is_sorted_until(at, keys.end())) != keys.end();) {
-    const auto run = std::ranges::equal_range(keys, top(*at), {}, top);
-    Sort({run.begin(), run.end()}, spare);
-    at = run.end();
-  }
-}
-
-void Sort(std::vector<int64_t>& keys) {
-  Sort(keys, std::make_unique_for_overwrite<int64_t[]>(keys.size()).get());
-}
-
-void Sort(std::vector<Int128>& keys) {
-  std::vector<int64_t> narrow(keys.begin(), keys.end());
-  if (!std::ranges::equal(keys, narrow)) return std::sort(keys.begin(), keys.end());
-  Sort(narrow);
-  std::ranges::copy(narrow, keys.begin());
-}
 
 /// The runs of equal keys, of which there is at least one.
 template <class Key>
@@ -74,7 +34,7 @@ void NumberBuffer<T>::Add(std::span<const T> values) {
   if (values.empty()) return;
   std::vector<Key> keys(values.size());
   std::ranges::transform(values, keys.begin(), [](T v) { return QuantileSketch<T>::KeyOf(v); });
-  Sort(keys);
+  SortKeys(keys);
   const auto room = std::make_unique_for_overwrite<Repeated<Key>[]>(keys.size());
   const std::span<const Repeated<Key>> runs = RunsOf(keys, room.get());
   frequent.Add(runs, std::ssize(keys));
@@ -86,7 +46,9 @@ void NumberBuffer<T>::Add(std::span<const T> values) {
     keys.erase(std::ranges::upper_bound(keys, OrderKey(HUGE_VAL)), keys.end());
     infinities += std::ssize(keys);
     keys.erase(std::ranges::lower_bound(keys, OrderKey(HUGE_VAL)), keys.end());
-    keys.erase(keys.begin(), std::ranges::upper_bound(keys, OrderKey(-HUGE_VAL)));
+    const auto finite = std::ranges::upper_bound(keys, OrderKey(-HUGE_VAL));
+    negative_infinities += finite - keys.begin();
+    keys.erase(keys.begin(), finite);
     infinities -= std::ssize(keys);
   }
   std::vector<double> reals(keys.size());
@@ -106,6 +68,7 @@ void NumberBuffer<T>::Merge(const NumberBuffer& other) {
   moments.Merge(other.moments);
   nans += other.nans;
   infinities += other.infinities;
+  negative_infinities += other.negative_infinities;
 }
 
 template struct NumberBuffer<int64_t>;

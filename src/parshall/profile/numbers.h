@@ -22,6 +22,8 @@ struct NumberBuffer {
   Moments moments;
   int64_t nans = 0;
   int64_t infinities = 0;
+  /// These are among the infinities.
+  int64_t negative_infinities = 0;
 
   void Add(std::span<const T> values);
   void Merge(const NumberBuffer& other);

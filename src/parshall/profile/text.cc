@@ -8,7 +8,6 @@
 namespace parshall {
 namespace {
 
-constexpr size_t kLongestKept = 200;
 constexpr std::string_view kEmailPattern = "^[^@ ]+@[^@ ]+$";
 
 bool IsEmail(Text text) {
@@ -131,27 +130,6 @@ std::string TextBuffer::Pattern() const {
   const std::string prefix = least == most ? "" : SharedPrefix(least, most);
   return Concat("^", Escaped(prefix), "[", has('A', 'Z') ? "A-Z" : "", has('a', 'z') ? "a-z" : "",
                 has('0', '9') ? "0-9" : "", Escaped(marks), "]+$");
-}
-
-std::string Kept(Text text) {
-  if (text.size() <= kLongestKept) return std::string(text);
-  std::string kept(text.substr(0, kLongestKept));
-  internal::WriteBytes(DistinctHash(text), kept);
-  return kept;
-}
-
-std::string Shown(Text kept, bool binary) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  Text text = kept.substr(0, kLongestKept);
-  const std::string_view cut = text.size() < kept.size() ? "…" : "";
-  if (binary) {
-    std::string hex = "0x";
-    for (const char c : text) hex += {kHex[c >> 4 & 15], kHex[c & 15]};
-    return Concat(hex, cut);
-  }
-  // The cut may have gone through the last character.
-  if (!cut.empty()) text = text.substr(0, SkipCharacters(text, CountCharacters(text) - 1));
-  return Concat(text, cut);
 }
 
 }  // namespace parshall

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "parshall/aggregate/functions/distinct_sketch.h"
+#include "parshall/aggregate/kept_text.h"
 #include "parshall/profile/frequent.h"
 #include "parshall/types/vector.h"
 
@@ -66,10 +67,5 @@ struct TextBuffer {
   /// A pattern that all the texts match, or nothing if they are neither codes nor email addresses.
   std::string Pattern() const;
 };
-
-/// A long text is kept as its beginning and its hash, so that documents do not fill the memory.
-std::string Kept(Text text);
-/// What was cut ends in an ellipsis. A binary is in hexadecimal.
-std::string Shown(Text kept, bool binary);
 
 }  // namespace parshall

@@ -3,6 +3,7 @@
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "parshall/base/arrow_status.h"
@@ -17,12 +18,13 @@ namespace {
 class SourceStream final : public arrow::RecordBatchReader {
  public:
   SourceStream(std::shared_ptr<const Source> source, std::vector<Type> cell_types,
-               StreamEvents events)
+               StreamEvents events, const std::optional<std::vector<int>>& wanted)
       : source_(std::move(source)), cell_types_(std::move(cell_types)), events_(std::move(events)) {
     arrow::FieldVector fields;
     for (int column = 0; column < std::ssize(source_->schema()); ++column) {
       const Field& field = source_->schema()[column];
-      if (IsCarriedIndex(field)) continue;
+      if (IsCarriedIndex(field) || (wanted && !std::ranges::binary_search(*wanted, column)))
+        continue;
       columns_.push_back(column);
       fields.push_back(arrow::field(field.name, field.type.is_guessed()
                                                     ? TypeToArrow(cell_types_[column])
@@ -38,7 +40,12 @@ class SourceStream final : public arrow::RecordBatchReader {
     try {
       *out = Read();
     } catch (const std::exception& error) {
+      if (events_.on_error) events_.on_error(std::current_exception());
       status_ = arrow::Status::Invalid(error.what());
+    } catch (...) {
+      if (!events_.on_error) throw;
+      events_.on_error(std::current_exception());
+      status_ = arrow::Status::Invalid("the run was stopped");
     }
     return status_;
   }
@@ -89,9 +96,10 @@ class SourceStream final : public arrow::RecordBatchReader {
 
 std::shared_ptr<arrow::RecordBatchReader> StreamOf(std::shared_ptr<const Source> source,
                                                    std::vector<Type> cell_types,
-                                                   StreamEvents events) {
-  return std::make_shared<SourceStream>(std::move(source), std::move(cell_types),
-                                        std::move(events));
+                                                   StreamEvents events,
+                                                   const std::optional<std::vector<int>>& columns) {
+  return std::make_shared<SourceStream>(std::move(source), std::move(cell_types), std::move(events),
+                                        columns);
 }
 
 }  // namespace parshall

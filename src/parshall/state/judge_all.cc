@@ -133,6 +133,7 @@ struct Gathering {
       total.slots[measure].error.emplace(message, /*without_values=*/message);
     };
     for (size_t i = 0; i < keys.size(); ++i) {
+      if (IsOfReference(plan.measures()[i])) continue;
       if (keys[i].text.empty()) fail(i, Unjudgeable(keys[i].obstacle));
       used.merge(NamesUsedBy(plan, i, schema));
     }
@@ -151,6 +152,7 @@ struct Gathering {
       if (MayBeMisread(block, used)) misread.push_back(row.name);
       total.rows += std::max<int64_t>(row.rows, 0);
       for (size_t i = 0; row.rows != 0 && i < keys.size(); ++i) {
+        if (IsOfReference(plan.measures()[i])) continue;
         Partial::Slot& slot = total.slots[i];
         if (const KeptCell cell{keys[i].In(block), 0, where}; cell.column != nullptr) {
           MergeCells({&cell, 1}, slot);
@@ -178,7 +180,7 @@ struct Gathering {
 }  // namespace
 
 Report JudgeAll(const Suite& suite, const StateOptions& state, const PlanSettings& settings,
-                const Schema* given) {
+                const Schema* given, const ReferenceSlots& measured) {
   const RunOptions& options = settings.options;
   const std::unique_ptr<StateStore> store = OpenStateStore(state.directory);
   store->RequireExisting();
@@ -218,7 +220,9 @@ Report JudgeAll(const Suite& suite, const StateOptions& state, const PlanSetting
     const ScanPlan& plan = job.plan.scan();
     const auto keys = KeysOf(plan, schema, suite, state.aggregator_versions, KeptCells::kOptional);
     if (run.rescan) censuses.clear();
-    return gathering.Gather(plan, schema, keys, censuses);
+    JobResult result = gathering.Gather(plan, schema, keys, censuses);
+    if (!measured.Load(plan, result.totals)) job.plan.ReadReferences(result.totals);
+    return result;
   };
   Report report = Run(run, {gather});
   if (!gathering.files_left_out) report.left_out.reset();

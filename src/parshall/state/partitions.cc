@@ -76,7 +76,8 @@ class PartitionState final : public State {
       return report;
     }
 
-    Report all = JudgeAll(suite, state_, run.planner.settings(), rows == 0 ? nullptr : &schema);
+    Report all =
+        JudgeAll(suite, state_, run.planner.settings(), rows == 0 ? nullptr : &schema, references_);
     all.scans = report.scans;
     const std::vector<std::string> assumed = run.source->notes();
     all.notes.insert(all.notes.begin(), assumed.begin(), assumed.end());
@@ -98,8 +99,10 @@ class PartitionState final : public State {
     const auto keys = KeysOf(job.plan.scan(), run.source->schema(), run.suite,
                              state_.aggregator_versions, cells_);
     for (size_t i = 0; i < keys.size(); ++i) {
-      if (!keys[i].text.empty()) columns_.push_back(SaveSlot(keys[i], result.totals.slots[i]));
+      if (keys[i].text.empty() || IsOfReference(job.plan.scan().measures()[i])) continue;
+      columns_.push_back(SaveSlot(keys[i], result.totals.slots[i]));
     }
+    if (state_.scope == Scope::kAll) references_.Save(job.plan.scan(), result.totals);
     return result;
   }
 
@@ -117,6 +120,7 @@ class PartitionState final : public State {
   std::string file_;
   KeptCells cells_ = KeptCells::kRequired;
   std::vector<KeptColumn> columns_;
+  ReferenceSlots references_;
   int64_t rows_ = -1;
 };
 

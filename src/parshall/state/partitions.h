@@ -6,6 +6,7 @@
 
 #include "parshall/check/plan/planner.h"
 #include "parshall/monitor/state.h"
+#include "parshall/run/reference_slots.h"
 #include "parshall/state/format.h"
 #include "parshall/state/store.h"
 
@@ -15,8 +16,9 @@ namespace parshall {
 void ForEachKept(const StateStore& store, const Poll& poll,
                  const std::function<void(const KeptBlock&)>& use);
 
-/// `given` is the schema of the partition that has just been kept, or null.
+/// `given` is the schema of the partition that has just been kept, or null. `measured` is what its
+/// run has found in the references, which then need not be read again.
 Report JudgeAll(const Suite& suite, const StateOptions& state, const PlanSettings& settings,
-                const Schema* given);
+                const Schema* given, const ReferenceSlots& measured = {});
 
 }  // namespace parshall

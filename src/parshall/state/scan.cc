@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "parshall/run/reference_slots.h"
+
 namespace parshall {
 namespace {
 
@@ -23,6 +25,10 @@ IncrementalScan::IncrementalScan(const ScanPlan& plan, std::vector<MeasureKey> k
                                  Segments& segments, std::vector<TrackedFile>& files,
                                  bool reads_all)
     : keys_(std::move(keys)), segments_(segments), files_(files), total_(plan) {
+  // A key with neither a text nor an obstacle asks nothing of any file.
+  for (size_t measure = 0; measure < keys_.size(); ++measure) {
+    if (IsOfReference(plan.measures()[measure])) keys_[measure] = {};
+  }
   for (size_t file = 0; file < files_.size(); ++file) FindMissing(file, reads_all);
 }
 
@@ -98,6 +104,7 @@ void IncrementalScan::FindMissing(size_t index, bool reads_all) {
   const std::vector<KeptCell> cells = CellsOf(index);
   for (size_t measure = 0; measure < keys_.size(); ++measure) {
     if (cells[measure].column != nullptr) continue;
+    if (keys_[measure].text.empty() && keys_[measure].obstacle.empty()) continue;
     unit.measures.push_back(measure);
     if (file.is_known && !keys_[measure].text.empty()) new_measures_.insert(measure);
   }

@@ -27,7 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="files, folders, globs, a table, or - for standard input",
     )
     add("--param", type=named, action="append", metavar="NAME=VALUE", help="the value of :NAME")
-    add("--ref", type=named, action="append", metavar="NAME=PATH", help="a foreign key's table")
+    add(
+        "--ref",
+        type=named,
+        action="append",
+        metavar="NAME=PATH",
+        help="another table, or a profile",
+    )
     add_source_flag(parser, "; NAME.KEY=VALUE is for the --ref of that name")
     add("--now", metavar="TIME", help="such as 2025-03-02T10:00:00Z; default: the clock")
     add("--explain", action="store_true", help="print the plan; scan no rows")

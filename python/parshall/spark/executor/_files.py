@@ -10,6 +10,7 @@ from pyspark.sql.types import StructField, StructType
 
 from parshall import _core
 from parshall._base.errors import Error
+from parshall._base.pyspark import is_spark
 from parshall._suite.portable import JobResult, Workers
 from parshall.spark.compat._workers import Shipped
 from ._cluster import MARKS, Cluster
@@ -23,7 +24,8 @@ class FileCluster(Cluster):
 
     def submit(self, job: _core.Job) -> JobResult:
         units, holds_marked = job.units, job.has_sink and self._splits
-        if not units and not holds_marked:
+        has_frames = any(is_spark(self._references[name]) for name in job.reference_columns)
+        if not (units or holds_marked or job.key_blocks or has_frames):
             return JobResult()
         workers = self._workers_of(job.recipe)
         numbers = unit_numbers(self._spark, len(units), job.tasks)

@@ -55,8 +55,12 @@ def gather(
     outcomes: Any, job: _core.Job, workers: Workers, references: Mapping[str, Any]
 ) -> JobResult:
     """Runs the query of a job's outcomes. Its keys are counted after a shuffle."""
+    for name, columns in job.reference_columns.items():
+        if is_spark(frame := references[name]):
+            read = Shipped(partial(_read_reference, workers, name))
+            outcomes = outcomes.union(checked(frame, columns).mapInArrow(read, OUTCOME_DDL))
     if job.holds_keys:
-        outcomes = _with_keys_counted(outcomes, job, workers, references)
+        outcomes = _with_keys_counted(outcomes, job, workers)
     rows = sorted(outcomes.collect(), key=lambda row: row.task)
     for row in rows:
         if row.kind is not None:
@@ -67,16 +71,10 @@ def gather(
     )
 
 
-def _with_keys_counted(
-    outcomes: Any, job: _core.Job, workers: Workers, references: Mapping[str, Any]
-) -> Any:
+def _with_keys_counted(outcomes: Any, job: _core.Job, workers: Workers) -> Any:
     if blocks := job.key_blocks:
         table = pa.Table.from_batches([_key_rows(*block) for block in blocks])
         outcomes = outcomes.union(from_arrow(outcomes.sparkSession, table))
-    for name, columns in job.reference_columns.items():
-        if is_spark(frame := references[name]):
-            read = Shipped(partial(_read_reference, workers, name))
-            outcomes = outcomes.union(checked(frame, columns).mapInArrow(read, OUTCOME_DDL))
     count = Shipped(partial(_count_keys, workers))
     return outcomes.repartition("task").mapInArrow(count, OUTCOME_DDL)
 

@@ -1,7 +1,72 @@
+#include "parshall/check/sql.h"
+
+#include <utility>
+
+#include "parshall/base/strings.h"
 #include "parshall/check/kinds/kind.h"
+#include "parshall/check/kinds/limits.h"
+#include "parshall/check/sql/query.h"
 
 namespace parshall {
+namespace {
 
-std::vector<CheckKind> SqlKinds() { return {}; }
+class SqlCheck final : public QueryCheck {
+ public:
+  SqlCheck(std::string query, std::string where, Limits limits, CheckOptions options)
+      : QueryCheck("sql", std::move(options)),
+        query_(std::move(query)),
+        where_(std::move(where)),
+        limits_(std::move(limits)) {}
+
+  const std::string& query() const override { return query_; }
+  const std::string& where() const override { return where_; }
+
+  Verdict Judge(const Value& value) const override {
+    if (value == Value() && options().allow_empty)
+      return {.passed = true, .message = "the query gave no value"};
+    if (std::holds_alternative<std::string>(value) || std::holds_alternative<bool>(value)) {
+      TypeError(Concat("type error: the query gave ",
+                       std::holds_alternative<bool>(value) ? "a boolean" : "text",
+                       ", which has no bounds; CAST it in the query"));
+    }
+    const std::optional<std::string> violation = limits_.Violation(value);
+    return {!violation, value,
+            Concat("the query gave ", ToString(value), ", ",
+                   violation.value_or("which is " + limits_.Describe()))};
+  }
+
+  bool NeedsValue() const override { return true; }
+
+ private:
+  std::string query_;
+  std::string where_;
+  Limits limits_;
+};
+
+}  // namespace
+
+CheckPtr Sql(const std::string& query, const Bounds& bounds, CheckOptions options) {
+  if (Trim(query).empty()) TypeError("query is empty");
+  if (!options.by.empty())
+    TypeError("a query gives one value, so it takes no by; use GROUP BY, and count the groups");
+  Limits limits(bounds);
+  std::vector<std::string> parameters = limits.Key();
+  parameters.push_back(query);
+  options.id = IdOf("sql", "", parameters, options);
+  std::string where = std::exchange(options.where, {});
+  return std::make_shared<SqlCheck>(query, std::move(where), std::move(limits), std::move(options));
+}
+
+std::vector<CheckKind> SqlKinds() {
+  return {{"sql",
+           "The one value that a query gives is within the bounds. DuckDB runs it, or Spark for a "
+           "DataFrame.",
+           false,
+           KeyList{{"query", KeyInfo::Form::kText,
+                    "One SELECT over the table `data`, and the refs by their names.", true}} +
+               BoundKeys(),
+           "{check: sql, query: 'SELECT count(DISTINCT price) FROM data', min: 2}",
+           [](auto& s, auto& o) { return Sql(s.Text("query"), BoundsIn(s), o); }}};
+}
 
 }  // namespace parshall

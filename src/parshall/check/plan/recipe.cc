@@ -23,6 +23,7 @@ struct SuiteRecipe {
 
   Settings settings;
   std::map<std::string, std::string> reference_schemas;
+  std::map<std::string, std::string> profiles;
   /// A Rescan's checks, each with its widenings.
   std::optional<std::map<size_t, std::string>> only;
 };
@@ -31,6 +32,7 @@ JobPlan::Recipe RecipeOf(const Planner& first, std::optional<std::map<size_t, st
   const PlanSettings& settings = first.settings();
   SuiteRecipe recipe{.settings = {settings.now, settings.samples, settings.options.memory_limit,
                                   settings.options.spill_directory, settings.keep_failing_keys},
+                     .profiles = settings.options.profiles,
                      .only = std::move(only)};
   for (const auto& [name, reference] : first.references()) {
     recipe.reference_schemas[name] = SchemaToBytes(reference.source->schema());
@@ -48,7 +50,8 @@ PlanSettings SettingsOf(const SuiteRecipe& recipe) {
       .samples = given.samples,
       .memory_limit = given.memory_limit > 0 ? given.memory_limit
                                              : std::min(kUsualMemory, DefaultMemoryLimit()),
-      .spill_directory = given.spill_directory});
+      .spill_directory = given.spill_directory,
+      .profiles = recipe.profiles});
   settings.keep_failing_keys = given.keep_failing_keys;
   settings.open_reference = [schemas = recipe.reference_schemas](const std::string& name) {
     if (!schemas.contains(name)) TypeError("the driver could not open the table");
