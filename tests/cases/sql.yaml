@@ -7,12 +7,15 @@ one value over the data and a ref:
       min: 0
       max: 0
       gives: {status: failed, value: 2, message: "the query gave 2, above the maximum 0"}
-  no_csv: text takes one more scan, for its types
+    - {check: not_null, column: n, gives: passed}
+  report: {scans: 2}
 a parameter is bound:
   table: {s: [string, ["it's", ":who"]]}
   options: {params: {who: "it's"}}
-  checks: [{check: sql, query: "SELECT count(*) FROM data WHERE s IN (:who, ':who');", min: 2, gives: passed}]
-  no_csv: text takes one more scan, for its types
+  checks:
+    - {check: sql, query: "SELECT count(*) FROM data WHERE s IN (:who, ':who');", min: 2, gives: passed}
+    - {check: not_null, column: s, gives: passed}
+  report: {scans: 2}
   runs: [{}]
 a query takes no by:
   table: {n: [int64, [5]]}

@@ -51,6 +51,7 @@ def check(
     passed rows are not written if the run fails, and nothing is replaced without `overwrite`.
 
     Failed checks, and checks that could not be evaluated, are in the report, which is then false.
+    `report["id"]` is the result of the check with that id, or a KeyError if there is none.
     A suite that is wrong and data that cannot be read raise `parshall.Error`.
     """
     run = prepare(

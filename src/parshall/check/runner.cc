@@ -204,7 +204,7 @@ class Runner {
         report_.notes.push_back(
             Concat("the check ", Quoted(result.id),
                    " judged no row; if that is expected, say allow_empty: true"));
-        status = Status::kWarned;
+        status = std::max(status, Status::kWarned);
       }
       report_.status = std::max(report_.status, status);
     }

@@ -45,7 +45,9 @@ def error_of(here, there, **keys):
 def psi(ours, theirs):
     ours, theirs = ours / ours.sum(), theirs / theirs.sum()
     pairs = [
-        (a or min(1e-4, b / 10), b or min(1e-4, a / 10)) for a, b in zip(ours, theirs) if a + b
+        (a or min(1e-4, b / 10), b or min(1e-4, a / 10))
+        for a, b in zip(ours, theirs, strict=True)
+        if a + b
     ]
     return sum((a - b) * math.log(a / b) for a, b in pairs)
 

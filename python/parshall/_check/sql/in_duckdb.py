@@ -97,7 +97,7 @@ def answer(query: Query, is_stream: Callable[[str], bool]) -> pa.Table:
             # A mistake in the query is found before any row is read, so its message has no cell.
             connection.execute(f"EXPLAIN {text}", params).fetchall()
         with _failures(duckdb, has_read=True):
-            # DuckDB reads its tables by turns, repeatedly and from any thread. No stream bears that.
+            # DuckDB reads tables by turns, repeatedly and from any thread, which no stream allows.
             for number, (name, table) in enumerate(tables.items()):
                 if table.is_bare or is_stream(name):
                     table.copy_to(folder / f"{number}.arrows")
