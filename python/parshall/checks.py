@@ -16,6 +16,7 @@ __all__ = [
     "between",
     "completeness",
     "distinct_ratio",
+    "drift",
     "exactly_one_not_null",
     "foreign_key",
     "format",
@@ -32,6 +33,7 @@ __all__ = [
     "row_count",
     "satisfies",
     "schema",
+    "sql",
     "struct_non_empty",
     "unique",
     "unique_ratio",
@@ -57,7 +59,7 @@ def not_null(
     """The value is not null.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         id: The check's name in reports. By default it is derived from the check's content.
         severity: A failed warning does not fail the run.
@@ -88,7 +90,7 @@ def is_null(
     """The value is null.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         id: The check's name in reports. By default it is derived from the check's content.
         severity: A failed warning does not fail the run.
@@ -153,7 +155,7 @@ def between(
     """The number, date or timestamp is within the bounds.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         min: The least value that is allowed.
         max: The greatest value that is allowed.
@@ -190,7 +192,7 @@ def in_set(
     """The value is one of a set.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         values: The set. A number equals text that is written as that number.
         ignore_case: Compares text in lower case.
@@ -225,7 +227,7 @@ def not_in_set(
     """The value is none of a set.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         values: The set. A number equals text that is written as that number.
         ignore_case: Compares text in lower case.
@@ -262,7 +264,7 @@ def length(
     """The text's length, in characters, is within the bounds.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         min: The least value that is allowed.
         max: The greatest value that is allowed.
@@ -299,7 +301,7 @@ def matches(
     """The pattern is found in the text.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         pattern: A regular expression, as in Java. Use ^ and $ for the whole text.
         ignore_case: ASCII letters match in either case.
@@ -334,7 +336,7 @@ def parses_as(
     """The value can be read as a type.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         type: A type as CAST names it, such as int, decimal(10,2) or date.
         format: A pattern such as dd/MM/yyyy. Without one, dates are yyyy-MM-dd.
@@ -367,7 +369,7 @@ def struct_non_empty(
     """The struct has a field that is not null.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         id: The check's name in reports. By default it is derived from the check's content.
         severity: A failed warning does not fail the run.
@@ -429,7 +431,7 @@ def format(
     """The whole text has a well-known format.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: Several columns. A row
+        column: A top-level name, or a dotted path into a struct. Or a list: several columns. A row
             fails if any of them does.
         format: Only the syntax is judged, and nothing is looked up.
         id: The check's name in reports. By default it is derived from the check's content.
@@ -462,7 +464,7 @@ def unique(
     fails.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+        column: A top-level name, or a dotted path into a struct. Or a list: the columns of a
             composite key.
         nulls: A key that holds a null is skipped as distinct, repeats an equal one, or fails. For
             the whole row the default is equal.
@@ -496,7 +498,7 @@ def foreign_key(
     """Another table has the key. A key that holds a null is skipped.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+        column: A top-level name, or a dotted path into a struct. Or a list: the columns of a
             composite key.
         ref: The table's name, as given to --ref or refs.
         ref_columns: The key's columns there, if their names differ.
@@ -592,7 +594,7 @@ def distinct_ratio(
     """The different values, as a share of the values that are not null, are within the bounds.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+        column: A top-level name, or a dotted path into a struct. Or a list: the columns of a
             composite key.
         min: The least value that is allowed.
         max: The greatest value that is allowed.
@@ -625,7 +627,7 @@ def unique_ratio(
     """The different values other than null, as a share of all rows, are within the bounds.
 
     Args:
-        column: A top-level name, or a dotted path into a struct. Or a list: The columns of a
+        column: A top-level name, or a dotted path into a struct. Or a list: the columns of a
             composite key.
         min: The least value that is allowed.
         max: The greatest value that is allowed.
@@ -795,3 +797,72 @@ def anomaly(
             null pass.
     """
     return _typed.make("anomaly", locals())
+
+
+def drift(
+    column: str,
+    ref: str,
+    max: _typed.Bound,
+    *,
+    method: Literal["ks", "psi", "js"] | None = None,
+    ref_column: str | None = None,
+    ref_where: str | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The distribution of a column is near that in another table, or in a saved profile.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct.
+        ref: The table's or the profile's name, as given to --ref or refs.
+        max: The greatest distance that is allowed.
+        method: Kolmogorov-Smirnov, the population stability index, or the Jensen-Shannon distance.
+            For categories the default is js.
+        ref_column: The column's name there, if it differs.
+        ref_where: A condition that selects the rows there. By default `where` does, if its columns
+            are there.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("drift", locals())
+
+
+def sql(
+    query: str,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    above: _typed.Bound | None = None,
+    below: _typed.Bound | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """The one value that a query gives is within the bounds. DuckDB runs it, or Spark for a
+    DataFrame.
+
+    Args:
+        query: One SELECT over the table `data`, and the refs by their names.
+        min: The least value that is allowed.
+        max: The greatest value that is allowed.
+        above: In place of min, where the bound itself is not allowed.
+        below: In place of max, where the bound itself is not allowed.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("sql", locals())

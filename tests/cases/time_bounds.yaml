@@ -1,16 +1,4 @@
-times of day meet bounds on the clock, in any unit:
-  table:
-    s: ["time32[s]", [32399, 32400, 63000, 63001, null]]
-    ns: ["time64[ns]", [32399999999999, 32400000000000, 63000000000000, 63000000000001]]
-    g: [int8, [1, 1, 2, 2, 2]]
-  each: {check: between}
-  checks:
-    - {column: s, min: "09:00", max: "17:30:00", gives: [4, 2, 1]}
-    - {column: ns, min: "09:00", max: "17:30:00", gives: [4, 2, 1]}
-    - {column: ns, above: "9:00", below: "5:30 PM", gives: [4, 4, 1]}
-    - {column: ns, max: "17:30:00.000000001", gives: [4, 0, 1]}
-    - {column: s, min: "00:00", below: "24:00", gives: [4, 0, 1]}
-    - {column: s, max: "17:30", by: g, gives: {failed_groups: 1, failed_rows: 1}}
+# Spark reads no column of times of day, so those are in tests/python/check/test_time_bounds.py.
 text holds times of day and durations:
   table:
     clock: [string, ["9:05", "17:30:00", "5:31 PM", "12:10 am", "25:00", null]]
@@ -26,6 +14,7 @@ text holds times of day and durations:
     - {check: between, column: none, max: "10:00", allow_empty: true, gives: [0, 0, 6]}
     - {check: metric, expr: min(loose), min: "09:00", gives: {status: passed, says: "is 09:05:00,"}}
     - {check: metric, expr: max(loose), max: "16:00", gives: {status: failed, says: "is 17:00:00,"}}
+    - {check: metric, expr: avg(pandas), min: 500m, max: 500m, gives: passed}
     - {check: metric, expr: max(pandas), max: 1d, gives: passed}
     - {check: metric, expr: max(clock), max: "23:00", gives: {error: not a time of day}}
     - {check: metric, expr: "trim(min(CAST(loose AS STRING)))", min: "10:00", gives: {error: not a time of day}}
@@ -33,7 +22,6 @@ durations meet spans:
   table:
     ms: ["duration[ms]", [5400000, 5400001, -1, null]]
     ns: ["duration[ns]", [7200000000000, 7200000000001, 0]]
-    opens: ["time64[us]", [32400000000, 63000000000]]
   no_csv: a duration is written as a bare number
   checks:
     - {check: between, column: ms, max: 90 minutes, gives: [3, 1, 1]}
@@ -43,11 +31,8 @@ durations meet spans:
     - {check: between, column: ms, max: 2h, gives: [3, 0, 1]}
     - {check: between, column: ns, above: 0s, max: 2h, gives: [3, 2, 1]}
     - {check: between, column: ms, max: 90, gives: {error: give them a unit}}
-    - {check: between, column: opens, max: 1050, gives: {error: in quotes}}
     - {check: metric, expr: max(ms), max: 90m, gives: failed}
     - {check: metric, expr: max(ms), max: 90, gives: {error: need a unit}}
-    - {check: metric, expr: max(opens), max: "17:30", gives: {status: passed, says: "is 17:30:00,"}}
-    - {check: metric, expr: max(opens) - min(opens), max: 8h, gives: failed}
 the time between two timestamps:
   table:
     ordered: [instant, ["2025-03-01T10:00Z", "2025-03-01T11:00Z", "2025-03-01T12:00Z"]]
@@ -59,6 +44,8 @@ the time between two timestamps:
     - {check: metric, expr: max(shipped - ordered), max: 2h, gives: {status: failed, says: "02:30:00, above the maximum 2h"}}
     - {check: metric, expr: max(shipped - ordered), max: 2h, by: g, gives: {failed_groups: 1}}
     - {check: metric, expr: max(shipped - ordered), max: ":limit", gives: {status: passed, says: at most 150m}}
+    - {check: metric, expr: avg(shipped - ordered), min: 135m, max: 135m, gives: passed}
+    - {check: metric, expr: sum(shipped - ordered), max: 2h, by: g, gives: {failed_groups: 1}}
     - {check: satisfies, expr: "shipped - ordered < :limit", gives: [2, 1, 1]}
     - {check: freshness, column: shipped, max_age: ":limit", gives: {status: failed, says: 150m}}
     - {check: metric, expr: "min(date_format(ordered, 'H:mm'))", min: ":opens", gives: passed}
@@ -66,7 +53,7 @@ the time between two timestamps:
     - {check: between, column: g, max: 2h, gives: {error: the bounds are durations}}
     - {check: metric, expr: max(ordered), max: "17:00", gives: {error: not a time of day}}
 a time of day needs no quotes, in any version of YAML:
-  table: {t: ["time32[s]", [32399, 32400, 63000, 63001]]}
+  table: {t: [string, ["08:59:59", "09:00:00", "17:30:00", "17:30:01"]]}
   checks: [{gives: [4, 2, 0]}]
   yaml: &unquoted "checks: [{check: between, column: t, min: 9:00, max: 17:30:00}]"
   runs: [{}, {yaml: ["%YAML 1.1\n---\n", *unquoted]}]

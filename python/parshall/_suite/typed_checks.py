@@ -15,10 +15,11 @@ from .size import require_modest
 from .suite import SuiteParts, to_json
 
 Names = str | Sequence[str]
-Span = str | timedelta
+# A step may be a number.
+Span = float | Decimal | str | timedelta
 Bound = float | Decimal | str | date | time | timedelta
 Values = Collection[float | Decimal | str | date | UUID | Enum]
-Entries = Mapping[str, str | float | Decimal | timedelta]
+Entries = Mapping[str, Span]
 Fields = dict[str, Any]
 
 
@@ -30,7 +31,8 @@ def arguments_of(kind: Kind) -> list[Key]:
     """The kind's keys, of which `column` stands for `columns` too."""
     keys = kind.all_keys
     if "column" in keys and "columns" in keys:
-        doc = f"{keys['column'].doc} Or a list: {keys.pop('columns').doc}"
+        several = keys.pop("columns").doc
+        doc = f"{keys['column'].doc} Or a list: {several[:1].lower()}{several[1:]}"
         keys["column"] = Key("column", "texts", doc, not kind.columns_are_optional)
     return list(keys.values())
 

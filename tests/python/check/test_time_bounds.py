@@ -11,7 +11,40 @@ import pyarrow.parquet as pq
 import pytest
 
 import parshall
+from cases import read_cases
 from helpers import counts, one
+
+ON_THE_CLOCK = """
+times of day meet bounds on the clock, in any unit:
+  table:
+    s: ["time32[s]", [32399, 32400, 63000, 63001, null]]
+    ns: ["time64[ns]", [32399999999999, 32400000000000, 63000000000000, 63000000000001]]
+    g: [int8, [1, 1, 2, 2, 2]]
+  each: {check: between}
+  checks:
+    - {column: s, min: "09:00", max: "17:30:00", gives: [4, 2, 1]}
+    - {column: ns, min: "09:00", max: "17:30:00", gives: [4, 2, 1]}
+    - {column: ns, above: "9:00", below: "5:30 PM", gives: [4, 4, 1]}
+    - {column: ns, max: "17:30:00.000000001", gives: [4, 0, 1]}
+    - {column: s, min: "00:00", below: "24:00", gives: [4, 0, 1]}
+    - {column: s, max: "17:30", by: g, gives: {failed_groups: 1, failed_rows: 1}}
+    - {check: metric, expr: max(s), max: "17:31", gives: {status: passed, says: "is 17:30:01,"}}
+    - {check: metric, expr: min(ns), min: "09:00", by: g, gives: {failed_groups: 1}}
+"""
+
+
+@pytest.mark.parametrize("form", ["memory", "parquet", "arrow", "csv"])
+def test_columns_of_times_of_day(form, tmp_path):
+    (case,) = read_cases(ON_THE_CLOCK, "times").values()
+    case.play(case.data(form, tmp_path), tmp_path)
+
+
+def test_times_of_day_in_a_metric_and_beside_a_number():
+    table = pa.table({"t": [time(9), time(17, 30)]})
+    assert one(table, check="metric", expr="max(t) - min(t)", max="8h").value == timedelta(
+        hours=8.5
+    )
+    assert "in quotes" in one(table, check="between", column="t", max=1050).message
 
 
 @pytest.mark.parametrize(

@@ -139,6 +139,7 @@ AGGREGATES = [
     "count_if(b)",
     "approx_count_distinct(t)",
     "min(day)",
+    *(f"{name}(ts - day) FILTER (WHERE row <> {row})" for name in ["sum", "avg"] for row in (0, 5)),
     "sum(m) / count(*) - max(t)",
 ]
 

@@ -96,8 +96,9 @@ def _rules_between_keys(kind: Kind) -> list[Schema]:
             rules.append({"not": {"required": pair}})
     if {"column", "columns"} <= names and not kind.columns_are_optional:
         rules.append({"anyOf": _any_of("column", "columns")})
-    if bounds := [key.name for key in kind.keys if key.form == "bound"]:
-        rules.append({"anyOf": _any_of(*bounds)})
+    # A kind that lacks `above` and `below` may do without bounds, or requires one by name.
+    if {"above", "below"} <= names:
+        rules.append({"anyOf": _any_of(*(key.name for key in kind.keys if key.form == "bound"))})
     return rules
 
 

@@ -9,6 +9,7 @@
 #include "parshall/base/simd.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/kernel.h"
 #include "parshall/expr/narrow.h"
 
 namespace parshall {
@@ -203,6 +204,20 @@ AggregateCall BindTotal(const std::string& function, const Expr* value) {
                   });
 }
 
+/// The sum or average of durations. As in Spark, the average is rounded to a microsecond.
+AggregateCall BindDurations(ExprPool& pool, const std::string& function, const Expr* value) {
+  const auto finish = [function, text = value->text](const Total<int64_t>::State& state) {
+    if (state.count == 0) return Scalar();
+    const Int128 micros =
+        Divide(state.total.low, function == "sum" ? 1 : state.count, Rounding::kHalfUp);
+    if (micros == static_cast<int64_t>(micros)) return Scalar(static_cast<int64_t>(micros));
+    throw Error(ErrorKind::kData, Concat("overflow: the sum of ", text, " is too long a duration"));
+  };
+  return MakeCall("sum and count", Total<int64_t>(),
+                  {pool.Call(Op::kAsCount, Kind::kBigInt, {value}, SameValues)},
+                  Kind::kTimeInterval, finish);
+}
+
 }  // namespace
 
 ArrayPtr SummaryBuffer(const Moments& moments, double real_total, Int128 exact_total) {
@@ -211,6 +226,9 @@ ArrayPtr SummaryBuffer(const Moments& moments, double real_total, Int128 exact_t
 
 AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& args) {
   const std::string function = name == "mean" ? "avg" : name;
+  if (args[0]->type.is_duration() && (function == "sum" || function == "avg")) {
+    return BindDurations(pool, function, args[0]);
+  }
   const Expr* value = CoerceToNumber(pool, args[0]);
   return MakeCall("sum, mean and variance", Summary{value->type}, {value},
                   ResultType(function, value->type), Finisher(function, value));
@@ -221,6 +239,7 @@ AggregateCall BindGroupedSummary(ExprPool& pool, const std::string& name, const 
   if (function != "sum" && function != "avg") {
     return BindSummary(pool, name, {Coerce(pool, args[0], Kind::kDouble)});
   }
+  if (args[0]->type.is_duration()) return BindDurations(pool, function, args[0]);
   const Expr* value = CoerceToNumber(pool, args[0]);
   if (value->type.is_floating()) return BindTotal<double>(function, value);
   return (value->type.is_integer() ? BindTotal<int64_t> : BindTotal<Int128>)(function, value);

@@ -1,11 +1,7 @@
 #include "parshall/check/kinds/time_bounds.h"
 
-#include <arrow/array/data.h>
-#include <arrow/type.h>
-
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/spans.h"
@@ -14,44 +10,11 @@
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/parse/syntax.h"
+#include "parshall/expr/wrapped_times.h"
 #include "parshall/types/arrow_types.h"
-#include "parshall/types/to_arrow.h"
 
 namespace parshall {
 namespace {
-
-/// Microseconds with three places, whose unscaled values are nanoseconds.
-Type FineMicros() { return Type::Decimal(kMaxDigits, 3); }
-
-bool IsStoredAs(const Type& type, arrow::Type::type id) {
-  return type.stored && type.stored->id() == id;
-}
-
-bool IsTimeOfDay(const Type& type) {
-  return IsStoredAs(type, arrow::Type::TIME32) || IsStoredAs(type, arrow::Type::TIME64);
-}
-
-bool IsCalendarInterval(const Type& type) {
-  return IsStoredAs(type, arrow::Type::INTERVAL_MONTH_DAY_NANO);
-}
-
-Vector NanosOfDay(const Inputs& in) {
-  const Vector nanos = DecodeNanos(*in[0]);
-  return TotalKernel<Int128, int64_t>([](int64_t count) { return count; })({&nanos});
-}
-
-Vector NanosOfIntervals(const Inputs& in) {
-  using Interval = arrow::MonthDayNanoIntervalType::MonthDayNanos;
-  const Vector& wrapped = *in[0];
-  if (!wrapped.valid.Any()) return Repeat({}, FineMicros(), wrapped.size());
-  const ArrayPtr array = Conform(WithValidity(wrapped), WithoutDictionaries(wrapped.array->type));
-  return Produce<Int128>(wrapped.valid, [&](int64_t row) -> Outcome<Int128> {
-    Interval one{};
-    std::memcpy(&one, array->buffers[1]->data() + (array->offset + row) * sizeof one, sizeof one);
-    if (one.months != 0) return Failure{"an interval of months, which has no fixed length"};
-    return Int128{one.days} * kMicrosPerDay * 1000 + one.nanoseconds;
-  });
-}
 
 Outcome<Int128> TimeOfDayIn(Text cell) {
   return {ParseTimeOfDay(cell), {"not a time of day such as 09:05 or 9:05:30 PM", true}};
@@ -83,10 +46,7 @@ Constant SpanOf(std::string_view key, std::string_view text) {
 const Expr* MicrosToBound(ExprPool& pool, const Expr* value, const Limits& limits) {
   const Type& type = value->type;
   if (type.is(Kind::kNull)) return pool.Literal({}, Kind::kBigInt);
-  if (IsTimeOfDay(type)) return pool.Call("time of day", FineMicros(), {value}, NanosOfDay);
-  if (IsCalendarInterval(type)) {
-    return pool.Call("interval length", FineMicros(), {value}, NanosOfIntervals);
-  }
+  if (IsWrappedTime(type)) return WrappedTimeInMicros(pool, value);
   if (type.is_duration()) {
     if (!HasNanos(value)) return pool.Call(Op::kAsCount, Kind::kBigInt, {value}, SameValues);
     return pool.Call("as micros", FineMicros(), {InNanos(pool, value)}, SameValues);
@@ -108,7 +68,7 @@ const Expr* MicrosToBound(ExprPool& pool, const Expr* value, const Limits& limit
 std::string AdviceOnTimeBounds(const Type& type) {
   if (IsTimeOfDay(type))
     return "; write one as \"17:30\", in quotes, as YAML 1.1 makes it a number";
-  return type.is_duration() || IsCalendarInterval(type) ? "; give them a unit, as in 90m" : "";
+  return type.is_duration() || IsWrappedTime(type) ? "; give them a unit, as in 90m" : "";
 }
 
 const Expr* BindDurationMetric(Binder& binder, const std::string& expr, Aggregates aggregates,
@@ -122,13 +82,20 @@ const Expr* BindDurationMetric(Binder& binder, const std::string& expr, Aggregat
     return static_cast<int64_t>(micros);
   });
   aggregates.bind = [&, bind = aggregates.bind](AggregateUse use) {
-    // These give one of their values, or one between two.
-    constexpr std::array<std::string_view, 7> kChoosers = {
-        "min", "max", "mode", "median", "percentile", "approx_percentile", "percentile_approx"};
-    if (std::ranges::count(kChoosers, use.name) == 0 || use.args.empty()) return bind(use);
+    // A count, or a user's aggregator, is given the values as they are.
+    constexpr std::array<std::string_view, 10> kOfDurations = {"min",
+                                                               "max",
+                                                               "sum",
+                                                               "avg",
+                                                               "mean",
+                                                               "mode",
+                                                               "median",
+                                                               "percentile",
+                                                               "approx_percentile",
+                                                               "percentile_approx"};
+    if (std::ranges::count(kOfDurations, use.name) == 0 || use.args.empty()) return bind(use);
     const Expr*& value = use.args[0];
-    if (IsTimeOfDay(value->type) || IsCalendarInterval(value->type) ||
-        (is_one_aggregate && value->type.is(Kind::kString))) {
+    if (IsWrappedTime(value->type) || (is_one_aggregate && value->type.is(Kind::kString))) {
       value = pool.Call("as duration", Kind::kTimeInterval, {MicrosToBound(pool, value, limits)},
                         whole);
     }
