@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <initializer_list>
 #include <set>
+#include <utility>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/error.h"
@@ -357,6 +358,20 @@ class Parser {
     } while (Skip(","));
   }
 
+  /// The first of the three arguments of timestampadd(HOUR, 1, at) and its kin is a bare word.
+  void ReadUnit(std::string_view name, std::vector<Syntax>* args) const {
+    const Words takers = {"timestampadd", "dateadd",   "date_add", "timestampdiff",
+                          "datediff",     "date_diff", "timediff"};
+    if (args->size() != 3 || std::ranges::count(takers, name) == 0) return;
+    Syntax& unit = args->front();
+    if (unit.form != Syntax::kColumn) {
+      ErrorAt(source_, unit.begin, "expected a unit such as DAY or HOUR, without quotes");
+    }
+    unit.form = Syntax::kLiteral;
+    unit.type = Kind::kString;
+    unit.value = std::exchange(unit.name, {});
+  }
+
   Syntax Function(const Token& token, const std::string& name) {
     if (name == "cast" || name == "try_cast") {
       Syntax value = Expression();
@@ -376,6 +391,7 @@ class Parser {
       name == "struct" ? Members(&args) : Arguments(&args);
     }
     Expect(")");
+    ReadUnit(name, &args);
     std::shared_ptr<const Syntax> filter;
     if (Skip("filter")) {
       Expect("(");
