@@ -1,33 +1,45 @@
 #include "parshall/expr/binder.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
-#include "parshall/expr/functions/nested.h"
+#include "parshall/expr/nested/functions.h"
 #include "parshall/expr/params.h"
 #include "parshall/expr/parse/double_quotes.h"
 #include "parshall/expr/parse/lexer.h"
+#include "parshall/expr/parse/path.h"
 #include "parshall/expr/registry.h"
 #include "parshall/types/extra_columns.h"
 
 namespace parshall {
 namespace {
 
-[[noreturn]] void NoSuchName(const std::string& what, std::string_view name, const Schema& schema) {
-  constexpr size_t kListed = 12;
-  std::vector<std::string> known = Names(schema);
-  std::string hint = Suggestion(name, known);
-  if (hint.empty() && !known.empty()) {
-    const bool cut = known.size() > kListed;
-    known.resize(std::min(known.size(), kListed));
-    std::ranges::transform(known, known.begin(), Quoted);
-    hint = Concat("; there ", known.size() == 1 ? "is " : "are ", Join(known, ", "),
-                  cut ? " and more" : "");
-  }
-  TypeError(Concat(what, " ", Quoted(name), hint));
+const NestedFunctions& AllNestedFunctions() {
+  static const NestedFunctions kAll = [] {
+    NestedFunctions all;
+    for (const auto some : {ArrayFunctions, ArraySetFunctions, SplitFunctions, JsonPathFunctions})
+      all.merge(some());
+    return all;
+  }();
+  return kAll;
+}
+
+/// In an expression that is an array of the field, of which a check would not see the elements.
+void RefuseFieldOfArray(const Expr* parent, const std::string& name) {
+  if (!parent->type.is(Kind::kArray) && !parent->type.is(Kind::kMap)) return;
+  TypeError(Concat("type error: ", parent->text, " is ", parent->type.ToString(),
+                   ", not a struct, so it has no field ", Quoted(name),
+                   "; for its elements, write ", parent->text, "[].",
+                   parent->type.is(Kind::kMap) ? "value" : QuoteName(name)));
+}
+
+bool IsCallOf(const Syntax& node, std::string_view name) {
+  return node.form == Syntax::kCall && !node.by_name && node.name == name;
 }
 
 const Expr* AsCondition(ExprPool& pool, const Expr* value) {
@@ -67,7 +79,9 @@ class Binder::Pass {
     if (node.by_name && std::ranges::count(aggregates_.names, node.name) > 0) {
       return Aggregate(node);
     }
+    if (IsCallOf(node, kVariableCall)) return VariableNamed(node);
     if (node.form == Syntax::kCall) CheckScalarCall(node);
+    if (node.by_name && LambdaFunctions().contains(node.name)) return WithLambda(node);
     Exprs args;
     for (const Syntax& arg : node.args) args.push_back(Bind(arg));
     return At(node, [&] { return Combine(node, args); });
@@ -92,8 +106,16 @@ class Binder::Pass {
   }
 
   void CheckScalarCall(const Syntax& node) const {
-    if (!FunctionRegistry::Builtins().Has(node.name)) {
+    if (IsCallOf(node, kLambdaCall)) ErrorAt(source_, node.at, "no lambda can stand here");
+    const bool is_nested =
+        (AllNestedFunctions().contains(node.name) && (!node.by_name || IsLetter(node.name[0]))) ||
+        LambdaFunctions().contains(node.name);
+    if (!is_nested && !FunctionRegistry::Builtins().Has(node.name)) {
       std::vector<std::string> known = FunctionRegistry::Builtins().names();
+      for (const auto& function : AllNestedFunctions()) {
+        if (IsLetter(function.first[0])) known.push_back(function.first);
+      }
+      for (const auto& function : LambdaFunctions()) known.push_back(function.first);
       known.insert(known.begin(), aggregates_.names.begin(), aggregates_.names.end());
       ErrorAt(source_, node.at,
               Concat("there is no function ", Quoted(node.name), Suggestion(node.name, known)));
@@ -124,14 +146,64 @@ class Binder::Pass {
       case Syntax::kParameter:
         return binder_.Parameter(node.name);
       case Syntax::kField:
+        if (node.value == Scalar(true)) RefuseFieldOfArray(args[0], node.name);
         return binder_.FieldNamed(args[0], node.name);
       case Syntax::kCast:
         return (node.name == "cast" ? Cast : TryCast)(pool_, args[0], node.type);
       case Syntax::kCall:
+        if (const auto own = AllNestedFunctions().find(node.name);
+            own != AllNestedFunctions().end()) {
+          CheckArity(node.name, args.size(), own->second.fewest, own->second.most);
+          return own->second.bind(nesting(), args);
+        }
         return Apply(pool_, node.name, args);
       default:
         TypeError("* stands only in count(*)");
     }
+  }
+
+  Nesting nesting() const { return {pool_, binder_.widenings_}; }
+
+  const Expr* VariableNamed(const Syntax& node) const {
+    const auto known = std::ranges::find(variables_.rbegin(), variables_.rend(),
+                                         std::get<std::string>(node.value), &NamedValue::name);
+    if (known == variables_.rend()) {
+      ErrorAt(source_, node.at, "a lambda's variable cannot stand in an aggregate or a UDF");
+    }
+    return known->value;
+  }
+
+  const Expr* WithLambda(const Syntax& node) {
+    const LambdaFunction& function = LambdaFunctions().at(node.name);
+    const bool has_lambda = node.args.size() == 2 && IsCallOf(node.args[1], kLambdaCall);
+    const size_t count = has_lambda ? node.args[1].args.size() - 1 : 0;
+    if (count == 0 || (function.of_map ? count != 2 : count == 2 && !function.takes_index)) {
+      ErrorAt(source_, node.at,
+              Concat(node.name,
+                     function.of_map ? " takes a map and a lambda such as (k, v) -> v"
+                                     : " takes an array and a lambda such as x -> x",
+                     function.takes_condition ? " > 0" : " + 1"));
+    }
+    const std::vector<Syntax>& lambda = node.args[1].args;
+    const Expr* collection = Bind(node.args[0]);
+    const size_t outer = variables_.size();
+    std::optional<Elements> elements;
+    for (size_t i = 1; i <= count; ++i) {
+      const Expr* value = At(i == 1 ? node.args[0] : lambda[i], [&] {
+        if (i == 2)
+          return function.of_map ? elements->item() : IndexOf(pool_, elements->variable());
+        Exprs around;
+        for (const NamedValue& variable : variables_) around.push_back(variable.value);
+        pool_.set_text(collection->text + "[]");
+        elements.emplace(nesting(), (function.of_map ? RequireMap : RequireArray)(collection),
+                         around);
+        return function.of_map ? elements->key() : elements->value();
+      });
+      variables_.push_back({std::get<std::string>(lambda[i].value), value});
+    }
+    const Expr* body = function.takes_condition ? Condition(lambda[0]) : Bind(lambda[0]);
+    variables_.resize(outer);
+    return At(node, [&] { return function.bind(nesting(), *elements, body); });
   }
 
   const Expr* Aggregate(const Syntax& node) {
@@ -145,6 +217,7 @@ class Binder::Pass {
     }
     if (node.args.empty()) ErrorAt(source_, node.at, "an aggregate needs an argument");
     inside_aggregate_ = true;
+    std::vector<NamedValue> hidden = std::exchange(variables_, {});
     const size_t start = node.at + (source_[node.at] == '`' ? 1 : 0);
     AggregateUse use{.name = node.name,
                      .written = std::string(source_.substr(start, node.name.size())),
@@ -157,14 +230,22 @@ class Binder::Pass {
     }
     if (node.filter) use.filter = Condition(*node.filter);
     inside_aggregate_ = false;
+    variables_ = std::move(hidden);
     return At(node, [&] { return aggregates_.bind(use); });
   }
+
+  struct NamedValue {
+    std::string name;
+    const Expr* value = nullptr;
+  };
 
   Binder& binder_;
   ExprPool& pool_;
   std::string_view source_;
   const Aggregates& aggregates_;
   bool inside_aggregate_ = false;
+  /// Those of the lambdas around the node, outermost first.
+  std::vector<NamedValue> variables_;
 };
 
 const Expr* Binder::Bind(std::string_view source, const Aggregates& aggregates) {
@@ -186,10 +267,17 @@ const Expr* Binder::BindCondition(const Syntax& syntax, std::string_view source,
 }
 
 const Expr* Binder::BindColumn(const std::string& name) {
+  if (IsElementPath(schema_, name)) {
+    TypeError(
+        Concat(Quoted(name), " has a value for each element, but this needs one for each row"));
+  }
   const std::vector<std::string> path = SplitPath(name);
   if (FindField(schema_, name) || !FindField(schema_, path[0])) return ColumnNamed(name);
   const Expr* value = ColumnNamed(path[0]);
-  for (size_t i = 1; i < path.size(); ++i) value = FieldNamed(value, path[i]);
+  for (size_t i = 1; i < path.size(); ++i) {
+    RefuseFieldOfArray(value, path[i]);
+    value = FieldNamed(value, path[i]);
+  }
   return value;
 }
 
@@ -215,28 +303,14 @@ const Expr* Binder::ColumnNamed(const std::string& name) {
 }
 
 const Expr* Binder::FieldNamed(const Expr* parent, const std::string& name) {
-  if (!parent->type.is(Kind::kStruct)) {
-    TypeError(Concat("type error: ", parent->text, " is ", parent->type.ToString(),
-                     ", not a struct, so it has no field ", Quoted(name)));
-  }
-  const Schema& fields = *parent->type.fields;
-  const std::optional<int> index = FindField(fields, name);
-  if (!index) NoSuchName(parent->text + " has no field", name, fields);
-  const Field& field = fields[*index];
-  pool_.set_text(Concat(parent->text, ".", QuoteName(field.name)));
-  if (IsCells(parent)) {
-    if (field.type.is_unusable()) TypeError(field.type.problem->message);
-    return ParseCells(pool_, JsonMember(pool_, parent, field.name), field.type, widenings_);
-  }
-  return Usable(StructField(pool_, parent, *index), field.type);
+  if (!parent->type.is(Kind::kMap)) return FieldValues({pool_, widenings_}, parent, name);
+  return AllNestedFunctions()
+      .find(kSubscriptCall)
+      ->second.bind({pool_, widenings_}, {parent, pool_.Literal(name, Kind::kString)});
 }
 
 const Expr* Binder::Usable(const Expr* stored, const Type& type) {
-  if (type.is_unusable()) TypeError(type.problem->message);
-  if (type.is_opaque() && !type.is_guessed()) return stored;
-  const Expr* values = pool_.Add(
-      {.op = Op::kDecode, .type = type.is_guessed() ? Kind::kString : type, .args = {stored}});
-  return type.is_guessed() ? ParseCells(pool_, values, type, widenings_) : values;
+  return UsableValues({pool_, widenings_}, stored, type);
 }
 
 }  // namespace parshall

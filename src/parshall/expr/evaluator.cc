@@ -12,6 +12,7 @@
 #include "parshall/expr/evaluator_slot.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/narrow.h"
+#include "parshall/expr/nested/each.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall {
@@ -50,7 +51,7 @@ VectorPtr SharedIfAny(std::optional<Vector> vector) {
 
 }  // namespace
 
-Evaluator::Evaluator(const ExprPool& pool) : slots_(pool.size()) {}
+Evaluator::Evaluator(const ExprPool& pool) : slots_(pool.size() + 1) {}
 Evaluator::Evaluator(Evaluator&&) noexcept = default;
 Evaluator::~Evaluator() = default;
 
@@ -64,7 +65,7 @@ void Evaluator::StartBatch(int64_t rows, ReadInput read) {
 void Evaluator::Assume(const Expr* expr, Vector values) {
   Slot& slot = slots_[expr->id];
   slot.encoded = slot.flat = std::make_shared<const Vector>(std::move(values));
-  slot.batch = batch_;
+  slot.batch = slot.assumed_batch = batch_;
 }
 
 void Evaluator::AssumeTrue(const Expr* condition) {
@@ -104,6 +105,7 @@ Vector Evaluator::Compute(const Expr* expr) {
     values.faults = wrapped.faults;  // Those of a computed struct that it is a field of.
     return values;
   }
+  if (IsEach(expr)) return Slot::ComputeEach(*this, expr);
   const Expr* argument = DictionaryArgument(expr);
   if (argument == nullptr && HasNarrowKernel(*expr)) {
     if (!expr->type.is(Kind::kDecimal)) {
@@ -142,8 +144,10 @@ Vector Evaluator::ComputeRows(const Expr* expr) {
 }
 
 const Expr* Evaluator::CodedColumn(const Expr* expr) {
-  while (expr != nullptr && expr->op != Op::kDecode) expr = SoleVariable(expr);
-  if (expr == nullptr) return nullptr;
+  for (;; expr = SoleVariable(expr)) {
+    if (expr == nullptr || slots_[expr->id].assumed_batch == batch_) return nullptr;
+    if (expr->op == Op::kDecode) break;
+  }
   const ArrayPtr& array = Encoded(expr->args[0])->array;
   return array && array->type->id() == arrow::Type::DICTIONARY ? expr : nullptr;
 }
@@ -205,7 +209,7 @@ const Vector* Evaluator::Narrow(const Expr* expr) {
 }
 
 VectorPtr Evaluator::ComputeNarrow(const Expr* expr) {
-  if (CodedColumn(expr) == nullptr) {
+  if (slots_[expr->id].assumed_batch != batch_ && CodedColumn(expr) == nullptr) {
     if (HasNarrowKernel(*expr)) return SharedIfAny(RunIfNarrow(expr));
     if (expr->op == Op::kDecode) {
       VectorPtr stored = SharedIfAny(DecodeNarrow(*Encoded(expr->args[0]), expr->type));
@@ -238,8 +242,13 @@ std::optional<Vector> Evaluator::RunIfNarrow(const Expr* expr) {
 }
 
 std::string Evaluator::Describe(const Fault& fault, int64_t row) {
+  if (std::string inner = Slot::DescribeInElements(*this, fault, row); !inner.empty()) return inner;
   std::vector<std::string> values;
   for (const Expr* arg : fault.origin->args) {
+    if (arg->op.name == kEntriesOp) {
+      values.push_back(Counted(EntriesIn(*Encoded(arg)).size(row), "element"));
+      continue;
+    }
     values.push_back(Display(ScalarAt(*Encoded(arg), arg->type, row), arg->type));
   }
   if (fault.is_parse_error) {

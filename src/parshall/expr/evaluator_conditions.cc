@@ -12,9 +12,12 @@ namespace parshall {
 const Condition* Evaluator::Test(const Expr* expr) {
   Slot& slot = slots_[expr->id];
   if (slot.test_batch != batch_) {
-    slot.condition = TestLogic(expr);
-    if (!slot.condition) slot.condition = TestEntries(expr);
-    if (!slot.condition) slot.condition = TestRanks(expr);
+    slot.condition.reset();
+    if (slot.assumed_batch != batch_) {
+      slot.condition = TestLogic(expr);
+      if (!slot.condition) slot.condition = TestEntries(expr);
+      if (!slot.condition) slot.condition = TestRanks(expr);
+    }
     if (!slot.condition) {
       const Vector& plain = Flat(expr);
       if (plain.faults.empty() || !plain.Faulted().Any())

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -33,7 +34,26 @@ struct SharedPass {
   }
 };
 
+/// The evaluator of the bodies of each nodes, and the elements that it has for its rows.
+struct InnerBatch {
+  Evaluator evaluator;
+  VectorPtr entries;
+  const Expr* variable = nullptr;
+  int64_t first = 0;
+};
+
 struct Evaluator::Slot {
+  /// The inner evaluator, with the part of an each node's elements that starts at `first`.
+  static Evaluator& Enter(Evaluator& outer, const Expr* node, int64_t first);
+  static Vector ComputeEach(Evaluator& outer, const Expr* node);
+  /// Empty unless the fault is that of an element.
+  static std::string DescribeInElements(Evaluator& outer, const Fault& fault, int64_t row);
+
+  /// Only the last slot has it, which is no node's.
+  std::unique_ptr<InnerBatch> inner;
+
+  /// The batch in which its values were given, so that nothing below it may be read.
+  int64_t assumed_batch = -1;
   int64_t test_batch = -1;
   std::optional<Condition> condition;
   /// Its place among the tests of its argument.

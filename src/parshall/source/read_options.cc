@@ -17,7 +17,7 @@ std::string Fingerprint(const ReadOptions& options) {
     if (!value.empty()) key += Concat(name, std::to_string(value.size()), "=", value);
   };
   const auto mark = [](char c) { return std::string(c == 0 ? 0 : 1, c); };
-  const auto& [encoding, delimiter, header_row, sheet, count_ragged, quote, footer_rows] =
+  const auto& [encoding, delimiter, header_row, sheet, count_ragged, quote, footer_rows, records] =
       options.text;
   add("encoding", encoding);
   add("delimiter", mark(delimiter));
@@ -26,6 +26,7 @@ std::string Fingerprint(const ReadOptions& options) {
   add("ragged_lines", count_ragged ? "fail" : "");
   add("quote", quote == TextOptions::kNoQuote ? "none" : mark(quote));
   add("footer_rows", footer_rows == TextOptions::kGuessedRow ? "" : std::to_string(footer_rows));
+  add("records", records);
   const auto& [types, null_values, decimal, date_format, date_formats] = options.cells;
   for (const auto& [name, type] : types) add("types", Concat(name, " ", TypeOf(type).ToString()));
   for (const std::string& value : null_values) add("null_values", value);

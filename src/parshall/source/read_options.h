@@ -33,6 +33,8 @@ struct TextOptions {
   char quote = 0;
   /// The rows at the end of each file that are no data.
   int64_t footer_rows = kGuessedRow;
+  /// The dotted path of the array that holds a JSON file's rows.
+  std::string records;
 };
 
 struct DeclaredType {

@@ -161,7 +161,7 @@ std::string FullName(const Type& type, bool precisely) {
   if (precisely && time != nullptr)
     return time->timezone().empty() ? "timestamp_ntz" : "timestamp_ltz";
   if (precisely && IsUuid(type)) return "uuid";
-  if (!type.fields) return Described(type);
+  if (!type.fields || type.is(Kind::kArray)) return Described(type);
   std::vector<std::string> parts;
   for (const Field& field : *type.fields) {
     parts.push_back(Concat(field.name, ":", FullName(field.type, precisely)));

@@ -37,7 +37,9 @@ arrow::FieldVector FieldsToStore(const Schema& schema) {
     ArrowTypePtr stored = type.stored;
     if (type.is_guessed() && type.is(Kind::kStruct))
       stored = arrow::struct_(FieldsToStore(*type.fields));
-    if (type.is_guessed() && type.is(Kind::kArray)) stored = arrow::list(arrow::null());
+    if (type.is_guessed() && type.is(Kind::kArray))
+      stored =
+          type.fields ? arrow::list(FieldsToStore(*type.fields)[0]) : arrow::list(arrow::null());
     fields.push_back(arrow::field(name, stored ? stored : TypeToArrow(type), !type.is_guessed()));
     const auto mark = [&](const char* key, const std::string& value = "") {
       fields.back() = fields.back()->WithMergedMetadata(arrow::key_value_metadata({key}, {value}));
@@ -62,6 +64,8 @@ Schema StoredSchema(const arrow::FieldVector& fields) {
     const bool guessed = !fields[i]->nullable();
     if (guessed && type.is(Kind::kStruct))
       type = Type::Struct(StoredSchema(fields[i]->type()->fields()));
+    if (guessed && type.is(Kind::kArray) && !fields[i]->type()->field(0)->nullable())
+      type.fields = std::make_shared<const Schema>(StoredSchema(fields[i]->type()->fields()));
     const auto& marks = fields[i]->metadata();
     const auto has = [&](const char* key) { return marks && marks->Contains(key); };
     if (has(kProblem)) type.SetProblem(Unwrap(marks->Get(kProblem)), has(kSparesText));

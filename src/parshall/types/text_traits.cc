@@ -29,7 +29,7 @@ void AddFindings(Type& type, const Type& other) {
 /// What only other partitions have in a column or its fields, and so read in another way.
 std::string_view FindingOfOthers(const Type& kept, const Type& all) {
   if (!kept.is_guessed() || !all.is_guessed()) return {};
-  if (kept.is(Kind::kStruct) && all.is(Kind::kStruct)) {
+  if (kept.kind == all.kind && kept.fields && all.fields) {
     for (const Field& field : *kept.fields) {
       const auto namesake = std::ranges::find(*all.fields, field.name, &Field::name);
       if (namesake == all.fields->end()) continue;
@@ -68,7 +68,7 @@ void WidenGuesses(Schema& schema, const Schema& other) {
     if (namesake == other.end()) continue;
     const Type& type = namesake->type;
     if (!field.type.is_guessed() || !type.is_guessed()) continue;
-    if (field.type.is(Kind::kStruct) && type.is(Kind::kStruct)) {
+    if (field.type.kind == type.kind && field.type.fields && type.fields) {
       Schema members = *field.type.fields;
       WidenGuesses(members, *type.fields);
       field.type.fields = std::make_shared<Schema>(std::move(members));

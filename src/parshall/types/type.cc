@@ -78,7 +78,7 @@ std::string Type::ToString() const {
   if (is(Kind::kDecimal)) {
     return Concat("decimal(", std::to_string(precision), ",", std::to_string(scale), ")");
   }
-  if (!fields) return kNames[static_cast<size_t>(kind)];
+  if (!fields || is(Kind::kArray)) return kNames[static_cast<size_t>(kind)];
   std::vector<std::string> parts;
   for (const Field& field : *fields)
     parts.push_back(Concat(field.name, ":", field.type.ToString()));

@@ -1,6 +1,7 @@
 #include "parshall/check/kinds/each_column.h"
 
 #include "parshall/base/strings.h"
+#include "parshall/expr/nested/paths.h"
 #include "parshall/expr/registry.h"
 
 namespace parshall {
@@ -12,12 +13,19 @@ CheckPtr EachColumn(const std::string& name, Columns columns, std::vector<std::s
   if (columns.size() > 1) parameters.insert(parameters.end(), columns.begin(), columns.end());
   options.id = IdOf(name, Join(columns, ","), parameters, options);
   const std::string whole = Concat(Join(columns, ", "), " ", demand);
-  const auto bind = [columns = std::move(columns), test = std::move(test)](Binder& binder) {
+  const auto bind = [columns = std::move(columns), test = std::move(test),
+                     fail_nulls = options.fail_nulls](Binder& binder) {
+    ExprPool& pool = binder.pool();
     Exprs verdicts;
+    std::vector<PathTest> tests;
+    bool has_elements = false;
     for (const std::string& column : columns) {
-      verdicts.push_back(test(binder.pool(), binder.BindColumn(column)));
+      const Expr* path = BindPath(binder, column);
+      tests.push_back({path, verdicts.emplace_back(test(pool, path))});
+      has_elements |= !VariablesOf(path).empty();
     }
-    return verdicts.size() == 1 ? verdicts[0] : Apply(binder.pool(), "and", verdicts);
+    if (has_elements) return VerdictOfElements(pool, tests, fail_nulls);
+    return verdicts.size() == 1 ? verdicts[0] : Apply(pool, "and", verdicts);
   };
   return std::make_shared<PredicateCheck>(name, std::move(options), whole, bind);
 }

@@ -9,6 +9,7 @@
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/cells/text_shapes.h"
+#include "parshall/expr/nested/paths.h"
 #include "parshall/expr/parse/types.h"
 #include "parshall/expr/pattern/matcher.h"
 #include "parshall/expr/registry.h"
@@ -74,15 +75,25 @@ CheckPtr SetCheck(bool inside, Columns columns, const std::vector<Value>& values
 }
 
 /// Adds by halves, as a chain over thousands of columns would overflow the evaluator's stack.
-const Expr* CountPresent(Binder& binder, std::span<const std::string> columns) {
-  ExprPool& pool = binder.pool();
-  if (columns.size() == 1) {
-    return Cast(pool, Apply(pool, "isnotnull", {binder.BindColumn(columns[0])}), Kind::kInt);
+const Expr* CountPresent(ExprPool& pool, std::span<const Expr* const> values) {
+  if (values.size() == 1) return Cast(pool, Apply(pool, "isnotnull", {values[0]}), Kind::kInt);
+  const size_t half = values.size() / 2;
+  return Apply(pool, "+",
+               {CountPresent(pool, values.first(half)), CountPresent(pool, values.subspan(half))});
+}
+
+/// The path with the most arrays, on the way to whose elements all the others must lie.
+const Expr* DeepestPath(const Exprs& paths) {
+  const Expr* deepest =
+      std::ranges::max(paths, {}, [](const Expr* path) { return VariablesOf(path).size(); });
+  const Exprs variables = VariablesOf(deepest);
+  for (const Expr* path : paths) {
+    const Exprs own = VariablesOf(path);
+    if (std::equal(own.begin(), own.end(), variables.begin())) continue;
+    TypeError(Concat(path->text, " and ", deepest->text,
+                     " lie in different arrays, whose elements do not belong together"));
   }
-  const size_t half = columns.size() / 2;
-  return Apply(
-      pool, "+",
-      {CountPresent(binder, columns.first(half)), CountPresent(binder, columns.subspan(half))});
+  return deepest;
 }
 
 KeyList SetKeys() {
@@ -114,9 +125,16 @@ CheckPtr ExactlyOneNotNull(Columns columns, CheckOptions options) {
   if (columns.size() < 2) TypeError("it needs at least two columns");
   options.id = IdOf("exactly_one_not_null", Join(columns, ","), columns, options);
   const std::string demand = Concat("exactly one of ", Join(columns, ", "), " is not null");
-  const auto bind = [columns = std::move(columns)](Binder& binder) {
+  const auto bind = [columns = std::move(columns),
+                     fail_nulls = options.fail_nulls](Binder& binder) {
     ExprPool& pool = binder.pool();
-    return Apply(pool, "=", {CountPresent(binder, columns), pool.Literal(int64_t{1}, Kind::kInt)});
+    Exprs paths;
+    for (const std::string& column : columns) paths.push_back(BindPath(binder, column));
+    const Expr* test =
+        Apply(pool, "=", {CountPresent(pool, paths), pool.Literal(int64_t{1}, Kind::kInt)});
+    const Expr* deepest = DeepestPath(paths);
+    return VariablesOf(deepest).empty() ? test
+                                        : VerdictOfElements(pool, {{deepest, test}}, fail_nulls);
   };
   return std::make_shared<PredicateCheck>("exactly_one_not_null", std::move(options), demand, bind);
 }

@@ -1,6 +1,8 @@
 #include "parshall/check/plan/cell_census.h"
 
 #include "parshall/aggregate/fold.h"
+#include "parshall/expr/nested/each.h"
+#include "parshall/expr/nested/json_cells.h"
 
 namespace parshall {
 namespace {
@@ -12,11 +14,17 @@ struct CellCensus {
   };
 
   static void Reduce(State& state, Rows& rows) {
-    const Vector& text = rows.evaluator().Flat(rows.args()[0]);
+    Add(state, rows.args()[0], rows.evaluator().Flat(rows.args()[0]));
+  }
+  static void Add(State& state, const Expr* node, const Vector& text) {
+    if (IsEach(node)) {
+      for (const VectorPtr& part : ValuesIn(text).parts) Add(state, EachParts(node).body, *part);
+      return;
+    }
     text.valid.ForEach([&](int64_t row) { state.cells.Add(ShapeOf(text.at<Text>(row))); });
     // A number whose marks read both ways fits no type but string.
     for (const Fault& fault : text.faults) {
-      if (!fault.is_parse_error)
+      if (!fault.is_parse_error && fault.origin->op == Op::kMarksRead)
         fault.rows.ForEach([&](int64_t) { state.cells.Add(CellShape::kText); });
     }
   }
@@ -25,7 +33,9 @@ struct CellCensus {
 
 }  // namespace
 
-Measure MeasureCells(const Expr* text) { return MakeMeasure("cell types", CellCensus(), {text}); }
+Measure MeasureCells(const Expr* text) {
+  return MakeMeasure("cell types", CellCensus(), {CellsOfPath(text)});
+}
 
 const CellCounts& CellsOf(const Buffers& buffer) {
   return FoldBuffers<CellCensus>::StateOf(buffer).cells;

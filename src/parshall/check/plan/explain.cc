@@ -4,6 +4,7 @@
 #include "parshall/check/plan/prepared_run.h"
 #include "parshall/expr/parse/lexer.h"
 #include "parshall/run/remainder.h"
+#include "parshall/source/element_field.h"
 #include "parshall/types/extra_columns.h"
 
 namespace parshall {
@@ -27,11 +28,13 @@ std::vector<int> InSchema(std::vector<int> columns, const Schema& schema) {
 
 void AddFieldsOf(const Need& need, const std::string& prefix, std::set<std::string>* paths) {
   for (const auto& [name, field] : need.fields) {
-    const std::string path = prefix + QuoteName(name);
+    const std::string path = name == kElementField
+                                 ? prefix + name
+                                 : Concat(prefix, prefix.empty() ? "" : ".", QuoteName(name));
     if (field.use != Use::kNulls) {
       paths->insert(path);
     } else {
-      AddFieldsOf(field, path + ".", paths);
+      AddFieldsOf(field, path, paths);
     }
   }
 }

@@ -9,7 +9,8 @@
 #include "parshall/aggregate/fold.h"
 #include "parshall/base/simd.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/cells/cells.h"
+#include "parshall/check/plan/samples.h"
+#include "parshall/expr/nested/paths.h"
 
 namespace parshall {
 namespace {
@@ -25,6 +26,11 @@ struct Outcomes {
   Bits skipped;
 };
 
+/// A verdict of elements has failed the nulls itself, and is null where there are no elements.
+bool FailsNullVerdicts(const RowTest& test) {
+  return test.fail_nulls && test.predicate->op.name != kElementVerdictOp;
+}
+
 Outcomes OutcomesOf(const RowTest& test, Evaluator& evaluator) {
   Bits selected(evaluator.rows(), true);
   // A cell that `where` cannot read may or may not select its row, so the row fails.
@@ -36,7 +42,7 @@ Outcomes OutcomesOf(const RowTest& test, Evaluator& evaluator) {
   }
   const Vector& verdict = evaluator.Flat(test.predicate);
   Bits passed = selected & verdict.True();
-  Bits skipped = test.fail_nulls ? Bits(selected.size(), false) : selected & verdict.Null();
+  Bits skipped = FailsNullVerdicts(test) ? Bits(selected.size(), false) : selected & verdict.Null();
   failed |= selected - passed - skipped;
   return {std::move(passed), std::move(failed), std::move(skipped)};
 }
@@ -64,7 +70,7 @@ struct SoundTest {
     const Condition* verdict = evaluator.Test(test.predicate);
     if (verdict == nullptr || (test.where != nullptr && where == nullptr)) return std::nullopt;
     return SoundTest{*verdict, where != nullptr ? where->holds() : evaluator.all_rows(),
-                     test.fail_nulls};
+                     FailsNullVerdicts(test)};
   }
   Bits Failed() const {
     return (fail_nulls ? selected : selected & verdict.known()) - verdict.holds();
@@ -158,8 +164,6 @@ struct RowVerdicts {
 
   RowTest test;
   size_t samples = 0;
-  /// The columns whose values a sample shows.
-  Exprs shown;
 
   void Reduce(State& state, Rows& rows) const {
     if (const std::optional<SoundTest> sound = SoundTest::Of(test, rows.evaluator())) {
@@ -179,7 +183,7 @@ struct RowVerdicts {
 
   /// For selected rows in which the predicate is true, but for those with a null.
   bool ReduceFacts(State& state, const ColumnFacts& facts) const {
-    const bool nulls_fail = test.fail_nulls || test.predicate->op == Op::kIsNotNull;
+    const bool nulls_fail = FailsNullVerdicts(test) || test.predicate->op == Op::kIsNotNull;
     const int64_t skipped = nulls_fail ? 0 : facts.nulls;
     state.Add(
         {.judged = facts.rows - skipped, .failed = facts.nulls - skipped, .skipped = skipped});
@@ -187,7 +191,7 @@ struct RowVerdicts {
   }
 
   Statistic statistic() const {
-    return test.fail_nulls ? Statistic::kVerdictsFailingNulls : Statistic::kVerdicts;
+    return FailsNullVerdicts(test) ? Statistic::kVerdictsFailingNulls : Statistic::kVerdicts;
   }
 
   void Merge(State& state, const State& other) const {
@@ -204,14 +208,9 @@ struct RowVerdicts {
     for (size_t looked = 0;
          looked < samples + kSpareLooks && row < failed.size() && state.positions.size() < samples;
          ++looked, row = failed.Next(row + 1)) {
-      std::vector<std::string> values;
-      for (const Expr* column : shown) {
-        const Scalar value = ScalarAt(*rows.evaluator().Encoded(column), column->type, row);
-        values.push_back(
-            Concat(shown.size() > 1 ? column->text + " = " : "", Display(value, column->type)));
-      }
       const auto [partition, at] = rows.origin().Position(row);
-      state.Offer({partition, at}, rows.origin().Place(row), Join(values, ", "), samples);
+      state.Offer({partition, at}, rows.origin().Place(row),
+                  ShowFailure(rows.evaluator(), test.predicate, row), samples);
     }
   }
 };
@@ -264,12 +263,6 @@ Measure MeasureVerdicts(const RowTest& test, int samples) {
   const auto [predicate, where, fail_nulls] = test;
   samples = std::max(samples, kUsualSamples);
   RowVerdicts fold{.test = test, .samples = static_cast<size_t>(samples)};
-  Walk({predicate}, [&](const Expr* expr) {
-    const bool is_value = IsCells(expr) || expr->op.IsAnyOf({Op::kDecode, Op::kMember});
-    if (is_value && std::ranges::count(fold.shown, Written(expr)) == 0)
-      fold.shown.push_back(Written(expr));
-    return !is_value;
-  });
   Measure measure =
       MakeMeasure(Concat("row verdicts", fail_nulls ? ", failing nulls" : "",
                          samples > kUsualSamples ? ", " + Counted(samples, "sample") : ""),

@@ -70,7 +70,9 @@ Outcome<int64_t> JsonSize(Text json) {
 
 const Expr* Size(ExprPool& pool, const Exprs& args) {
   const Expr* value = args[0];
-  if (!value->type.is(Kind::kArray) && !value->type.is(Kind::kMap)) {
+  if (value->type.is(Kind::kNull)) return pool.Literal({}, Kind::kInt);
+  if (!value->type.is(Kind::kArray) && !value->type.is(Kind::kMap) &&
+      !(value->provisional && value->type.is(Kind::kString))) {
     TypeError(Concat("type error: expected an array or a map, but ", value->text, " is ",
                      Described(value->type)));
   }

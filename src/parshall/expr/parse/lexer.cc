@@ -67,7 +67,8 @@ class Lexer {
       SkipWhile(IsWordChar);
       return Token::kWord;
     }
-    for (const std::string_view symbol : {"<=>", "<=", ">=", "<>", "!=", "==", "||", "::", "=>"}) {
+    for (const std::string_view symbol :
+         {"<=>", "<=", ">=", "<>", "!=", "==", "||", "::", "=>", "->"}) {
       if (Rest().starts_with(symbol)) {
         at_ += symbol.size();
         return Token::kSymbol;

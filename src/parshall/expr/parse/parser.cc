@@ -9,6 +9,7 @@
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/parse/lexer.h"
 #include "parshall/expr/parse/literals.h"
+#include "parshall/expr/parse/path.h"
 #include "parshall/expr/parse/syntax.h"
 #include "parshall/expr/parse/types.h"
 
@@ -194,8 +195,17 @@ class Parser {
 
   Syntax Postfix() {
     Syntax value = Primary();
-    while (Sees({".", "::"})) {
+    while (Sees({".", "::", "["})) {
       const Token& token = Take();
+      if (token.text == "[") {
+        if (Sees({"]"}))
+          ErrorAt(source_, token.begin,
+                  "[] stands only in a check's column; here use forall or exists");
+        Syntax index = Expression();
+        Expect("]");
+        value = Call(token, std::string(kSubscriptCall), std::move(value), std::move(index));
+        continue;
+      }
       if (token.text == "::") {
         value = Cast(token, "cast", std::move(value));
         continue;
@@ -234,8 +244,7 @@ class Parser {
     }
     if (token.kind == Token::kQuotedName) {
       Take();
-      return Skip("(") ? Function(token, Lower(token.text))
-                       : Node(Syntax::kColumn, token, token.text);
+      return Skip("(") ? Function(token, Lower(token.text)) : Name(token);
     }
     if (token.kind != Token::kWord || Sees({"and", "or", "when", "then", "else"})) {
       Expected("a value");
@@ -264,7 +273,42 @@ class Parser {
       if (NanosPastMicros(text) != 0) return Call(token, word, Literal(token, text, Kind::kString));
       return Literal(token, *value, word == "date" ? Kind::kDate : Kind::kTimestamp);
     }
-    return Node(Syntax::kColumn, token, token.text);
+    return Name(token);
+  }
+
+  /// A lambda's variable hides a column of its name.
+  Syntax Name(const Token& token) const {
+    if (std::ranges::count(variables_, Lower(token.text)) == 0)
+      return Node(Syntax::kColumn, token, token.text);
+    Syntax variable = Call(token, std::string(kVariableCall));
+    variable.value = Lower(token.text);
+    return variable;
+  }
+
+  bool SeesLambda() const {
+    if (!Sees({"("})) return SeesName() && Sees({"->"}, 1);
+    size_t ahead = 2;
+    while (Sees({","}, ahead)) ahead += 2;
+    return Sees({")"}, ahead) && Sees({"->"}, ahead + 1);
+  }
+
+  Syntax Lambda() {
+    const size_t outer = variables_.size();
+    std::vector<Syntax> args(1);
+    const bool is_list = Skip("(");
+    do {
+      const std::string name = Lower(Peek().text);
+      if (!SeesName() || (args.size() > 1 && name == variables_.back()))
+        Expected("the name of a new variable");
+      if (args.size() > 2) Expected("at most two variables");
+      variables_.push_back(name);
+      args.push_back(Name(Take()));
+    } while (is_list && Skip(","));
+    if (is_list) Expect(")");
+    const Token& arrow = Take();
+    args[0] = Expression();
+    variables_.resize(outer);
+    return Node(Syntax::kCall, arrow, std::string(kLambdaCall), std::move(args));
   }
 
   std::string SignedNumber() {
@@ -337,7 +381,7 @@ class Parser {
       if (labelled ? !labels.insert(first.text).second : !labels.empty()) {
         ErrorAt(source_, first.begin, "named arguments come last, and each name once");
       }
-      args->push_back(Expression());
+      args->push_back(SeesLambda() ? Lambda() : Expression());
       if (labelled) args->back().label = first.text;
     } while (Skip(","));
   }
@@ -349,6 +393,7 @@ class Parser {
       Syntax value = Expression();
       const bool has_name = value.form == Syntax::kColumn || value.form == Syntax::kField;
       std::string name = has_name ? value.name : "col" + std::to_string(args->size() / 2 + 1);
+      if (value.name == kVariableCall && !has_name) name = first.text;
       if (Skip("as")) {
         if (!SeesName()) Expected("a field name");
         name = Take().text;
@@ -413,6 +458,8 @@ class Parser {
   const std::vector<Token>& tokens_;
   size_t next_;
   int nesting_ = 0;
+  /// Those of the lambdas around the next token, in lower case.
+  std::vector<std::string> variables_;
 };
 
 }  // namespace

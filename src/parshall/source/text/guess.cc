@@ -131,6 +131,9 @@ Type Guess::ToType() const {
     type = Type::Struct(std::move(fields));
   } else if (arrays > 0 && arrays >= cells.total()) {
     type = Kind::kArray;
+    // Without an Arrow type, an array has the guess for its elements as its one field.
+    const Type element = (elements.empty() ? Guess() : elements[0]).ToType();
+    type.fields = std::make_shared<const Schema>(Schema{{"element", element}});
   }
   return AsGuessed(type, *this);
 }

@@ -70,14 +70,12 @@ bool HoldsNoNumbers(const Guess& field) {
 
 /// Adds what only later rows show, and leaves the types that the first rows gave.
 void AddLateFields(Guess& early, const Guess& late) {
-  for (const Guess& member : late.members) {
-    Guess& known = early.Member(member.name);
-    if (known.objects + known.arrays + known.cells.total() == 0) {
-      known.Merge(member);
-    } else {
-      AddLateFields(known, member);
-    }
-  }
+  const auto add = [](Guess& known, const Guess& part) {
+    known.objects + known.arrays + known.cells.total() == 0 ? known.Merge(part)
+                                                            : AddLateFields(known, part);
+  };
+  for (const Guess& member : late.members) add(early.Member(member.name), member);
+  for (const Guess& element : late.elements) add(early.Element(), element);
 }
 
 /// What is known of a file once it has been inspected.
