@@ -199,6 +199,26 @@ def test_groups_that_spill_match_their_own_tables():
     assert result.value == pytest.approx(wanted.max())
 
 
+@pytest.mark.parametrize(
+    ("text", "ours", "theirs"),
+    [
+        ("1.50 2", None, ["1.50", "2"]),
+        ("1.50 NA", None, [1.5, None]),
+        ("True False", None, [True, False]),
+        (None, pa.array([0, 10**9], pa.timestamp("ns")), pa.array([0, 1], pa.timestamp("s"))),
+    ],
+)
+def test_groups_of_different_types_meet_by_value(tmp_path, text, ours, theirs):
+    if text:
+        here = write(tmp_path / "a.csv", "x,g\n1,{}\n2,{}\n".format(*text.split()))
+    else:
+        here = pa.table({"x": [1, 2], "g": ours})
+    there = pa.table({"x": [1, 2], "g": theirs})
+    for sides in [(here, there), (there, here)]:
+        (result,) = results(*sides, drift(by=["g"]))
+        assert (result.judged_groups, result.failed_groups) == (2, 0), result.message
+
+
 def test_a_ref_is_read_once_for_all_its_checks():
     here, there = pa.table({"x": [1, 2], "g": [1, 1]}), pa.table({"x": [2, 3], "g": [1, 1]})
     suite = [drift(), drift(by=["g + 1"]), {"check": "foreign_key", "column": "x", "ref": "r"}]

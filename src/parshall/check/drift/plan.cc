@@ -73,6 +73,20 @@ std::string SideName(const std::string& column, const std::string& where) {
   return where.empty() ? column : Concat(column, " where ", where);
 }
 
+/// Makes one part of `by`, which each side has as a key of its own, equal where its values are.
+void MatchGroups(const std::string& name, Binder& here, const Expr*& ours, Binder& there,
+                 const Expr*& theirs) {
+  if (FindField(here.schema(), name) && FindField(there.schema(), name)) {
+    const Expr* a = here.BindColumn(name);
+    const Expr* b = there.BindColumn(name);
+    // Only cells that stand for values need their key, which has nulls for their placeholders.
+    const bool has_text = a->type.is(Kind::kString) != b->type.is(Kind::kString);
+    if (has_text || !IsCells(a)) ours = a;
+    if (has_text || !IsCells(b)) theirs = b;
+  }
+  std::tie(ours, theirs) = AsMatchingKeys(here.pool(), ours, there.pool(), theirs);
+}
+
 /// The two measures, under one assumption about how the other table's text columns widen.
 struct DriftPairing {
   Widenings widenings;
@@ -170,7 +184,7 @@ class TableDrift {
       Exprs keys = scope_.by.values();
       Exprs others = there([&] { return KeyNamed(binder, names).values(); });
       for (size_t i = 0; i < keys.size(); ++i)
-        std::tie(keys[i], others[i]) = AsMatchingKeys(pool, keys[i], binder.pool(), others[i]);
+        MatchGroups(names[i], scope_.binder, keys[i], binder, others[i]);
       pairing.by.emplace(keys, names);
       pairing.our_measure = planner_.AddGroups({scope_.binder, scope_.where, *pairing.by}, {ours});
       theirs = MeasureGroups({others, names}, {theirs}, planner_.Memory(), where);
