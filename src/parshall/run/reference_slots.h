@@ -12,8 +12,8 @@
 
 namespace parshall {
 
-/// Adds `measure` to the scan of `table`, and gives the measure that receives it. `add` puts that
-/// into the job's plan, and gives its index.
+/// Adds `measure` to the scan of `table`, and gives the slot that receives it. `add` puts a
+/// measure into the job's plan.
 size_t AddOfReference(ReferencePlan& reference, const std::string& table, Measure measure,
                       const std::function<size_t(Measure)>& add);
 

@@ -179,6 +179,17 @@ def test_text_files_on_either_side(tmp_path, is_profile):
         assert [result.value for result in found] == [0] * 5, found
 
 
+def test_times_of_day():
+    ours, theirs = (pa.array(at, pa.time32("s")) for at in ([60, 120], [60, 180]))
+    assert distance(ours, theirs.cast(pa.time64("ns"))) == 0.5
+
+
+def test_dates_that_read_two_ways_are_no_categories(tmp_path):
+    text = write(tmp_path / "a.csv", "x\n01/02/2024\n03/04/2024\n")
+    for ref in (text, parshall.profile(text)):
+        assert "date_format" in error_of(text, ref)
+
+
 def test_a_cell_that_does_not_fit_is_an_error(tmp_path):
     text = write(tmp_path / "a.csv", "x\n1\n2\n3\nsecret\n")
     assert "line 5" in error_of(text, [1])

@@ -208,6 +208,7 @@ def test_the_run_sets_threads_and_memory(tmp_path):
 
 
 def test_ctrl_c_stops_a_query():
+    assert value_of("SELECT count(*) FROM data") == 4  # The imports are not what is stopped.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.4, os.kill, [os.getpid(), signal.SIGINT])
     start = time.monotonic()

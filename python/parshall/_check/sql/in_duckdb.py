@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -101,7 +102,25 @@ def answer(query: Query, is_stream: Callable[[str], bool]) -> pa.Table:
             for number, (name, table) in enumerate(tables.items()):
                 if table.is_bare or is_stream(name):
                     table.copy_to(folder / f"{number}.arrows")
-            return _first_rows(connection.sql(text, params=params))
+            return _interruptibly(
+                connection, lambda: _first_rows(connection.sql(text, params=params))
+            )
+
+
+def _interruptibly(connection: Any, work: Callable[[], pa.Table]) -> pa.Table:
+    """DuckDB does not see Ctrl-C while it fills a stream, so this thread only waits."""
+    with ThreadPoolExecutor(1, "parshall-sql") as pool:
+        running = pool.submit(work)
+        try:
+            # A signal that another thread takes would not end one long wait.
+            while not wait([running], 0.1).done:
+                pass
+        finally:
+            # An interrupt is lost if it comes before the query has started.
+            while not running.done():
+                connection.interrupt()
+                wait([running], 0.02)
+        return running.result()
 
 
 def _private_folder(stack: ExitStack, within: bytes) -> Path:

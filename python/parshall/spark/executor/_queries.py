@@ -1,8 +1,10 @@
 """The query of an `sql` check over DataFrames."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException, ParseException, PySparkException
@@ -42,37 +44,34 @@ def first_rows(
     spark: Any, text: str, params: dict[str, Any], frames: Mapping[str, Any]
 ) -> pa.Table:
     """The first two rows of the result. The frames' names hold within this query alone."""
-    # PySpark gives each frame a view with a name of its own, and drops it again. To drop that of
-    # the user's very frame would also drop its cache.
-    views = {
-        f"t{number}": frame.toDF(*frame.columns) for number, frame in enumerate(frames.values())
-    }
-    tables = [
-        f"`{_unformatted(name.replace('`', '``'))}` AS (SELECT * FROM {{{view}}})"
-        for name, view in zip(frames, views, strict=True)
-    ]
-    body = text.rstrip("; \t\r\n")
-    # Only a query can stand within parentheses, so no command runs.
-    whole = f"SELECT * FROM (\n{_unformatted(body) if views else body}\n)"
+    with ExitStack() as stack:
+        tables = []
+        for name, frame in frames.items():
+            view = f"parshall_{uuid4().hex}"
+            # To drop a view of the user's very frame would also drop its cache.
+            frame.toDF(*frame.columns).createTempView(view)
+            stack.callback(spark.catalog.dropTempView, view)
+            tables.append(f"`{name.replace('`', '``')}` AS (SELECT * FROM {view})")
+        # Only a query can stand within parentheses, so no command runs.
+        whole = "SELECT * FROM (\n" + text.strip().rstrip(";") + "\n)"
+        return _rows_of(spark, f"WITH {', '.join(tables)} {whole}" if tables else whole, params)
+
+
+def _rows_of(spark: Any, text: str, params: dict[str, Any]) -> pa.Table:
     try:
-        result = spark.sql(f"WITH {', '.join(tables)} {whole}" if views else whole, params, **views)
-        names = [f"c{index}" for index in range(len(result.columns))]
+        result = numbered(spark.sql(text, params))
     except ParseException as error:
         raise Error(f"the query must be one SELECT; Spark: {_cause(error)}", "suite") from None
     except AnalysisException as error:
         raise Error(f"Spark: {_cause(error)}", "suite") from None
     try:
-        return to_arrow(result.toDF(*names).limit(2))
+        return to_arrow(result.limit(2))
     except PySparkException as error:
         raise Error(f"Spark: {_cause(error)}", "data") from None
 
 
-def _unformatted(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
-
-
 def _cause(error: Exception) -> str:
-    """Without the plan and the stack trace. An error of a Python worker is on its last line."""
+    """Without the plan and the stack trace. Our own error on a worker lies within its trace."""
     lines = str(error).strip().splitlines() or [""]
     ours = [line for line in lines if line.startswith(f"{Error.__module__}.Error: ")]
     return ours[0].partition(": ")[2] if ours else lines[0].partition(" SQLSTATE")[0]

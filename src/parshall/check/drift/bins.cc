@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
-#include <cstdio>
 #include <set>
 
 #include "parshall/aggregate/order_key.h"
@@ -76,9 +76,9 @@ std::string EndText(Int128 key, const Type& type, int digits) {
   if (type.is(Kind::kDecimal)) return FormatDecimal(key, type.scale);
   const auto narrow = static_cast<int64_t>(std::clamp<Int128>(key, INT64_MIN, INT64_MAX));
   if (!type.is_floating()) return ToString(ToValue(narrow, type));
-  std::array<char, 32> rounded{};
-  std::snprintf(rounded.data(), rounded.size(), "%.*g", digits, FromOrderKey(narrow));
-  return FormatDouble(*ParseDouble(rounded.data()));
+  constexpr size_t kShort = 10;
+  const std::string whole = ToString(ToValue(FromOrderKey(narrow), type));
+  return whole.size() <= kShort ? whole : WithDigits(FromOrderKey(narrow), digits);
 }
 
 /// With as few digits as tell them apart.
@@ -123,6 +123,13 @@ std::vector<SharedBin> RangeBins(const Distribution& here, const Distribution& r
 }
 
 }  // namespace
+
+std::string WithDigits(double value, int digits) {
+  std::array<char, 32> text{};
+  const auto end =
+      std::to_chars(text.begin(), text.end(), value, std::chars_format::general, digits);
+  return {text.begin(), end.ptr};
+}
 
 std::vector<SharedBin> BinsOf(const Distribution& here, const Distribution& ref, bool with_labels) {
   if (HasOrder(ref.type)) return RangeBins(here, ref, with_labels);

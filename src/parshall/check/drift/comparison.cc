@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <cstdio>
 
 #include "parshall/base/strings.h"
 #include "parshall/check/drift/bins.h"
@@ -19,12 +18,6 @@ struct DriftFinding {
   /// The maximum lies within the error of the value.
   bool is_close = false;
 };
-
-std::string WithDigits(double value, int digits) {
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%.*g", digits, value);
-  return text.data();
-}
 
 /// Brings the two to one type, unless one is empty.
 DriftFinding FindDrift(const DriftComparison& of, Distribution& ours, Distribution& theirs) {

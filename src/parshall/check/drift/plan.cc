@@ -13,6 +13,7 @@
 #include "parshall/check/groups/measure.h"
 #include "parshall/check/plan/cell_census.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/wrapped_times.h"
 #include "parshall/run/reference_slots.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/text_traits.h"
@@ -52,6 +53,8 @@ struct DriftColumn {
     }
     if (type.is(Kind::kBoolean) || type.is(Kind::kNull))
       return {CastValues(pool, column, Kind::kString), type};
+    if (IsWrappedTime(type))
+      return {Cast(pool, WrappedTimeInMicros(pool, column), Kind::kBigInt), Kind::kTimeInterval};
     if (HasOrder(type) || type.layout() == Layout::kText) return {column, type};
     TypeError(Concat("type error: drift compares numbers, times and categories, and ", column->text,
                      " is ", FullName(type)));

@@ -12,6 +12,7 @@
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
 #include "parshall/io/file_system.h"
+#include "parshall/types/text_traits.h"
 
 namespace parshall {
 namespace {
@@ -59,8 +60,7 @@ Type ProfiledType(std::string_view name) {
   for (int kind = 0; kind <= static_cast<int>(Kind::kTimeInterval); ++kind) {
     if (Type type(static_cast<Kind>(kind)); type.ToString() == name) return type;
   }
-  TypeError(Concat("type error: drift compares numbers, times and categories, and the column is ",
-                   Quoted(name)));
+  TypeError(Concat("there is no distribution for a column of the type ", Quoted(name)));
 }
 
 Int128 ProfiledKey(std::string_view text, const Type& type) {
@@ -110,6 +110,8 @@ Distribution SavedProfile::DistributionOf(const std::string& column) const {
   ProfileReader reader;
   ProfileReader::Members fields = reader.Object(columns_[*index]);
   Distribution found{.type = ProfiledType(fields["type"].text)};
+  if (found.type.is(Kind::kString) && fields["guessed"].text == "true")
+    found.type = Guessed(found.type);
   if (!fields.contains("distribution")) {
     TypeError("there are no distributions, as an earlier release wrote it; profile the data again");
   }
