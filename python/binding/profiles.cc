@@ -5,7 +5,7 @@
 #include "cluster.h"
 #include "module.h"
 #include "parshall/profile/plan.h"
-#include "parshall/profile/suggest.h"
+#include "parshall/profile/suggest/suite.h"
 #include "runs.h"
 #include "user_code.h"
 
@@ -50,12 +50,13 @@ nb::dict ColumnToPython(const ColumnProfile& column) {
 }  // namespace
 
 void DefineProfiles(nb::module_& module) {
-  nb::class_<Profile>(module, "Profile")
+  using Measured = ProfileWithPlaceholders;
+  nb::class_<Measured>(module, "Profile")
       .def_ro("rows", &Profile::rows)
-      .def("notes", [](const Profile& self) { return TupleOf(self.notes, ToPython); })
-      .def("columns", [](const Profile& self) { return TupleOf(self.columns, ColumnToPython); })
+      .def("notes", [](const Measured& self) { return TupleOf(self.notes, ToPython); })
+      .def("columns", [](const Measured& self) { return TupleOf(self.columns, ColumnToPython); })
       .def("to_json", &Profile::ToJson)
-      .def("suggest", [](const Profile& self, int64_t now, const std::string& settings,
+      .def("suggest", [](const Measured& self, int64_t now, const std::string& settings,
                          nb::handle try_suite) {
         return internal::SuggestSuite(self, Timestamp{now}, settings, [&](const std::string& json) {
           return nb::cast<std::optional<std::vector<std::string>>>(try_suite(json));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "parshall/aggregate/aggregator.h"
-#include "parshall/monitor/profile.h"
+#include "parshall/profile/placeholders.h"
 #include "parshall/run/job.h"
 
 namespace parshall {
@@ -18,7 +18,7 @@ class ProfilePlan final : public JobPlan {
   const ScanPlan& scan() const override { return scan_; }
   Recipe recipe() const override;
 
-  Profile Finish(const Partial& totals, std::vector<std::string> notes) const;
+  ProfileWithPlaceholders Finish(const Partial& totals, std::vector<std::string> notes) const;
 
  private:
   /// The buffers hold microseconds, so a column of nanoseconds has its distinct values counted
@@ -38,8 +38,8 @@ class ProfilePlan final : public JobPlan {
 namespace internal {
 
 /// Not part of the API. Without a `cluster`, the job runs on this machine's threads.
-PARSHALL_EXPORT Profile ProfileOn(const Executor* cluster, const Data& data,
-                                  const RunOptions& options);
+PARSHALL_EXPORT ProfileWithPlaceholders ProfileOn(const Executor* cluster, const Data& data,
+                                                  const RunOptions& options);
 
 }  // namespace internal
 }  // namespace parshall

@@ -15,6 +15,20 @@
 #include "parshall/types/schema_bytes.h"
 
 namespace parshall {
+namespace {
+
+Placeholders PlaceholdersIn(const FieldBuffer& settled) {
+  int64_t left = settled.cells.shapes[CellShape::kPlaceholder];
+  if (left == 0) return {};
+  Placeholders found;
+  for (const auto& entry : settled.values.text.frequent.entries) {
+    if (IsPlaceholder(entry.value)) left -= found[entry.value] = entry.count;
+  }
+  found[settled.cells.examples[static_cast<size_t>(CellShape::kPlaceholder)]] += left;
+  return found;
+}
+
+}  // namespace
 
 ProfilePlan::ProfilePlan(Schema schema) : schema_(std::move(schema)) {
   Binder binder(scan_.pool(), schema_);
@@ -31,15 +45,19 @@ ProfilePlan::ProfilePlan(Schema schema) : schema_(std::move(schema)) {
   }
 }
 
-Profile ProfilePlan::Finish(const Partial& totals, std::vector<std::string> notes) const {
-  Profile profile{.rows = totals.rows, .notes = std::move(notes)};
+ProfileWithPlaceholders ProfilePlan::Finish(const Partial& totals,
+                                            std::vector<std::string> notes) const {
+  ProfileWithPlaceholders profile{{.rows = totals.rows, .notes = std::move(notes)}};
   for (int i = 0; i < std::ssize(schema_); ++i) {
     if (!measures_.contains(i)) {
       profile.notes.push_back(
           Concat(Quoted(schema_[i].name), " is left out: ", schema_[i].type.problem->message));
       continue;
     }
-    FinishColumn(schema_[i], FieldBufferOf(totals.BufferOf(measures_.at(i))), profile);
+    const FieldBuffer& buffer = FieldBufferOf(totals.BufferOf(measures_.at(i)));
+    if (schema_[i].type.is_guessed() && !schema_[i].type.is_opaque())
+      profile.placeholders[profile.columns.size()] = PlaceholdersIn(buffer.Settled());
+    FinishColumn(schema_[i], buffer, profile);
     const auto exact = distincts_.find(i);
     if (exact == distincts_.end()) continue;
     ColumnProfile& column = profile.columns.back();
@@ -56,7 +74,8 @@ JobPlan::Recipe ProfilePlan::recipe() const {
   return {Recipe::Kind::kProfile, SchemaToBytes(schema_)};
 }
 
-Profile internal::ProfileOn(const Executor* cluster, const Data& data, const RunOptions& options) {
+ProfileWithPlaceholders internal::ProfileOn(const Executor* cluster, const Data& data,
+                                            const RunOptions& options) {
   const auto source = data.opener().Open({.poll = PollFor(options), .all_fields = true});
   const ProfilePlan plan(source->schema());
   const Executor executor = cluster != nullptr ? *cluster : ThreadExecutor(options);
@@ -64,7 +83,7 @@ Profile internal::ProfileOn(const Executor* cluster, const Data& data, const Run
 }
 
 Profile ProfileOf(const Data& data, const RunOptions& options) {
-  return internal::ProfileOn(nullptr, data, options);
+  return static_cast<Profile&&>(internal::ProfileOn(nullptr, data, options));
 }
 
 }  // namespace parshall

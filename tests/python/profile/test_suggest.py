@@ -96,7 +96,7 @@ def test_faults_of_the_whole_file_are_caught(tmp_path):
     assert [(r.check, r.severity) for r in results if r.status != "passed"] == [
         ("in_set", "warning"),
         ("in_set", "critical"),
-        ("completeness", "critical"),
+        ("completeness", "warning"),
     ]
 
 
@@ -147,7 +147,7 @@ def test_orders_of_another_day_pass_and_their_faults_do_not(tmp_path):
         "between:customer_id",
         "in_set:status",
         "matches:sku",
-        "matches:email",
+        "format:email",
         "between:price",
         "between:at",
         "not_null:to.order",

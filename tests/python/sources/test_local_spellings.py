@@ -64,4 +64,4 @@ def test_a_suggested_range_judges_numbers_with_commas(tmp_path):
     rows = "a;price\n" + "".join(f"x;{n},5\n" for n in range(50)) + "x;unknown\n"
     suite = write(tmp_path / "suite.yaml", parshall.suggest(write(tmp_path / "a.csv", rows)))
     report = parshall.check(write(tmp_path / "b.csv", rows + "x;9000,5\n"), suite)
-    assert [counts(c) for c in report.checks if c.check == "between"] == [(51, 1, 0)]
+    assert [counts(c) for c in report.checks if c.check == "between"] == [(51, 0, 0), (51, 1, 0)]

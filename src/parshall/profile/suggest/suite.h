@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "parshall/monitor/profile.h"
+#include "parshall/profile/placeholders.h"
 
 namespace parshall::internal {
 
@@ -17,7 +17,7 @@ namespace parshall::internal {
 using TrySuite = std::function<std::optional<std::vector<std::string>>(const std::string& json)>;
 
 /// `settings` is the JSON of the source block that the rows were read with, or empty.
-PARSHALL_EXPORT std::string SuggestSuite(const Profile& profile, Timestamp now,
+PARSHALL_EXPORT std::string SuggestSuite(ProfileWithPlaceholders profile, Timestamp now,
                                          std::string_view settings, const TrySuite& try_suite);
 
 }  // namespace parshall::internal
