@@ -46,3 +46,12 @@ a cell that by cannot read is an error, and joins no group:
     - {check: not_null, column: n, gives: {error: "line 4: ts is 'soon'"}}
     - {check: unique, column: n, gives: {error: "line 4: ts is 'soon'"}}
     - {check: row_count, min: 1, by: try_cast(ts AS DATE), gives: {judged_groups: 3}}
+a code that by picks out of an array keeps its zeros:
+  file: data.jsonl
+  text: "{\"zips\": [\"007\"]}\n{\"zips\": [\"7\"]}\n"
+  each: {check: row_count, min: 1}
+  checks:
+    - {by: "zips[0]", gives: {judged_groups: 2}}
+    - {by: "element_at(zips, 1)", gives: {judged_groups: 2}}
+    - {by: "cast(zips[0] AS INT)", gives: {judged_groups: 1}}
+    - {by: "zips[]", gives: {error: a value for each element}}

@@ -46,7 +46,8 @@ const Expr* BindKeyPart(Binder& binder, const std::string& name) {
     if (const std::optional<Syntax> syntax = AsKeyExpression(name)) {
       const Expr* value = binder.Bind(*syntax, name, {.names = AggregateNames()});
       // A call may hand its cells on, as floor does integers, and yet it means their values.
-      const bool is_cell = syntax->form != Syntax::kCast && !syntax->by_name;
+      const bool picks = syntax->name == "get" || syntax->name.ends_with("element_at");
+      const bool is_cell = syntax->form != Syntax::kCast && (!syntax->by_name || picks);
       return (is_cell ? AsKey : ExactKey)(binder.pool(), value);
     }
   } catch (const Error&) {
