@@ -90,3 +90,4 @@ functions of time take the cells of a text file:
     max(hour(from_utc_timestamp(at, zone))): 2
     count_if(timestamp_millis(ms) = timestamp(at)): 2
     count_if(unix_timestamp(at) * 1000 = ms): 2
+    max(timestampdiff(MINUTE, at, convert_timezone('UTC', 'Europe/Berlin', at))): 120
