@@ -29,6 +29,10 @@ a format meets a cell as it is written, whatever type it looks like:
     - {column: day, format: hostname, gives: [3, 0, 0]}
     - {column: flag, format: json, gives: [3, 1, 0]}
     - {column: none, format: email, allow_empty: true, gives: [0, 0, 3]}
+a format judges each element:
+  table: {mails: [[string], [[a@example.org, b@example.org], [a@example.org, b], [], [null]]]}
+  checks:
+    - {check: format, column: "mails[]", format: email, gives: [2, 1, 2]}
 an unknown format is refused:
   table: {s: [string, [a]]}
   checks: [{check: format, column: s, format: phone}]

@@ -1,4 +1,5 @@
-# Spark reads no column of times of day, so those are in tests/python/check/test_time_bounds.py.
+# Spark reads neither times of day nor Arrow's durations from Parquet, so columns of those types are in
+# tests/python/check/test_time_bounds.py.
 text holds times of day and durations:
   table:
     clock: [string, ["9:05", "17:30:00", "5:31 PM", "12:10 am", "25:00", null]]
@@ -18,21 +19,6 @@ text holds times of day and durations:
     - {check: metric, expr: max(pandas), max: 1d, gives: passed}
     - {check: metric, expr: max(clock), max: "23:00", gives: {error: not a time of day}}
     - {check: metric, expr: "trim(min(CAST(loose AS STRING)))", min: "10:00", gives: {error: not a time of day}}
-durations meet spans:
-  table:
-    ms: ["duration[ms]", [5400000, 5400001, -1, null]]
-    ns: ["duration[ns]", [7200000000000, 7200000000001, 0]]
-  no_csv: a duration is written as a bare number
-  checks:
-    - {check: between, column: ms, max: 90 minutes, gives: [3, 1, 1]}
-    - {check: between, column: ms, min: 0s, max: 1.5h, gives: [3, 2, 1]}
-    - {check: between, column: ms, min: -1ms, below: 1h 30m 1ms, gives: [3, 1, 1]}
-    - {check: between, column: ms, max: "01:30:00", gives: [3, 1, 1]}
-    - {check: between, column: ms, max: 2h, gives: [3, 0, 1]}
-    - {check: between, column: ns, above: 0s, max: 2h, gives: [3, 2, 1]}
-    - {check: between, column: ms, max: 90, gives: {error: give them a unit}}
-    - {check: metric, expr: max(ms), max: 90m, gives: failed}
-    - {check: metric, expr: max(ms), max: 90, gives: {error: need a unit}}
 the time between two timestamps:
   table:
     ordered: [instant, ["2025-03-01T10:00Z", "2025-03-01T11:00Z", "2025-03-01T12:00Z"]]

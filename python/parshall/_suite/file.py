@@ -26,6 +26,7 @@ _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 _TEXT_KEYS = {
     *("id", "column", "columns", "by", "ref", "ref_columns", "pattern", "expr", "where"),
     *("format", "timezone", "null_values", "delimiter", "quote", "date_format", "sheet"),
+    "records",
     *("check_id", "required_columns", "subset_columns", "reference_dataset", "reference_column"),
 }
 

@@ -1,4 +1,4 @@
-"""Times of day and durations from Python, and in the types that no case can write."""
+"""Times of day and durations from Python, and in the types that Spark cannot read from Parquet."""
 
 import random
 from datetime import datetime, time, timedelta, timezone
@@ -14,7 +14,22 @@ import parshall
 from cases import read_cases
 from helpers import counts, one
 
-ON_THE_CLOCK = """
+TYPED_CASES = """
+durations meet spans:
+  table:
+    ms: ["duration[ms]", [5400000, 5400001, -1, null]]
+    ns: ["duration[ns]", [7200000000000, 7200000000001, 0]]
+  no_csv: a duration is written as a bare number
+  checks:
+    - {check: between, column: ms, max: 90 minutes, gives: [3, 1, 1]}
+    - {check: between, column: ms, min: 0s, max: 1.5h, gives: [3, 2, 1]}
+    - {check: between, column: ms, min: -1ms, below: 1h 30m 1ms, gives: [3, 1, 1]}
+    - {check: between, column: ms, max: "01:30:00", gives: [3, 1, 1]}
+    - {check: between, column: ms, max: 2h, gives: [3, 0, 1]}
+    - {check: between, column: ns, above: 0s, max: 2h, gives: [3, 2, 1]}
+    - {check: between, column: ms, max: 90, gives: {error: give them a unit}}
+    - {check: metric, expr: max(ms), max: 90m, gives: failed}
+    - {check: metric, expr: max(ms), max: 90, gives: {error: need a unit}}
 times of day meet bounds on the clock, in any unit:
   table:
     s: ["time32[s]", [32399, 32400, 63000, 63001, null]]
@@ -33,10 +48,10 @@ times of day meet bounds on the clock, in any unit:
 """
 
 
-@pytest.mark.parametrize("form", ["memory", "parquet", "arrow", "csv"])
-def test_columns_of_times_of_day(form, tmp_path):
-    (case,) = read_cases(ON_THE_CLOCK, "times").values()
-    case.play(case.data(form, tmp_path), tmp_path)
+@pytest.mark.parametrize("case", read_cases(TYPED_CASES, "times").values())
+def test_columns_of_times_of_day_and_of_durations(case, tmp_path):
+    for form in case.forms:
+        case.play(case.data(form, tmp_path), tmp_path)
 
 
 def test_times_of_day_in_a_metric_and_beside_a_number():
@@ -96,6 +111,19 @@ def test_duckdbs_intervals_have_a_length_unless_they_have_months():
     longest = one(spans, check="metric", expr="max(x)", max="1d", where="n < 4")
     assert (longest.status, longest.value) == ("failed", timedelta(hours=25))
     assert "no fixed length" in one(spans, check="between", column="x", max="1d").message
+
+
+def test_a_sample_shows_the_time_or_the_interval():
+    table = pa.table(
+        {
+            "t": pa.array([None, 10**9 + 5], pa.time64("ns")).dictionary_encode(),
+            "each": [[], [time(10), time(8, 30)]],
+            "x": pa.array([None, (0, -1, 10**9)], pa.month_day_nano_interval()),
+        }
+    )
+    results = [one(table, check="between", column=name, min="9h") for name in ("t", "each[]", "x")]
+    shown = [result.samples[0].values for result in results]
+    assert shown == ["00:00:01.000000005", "each[1] = 08:30:00", "-0 23:59:59"]
 
 
 def test_every_layout_and_spelling_gives_the_count_that_python_does(tmp_path):

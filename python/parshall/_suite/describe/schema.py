@@ -72,6 +72,7 @@ _SOURCE_KEYS: dict[str, tuple[Schema, str]] = {
         "The rows at the end that are no data.",
     ),
     "sheet": (_TEXT, "The sheet of a workbook."),
+    "records": (_TEXT, "The dotted path of the array that holds a JSON file's rows."),
     "ragged_lines": (
         {"anyOf": [{"enum": ["error", "fail"]}, _RAGGED]},
         "Whether a line with too few or too many cells stops the run, or is a failed row.",

@@ -8,6 +8,7 @@
 #include "parshall/expr/functions/nested.h"
 #include "parshall/expr/nested/functions.h"
 #include "parshall/expr/nested/paths.h"
+#include "parshall/expr/wrapped_times.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall {
@@ -106,7 +107,10 @@ class FailureTrace {
   void AddValues(const Expr* test) {
     Exprs values;
     WalkOutside({test}, [&](const Expr* expr) {
-      const bool is_value = IsCells(expr) || expr->op.IsAnyOf({Op::kDecode, Op::kMember}) ||
+      const Expr* time = WrappedTimeOf(expr);
+      if (time != nullptr) expr = time;
+      const bool is_value = time != nullptr || IsCells(expr) ||
+                            expr->op.IsAnyOf({Op::kDecode, Op::kMember}) ||
                             CellsOfPath(expr) != expr;
       const bool is_null_element = expr->op == Op::kIsNotNull && IsWrapped(expr->args[0]) &&
                                    steps_.size() > 1 && !IsValid(expr->args[0]);
@@ -125,9 +129,8 @@ class FailureTrace {
 
   void AddValue(const Expr* value) {
     const Step& step = StepOf(value);
-    const Scalar scalar = ScalarAt(*step.evaluator->Encoded(value), value->type, step.row);
     shown_.emplace_back(step.variable != nullptr ? NameOf(value) : value->text,
-                        Display(scalar, value->type));
+                        DisplayAt(*step.evaluator->Encoded(value), value->type, step.row));
   }
 
   const Step& StepOf(const Expr* value) const {
