@@ -42,7 +42,7 @@ def names_in(connection: Any, text: str) -> Names:
     tree = json.loads(serialized)
     if tree["error"]:
         raise Error(f"the query must be one SELECT: {tree['error_message']}", "suite")
-    tables, aliases, columns, bare = set(), set(), set(), set()
+    tables, aliases, columns, bare = (set[str]() for _ in range(4))
     takes_all = False
     for node in _nodes(tree):
         kind = node.get("type")
