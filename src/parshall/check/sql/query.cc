@@ -24,20 +24,6 @@ namespace {
 
 constexpr const char* kDataTable = "data";
 
-/// What the streams of one query have met. The engine reads them on threads of its own.
-struct QueryEvents {
-  std::mutex mutex;
-  int64_t scans = 0;
-  std::optional<int64_t> rows;
-  /// The first. An engine passes on only its message, without the form of it that has no cell.
-  std::exception_ptr failure;
-
-  void Fail(std::exception_ptr error) {
-    const std::scoped_lock lock(mutex);
-    if (!failure) failure = std::move(error);
-  }
-};
-
 Value OnlyValueOf(const arrow::RecordBatch& result) {
   const std::string demand = "the query must give one row of one column, and it gave ";
   if (result.num_columns() != 1) TypeError(demand + Counted(result.num_columns(), "column"));
@@ -58,6 +44,20 @@ Value OnlyValueOf(const arrow::RecordBatch& result) {
 
 SqlTables::~SqlTables() = default;
 SqlEngine::~SqlEngine() = default;
+
+/// What the streams of one query have met. The engine reads them on threads of its own.
+struct QueryEvents {
+  std::mutex mutex;
+  int64_t scans = 0;
+  std::optional<int64_t> rows;
+  /// The first. An engine passes on only its message, without the form of it that has no cell.
+  std::exception_ptr failure;
+
+  void Fail(std::exception_ptr error) {
+    const std::scoped_lock lock(mutex);
+    if (!failure) failure = std::move(error);
+  }
+};
 
 class QueryReads::Tables final : public SqlTables {
  public:
