@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "parshall/source/parquet/page_values.h"
+
 namespace parshall {
 namespace {
 
@@ -70,94 +72,41 @@ class NullsOf final : public PagedColumn {
 template <class Values>
 class ColumnOf final : public PagedColumn {
  public:
-  /// Codes are kept if the dictionary has at most `most_entries`.
-  ColumnOf(StoredChunk chunk, DefinedLevels defined, ArrowTypePtr type, Values values,
-           int64_t most_entries)
-      : PagedColumn(std::move(chunk), std::move(defined)),
-        type_(std::move(type)),
-        most_entries_(most_entries),
-        values_(std::move(values)) {}
+  ColumnOf(StoredChunk chunk, DefinedLevels defined, Values values)
+      : PagedColumn(std::move(chunk), std::move(defined)), values_(std::move(values)) {}
 
   ArrayPtr ReadDictionary() override {
     return NullIfLeftToArrow([&] {
       Start();
-      return dictionary_;
+      return values_.dictionary();
     });
   }
 
  private:
   /// The dictionary must be read before any jump.
   void Start() override {
-    ParquetPage page = pages().Next();
-    if (page.holds != ParquetPage::Holds::kDictionary) return EnterPage(page);
-    LeaveToArrowUnless(page.count <= std::ssize(page.values));
-    values_.Start(page.count);
-    if (page.count > 0) values_.AddPlain(&page.values, page.count);
-    dictionary_ = values_.Finish(type_, {.rows = page.count, .present = page.count});
-    coded_type_ = arrow::dictionary(arrow::int32(), type_);
+    const ParquetPage page = pages().Next();
+    if (!values_.ReadDictionary(page)) EnterPage(page);
   }
 
   ArrayPtr Decode(int64_t rows) override {
     levels().StartBatch(rows);
     const Validity& own = validity().back();
-    // Codes wait here, as they can be kept if no page of the batch is plain.
-    SharedBuffer waiting = RoomFor<uint32_t>(rows);
-    uint32_t* codes = ItemsOf<uint32_t>(waiting);
-    size_t coded = 0;
-    const auto look_up = [&] {
-      if (coded > 0) values_.AddEntries(*dictionary_, {codes, std::exchange(coded, 0)});
-    };
-    values_.Start(rows);
+    values_.StartBatch(rows);
     for (int64_t left = rows; left > 0;) {
       const int64_t before = own.present;
       left -= levels().Read(left);
-      const int64_t present = own.present - before;
-      if (present > 0 && page_.holds == ParquetPage::Holds::kCodes) {
-        LeaveToArrowUnless(codes_.ReadNumbers(present, codes + coded) < dictionary_->length);
-        coded += present;
-        if (dictionary_->length > most_entries_) look_up();
-      } else if (present > 0) {
-        look_up();
-        AddPlain(present);
-      }
+      values_.Add(own.present - before, pages());
       if (left > 0) EnterPage(pages().Next());
     }
-    if (coded == 0 || std::cmp_less(coded, own.present)) {
-      look_up();
-      return values_.Finish(type_, own);
-    }
-    codes[coded] = 0;
-    ArrayPtr array = own.Array(coded_type_, {own.Spread<uint32_t>(std::move(waiting))});
-    array->dictionary = dictionary_;
-    return array;
-  }
-
-  void AddPlain(int64_t count) {
-    try {
-      values_.AddPlain(&page_.values, count);
-    } catch (const LeftToArrow&) {
-      page_.values = pages().WithRest(page_.values);
-      values_.AddPlain(&page_.values, count);
-    }
+    return values_.Finish(own);
   }
 
   void EnterPage(const ParquetPage& page) {
-    page_ = page;
-    LeaveToArrowUnless(page_.holds != ParquetPage::Holds::kDictionary);
-    LeaveToArrowUnless(dictionary_ || page_.holds != ParquetPage::Holds::kCodes);
-    StartPage(page_);
-    // The first byte is the codes' width. A page of nulls may lack even that.
-    const bool has_codes = page_.holds == ParquetPage::Holds::kCodes && !page_.values.empty();
-    codes_ = has_codes ? ParquetRuns(page_.values.subspan(1), page_.values[0]) : ParquetRuns();
+    values_.Enter(page);
+    StartPage(page);
   }
 
-  ArrowTypePtr type_;
-  int64_t most_entries_;
-  ArrayPtr dictionary_;
-  ArrowTypePtr coded_type_;
-  /// Its values are those that are left.
-  ParquetPage page_;
-  ParquetRuns codes_;
   Values values_;
 };
 
@@ -211,20 +160,14 @@ std::unique_ptr<ParquetColumn> ParquetColumn::Open(StoredChunk chunk, const Arro
                                                    DefinedLevels defined, bool compact) {
   return NullIfLeftToArrow([&]() -> std::unique_ptr<ParquetColumn> {
     const parquet::ColumnDescriptor& leaf = chunk.column();
-    const ArrowTypePtr own = CompactType(leaf, type);
-    if (!own || leaf.max_repetition_level() > 0 || leaf.max_definition_level() != defined.back() ||
+    if (leaf.max_repetition_level() > 0 || leaf.max_definition_level() != defined.back() ||
         chunk.group->ColumnChunk(chunk.leaf)->num_values() != chunk.group->num_rows())
       return nullptr;
-    const bool is_text = leaf.physical_type() == parquet::Type::BYTE_ARRAY;
-    if (!is_text && !compact && !own->Equals(*type)) return nullptr;
-    // With more numbers than this, looking a verdict up costs more than the test does.
-    constexpr int64_t kFewNumbers = 4096;
-    const int64_t most_entries = is_text ? INT64_MAX : compact ? kFewNumbers : 0;
-    return WithValuesOf(
-        leaf, *own, [&]<class Values>(Values values) -> std::unique_ptr<ParquetColumn> {
-          return std::make_unique<ColumnOf<Values>>(std::move(chunk), std::move(defined), own,
-                                                    std::move(values), most_entries);
-        });
+    const auto open = [&]<class Values>(Values values) -> std::unique_ptr<ParquetColumn> {
+      return std::make_unique<ColumnOf<Values>>(std::move(chunk), std::move(defined),
+                                                std::move(values));
+    };
+    return WithPageValues(leaf, *type, CompactType(leaf, type), compact, open);
   });
 }
 

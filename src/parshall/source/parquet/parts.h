@@ -9,11 +9,12 @@
 #include <vector>
 
 #include "parshall/source/parquet/levels.h"
+#include "parshall/source/parquet/list_column.h"
 #include "parshall/source/projection.h"
 
 namespace parshall {
 
-/// A column, or a field that only structs lie around, which is read by itself.
+/// A column, or a field within one, which is read by itself.
 struct ColumnPart {
   /// From the column down to the field.
   std::vector<const parquet::arrow::SchemaField*> path;
@@ -21,7 +22,9 @@ struct ColumnPart {
   std::vector<int> leaves;
 
   const parquet::arrow::SchemaField& field() const { return *path.back(); }
+  bool is_in_list() const;
   DefinedLevels Defined() const;
+  std::vector<FieldLevels> Levels() const;
 };
 
 /// In the order of the column's fields. There is at least one. Without a need, it is all of it.
@@ -32,8 +35,8 @@ std::vector<ColumnPart> PartsOf(const parquet::arrow::SchemaField& column, const
 struct PartRows {
   const ColumnPart* part = nullptr;
   ArrayPtr array;
-  /// The bitmap of each struct around it, or null where that has no nulls.
-  std::vector<SharedBuffer> around;
+  /// Outermost first.
+  std::vector<Shell> around;
 };
 
 /// Takes apart what Arrow's reader gives for a part's leaves.

@@ -119,6 +119,7 @@ class RowGroupReader final : public PartitionReader {
     std::vector<PageRun> runs;
     bool is_open = false;
     std::unique_ptr<ParquetColumn> ours;
+    std::unique_ptr<ParquetListColumn> ours_in_list;
     /// The reader of each INT96 leaf.
     std::map<int, Int96Column> int96;
     std::unique_ptr<arrow::RecordBatchReader> arrows;
@@ -148,7 +149,8 @@ class RowGroupReader final : public PartitionReader {
     wanted_ = InWholeBatches(rows, batch_rows_, group_->num_rows());
     const PageIndex index(file_, *group_, leaves, /*with_bounds=*/false);
     for (Stage& stage : stages_) {
-      if (MayBeOurs(stage.part)) stage.runs = index.RunsFor(stage.part.leaves[0], wanted_);
+      if (MayBeOurs(stage.part) && !stage.part.is_in_list())
+        stage.runs = index.RunsFor(stage.part.leaves[0], wanted_);
     }
   }
 
@@ -167,27 +169,38 @@ class RowGroupReader final : public PartitionReader {
 
   PartRows Read(Stage& stage, int64_t first, int64_t rows) {
     const ColumnPart& part = stage.part;
-    if (!std::exchange(stage.is_open, true) && MayBeOurs(part)) stage.ours = OpenOurs(stage);
-    if (const ArrayPtr array = stage.ours ? stage.ours->Read(first, rows) : nullptr) {
-      PartRows read{.part = &part, .array = array};
-      if (part.use != Use::kNulls) read.array = InOurCalendar(stage, array, part.leaves[0]);
-      for (const Validity& around : stage.ours->validity()) read.around.push_back(around.bits);
+    if (!std::exchange(stage.is_open, true) && MayBeOurs(part)) OpenOurs(stage);
+    PartRows read{.part = &part};
+    if (stage.ours_in_list) read.array = stage.ours_in_list->Read(first, rows, &read.around);
+    if (stage.ours) {
+      read.array = stage.ours->Read(first, rows);
+      for (const Validity& around : stage.ours->validity())
+        read.around.push_back({rows, around.bits});
+    }
+    if (read.array) {
+      if (part.use != Use::kNulls) read.array = InOurCalendar(stage, read.array, part.leaves[0]);
       return read;
     }
     stage.ours = nullptr;
+    stage.ours_in_list = nullptr;
     for (; stage.arrows_rows < first; stage.arrows_rows += batch_rows_)
       ReadByArrow(stage, batch_rows_);
     stage.arrows_rows += rows;
     return RowsOfPart(part, ReadByArrow(stage, rows));
   }
 
-  std::unique_ptr<ParquetColumn> OpenOurs(const Stage& stage) const {
+  void OpenOurs(Stage& stage) const {
     const ColumnPart& part = stage.part;
-    StoredChunk chunk{bytes_,     FileProperties(file_), group_.get(), part.leaves[0],
-                      stage.runs, wanted_.back().end};
-    if (part.use == Use::kNulls) return ParquetColumn::OpenNulls(std::move(chunk), part.Defined());
-    return ParquetColumn::Open(std::move(chunk), part.field().field->type(), part.Defined(),
-                               part.use == Use::kValues && !IsJulian(part.leaves[0]));
+    const ArrowTypePtr type = part.use == Use::kNulls ? nullptr : part.field().field->type();
+    const bool compact = part.use == Use::kValues && !IsJulian(part.leaves[0]);
+    StoredChunk chunk{bytes_, FileProperties(file_), group_.get(), part.leaves[0], stage.runs};
+    if (part.is_in_list()) {
+      stage.ours_in_list = ParquetListColumn::Open(std::move(chunk), type, part.Levels(), compact);
+      return;
+    }
+    chunk.end_row = wanted_.back().end;
+    stage.ours = type ? ParquetColumn::Open(std::move(chunk), type, part.Defined(), compact)
+                      : ParquetColumn::OpenNulls(std::move(chunk), part.Defined());
   }
 
   ArrayPtr InOurCalendar(const Stage& stage, const ArrayPtr& values, int leaf) const {

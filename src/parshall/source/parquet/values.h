@@ -36,6 +36,14 @@ T* ItemsOf(const SharedBuffer& buffer) {
   return reinterpret_cast<T*>(buffer->mutable_data());
 }
 
+/// A larger buffer that starts with the first `kept` items.
+template <class T>
+SharedBuffer WithRoomFor(const SharedBuffer& items, int64_t kept, int64_t count) {
+  SharedBuffer larger = RoomFor<T>(count);
+  std::copy_n(ItemsOf<T>(items), kept, ItemsOf<T>(larger));
+  return larger;
+}
+
 /// Which rows of a batch have a value. Parquet stores the values of those alone.
 struct Validity {
   int64_t rows = 0;
@@ -89,6 +97,11 @@ class FixedValues {
   void Start(int64_t most) {
     values_ = RoomFor<T>(most);
     next_ = ItemsOf<T>(values_);
+  }
+  void Grow(int64_t most) {
+    const int64_t count = next_ - ItemsOf<T>(values_);
+    values_ = WithRoomFor<T>(values_, count, most);
+    next_ = ItemsOf<T>(values_) + count;
   }
   void AddPlain(ByteSpan* page, int64_t count) {
     const size_t bytes = count * sizeof(T);
@@ -155,6 +168,12 @@ class TextValues {
     offsets_ = RoomFor<int32_t>(most);
     last_ = ItemsOf<int32_t>(offsets_);
     *last_ = 0;
+    bytes_.Rewind(0);
+  }
+  void Grow(int64_t most) {
+    const int64_t count = last_ - ItemsOf<int32_t>(offsets_);
+    offsets_ = WithRoomFor<int32_t>(offsets_, count + 1, most);
+    last_ = ItemsOf<int32_t>(offsets_) + count;
   }
 
   /// Each text follows its length.

@@ -14,6 +14,7 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/strings.h"
 #include "parshall/source/chunk.h"
+#include "parshall/source/element_field.h"
 #include "parshall/source/files/arranging_reader.h"
 #include "parshall/source/files/merged_column.h"
 #include "parshall/source/source_wrapper.h"
@@ -122,6 +123,19 @@ const arrow::Field* FieldNamed(const arrow::DataType& type, const std::string& n
 Need AsStored(const Need& need, const arrow::DataType& stored, const arrow::DataType& table) {
   if (need.use == Use::kValues && IsConverted(stored, table)) return {.use = Use::kArray};
   Need own{.use = need.use};
+  if (table.id() != arrow::Type::STRUCT && need.fields.contains(kElementField)) {
+    if (TypeFromArrow(stored).kind != TypeFromArrow(table).kind || stored.num_fields() != 1)
+      return {.use = Use::kArray};
+    const arrow::DataType& from = *stored.field(0)->type();
+    const arrow::DataType& to = *table.field(0)->type();
+    Need& element = own.fields[kElementField] = need.fields.at(kElementField);
+    if (table.id() != arrow::Type::MAP) {
+      element = AsStored(element, from, to);
+    } else if (const auto value = element.fields.find("value"); value != element.fields.end()) {
+      value->second = AsStored(value->second, *from.field(1)->type(), *to.field(1)->type());
+    }
+    return own;
+  }
   for (const auto& [name, part] : need.fields) {
     const arrow::Field* field = FieldNamed(table, name);
     if (field == nullptr) return {.use = Use::kArray};
