@@ -3,10 +3,11 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/check/kinds/builtin.h"
-#include "parshall/check/kinds/column_tests.h"
+#include "parshall/check/kinds/cell_types.h"
 #include "parshall/check/kinds/kind.h"
+#include "parshall/expr/nested/paths.h"
+#include "parshall/expr/parse/path.h"
 #include "parshall/expr/parse/types.h"
-#include "parshall/expr/registry.h"
 #include "parshall/source/pandas_index.h"
 #include "parshall/source/read_options.h"
 #include "parshall/types/arrow_types.h"
@@ -15,12 +16,6 @@ namespace parshall {
 namespace {
 
 constexpr const char* kPunctuation = "<>(),:";
-
-/// The type that a more precise name is a kind of; empty for any other name.
-std::string BroaderName(std::string_view name) {
-  if (name == "timestamp_ntz" || name == "timestamp_ltz") return "timestamp";
-  return name == "uuid" ? "string" : "";
-}
 
 /// A type's text in lower case, without blanks, and with one name for each type.
 std::string Normalised(std::string_view written) {
@@ -64,20 +59,13 @@ bool Fits(const Type& type, std::string_view wanted) {
   return name.empty() && wanted.empty();
 }
 
-/// Whether a text file's cells can be read as a type, which is not a nested one.
-const Expr* CellsFit(ExprPool& pool, const Expr* cells, const std::string& type) {
-  const auto matches = [&](const char* pattern) {
-    return Apply(pool, "rlike",
-                 {Written(cells), pool.Literal(std::string(pattern), Kind::kString)});
-  };
-  if (type == "uuid") return matches(R"(^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\z)");
-  if (BroaderName(type).empty()) {
-    return ReadsAs(pool, cells, ParseType(type == "decimal" ? "double" : type), "");
-  }
-  const Expr* zoned = matches(":[0-9.]+ *[-+A-Za-z]");
-  return Apply(pool, "and",
-               {ReadsAs(pool, cells, Kind::kTimestamp, ""),
-                type == "timestamp_ltz" ? zoned : Apply(pool, "not", {zoned})});
+/// The index of the column in which a name or a path starts.
+std::optional<int> ColumnOfPath(const Schema& schema, const std::string& name) {
+  if (const std::optional<int> top = FindField(schema, name)) return top;
+  if (!IsElementPath(schema, name)) return FindField(schema, SplitPath(name)[0]);
+  Syntax step = ParsePath(name);
+  while (!step.args.empty()) step = Syntax(step.args[0]);
+  return FindField(schema, step.name);
 }
 
 class SchemaCheck final : public BuiltinCheck<ObservableCheck> {
@@ -99,7 +87,7 @@ class SchemaCheck final : public BuiltinCheck<ObservableCheck> {
     std::set<std::optional<int>> named;
     for (const auto& [name, type] : wanted_) {
       const std::optional<int> top = FindField(binder.schema(), name);
-      named.insert(top ? top : FindField(binder.schema(), SplitPath(name)[0]));
+      named.insert(ColumnOfPath(binder.schema(), name));
       if (top && type.empty() && !IsCarriedIndex(binder.schema()[*top])) continue;
       const Expr* column = Find(binder, name);
       if (column == nullptr) {
@@ -107,12 +95,12 @@ class SchemaCheck final : public BuiltinCheck<ObservableCheck> {
         faults[Concat("there is no column ", Quoted(name))] = certain;
       } else if (type.empty()) {
         continue;
-      } else if (IsCells(column) && !column->type.is_opaque() &&
-                 (TypeNamed(type.substr(0, type.find('('))) || !BroaderName(type).empty())) {
-        // A text file has no types, so a column has any that all its cells can be read as.
-        const Expr* reads = CellsFit(pool, column, type);
+      } else if (IsCells(column)) {
+        const CellTypeTest test = TestCellTypes(binder, name, type);
+        if (!test.mismatch.empty()) faults[test.mismatch] = certain;
+        if (test.unfit == nullptr) continue;
         faults[Concat(Quoted(name), " has cells that are not ", type)] =
-            aggregates.bind({.name = "count_if", .args = {Apply(pool, "not", {reads})}});
+            aggregates.bind({.name = "count_if", .args = {test.unfit}});
       } else if (!Fits(column->type, type)) {
         const bool precisely = type.find("timestamp_") != std::string::npos;
         faults[Concat(Quoted(name), " is ", FullName(column->type, precisely), ", not ", type)] =
@@ -154,7 +142,7 @@ class SchemaCheck final : public BuiltinCheck<ObservableCheck> {
   /// Null if it is missing. It throws for one that is there, but cannot be used.
   static const Expr* Find(Binder& binder, const std::string& name) {
     try {
-      return binder.BindColumn(name);
+      return BindPath(binder, name);
     } catch (const Error& error) {
       const auto is_its_problem = [&](const Field& field) {
         return field.type.problem && field.type.problem->message == error.what() &&
