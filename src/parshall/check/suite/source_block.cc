@@ -130,6 +130,13 @@ void ReadTextOptions(Settings& block, TextOptions& text) {
     text.quote = is_mark ? mark[0] : TextOptions::kNoQuote;
   }
   if (block.Has("sheet")) text.sheet = block.Text("sheet");
+  if (block.Has("records")) {
+    text.records = block.Text("records");
+    if (std::ranges::any_of(SplitPath(text.records), &std::string::empty)) {
+      block.Fail("records",
+                 "records is the dotted path of an array, such as features or result.rows");
+    }
+  }
 }
 
 void ReadRaggedLines(Settings& block, ReadOptions& options) {
@@ -160,9 +167,10 @@ std::shared_ptr<const ReadOptions> ReadSettings(std::string_view json, const Rea
 }  // namespace
 
 std::shared_ptr<const ReadOptions> ReadSourceBlock(Settings& block, const ReadOptions* beneath) {
-  block.AllowOnly({"types", "null_values", "decimal", "date_format", "delimiter", "quote",
-                   "encoding", "header_row", "footer_rows", "sheet", "ragged_lines", "strict"},
-                  "source");
+  block.AllowOnly(
+      {"types", "null_values", "decimal", "date_format", "delimiter", "quote", "encoding",
+       "header_row", "footer_rows", "sheet", "records", "ragged_lines", "strict"},
+      "source");
   auto options = std::make_shared<ReadOptions>(beneath != nullptr ? *beneath : ReadOptions());
   ReadCellOptions(block, options->cells);
   ReadTextOptions(block, options->text);

@@ -62,7 +62,7 @@ const std::vector<Format>& Formats() {
        .holds_text = true,
        .open = [](auto& file, auto& options, auto&) { return CsvFile(file, options); }},
       {.name = "JSON",
-       .extensions = {".json", ".jsonl", ".ndjson"},
+       .extensions = {".json", ".jsonl", ".ndjson", ".geojson"},
        .holds_text = true,
        .has_typed_cells = true,
        .has_records = true,

@@ -9,6 +9,7 @@
 #include "parshall/base/json_walk.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/text_shapes.h"
+#include "parshall/expr/parse/lexer.h"
 #include "parshall/source/files/format.h"
 #include "parshall/source/text/column.h"
 #include "parshall/source/text/guess_cells.h"
@@ -92,7 +93,7 @@ class JsonReader final : public PartitionReader {
   JsonReader(const InputFile& file, const ReadOptions& options, JsonForm form,
              std::vector<DataFile::Column> columns)
       : blocks_(file, options),
-        rows_(blocks_, form.layout, RowFloor(columns.size())),
+        rows_(blocks_, form.layout, options.text.records, RowFloor(columns.size())),
         form_(std::move(form)),
         count_ragged_(options.text.count_ragged),
         columns_(std::move(columns)),
@@ -180,11 +181,15 @@ class Json final : public DataFile {
 
   FileContents Inspect() override {
     TextBlocks blocks(file_, options_);
-    form_.layout = LayoutOfJson(blocks);
+    form_.layout = options_.text.records.empty() ? LayoutOfJson(blocks) : JsonLayout::kEnvelope;
     FileContents contents{.work = file_.size};
-    JsonRows rows(blocks, form_.layout);
+    JsonRows rows(blocks, form_.layout, options_.text.records);
     Survey survey;
-    SurveyNext(rows, blocks, survey);
+    // Whole blocks may come before the rows of an envelope.
+    constexpr int64_t kEnoughRows = 100;
+    bool goes_on = SurveyNext(rows, blocks, survey);
+    while (goes_on && form_.layout == JsonLayout::kEnvelope && survey.rows < kEnoughRows)
+      goes_on = SurveyNext(rows, blocks, survey);
     // Only the next block shows whether a long first row is the only one.
     if (survey.rows == 1 && !survey.why_not_row.empty()) SurveyNext(rows, blocks, survey);
     if (survey.rows == 1 && !survey.why_not_row.empty())
@@ -199,9 +204,13 @@ class Json final : public DataFile {
     const auto holds_rows = [](const Guess& field) {
       return !field.elements.empty() && field.elements[0].objects > 0;
     };
-    if (survey.rows == 1 && std::ranges::any_of(contents.guess.members, holds_rows)) {
-      contents.notes.emplace_back(
-          "the file is one object, so it is one row, though it holds an array");
+    const auto array = std::ranges::find_if(contents.guess.members, holds_rows);
+    if (survey.rows == 1 && form_.layout != JsonLayout::kEnvelope &&
+        array != contents.guess.members.end()) {
+      contents.notes.push_back(
+          Concat("the file is one object, so it is one row, though it holds an array; if its rows "
+                 "are there, give ",
+                 TheSetting("records", QuoteName(array->name))));
     }
     return contents;
   }
@@ -273,7 +282,8 @@ class Json final : public DataFile {
       for (int64_t i = 0; i < count; ++i) field.AddCell("NaN");
       if (survey.cells[name].empty()) survey.cells[name].emplace_back("NaN");
     }
-    if (survey.rows == 1 && !last_row.empty() && form_.layout != JsonLayout::kArray) {
+    if (survey.rows == 1 && !last_row.empty() && form_.layout != JsonLayout::kArray &&
+        form_.layout != JsonLayout::kEnvelope) {
       const std::string extension = ExtensionOf(file_);
       // Spark gives its JSON Lines the name part-*.json.
       const bool lines = extension == ".jsonl" || extension == ".ndjson" ||
@@ -285,7 +295,7 @@ class Json final : public DataFile {
 
   Survey SurveyAll(const Poll& poll) const {
     TextBlocks blocks(file_, options_);
-    JsonRows rows(blocks, form_.layout);
+    JsonRows rows(blocks, form_.layout, options_.text.records);
     Survey survey;
     while (SurveyNext(rows, blocks, survey)) poll();
     return survey;

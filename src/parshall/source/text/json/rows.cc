@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "parshall/base/bytes.h"
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
+#include "parshall/source/text/json/object_end.h"
 #include "parshall/source/text/json/tables.h"
 
 namespace parshall {
@@ -12,29 +12,6 @@ namespace {
 
 constexpr size_t kNoEnd = std::string_view::npos;
 constexpr std::string_view kSpace = " \t\r\n";
-
-/// Where the object that opens at `at` ends, or npos. It looks at braces and quotes only.
-size_t EndOfObject(std::string_view text, size_t at) {
-  int64_t depth = 0;
-  bool quoted = false;
-  const char* const end = text.data() + text.size();
-  const auto matters = [](auto c) { return (c == '"') | (c == '\\') | (c == '{') | (c == '}'); };
-  for (; at < text.size(); ++at) {
-    at = FindByte(&text[at], end, end, matters) - text.data();
-    if (at == text.size()) break;
-    const char c = text[at];
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (quoted) {
-      at += c == '\\' ? 1 : 0;
-    } else if (c == '{') {
-      ++depth;
-    } else if (c == '}' && --depth == 0) {
-      return at + 1;
-    }
-  }
-  return kNoEnd;
-}
 
 /// Whether the first object is sound beyond its first line, as a row that is cut short is not.
 bool GoesOnBelow(std::string_view start, char newline, bool is_whole) {
@@ -59,7 +36,46 @@ JsonLayout LayoutOfJson(const TextBlocks& blocks) {
                                                                       : JsonLayout::kLines;
 }
 
+std::optional<JsonRows::Block> JsonRows::NextInEnvelope() {
+  Block block;
+  std::optional<TextBlock> text = blocks_.Next([&](std::string_view rest, bool last) {
+    // What follows a problem means nothing. It is passed over in whole characters.
+    const auto whole = [&] {
+      size_t end = rest.size();
+      while (!last && end > 0 && (rest[end - 1] & 0x80) != 0) --end;
+      return end;
+    };
+    if (is_broken_) return whole();
+    JsonEnvelope after = envelope_;
+    block.piece = after.Read(rest, last);
+    const int64_t rows = std::ssize(block.piece.rows);
+    is_broken_ = !block.piece.problem.empty();
+    if (!last && !is_broken_ && rows > 0 && floor_.WantsMore(rest, rows)) return size_t{0};
+    envelope_ = std::move(after);
+    block.first_row = std::exchange(rows_, rows_ + rows);
+    return is_broken_ ? std::max(block.piece.end, whole()) : block.piece.end;
+  });
+  if (!text) return std::nullopt;
+  block.text = *std::move(text);
+  return block;
+}
+
+void JsonRows::ForEachInEnvelope(const Block& block, const Visit& visit) const {
+  const std::string_view text = block.text.text;
+  int64_t line = block.text.first_line;
+  size_t counted = 0;
+  const auto line_at = [&](size_t at) {
+    line += std::ranges::count(text.substr(counted, at - counted), blocks_.newline());
+    counted = at;
+    return line;
+  };
+  for (const auto& [start, end] : block.piece.rows)
+    visit(text.substr(start, end - start), line_at(start));
+  if (!block.piece.problem.empty()) blocks_.Fail(line_at(block.piece.end), block.piece.problem);
+}
+
 std::optional<JsonRows::Block> JsonRows::Next() {
+  if (layout_ == JsonLayout::kEnvelope) return NextInEnvelope();
   int64_t first_row = 0;
   std::optional<TextBlock> text = blocks_.Next([&](std::string_view rest, bool last) {
     first_row = rows_;
@@ -90,6 +106,7 @@ void JsonRows::ForEachLine(const TextBlock& block, const Visit& visit) const {
 }
 
 void JsonRows::ForEach(const Block& block, const Visit& visit) const {
+  if (layout_ == JsonLayout::kEnvelope) return ForEachInEnvelope(block, visit);
   if (layout_ == JsonLayout::kLines) return ForEachLine(block.text, visit);
   std::string_view rest = block.text.text;
   int64_t line = block.text.first_line;
