@@ -91,11 +91,80 @@ the elements of JSON are cells:
 a late element widens its path, and may bring a field:
   file: data.jsonl
   text:
-  - ["{\"id\": 1, \"items\": [{\"n\": 1}, {\"n\": 2}], \"late\": [], \"pad\": \"................................\"}\n", 13000]
-  - "{\"id\": 2, \"items\": [{\"n\": 2.5}], \"late\": [{\"x\": 0.5}]}\n"
+  - ["{\"id\": 1, \"items\": [{\"n\": 1}, {\"n\": 2}], \"late\": [], \"m\": null, \"pad\": \"................................\"}\n", 13000]
+  - "{\"id\": 2, \"items\": [{\"n\": 2.5}], \"late\": [{\"x\": 0.5}], \"m\": {\"k\": 7}}\n"
   checks:
   - {check: satisfies, expr: "forall(items, x -> x.n <= id + 1)", gives: [13001, 0, 0]}
+  - {check: between, column: "m[].value", max: 7, gives: [1, 0, 13000]}
   - {check: satisfies, expr: "forall(late, x -> x.x + 1 > 2)", gives: [13001, 1, 0]}
   values:
+    "max(m['k'])": 7
+    "sum(filter(items, x -> x.n > 1)[0].n)": 26002.5
     "max(array_max(items.n))": 2.5
     "sum(items[0].n)": 13002.5
+
+schema reads the cells within JSON:
+  file: data.jsonl
+  text: |
+    {"n": [1, 2], "items": [{"sku": "a", "at": "2024-01-01", "Sizes": [1.5]}], "m": {"a": 1}, "odd": [1], "none": []}
+    {"n": [], "items": [{"at": null, "sku": "b"}, null], "m": {"b": 300}, "odd": [2]}
+    {"n": [null, 300], "odd": 7}
+  each: {check: schema, strict: false}
+  checks:
+  - {columns: {n: "array<int>", none: "array<struct<a:int>>", m: "map<string,int>"}, gives: passed}
+  - {columns: {items: "array<struct<at: date, sku: string, sizes: array<double>>>"}, gives: passed}
+  - {columns: {"items[].at": date, "n[]": smallint, items: array, m: "struct<b:int,a:int>"}, gives: passed}
+  - {columns: {n: "array<tinyint>"}, gives: {status: failed, says: "'n' has cells that are not array<tinyint>"}}
+  - {columns: {m: "map<string,tinyint>"}, gives: failed}
+  - {columns: {odd: "array<int>"}, gives: {status: failed, says: has cells that are not}}
+  - {columns: {items: "array<struct<at:int,sku:string,sizes:array<double>>>"}, gives: failed}
+  - {columns: {items: "array<struct<sku:string>>"}, gives: {status: failed, says: "'items[]' is struct<sku:string,"}}
+  - {columns: {n: "array<array<int>>"}, gives: {status: failed, says: "'n[]' is bigint, not array<int>"}}
+  - {columns: {"items[].price": int}, gives: {status: failed, says: there is no column}}
+
+records names the array of rows:
+  file: data.geojson
+  source: {records: features}
+  checks:
+  - {check: between, column: "geometry.coordinates[]", min: -90, max: 90, gives: [2, 1, 0]}
+  - {check: not_null, column: properties.name, gives: [2, 0, 0]}
+  text: |
+    {
+      "type": "FeatureCollection",
+      "crs": {"features": [1, {"name": "]}\"["}]},
+      "features": [
+        {"properties": {"name": "a}"}, "geometry": {"type": "Point", "coordinates": [1.5, 2]}},
+        {
+          "properties": {"name": "b"}, "geometry": {"type": "Point", "coordinates": [3, 95]}
+        }
+      ],
+      "bbox": [1.5, 2, 3, 95]
+    }
+  says: "line 6"
+
+records streams past long values, and takes several wrappers:
+  file: data.json
+  source: {records: "result.`the.rows`"}
+  text:
+  - '{"before": ['
+  - ['{"id": "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxé"}, 12345, ', 15000]
+  - '0], "result": {"the.rows": ['
+  - ['{"id": 2, "text": "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxé"},', 30000]
+  - "{\"id\": 1.5}], \"next\": null}}\n{\"result\": {\"the.rows\": []}}\n{\"result\": {\"the.rows\": [{\"id\": 1}]}}"
+  values: {"count(*)": 30002, "sum(id)": 60002.5}
+
+records refuses what has no such array:
+  file: data.json
+  source: {records: data}
+  checks: [{check: not_null, column: id}]
+  raises: data
+  runs:
+  - {text: '{"date": [{"id": 1}]}', says: "has no 'data', which the source setting records names; did you mean 'date'?"}
+  - {text: '[{"id": 1}]', says: "expected an object, as the source setting records is 'data'"}
+  - {text: '{"data": {"id": 1}}', says: expected an array}
+  - {text: '{"data": [{"id": 1}, 2]}', says: each element of 'data' is a row}
+  - {text: '{"data": [{"id": 1},]}', says: each element of 'data' is a row}
+  - {text: '{"data": [{"id": 1}], "data": []}', says: has 'data' twice}
+  - {text: '{"data": [{"id": 1}], "next": nope}', says: expected a value}
+  - {text: '{"data": [{"id": 1}]', says: is the file cut short}
+  - {text: '{"data": [{"id": 1}, {"id', says: is the file cut short}

@@ -203,6 +203,10 @@ class Binder::Pass {
     }
     const Expr* body = function.takes_condition ? Condition(lambda[0]) : Bind(lambda[0]);
     variables_.resize(outer);
+    constexpr int64_t kDeepestLoops = 8;
+    if (DepthOfEach(elements->Each(body)) > kDeepestLoops) {
+      ErrorAt(source_, node.at, "over 8 lambdas here run for each element of the one around them");
+    }
     return At(node, [&] { return function.bind(nesting(), *elements, body); });
   }
 

@@ -13,6 +13,7 @@
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/narrow.h"
 #include "parshall/expr/nested/each.h"
+#include "parshall/expr/wrapped_times.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall {
@@ -249,7 +250,7 @@ std::string Evaluator::Describe(const Fault& fault, int64_t row) {
       values.push_back(Counted(EntriesIn(*Encoded(arg)).size(row), "element"));
       continue;
     }
-    values.push_back(Display(ScalarAt(*Encoded(arg), arg->type, row), arg->type));
+    values.push_back(DisplayAt(*Encoded(arg), arg->type, row));
   }
   if (fault.is_parse_error) {
     const Expr* cell = fault.origin->args[0];

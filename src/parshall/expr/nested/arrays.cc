@@ -7,6 +7,7 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/nested/functions.h"
 #include "parshall/expr/parse/path.h"
 #include "parshall/expr/registry.h"
@@ -85,12 +86,16 @@ const Expr* ValueOfKey(const Nesting& nesting, const Exprs& args) {
   return FieldValues(nesting, entries.At(WhereBothAre(pool, entries, args[1], position)), "value");
 }
 
+/// Of a column that has only nulls so far, the index has to tell.
+bool IsLookUp(const Exprs& args) {
+  return MayBeMap(args[0]) && !(MayBeArray(args[0]) && args[1]->type.is_integer());
+}
+
 const Expr* Subscript(const Nesting& nesting, const Exprs& args) {
   if (args[0]->type.is(Kind::kStruct) && !IsCells(args[0]))
     return FieldValues(nesting, args[0], ConstantText(args[1], "a field's name").value_or(""));
-  return MayBeArray(args[0]) && !(args[0]->type.is(Kind::kNull) && !args[1]->type.is_integer())
-             ? ElementAt(nesting, args, 0, /*may_miss=*/false)
-             : ValueOfKey(nesting, args);
+  return IsLookUp(args) ? ValueOfKey(nesting, args)
+                        : ElementAt(nesting, args, 0, /*may_miss=*/false);
 }
 
 const Expr* Contains(const Nesting& nesting, const Exprs& args, bool of_map) {
@@ -109,8 +114,13 @@ const Expr* ArrayPosition(const Nesting& nesting, const Exprs& args) {
                       Apply(pool, "coalesce", {from_one, pool.Literal(int64_t{0}, Kind::kBigInt)}));
 }
 
-const Expr* MakeArray(const Nesting& nesting, const Exprs& given) {
+const Expr* MakeArray(const Nesting& nesting, Exprs given) {
   ExprPool& pool = nesting.pool;
+  for (const Expr*& arg : given) {
+    if (!IsCells(arg) || !arg->type.is(Kind::kArray)) continue;
+    const Elements elements(nesting, arg);
+    arg = ArrayOfValues(pool, elements.variable(), elements.value());
+  }
   const auto nested = std::ranges::find_if(given, [](auto* arg) { return arg->type.is_opaque(); });
   Exprs args = nested == given.end() ? CoerceAll(pool, PreferWritten(given)) : given;
   const Type type = nested != given.end() ? (*nested)->type : args.empty() ? Type() : args[0]->type;
@@ -120,12 +130,19 @@ const Expr* MakeArray(const Nesting& nesting, const Exprs& given) {
     TypeError(
         Concat("type error: one array cannot hold ", FullName(type), " and ", FullName(arg->type)));
   }
-  const ArrowTypePtr element = TypeToArrow(type);
+  ArrowTypePtr element = TypeToArrow(type);
+  for (const Expr*& arg : args) {
+    if (!HasNanos(arg)) continue;
+    arg = ExactKey(pool, arg);
+    element = arg->type.stored;
+  }
+  std::vector<Type> types = TypesOf(args);
+  std::ranges::replace(types, Type(), type);
   const int64_t count = std::ssize(args);
-  const auto kernel = [type, element, count](const Inputs& in) {
+  const auto kernel = [types, element, count](const Inputs& in) {
     const int64_t rows = in[0]->size();
     Arrays columns;
-    for (int64_t i = 0; i < count; ++i) columns.push_back(ToArrow(*in[i], type));
+    for (int64_t i = 0; i < count; ++i) columns.push_back(ToArrow(*in[i], types[i]));
     std::vector<int64_t> places;
     std::vector<int64_t> offsets = {0};
     for (int64_t row = 0; row < rows; ++row) {
@@ -199,8 +216,8 @@ const Expr* ArrayJoin(const Nesting& nesting, const Exprs& given) {
 
 NestedFunction ElementAtFunction(bool may_miss) {
   return {2, 2, [may_miss](const Nesting& nesting, const Exprs& args) {
-            return MayBeMap(args[0]) ? ValueOfKey(nesting, args)
-                                     : ElementAt(nesting, args, 1, may_miss);
+            return IsLookUp(args) ? ValueOfKey(nesting, args)
+                                  : ElementAt(nesting, args, 1, may_miss);
           }};
 }
 

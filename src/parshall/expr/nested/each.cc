@@ -58,14 +58,19 @@ bool IsEach(const Expr* expr) { return expr->op.name == kEachOp; }
 const Expr* Each(ExprPool& pool, const Expr* variable, const Expr* body) {
   Exprs args = {variable->args[0], variable, body};
   std::unordered_map<const Expr*, bool> known;
+  int64_t depth = 1;
   // All that does not use the variable is computed once for the row, however deep it stands.
   WalkOutside({body}, [&](const Expr* expr) {
     const bool is_inside = Uses(expr, variable, known) && !IsIndex(expr);
     if (!is_inside && !expr->literal) args.push_back(expr);
+    if (is_inside && IsEach(expr)) depth = std::max(depth, DepthOfEach(expr) + 1);
     return is_inside;
   });
-  return CallNested(pool, kEachOp, Kind::kOther, std::move(args), nullptr, Calling::kLazy);
+  return CallNested(pool, {kEachOp, {depth}}, Kind::kOther, std::move(args), nullptr,
+                    Calling::kLazy);
 }
+
+int64_t DepthOfEach(const Expr* each) { return std::get<int64_t>(each->op.constants[0]); }
 
 void WalkOutside(const Exprs& roots, const std::function<bool(const Expr*)>& visit) {
   std::unordered_set<const Expr*> seen;

@@ -26,6 +26,8 @@ bool IsIndex(const Expr* expr);
 /// The node that holds the ElementValues of `body`.
 const Expr* Each(ExprPool& pool, const Expr* variable, const Expr* body);
 bool IsEach(const Expr* expr);
+/// How many loops over elements run within one another in it. The work is exponential in that.
+int64_t DepthOfEach(const Expr* each);
 
 /// The arguments of an each node.
 struct EachParts {

@@ -185,6 +185,10 @@ Vector Listed(Bits valid, std::span<const int64_t> offsets, ArrayPtr child, Kind
       kind == Kind::kMap
           ? std::make_shared<arrow::MapType>(arrow::field("entries", child->type, false))
           : arrow::list(child->type);
+  // Each step of an expression can double an array.
+  constexpr int64_t kMostComputed = 250'000'000;
+  if (offsets.back() > kMostComputed)
+    throw RowError(0, "the computed arrays of one batch have over 250 million elements");
   std::vector<int32_t> ends(offsets.begin(), offsets.end());
   Vector out(std::move(valid));
   out.array = arrow::ArrayData::Make(

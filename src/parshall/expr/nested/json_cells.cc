@@ -64,16 +64,21 @@ Outcome<std::string> MembersAsEntries(Text json) {
   return Concat("[", Join(entries, ","), "]");
 }
 
-const Expr* AsEntries(ExprPool& pool, const Expr* objects) {
-  return pool.Call(std::string(kJsonEntriesOp), Kind::kString, {objects},
-                   RowKernel<std::string, Text>(MembersAsEntries));
+const Expr* AsEntries(ExprPool& pool, const Expr* objects, bool may_be_arrays) {
+  const auto convert = [may_be_arrays](Text json) -> Outcome<std::string> {
+    if (may_be_arrays && !json.starts_with('{')) return std::string(json);
+    return MembersAsEntries(json);
+  };
+  return pool.Call({std::string(kJsonEntriesOp), {may_be_arrays}}, Kind::kString, {objects},
+                   RowKernel<std::string, Text>(convert));
 }
 
 /// The text of any element of the path that a text comes from. It depends on no value, and so is
 /// the same node under any widening.
 const Expr* PathOfText(ExprPool& pool, const Expr* text) {
   if (text->op.name == kOfPathOp) return PathOfText(pool, text->args[0]);
-  if (text->op.name == kJsonEntriesOp) return AsEntries(pool, PathOfText(pool, text->args[0]));
+  if (text->op.name == kJsonEntriesOp)
+    return AsEntries(pool, PathOfText(pool, text->args[0]), std::get<bool>(text->op.constants[0]));
   if (text->op == Op::kMember) {
     return JsonMember(pool, PathOfText(pool, text->args[0]),
                       std::get<std::string>(text->op.constants[0]));
@@ -138,7 +143,8 @@ Type GuessedElement(const Type& collection) {
 
 const Expr* ListsOf(ExprPool& pool, const Expr* collection) {
   const bool is_object = IsCells(collection) && collection->type.is(Kind::kStruct);
-  return is_object ? AsEntries(pool, Written(collection)) : Written(collection);
+  return is_object || IsUnseen(collection) ? AsEntries(pool, Written(collection), !is_object)
+                                           : Written(collection);
 }
 
 const Expr* AsJsonArrays(const Nesting& nesting, const Expr* texts, const Expr* element) {

@@ -8,6 +8,7 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/functions/nested.h"
+#include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/parse/lexer.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/arrow_vector.h"
@@ -106,7 +107,7 @@ bool MayBeArray(const Expr* value) {
 }
 
 bool MayBeMap(const Expr* value) {
-  return value->type.is(Kind::kMap) || value->type.is(Kind::kNull) ||
+  return value->type.is(Kind::kMap) || value->type.is(Kind::kNull) || IsUnseen(value) ||
          (IsCells(value) && value->type.is(Kind::kStruct));
 }
 
@@ -157,8 +158,9 @@ const Expr* Elements::Select(Operation op, Exprs args, Kernel kernel, Kind kind)
 }
 
 const Expr* ArrayOfValues(ExprPool& pool, const Expr* variable, const Expr* body) {
-  // Elements that are only passed on keep their stored form, and so their nanoseconds.
+  // Elements that are only passed on keep their stored form, and all keep their nanoseconds.
   if (body->op == Op::kDecode && IsWrapped(body->args[0])) body = body->args[0];
+  if (!IsWrapped(body) && HasNanos(body)) body = ExactKey(pool, body);
   const ArrowTypePtr element = StoredTypeOf(body);
   const auto kernel = [body, element](const Inputs& in) {
     const ElementValues& values = ValuesIn(*in[0]);

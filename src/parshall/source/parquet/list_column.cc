@@ -102,8 +102,11 @@ class ListColumnOf final : public ParquetListColumn {
   void Gather(int64_t rows) {
     repetitions_.erase(repetitions_.begin(), repetitions_.begin() + taken_);
     definitions_.erase(definitions_.begin(), definitions_.begin() + taken_);
-    values_.StartBatch(std::max(rows, taken_ + taken_ / 8));
+    const int64_t likely = std::max(rows, taken_ + taken_ / 8);
     taken_ = 0;
+    // The dictionary comes with the first piece, and cannot be read within a batch.
+    if (!has_page_ && repetitions_.empty()) DecodePiece();
+    values_.StartBatch(likely);
     while (taken_ < std::ssize(repetitions_) || DecodePiece()) {
       ByteSpan piece = ByteSpan(repetitions_).subspan(taken_);
       const int64_t starts = CountOfLevel(piece, 0);
