@@ -98,8 +98,6 @@ a late element widens its path, and may bring a field:
   - {check: between, column: "m[].value", max: 7, gives: [1, 0, 13000]}
   - {check: satisfies, expr: "forall(late, x -> x.x + 1 > 2)", gives: [13001, 1, 0]}
   values:
-    "max(m['k'])": 7
-    "sum(filter(items, x -> x.n > 1)[0].n)": 26002.5
     "max(array_max(items.n))": 2.5
     "sum(items[0].n)": 13002.5
 

@@ -250,3 +250,9 @@ def test_state_and_quarantine(tmp_path, name):
 def test_what_needs_a_value_for_each_row():
     result = one(TABLE, check="freshness", column="items[].price", max_age="1d")
     assert "has a value for each element, but this needs one for each row" in result.message
+
+
+def test_elements_that_are_chosen_by_value_widen_with_their_path(tmp_path):
+    early = json.dumps({"items": [{"n": 1}, {"n": 2}], "m": None, "pad": "." * 1000}) + "\n"
+    path = write(tmp_path / "a.jsonl", early * 1100 + '{"items": [{"n": 2.5}], "m": {"k": 7}}\n')
+    assert values(path, "sum(filter(items, x -> x.n > 1)[0].n)", "max(m['k'])") == [2202.5, 7]
