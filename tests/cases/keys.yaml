@@ -88,3 +88,10 @@ no group is a warning, and no samples means no keys:
   runs:
     - {checks: [{where: "false"}], status: warned}
     - {checks: [{}], options: {samples: 0}, status: failed, hides: "'s'"}
+no digit of a foreign key is rounded away:
+  table: {big: [int64, [9007199254740992, 9007199254740993]], exact: ["decimal(38,10)", ["5", "5.1"]]}
+  refs: {r: {big: [double, [9007199254740992.0]], exact: ["decimal(38,0)", ["5"]]}}
+  each: {check: foreign_key, ref: r}
+  checks:
+    - {column: big, gives: [2, 1, 0]}
+    - {column: exact, gives: [2, 1, 0]}

@@ -33,7 +33,7 @@ Router::Router(const PreparedRun& run, const Executor& next, const QuarantinePat
   for (const auto& [index, planned] : run.scanned) {
     if (run.suite.entries()[index].check->AsRowCheck() == nullptr) continue;
     row_checks_.push_back(index);
-    keyed_ = keyed_ || planned.variants[0].keys != nullptr;
+    keyed_ = keyed_ || planned.variants[0].keys;
     Assume(index, planned.variants[0]);
   }
   if (run.selection && !run.selection->variants[0].problem) {
@@ -117,10 +117,9 @@ void Router::Assume(size_t check, const Variant& variant, const Partial* totals)
   if (variant.problem) return;
   Routing::Test& test = tests_[check];
   test = {.check = check, .widenings = WideningsToBytes(variant.widenings)};
-  if (totals == nullptr || variant.keys == nullptr || totals->slots[variant.measures[0]].error)
-    return;
-  const FailingKeys failing = FailingKeysOf(KeyCounts::Of(totals->BufferOf(variant.measures[0])),
-                                            *run_.suite.entries()[check].check);
+  if (totals == nullptr || !variant.keys || totals->slots[variant.measures[0]].error) return;
+  const FailingKeys failing =
+      FailingKeysOf(totals->BufferOf(variant.measures[0]), *run_.suite.entries()[check].check);
   spilled_keys_.erase(check);
   if (next_.kind == Executor::Kind::kThreads && !failing.FitInMemory()) {
     spilled_keys_.emplace(check, failing);

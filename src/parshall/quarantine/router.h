@@ -49,7 +49,7 @@ class Router {
   /// Failing keys that are too many for a Routing, by the check's position.
   std::map<size_t, FailingKeys> spilled_keys_;
   std::optional<std::string> selection_;
-  /// Whether unique or foreign_key must see every row before any can be routed.
+  /// Whether some check must see every row before any can be routed.
   bool keyed_ = false;
   /// Whether some row check had an error.
   bool any_unjudged_ = false;

@@ -53,7 +53,7 @@ RowMarker::RowMarker(const Planner& planner, const Routing& routing, const Locat
         tests_.emplace_back(Test{.id = id,
                                  .critical = check->options().severity == Severity::kCritical,
                                  .rows = variant.test});
-    if (variant.keys == nullptr) continue;
+    if (!variant.keys) continue;
     test.keys.emplace(*variant.keys, *check, routed.failing_keys);
     if (located.contains(routed.check)) test.located = located.at(routed.check);
   }

@@ -23,7 +23,7 @@ struct Routing {
     size_t check = 0;
     /// The check's widenings, from WideningsToBytes.
     std::string widenings;
-    /// The keys that break unique or foreign_key, from FailingKeys::ToBytes, unless they spilled.
+    /// The keys that break a check on keys, from FailingKeys::ToBytes, unless they spilled.
     std::string failing_keys;
     bool operator==(const Test&) const = default;
   };

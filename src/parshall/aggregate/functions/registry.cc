@@ -30,6 +30,11 @@ const std::map<std::string, Function>& Functions() {
       {"stddev_samp", {1, 1, BindSummary}},
       {"stddev_pop", {1, 1, BindSummary}},
       {"corr", {2, 2, BindCorrelation}},
+      {"skewness", {1, 1, BindShape}},
+      {"kurtosis", {1, 1, BindShape}},
+      {"median", {1, 1, BindOrderStatistic}},
+      {"percentile", {2, 2, BindOrderStatistic}},
+      {"mode", {1, 1, BindOrderStatistic}},
       {"approx_count_distinct", {1, 2, BindDistinctSketch}},
       {"approx_percentile", {2, 3, BindQuantileSketch}},
       {"percentile_approx", {2, 3, BindQuantileSketch}}};

@@ -23,6 +23,8 @@ AggregateCall BindExtreme(ExprPool& pool, const std::string& name, const Exprs& 
 AggregateCall BindSummary(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindGroupedSummary(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindCorrelation(ExprPool& pool, const std::string& name, const Exprs& args);
+AggregateCall BindShape(ExprPool& pool, const std::string& name, const Exprs& args);
+AggregateCall BindOrderStatistic(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindDistinctSketch(ExprPool& pool, const std::string& name, const Exprs& args);
 AggregateCall BindQuantileSketch(ExprPool& pool, const std::string& name, const Exprs& args);
 

@@ -2,6 +2,7 @@
 
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 #include <arrow/util/byte_size.h>
 
 #include <algorithm>
@@ -29,17 +30,21 @@ std::vector<uint32_t> Exchange::BucketsOf(const ArrayPtr& keys) const {
 }
 
 void Exchange::Add(const BatchPtr& batch, int64_t writer) {
-  // What a slice of a batch costs, however few its rows.
-  constexpr int64_t kBytesPerColumn = 400;
   const int64_t rows = batch->num_rows();
   if (rows == 0) return;
-  const GroupOrder order(BucketsOf(batch->column_data(0)), kBuckets);
-  Arrays columns;
-  for (const ArrayPtr& column : batch->column_data()) columns.push_back(Take(column, order.rows));
+  const bool has_one_key = batch->column_data(0)->type->id() == arrow::Type::NA;
+  const GroupOrder order =
+      has_one_key ? GroupOrder(rows) : GroupOrder(BucketsOf(batch->column_data(0)), kBuckets);
+  Arrays columns = batch->column_data();
+  for (size_t i = 0; !has_one_key && i < columns.size(); ++i)
+    columns[i] = Take(columns[i], order.rows);
   const BatchPtr sorted = arrow::RecordBatch::Make(batch->schema(), rows, std::move(columns));
   const int64_t bytes = arrow::util::TotalBufferSize(*sorted);
 
+  // What a slice of a batch costs, however few its rows.
+  constexpr int64_t kBytesPerColumn = 400;
   const std::scoped_lock lock(mutex_);
+  has_one_key_ = has_one_key;
   for (size_t run = 0; run < order.groups.size(); ++run) {
     const int64_t length = order.length(run);
     buckets_[order.groups[run]].push_back(
@@ -76,6 +81,7 @@ std::shared_ptr<const Exchange> Exchange::Only(const std::set<int64_t>& writers)
   const auto copy = std::make_shared<Exchange>(packed_type_, budget_, level_);
   const std::scoped_lock lock(mutex_);
   copy->file_ = file_;
+  copy->has_one_key_ = has_one_key_;
   for (int bucket = 0; bucket < kBuckets; ++bucket) {
     std::ranges::copy_if(buckets_[bucket], std::back_inserter(copy->buckets_[bucket]),
                          [&](const Slice& slice) { return writers.contains(slice.writer); });
@@ -142,7 +148,8 @@ std::optional<Exchange::KeyRange> Exchange::Cursor::Next() {
     const bool undivided =
         exchange.level_ > 0 &&
         std::ranges::count_if(exchange.buckets_, [](auto& slices) { return !slices.empty(); }) == 1;
-    if (range.fits_ || undivided || exchange.level_ == kDeepest) return range;
+    if (range.fits_ || undivided || exchange.has_one_key_ || exchange.level_ == kDeepest)
+      return range;
     Split(range);
   }
   return std::nullopt;

@@ -40,7 +40,11 @@ class Exchange {
   Exchange(Type packed_type, MemoryBudget budget, int level = 0)
       : packed_type_(std::move(packed_type)), budget_(std::move(budget)), level_(level) {}
 
-  /// Several threads may call Add and Discard. `writer` names the attempt.
+  const Type& packed_type() const { return packed_type_; }
+  const MemoryBudget& budget() const { return budget_; }
+
+  /// Several threads may call Add and Discard. `writer` names the attempt. Where all rows have one
+  /// key, its column may be of the null type.
   void Add(const BatchPtr& batch, int64_t writer);
   void Discard(int64_t writer);
 
@@ -70,6 +74,7 @@ class Exchange {
   MemoryBudget budget_;
   /// How many times these keys have been split before, which says what bits of the hash are left.
   int level_;
+  bool has_one_key_ = false;
 
   std::mutex mutex_;
   std::array<std::vector<Slice>, kBuckets> buckets_;

@@ -23,6 +23,9 @@ struct GroupOrder {
     for (uint32_t row = 0; row < rows.size(); ++row) rows[next[group_of_row[row]]++] = row;
   }
 
+  /// Rows that are all of the first group, and so need no `rows`.
+  explicit GroupOrder(int64_t count) : groups{0}, ends{static_cast<uint32_t>(count)} {}
+
   int64_t begin(size_t run) const { return run == 0 ? 0 : ends[run - 1]; }
   int64_t length(size_t run) const { return ends[run] - begin(run); }
 

@@ -15,12 +15,12 @@ namespace parshall {
 /// a placeholder among values is null.
 const Expr* AsKey(ExprPool& pool, const Expr* column);
 
-/// Two columns, each of its own pool, as keys that are equal where their values are.
-std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* column,
-                                                   ExprPool& other_pool, const Expr* other);
-
 /// One row of packed keys, which are not a dictionary. It sorts as a bigint or a text does.
 std::string KeyBytes(const Vector& packed, const Type& packed_type, int64_t row);
+
+/// Eight bytes that sort as the number does.
+std::string SortableBytes(int64_t value);
+int64_t FromSortableBytes(std::string_view bytes);
 
 /// The columns that together make a key or name a group.
 class KeyColumns {
@@ -35,8 +35,13 @@ class KeyColumns {
   /// The packed keys may be a dictionary.
   VectorPtr Pack(Evaluator& evaluator) const;
   VectorPtr PackFlat(Evaluator& evaluator) const;
+  /// Takes what Unpack gives, here or for a key that starts with these columns.
+  VectorPtr PackArrays(const Arrays& columns) const;
+  Arrays Unpack(const Vector& packed) const { return codec_.Unpack(packed); }
   /// The rows in which none is null.
   Bits Present(Evaluator& evaluator) const;
+  /// Each column's value for a message, from KeyBytes.
+  std::vector<std::string> Values(std::string_view bytes) const;
   /// "region = 'north', day = 2024-05-01", from KeyBytes.
   std::string Describe(std::string_view bytes) const;
 
@@ -45,5 +50,7 @@ class KeyColumns {
   std::vector<std::string> names_;
   KeyCodec codec_;
 };
+
+KeyColumns Joined(const KeyColumns& first, const KeyColumns& then);
 
 }  // namespace parshall

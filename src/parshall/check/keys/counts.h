@@ -1,28 +1,25 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <memory>
 #include <vector>
 
-#include "parshall/aggregate/aggregator.h"
 #include "parshall/aggregate/group/key_index.h"
-#include "parshall/aggregate/group/key_store.h"
+#include "parshall/check/keys/held.h"
 #include "parshall/check/keys/summary.h"
 
 namespace parshall {
 
-/// The measure behind unique, foreign_key and DISTINCT. The scan only sorts keys into buckets, and
-/// Settle counts them when all have come.
-class KeyCounts final : public Buffers {
+/// The measure behind unique, foreign_key and DISTINCT, which counts the rows of each key.
+class KeyCounts final : public HeldKeysOf<KeyTotals> {
  public:
-  struct Shared {
+  struct Shared : KeyStores {
     Shared(KeySpec of, const std::shared_ptr<KeyMemory>& memory);
 
-    KeySpec spec;
-    KeyStores stores;
     /// Whether keys repeat so soon that counting them in the scan pays.
     std::atomic<bool> combining;
+    /// Ranges are alike, so the last one's keys say how large a table the next needs.
+    std::atomic<int64_t> last_keys = 0;
   };
 
   /// `name` tells apart measures that differ only in the other table.
@@ -30,37 +27,22 @@ class KeyCounts final : public Buffers {
   /// The measure for the other table's plan. Its buffer is to be merged into that of Over.
   static Measure OverReference(const std::shared_ptr<Shared>& shared, const KeyColumns& key,
                                const std::string& name);
-  static KeyCounts& Of(Buffers& buffer) { return dynamic_cast<KeyCounts&>(buffer); }
 
-  KeyCounts(std::shared_ptr<Shared> shared, std::shared_ptr<const KeyColumns> reference)
-      : shared_(std::move(shared)),
-        reference_(std::move(reference)),
-        share_(shared_->stores.keys),
-        summary_(shared_->stores) {}
+  KeyCounts(const std::shared_ptr<Shared>& shared, std::shared_ptr<const KeyColumns> reference)
+      : HeldKeysOf(shared), shared_(shared), reference_(std::move(reference)) {}
 
-  void Resize(int64_t /*groups*/) override {}
   void Reduce(Rows& rows, GroupIds groups) override;
-  ArrayPtr Save(int64_t first, int64_t count) override;
-  void Merge(const ArrayPtr& saved, GroupIds groups) override;
   void MergeFirst(Buffers& other) override;
-  int64_t Bytes() override { return 0; }
-
-  /// Takes out the keys that are not settled, for another process to Add. Null if there are none.
-  std::shared_ptr<const Exchange> TakeKeys();
-  void Add(const BatchPtr& keys);
-  /// Every row of the keys that it holds must have come, the other table's too.
-  void Settle(int threads, const std::function<void()>& poll);
-
-  const KeySpec& spec() const { return shared_->spec; }
-  /// Throws unless it is settled.
-  KeySummary& summary();
 
  private:
+  bool Holds(const arrow::Schema& saved) const override;
+  void SendAll() override;
+  void Examine(const std::shared_ptr<const Exchange>& keys, int64_t partition,
+               KeySummary* found) const override;
+
   void Combine(const Vector& keys, const int64_t* rows);
   /// Null if no key has been combined.
   BatchPtr TakeCombined();
-  void SendWaiting();
-  void SendAll();
 
   std::shared_ptr<Shared> shared_;
   /// Null unless it reads the other table.
@@ -69,11 +51,6 @@ class KeyCounts final : public Buffers {
   std::unique_ptr<KeyIndex> index_;
   std::vector<int64_t> combined_rows_;
   std::vector<uint32_t> ids_;
-  /// Batches of one schema. They go on together, so that no bucket gets crumbs.
-  std::vector<BatchPtr> waiting_;
-  int64_t waiting_bytes_ = 0;
-  KeyShare share_;
-  KeySummary summary_;
 };
 
 }  // namespace parshall

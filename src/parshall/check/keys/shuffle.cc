@@ -4,7 +4,7 @@
 
 #include "parshall/aggregate/batch_bytes.h"
 #include "parshall/aggregate/buffer_bytes.h"
-#include "parshall/check/keys/counts.h"
+#include "parshall/check/keys/held.h"
 
 namespace parshall {
 namespace {
@@ -19,7 +19,7 @@ struct KeyBlock {
 KeyBlocks::KeyBlocks(const ScanPlan& plan, Partial& partial) {
   for (size_t measure = 0; measure < plan.measures().size(); ++measure) {
     if (!plan.measures()[measure].holds_keys) continue;
-    const auto keys = KeyCounts::Of(*partial.slots[measure].buffer).TakeKeys();
+    const auto keys = HeldKeys::Of(*partial.slots[measure].buffer).TakeKeys();
     for (int number = 0; keys && number < Exchange::kBuckets; ++number) {
       Exchange::KeyRange range = Exchange::Cursor::RangeOf(keys, number, number + 1);
       if (range.batches() > 0) buckets_.push_back({measure, number, std::move(range)});
@@ -44,7 +44,7 @@ std::optional<std::pair<int, std::string>> KeyBlocks::Next() {
 
 void AddKeyBlock(std::string_view block, Partial& partial) {
   auto [measure, batches] = internal::Read<KeyBlock>(block);
-  KeyCounts& keys = KeyCounts::Of(*partial.slots.at(measure).buffer);
+  HeldKeys& keys = HeldKeys::Of(*partial.slots.at(measure).buffer);
   for (std::string& bytes : batches)
     keys.Add(BatchFromBytes(arrow::Buffer::FromString(std::move(bytes))));
 }

@@ -8,7 +8,10 @@
 namespace parshall {
 namespace {
 
-bool NullsAreEqual(const Check& check) { return TraitsOf(check).key_rule()->nulls_equal; }
+bool NullsAreEqual(const Check& check) {
+  const KeyRule* rule = TraitsOf(check).key_rule();
+  return rule != nullptr && rule->nulls_equal;
+}
 
 bool NullsRepeat(const KeyTotals& totals, const Check& check) {
   return NullsAreEqual(check) && totals.null_rows > 1;
@@ -23,54 +26,40 @@ RowCounts CountsOf(const KeyTotals& totals, const Check& check) {
       .skipped = totals.null_rows - judged_nulls};
 }
 
-/// Visits each group with its KeyBytes. Without `by` there is one group, whose name is empty.
-void VisitTotals(KeyCounts& keys,
-                 const std::function<void(const std::string&, const KeyTotals&)>& visit) {
-  KeySummary& summary = keys.summary();
-  if (!summary.groups) return visit("", summary.total);
-  summary.groups->Visit([&](GroupTable& table) {
-    const Vector groups = table.Keys(0, table.groups());
-    for (int64_t group = 0; group < groups.size(); ++group) {
-      visit(KeyBytes(groups, keys.spec().by.packed_type(), group),
-            KeyTotalsOf(table.buffers(0), group));
-    }
-  });
-}
-
 }  // namespace
 
-void JudgeKeys(KeyCounts& keys, const RowCheck& check, CheckResult* result) {
+void JudgeKeys(Buffers& buffer, const RowCheck& check,
+               const std::function<std::string(const FailingKey&)>& describe, CheckResult* result) {
+  auto& keys = HeldKeysOf<KeyTotals>::Of(buffer);
   const KeySpec& spec = keys.spec();
   RowCounts total;
   GroupVerdicts groups(check, spec.by, spec.samples > 0);
-  VisitTotals(keys, [&](const std::string& group, const KeyTotals& totals) {
+  keys.findings().Visit([&](const std::string& group, const KeyTotals& totals) {
     const RowCounts counts = CountsOf(totals, check);
     groups.Add(group, counts);
     total = {total.judged + counts.judged, total.failed + counts.failed,
              total.skipped + counts.skipped};
   });
-  for (const FailingKey& sample : keys.summary().samples) {
-    result->samples.push_back(
-        {.values = Concat(spec.by.empty() ? "" : spec.by.Describe(sample.group) + ", ",
-                          spec.key.Describe(sample.key), " in ", Counted(sample.rows, "row"))});
-  }
+  for (const FailingKey& sample : keys.findings().samples.kept())
+    result->samples.push_back({.values = describe(sample)});
   JudgeCounts(total, check.Predicate(), check.options(), result);
   if (!spec.by.empty()) groups.Conclude(result);
 }
 
-FailingKeys FailingKeysOf(KeyCounts& keys, const Check& check) {
+FailingKeys FailingKeysOf(Buffers& buffer, const Check& check) {
+  HeldKeys& keys = HeldKeys::Of(buffer);
   if (!keys.spec().keep_failing)
     throw Error(ErrorKind::kInternal, "the failing keys were not kept");
-  FailingKeys failing = keys.summary().failing;
+  FailingKeys failing = keys.findings().failing;
   if (!NullsAreEqual(check)) return failing;
-  VisitTotals(keys, [&](const std::string& group, const KeyTotals& totals) {
+  KeyCounts::Of(buffer).findings().Visit([&](const std::string& group, const KeyTotals& totals) {
     if (NullsRepeat(totals, check)) failing.Add(KeyIdentity(group, ""));
   });
   return failing;
 }
 
-KeyTest::KeyTest(const KeySpec& spec, const Check& check, std::string_view failing_keys)
-    : spec_(spec), fail_nulls_(check.options().fail_nulls) {
+KeyTest::KeyTest(KeySpec spec, const Check& check, std::string_view failing_keys)
+    : spec_(std::move(spec)), fail_nulls_(check.options().fail_nulls) {
   FailingKeys::ForEachIn(failing_keys,
                          [&](std::string_view identity) { failing_.emplace(identity); });
 }

@@ -10,17 +10,18 @@
 
 namespace parshall {
 
-/// Fills in the result of unique or foreign_key from settled keys.
-void JudgeKeys(KeyCounts& keys, const RowCheck& check, CheckResult* result);
+/// Fills in the result of a row check from the settled buffer of a measure with KeyTotals.
+void JudgeKeys(Buffers& buffer, const RowCheck& check,
+               const std::function<std::string(const FailingKey&)>& describe, CheckResult* result);
 
 /// The keys whose rows failed. The plan must have been told to keep them.
-FailingKeys FailingKeysOf(KeyCounts& keys, const Check& check);
+FailingKeys FailingKeysOf(Buffers& buffer, const Check& check);
 
-/// Finds, in a second scan, the rows that unique or foreign_key counted as failed.
+/// Finds, in a second scan, the rows that a check on keys counted as failed.
 class KeyTest {
  public:
-  /// `spec` must outlive it. The keys are as FailingKeys::ToBytes gives them.
-  KeyTest(const KeySpec& spec, const Check& check, std::string_view failing_keys);
+  /// The keys are as FailingKeys::ToBytes gives them.
+  KeyTest(KeySpec spec, const Check& check, std::string_view failing_keys);
 
   /// Any number of threads may call these.
   Bits FailingRows(Evaluator& evaluator) const;
@@ -31,7 +32,7 @@ class KeyTest {
  private:
   Bits Selected(Evaluator& evaluator) const;
 
-  const KeySpec& spec_;
+  KeySpec spec_;
   bool fail_nulls_;
   std::unordered_set<std::string> failing_;
 };

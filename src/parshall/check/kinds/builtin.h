@@ -50,6 +50,7 @@ class CheckTraits {
   virtual const SelfPlanned* self_planned() const { return nullptr; }
   /// It looks at every column, named or not.
   virtual bool UsesEveryColumn() const { return false; }
+  virtual bool UsesEveryColumnOf(const std::string& /*reference*/) const { return false; }
   /// The value of each group is kept in the result, for JudgeByPast.
   virtual bool KeepsGroupValues() const { return false; }
   virtual SchemaUse schema_use() const { return SchemaUse::kNone; }

@@ -32,6 +32,14 @@ Columns ColumnsIn(Settings& settings) {
   return settings.Texts("columns");
 }
 
+Columns NamesIn(Settings& settings, const char* key, bool required) {
+  if (!required && !settings.Has(key)) return {};
+  if (!settings.Holds(key, JsonKind::kArray)) return {settings.Text(key)};
+  Columns names = settings.Texts(key);
+  if (names.empty()) settings.Fail(key, std::string(key) + " is empty");
+  return names;
+}
+
 Bounds BoundsIn(Settings& settings) {
   return {settings.Bound("min"), settings.Bound("max"), settings.Bound("above"),
           settings.Bound("below")};

@@ -82,6 +82,8 @@ KeyList ColumnKeys(const char* several = "Several columns. A row fails if any of
 KeyList CompositeColumnKeys();
 KeyList BoundKeys();
 Columns ColumnsIn(Settings& settings);
+/// A list of names, or one by itself. A list that is given must not be empty.
+Columns NamesIn(Settings& settings, const char* key, bool required = false);
 Bounds BoundsIn(Settings& settings);
 
 }  // namespace parshall

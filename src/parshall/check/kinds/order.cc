@@ -1,7 +1,133 @@
+#include "parshall/check/order.h"
+
+#include <cmath>
+
+#include "parshall/base/strings.h"
+#include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
+#include "parshall/check/order/gaps.h"
+#include "parshall/check/order/neighbours.h"
+#include "parshall/check/order/steps.h"
 
 namespace parshall {
+namespace {
 
-std::vector<CheckKind> OrderKinds() { return {}; }
+class GapCheck final : public BuiltinCheck<ObservableCheck>, SelfPlanned {
+ public:
+  GapCheck(GapRule rule, CheckOptions options)
+      : BuiltinCheck("no_gaps", std::move(options)), rule_(std::move(rule)) {}
+
+  std::map<std::string, std::string> Aggregations() const override { return {}; }
+  Verdict Judge(const std::map<std::string, Value>& /*values*/) const override {
+    throw Error(ErrorKind::kInternal, "no_gaps judges its own measure");
+  }
+  const SelfPlanned* self_planned() const override { return this; }
+  void Plan(Planner& planner, const CheckScope& scope, Variant* variant) const override {
+    PlanRule(rule_, *this, planner, scope, variant);
+  }
+  bool NeedsValue() const override { return true; }
+  double Badness(const Value& value) const override { return ToDouble(value).value_or(HUGE_VAL); }
+
+ private:
+  GapRule rule_;
+};
+
+template <class Rule>
+class NeighbourCheck final : public BuiltinCheck<RowCheck>, SelfPlanned {
+ public:
+  NeighbourCheck(const std::string& name, Rule rule, std::string demand, CheckOptions options)
+      : BuiltinCheck(name, std::move(options)),
+        rule_(std::move(rule)),
+        demand_(std::move(demand)) {}
+
+  std::string Predicate() const override { return demand_; }
+  const SelfPlanned* self_planned() const override { return this; }
+  void Plan(Planner& planner, const CheckScope& scope, Variant* variant) const override {
+    PlanRule(rule_, *this, planner, scope, variant);
+  }
+
+ private:
+  Rule rule_;
+  std::string demand_;
+};
+
+Columns ParametersOf(const RangeRule& rule) { return rule.per; }
+
+Columns ParametersOf(const RisingRule& rule) {
+  return {Join(rule.order_by, ","), Join(rule.per, ","), rule.strict ? "strict" : ""};
+}
+
+template <class Rule>
+CheckPtr MakeNeighbourCheck(const std::string& name, const Rule& rule, const std::string& subject,
+                            std::string demand, CheckOptions options) {
+  if (!rule.per.empty()) demand += ", per " + Join(rule.per, ", ");
+  options.id = IdOf(name, subject, ParametersOf(rule), options);
+  return std::make_shared<NeighbourCheck<Rule>>(name, rule, std::move(demand), std::move(options));
+}
+
+}  // namespace
+
+CheckPtr NoGaps(const GapRule& rule, CheckOptions options) {
+  options.id = IdOf("no_gaps", rule.column, Steps(rule).Key(), options);
+  return std::make_shared<GapCheck>(rule, std::move(options));
+}
+
+CheckPtr NoOverlap(const RangeRule& rule, CheckOptions options) {
+  return MakeNeighbourCheck("no_overlap", rule, Concat(rule.start, ",", rule.end),
+                            Concat(rule.start, " to ", rule.end, " overlaps no other range"),
+                            std::move(options));
+}
+
+CheckPtr Increasing(const RisingRule& rule, CheckOptions options) {
+  if (rule.order_by.empty()) TypeError("order_by is empty");
+  return MakeNeighbourCheck("increasing", rule, rule.column,
+                            Concat(rule.column, rule.strict ? " rises" : " does not fall",
+                                   " in the order of ", Join(rule.order_by, ", ")),
+                            std::move(options));
+}
+
+std::vector<CheckKind> OrderKinds() {
+  using enum KeyInfo::Form;
+  return {
+      {"no_gaps",
+       "Each step from the least value to the greatest holds a row. The value is the number of "
+       "steps that are missing.",
+       false,
+       OneColumnKey() +
+           KeyList{
+               {"step", kSpan, "A number, or a length of time such as 15m, 1d or 1 month.", true},
+               {"min", kBound, "Where the first step starts. Lower values are ignored."},
+               {"max", kBound, "A value in the last step. Later steps are ignored."},
+               {"timezone", kText,
+                "The zone whose days and months count, such as Asia/Tokyo. By default, UTC."}},
+       "{check: no_gaps, column: order_id, step: 1}",
+       [](auto& s, auto& o) {
+         return NoGaps({s.Text("column"), s.Span("step"), s.Bound("min"), s.Bound("max"),
+                        s.TextOrEmpty("timezone")},
+                       o);
+       }},
+      {"no_overlap",
+       "The row's range overlaps no other, and does not end before it starts. Both rows of an "
+       "overlap fail.",
+       true,
+       KeyList{
+           {"start", kText, "The column of the range's first value.", true},
+           {"end", kText, "The column of its end, which is not in it. A null end is open.", true},
+           {"per", kTexts, "Only rows that are equal in these can overlap."}},
+       "{check: no_overlap, start: ordered_at, end: shipped_at, per: [customer_id]}",
+       [](auto& s, auto& o) {
+         return NoOverlap({s.Text("start"), s.Text("end"), NamesIn(s, "per")}, o);
+       }},
+      {"increasing", "The value is not below that of the row before it.", true,
+       OneColumnKey() +
+           KeyList{{"order_by", kTexts, "The columns that put the rows in order.", true},
+                   {"per", kTexts, "Rows that are equal in these form a sequence of their own."},
+                   {"strict", kFlag, "The value must be above the one before it."}},
+       "{check: increasing, column: ordered_at, order_by: [order_id]}", [](auto& s, auto& o) {
+         return Increasing({s.Text("column"), NamesIn(s, "order_by", /*required=*/true),
+                            NamesIn(s, "per"), s.Choice("strict", "false", "true")},
+                           o);
+       }}};
+}
 
 }  // namespace parshall

@@ -7,6 +7,7 @@
 #include "parshall/check/groups/measure.h"
 #include "parshall/check/groups/verdicts.h"
 #include "parshall/check/kinds/builtin.h"
+#include "parshall/check/order/statistics.h"
 #include "parshall/check/plan/planner.h"
 #include "parshall/types/arrow_vector.h"
 
@@ -33,7 +34,7 @@ std::map<std::string, Value> ValuesOf(const NamedExprs& exprs, Evaluator& result
 struct EachGroup {
   struct Call {
     AggregateCall call;
-    /// The index among the grouped measures or, for one that holds keys, `distinct_measures`.
+    /// The index among the grouped measures or, for one that holds keys, `held_measures`.
     size_t measure;
   };
 
@@ -48,7 +49,7 @@ struct EachGroup {
   NamedExprs exprs{};
   /// The indices of measures in the plan.
   size_t groups_measure = 0;
-  std::vector<size_t> distinct_measures{};
+  std::vector<size_t> held_measures{};
   size_t measures_in_groups = 0;
 
   void operator()(const Partial& totals, Evaluator& /*results*/, CheckResult* result) const {
@@ -59,23 +60,19 @@ struct EachGroup {
       }
     };
     GroupStore& groups = GroupsOf(totals.BufferOf(groups_measure));
-    std::vector<GroupStore*> distinct;
-    distinct.reserve(distinct_measures.size());
-    for (const size_t measure : distinct_measures)
-      distinct.push_back(&*KeyCounts::Of(totals.BufferOf(measure)).summary().groups);
-    distinct.empty() ? groups.Visit(judge) : groups.JoinedWith(distinct).Visit(judge);
+    std::vector<GroupStore*> held;
+    held.reserve(held_measures.size());
+    for (const size_t measure : held_measures)
+      held.push_back(&*HeldKeys::Of(totals.BufferOf(measure)).findings().groups);
+    held.empty() ? groups.Visit(judge) : groups.JoinedWith(held).Visit(judge);
     verdicts.Conclude(result);
   }
 
   void Judge(GroupTable& table, int64_t first, int64_t count, GroupVerdicts* verdicts) const {
     const Vector keys = table.Keys(first, count);
     const auto finish = [&](const Call& of) {
-      const auto distinct = [&](int64_t row) {
-        return KeyTotalsOf(table.buffers(measures_in_groups + of.measure), first + row).distinct;
-      };
-      const Vector wrapped = Wrap(of.call.measure.holds_keys
-                                      ? ScalarsToArrow(Kind::kBigInt, count, distinct)
-                                      : of.call.finish(table.buffers(of.measure), first, count));
+      const size_t measure = of.measure + (of.call.measure.holds_keys ? measures_in_groups : 0);
+      const Vector wrapped = Wrap(of.call.finish(table.buffers(measure), first, count));
       return of.call.type.is_opaque() ? wrapped : Decode(wrapped, of.call.type);
     };
     Evaluator results(pool);
@@ -97,25 +94,28 @@ void Planner::PlanAggregates(const ObservableCheck& check, const CheckScope& sco
   const bool grouped = !scope.by.empty();
   EachGroup each{check, pool, scope.by, settings_.samples > 0};
   std::vector<Measure> in_groups;
+  const auto bind = [&](const AggregateUse& use) {
+    if (use.distinct) return BindDistinct(use, scope);
+    AggregateCall call = BindAggregate(pool, use, suite_.aggregators(), grouped);
+    if (!IsOrderStatistic(use.name) || suite_.aggregators().contains(use.name)) return call;
+    return BindHeld(OrderStatistic(pool, use.name, use.args), use.filter, scope, *this);
+  };
   Aggregates aggregates = aggregates_;
   aggregates.bind = [&](AggregateUse use) {
-    use.filter = Both(scope.where, use.filter);
-    const AggregateCall call = use.distinct
-                                   ? BindDistinct(use, scope, variant)
-                                   : BindAggregate(pool, use, suite_.aggregators(), grouped);
+    use.filter = Both(pool, scope.where, use.filter);
+    const AggregateCall call = bind(use);
+    const bool is_held = call.measure.holds_keys;
     size_t measure = in_groups.size();
-    if (use.distinct) {
-      measure = variant->measures.back();
-    } else if (grouped) {
+    if (grouped && !is_held) {
       in_groups.push_back(call.measure);
     } else {
-      measure = variant->measures.emplace_back(plan_.Add(call.measure));
+      measure = variant->measures.emplace_back(Add(call.measure));
     }
     results_.push_back({.measure = measure, .call = call});
     const int input = -static_cast<int>(results_.size());
     each.call_of_input[input] = each.calls.size();
-    each.calls.push_back({call, use.distinct ? each.distinct_measures.size() : measure});
-    if (use.distinct) each.distinct_measures.push_back(measure);
+    each.calls.push_back({call, is_held ? each.held_measures.size() : measure});
+    if (is_held) each.held_measures.push_back(measure);
     return pool.Input(input, call.type);
   };
   if (grouped) aggregates.bind({.name = "count"});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parshall/base/strings.h"
+#include "parshall/check/keys/matching.h"
 #include "parshall/check/keys/verdicts.h"
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/planner.h"
@@ -13,13 +14,10 @@
 
 namespace parshall {
 
-size_t Planner::AddKeys(KeySpec spec, const std::string& name) {
+KeySpec Planner::Completed(KeySpec spec) const {
   spec.samples = settings_.samples;
   spec.keep_failing = settings_.keep_failing_keys;
-  const auto shared = std::make_shared<KeyCounts::Shared>(std::move(spec), Memory());
-  const size_t measure = plan_.Add(KeyCounts::Over(shared, name));
-  if (keys_.emplace(measure, shared).second) ++memory_->stores;
-  return measure;
+  return spec;
 }
 
 void Planner::PlanKeys(const RowCheck& check, const CheckScope& scope, Variant* variant) {
@@ -51,26 +49,32 @@ void Planner::PlanKeys(const RowCheck& check, const CheckScope& scope, Variant* 
                      QuoteName(rule.ref_columns[i]));
     }
   }
-  const size_t measure = AddKeys({.key = {own, names},
-                                  .by = scope.by,
-                                  .where = scope.where,
-                                  .nulls_equal = rule.nulls_equal && own.size() > 1,
-                                  .has_reference = reference != nullptr},
-                                 name);
+  const auto shared = std::make_shared<KeyCounts::Shared>(
+      Completed({.key = {own, names},
+                 .by = scope.by,
+                 .where = scope.where,
+                 .nulls_equal = rule.nulls_equal && own.size() > 1,
+                 .has_reference = reference != nullptr}),
+      Memory());
+  const size_t measure = Add(KeyCounts::Over(shared, name));
   if (reference != nullptr && std::ranges::count(reference->targets, measure) == 0) {
-    reference->plan.Add(KeyCounts::OverReference(keys_.at(measure), {theirs, rule.ref_columns},
-                                                 std::to_string(measure)));
+    reference->plan.Add(
+        KeyCounts::OverReference(shared, {theirs, rule.ref_columns}, std::to_string(measure)));
     reference->targets.push_back(measure);
   }
   variant->measures = {measure};
-  variant->keys = &keys_.at(measure)->spec;
-  variant->judge = [&check, measure](const Partial& totals, Evaluator&, CheckResult* result) {
-    JudgeKeys(KeyCounts::Of(totals.BufferOf(measure)), check, result);
+  variant->keys = shared->spec;
+  variant->judge = [&check, measure, spec = shared->spec](const Partial& totals, Evaluator&,
+                                                          CheckResult* result) {
+    const auto describe = [&](const FailingKey& sample) {
+      return Concat(spec.by.empty() ? "" : spec.by.Describe(sample.group) + ", ",
+                    spec.key.Describe(sample.key), " in ", Counted(sample.rows, "row"));
+    };
+    JudgeKeys(totals.BufferOf(measure), check, describe, result);
   };
 }
 
-AggregateCall Planner::BindDistinct(const AggregateUse& use, const CheckScope& scope,
-                                    Variant* variant) {
+AggregateCall Planner::BindDistinct(const AggregateUse& use, const CheckScope& scope) {
   if (use.args.empty()) TypeError("count(DISTINCT *) is not supported; name the columns");
   Exprs key;
   std::vector<std::string> names;
@@ -78,13 +82,13 @@ AggregateCall Planner::BindDistinct(const AggregateUse& use, const CheckScope& s
     key.push_back(AsKey(plan_.pool(), arg));
     names.push_back(arg->text);
   }
-  variant->measures.push_back(
-      AddKeys({.key = {key, names}, .by = scope.by, .where = use.filter}, ""));
-  return {.measure = plan_.measures()[variant->measures.back()],
+  const auto shared = std::make_shared<KeyCounts::Shared>(
+      Completed({.key = {key, names}, .by = scope.by, .where = use.filter}), Memory());
+  return {.measure = KeyCounts::Over(shared, ""),
           .type = Kind::kBigInt,
-          .finish = [](Buffers& buffer, int64_t, int64_t) {
-            return ScalarsToArrow(Kind::kBigInt, 1, [&](int64_t) {
-              return KeyCounts::Of(buffer).summary().total.distinct;
+          .finish = [](Buffers& buffer, int64_t first, int64_t count) {
+            return ScalarsToArrow(Kind::kBigInt, count, [&](int64_t row) {
+              return KeyCounts::TotalsOf(buffer, first + row).distinct;
             });
           }};
 }
@@ -111,9 +115,10 @@ void Planner::ReadReferences(Partial& totals) const {
 
 void Planner::CountKeys(Partial& totals) const {
   const RunOptions options = OptionsAfter(totals);
-  for (const auto& [measure, shared] : keys_) {
+  for (size_t measure = 0; measure < totals.slots.size(); ++measure) {
     const Partial::Slot& slot = totals.slots[measure];
-    if (!slot.error) KeyCounts::Of(*slot.buffer).Settle(memory_->threads, PollFor(options));
+    if (!slot.error && plan_.measures()[measure].holds_keys)
+      HeldKeys::Of(*slot.buffer).Settle(memory_->threads, PollFor(options));
   }
 }
 

@@ -125,9 +125,8 @@ const std::shared_ptr<KeyMemory>& Planner::Memory() {
 }
 
 ReferencePlan& Planner::Reference(const std::string& name) {
-  if (!references_.contains(name))
-    references_.try_emplace(name, settings_.open_reference(name), settings_.now);
-  return references_.at(name);
+  if (references_.contains(name)) return references_.at(name);
+  return references_.try_emplace(name, settings_.open_reference(name), settings_.now).first->second;
 }
 
 Planner::Planner(const Schema& schema, const Suite& suite, PlanSettings settings)
@@ -152,8 +151,9 @@ PlannedCheck Planner::Plan(const Check& check) {
     }
     return true;
   });
-  const bool on_keys = std::ranges::any_of(planned.variants[0].measures,
-                                           [&](size_t index) { return keys_.contains(index); });
+  const bool on_keys = std::ranges::any_of(planned.variants[0].measures, [&](size_t index) {
+    return plan_.measures()[index].holds_keys;
+  });
   const std::vector<Widenings> outcomes =
       LikelyOutcomes(planned.undecided, on_keys ? kMostKeyVariants : kMostVariants);
   planned.variants[0].widenings = outcomes[0];
@@ -169,7 +169,8 @@ Variant Planner::Plan(const Check& check, const Widenings& widenings) {
     const Expr* where = nullptr;
     const std::string of_suite = TraitsOf(check).IsSourceCheck() ? "" : suite_.where();
     for (const std::string& condition : {of_suite, check.options().where}) {
-      if (!condition.empty()) where = Both(where, binder.BindCondition(condition, aggregates_));
+      if (!condition.empty())
+        where = Both(plan_.pool(), where, binder.BindCondition(condition, aggregates_));
     }
     const CheckScope scope{binder, where, KeyNamed(binder, check.options().by)};
     if (const SelfPlanned* own = TraitsOf(check).self_planned()) {
@@ -190,15 +191,23 @@ Variant Planner::Plan(const Check& check, const Widenings& widenings) {
   return variant;
 }
 
-const Expr* Planner::Both(const Expr* first, const Expr* then) {
+const Expr* Both(ExprPool& pool, const Expr* first, const Expr* then) {
   if (first == nullptr || then == nullptr) return first != nullptr ? first : then;
   // Not AND, which goes on to its right side where its left is NULL.
-  return Apply(plan_.pool(), "if", {first, then, plan_.pool().Literal(false, Kind::kBoolean)});
+  return Apply(pool, "if", {first, then, pool.Literal(false, Kind::kBoolean)});
+}
+
+size_t Planner::Add(Measure measure) {
+  const size_t known = plan_.measures().size();
+  const size_t index = plan_.Add(std::move(measure));
+  if (index == known && plan_.measures()[index].holds_keys) ++Memory()->stores;
+  return index;
 }
 
 size_t Planner::AddGroups(const CheckScope& scope, std::vector<Measure> measures) {
   const size_t known = plan_.measures().size();
-  const size_t index = plan_.Add(MeasureGroups(scope.by, std::move(measures), Memory()));
+  const size_t index =
+      plan_.Add(MeasureGroups(scope.by, std::move(measures), Memory(), scope.where));
   if (index == known) ++memory_->stores;
   return index;
 }

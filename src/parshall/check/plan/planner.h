@@ -7,6 +7,7 @@
 
 #include "parshall/aggregate/user/user_aggregate.h"
 #include "parshall/check/keys/counts.h"
+#include "parshall/check/keys/matching.h"
 #include "parshall/check/plan/row_verdicts.h"
 #include "parshall/check/report.h"
 #include "parshall/check/suite.h"
@@ -44,8 +45,8 @@ struct Variant {
   std::vector<size_t> measures;
   /// The test of a row check that judges each row by itself.
   std::optional<RowTest> test;
-  /// The keys of unique and foreign_key, whose one measure is KeyCounts. See KeyTest.
-  const KeySpec* keys = nullptr;
+  /// For a row check whose one measure holds keys: what tells its failing rows. See KeyTest.
+  std::optional<KeySpec> keys;
   /// Why the variant cannot be evaluated.
   std::optional<CheckProblem> problem;
   /// The check names a column that the data does not have.
@@ -84,6 +85,9 @@ struct PlannedCheck {
 CheckProblem ProblemOf(const std::exception& error);
 
 void ApplyVerdict(const Verdict& verdict, CheckResult* result);
+
+/// Two conditions as one. Null stands for true.
+const Expr* Both(ExprPool& pool, const Expr* first, const Expr* then);
 
 /// One check's selection of rows, and its groups.
 struct CheckScope {
@@ -125,14 +129,14 @@ class Planner : public JobPlan {
   Evaluator Results(const Partial& totals) const;
 
   /// Equal measures are one, whose index it gives.
-  size_t Add(Measure measure) { return plan_.Add(std::move(measure)); }
+  size_t Add(Measure measure);
   size_t AddGroups(const CheckScope& scope, std::vector<Measure> measures);
+  /// With the run's settings for samples and failing keys.
+  KeySpec Completed(KeySpec spec) const;
   /// The plan of another table's one scan. Throws if there is no such table.
   ReferencePlan& Reference(const std::string& name);
   /// Made when a check first needs it, as the limits of the process take time to find.
   const std::shared_ptr<KeyMemory>& Memory();
-  /// Null stands for true.
-  const Expr* Both(const Expr* first, const Expr* then);
 
  private:
   struct Result {
@@ -145,9 +149,7 @@ class Planner : public JobPlan {
   void PlanAggregates(const ObservableCheck& check, const CheckScope& scope, Variant* variant);
   /// The progress that these options show stays that of the data.
   RunOptions OptionsAfter(const Partial& totals) const;
-  /// Equal keys share a measure, whose index it gives.
-  size_t AddKeys(KeySpec spec, const std::string& name);
-  AggregateCall BindDistinct(const AggregateUse& use, const CheckScope& scope, Variant* variant);
+  AggregateCall BindDistinct(const AggregateUse& use, const CheckScope& scope);
 
   const Schema& schema_;
   const Suite& suite_;
@@ -158,8 +160,6 @@ class Planner : public JobPlan {
   ScanPlan plan_;
   /// The aggregate calls. Input -1 - i of the pool stands for result i.
   std::vector<Result> results_;
-  /// What the buffers of each measure of keys share.
-  std::map<size_t, std::shared_ptr<KeyCounts::Shared>> keys_;
   std::map<std::string, ReferencePlan> references_;
 };
 

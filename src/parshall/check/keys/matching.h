@@ -1,0 +1,19 @@
+#pragma once
+
+#include <utility>
+
+#include "parshall/expr/expr.h"
+
+namespace parshall {
+
+/// Two columns, each of its own pool, as keys that are equal where their values are. The second is
+/// of the other table.
+std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* column,
+                                                   ExprPool& other_pool, const Expr* other);
+
+/// Such a key is packed as its nanoseconds, whatever its unit.
+bool IsTimeOfDay(const Type& type);
+/// A timestamp or a duration as a key of nanoseconds in 128 bits.
+const Expr* AsWideNanos(ExprPool& pool, const Expr* side);
+
+}  // namespace parshall

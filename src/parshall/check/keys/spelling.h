@@ -1,0 +1,24 @@
+#pragma once
+
+// Keys that are text, with one spelling for each value.
+
+#include <string>
+
+#include "parshall/expr/expr.h"
+
+namespace parshall {
+
+/// Text as it is compared with values of `type`.
+const Expr* OneSpelling(ExprPool& pool, const Expr* text, const Type& type, bool keep_codes);
+/// Text or a timestamp, where one of two sides is text and the other has nanoseconds.
+const Expr* AsTextOfNanos(ExprPool& pool, const Expr* side);
+/// A time of day, a duration, or text that may hold one, as in 09:05:00 or 100:05:00.5.
+const Expr* AsTextOfClock(ExprPool& pool, const Expr* side);
+/// An integer or a real, with all its digits. Neither type holds every value of the other.
+const Expr* AsTextOfNumber(ExprPool& pool, const Expr* side);
+/// Text, with each cell that reads as a real or a boolean of this type as a cast would write it.
+const Expr* AsCastWrites(ExprPool& pool, const Expr* text, const Type& type);
+
+std::string NanosText(Int128 nanos, bool is_duration);
+
+}  // namespace parshall

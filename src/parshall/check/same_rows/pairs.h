@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parshall/base/error.h"
+#include "parshall/base/strings.h"
+#include "parshall/check/keys/columns.h"
+#include "parshall/check/same_rows.h"
+#include "parshall/check/same_rows/allowance.h"
+#include "parshall/expr/binder.h"
+
+namespace parshall {
+
+/// One column of both tables, in forms that are packed alike where their values are equal.
+struct ColumnPair {
+  std::string name;
+  const Expr* here;
+  const Expr* in_ref;
+  std::optional<Allowance> allowance{};
+};
+
+struct ColumnPairs {
+  /// Those of `by` come first. Without a key, they are all the columns.
+  std::vector<ColumnPair> key;
+  std::vector<ColumnPair> values;
+  /// A constant, for where a column is needed and there is none.
+  ColumnPair filler;
+};
+
+/// A struct is compared field by field. `by` has been bound over the data.
+ColumnPairs PairColumns(const RowComparison& comparison, const KeyColumns& by, Binder& here,
+                        Binder& in_ref);
+
+/// Binds over the other table, and names that table in an error.
+template <class Bind>
+auto InTable(const std::string& table, Bind bind, const char* advice = "") {
+  try {
+    return bind();
+  } catch (const Error& error) {
+    TypeError(Concat("in the table ", Quoted(table), ", ", error.what(), advice));
+  }
+}
+
+}  // namespace parshall
