@@ -9,8 +9,8 @@ import parshall
 from orders import ORDERS
 from timing import orders_parser, take_turns
 
-_FALLING = """SELECT count_if({column} < before) FROM
-    (SELECT {column}, lag({column}) OVER ({window}) AS before FROM orders WHERE {column} IS NOT NULL)"""
+_FALLING = """SELECT count_if({column} < before) FROM (SELECT {column},
+    lag({column}) OVER ({window}) AS before FROM orders WHERE {column} IS NOT NULL)"""
 _OVERLAPPING = """SELECT count_if(since < latest OR next < until) FROM (SELECT since, until,
         max(until) OVER (ranges ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS latest,
         lead(since) OVER ranges AS next

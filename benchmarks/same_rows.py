@@ -29,8 +29,8 @@ def query_over(orders: Path) -> str:
         f"count_if(a.order_id = b.order_id AND ({each}))"
         for each in [" OR ".join(differs), *differs]
     )
-    return f"""SELECT count_if(b.order_id IS NULL), count_if(a.order_id IS NULL), {", ".join(counts)}
-        FROM orders AS a FULL JOIN copy AS b ON a.order_id = b.order_id"""
+    return f"""SELECT count_if(b.order_id IS NULL), count_if(a.order_id IS NULL),
+        {", ".join(counts)} FROM orders AS a FULL JOIN copy AS b ON a.order_id = b.order_id"""
 
 
 def compare(title: str, orders: Path, copy: Path, rounds: int) -> None:

@@ -2,12 +2,12 @@ rows are paired by key:
   table:
     id: [int64, [1, 2, 3, 4, 7, 7, 8, null]]
     note: [string, [null, x, y, z, a, a, b, n]]
-    price: [double, [1.0, 2.0, 3.0, 4.0, 7.5, 7.5, 8.0, 9.0]]
+    price: [double, [1.0, 2.5, 3.5, 4.0, 7.5, 7.5, 8.0, 9.0]]
   refs:
     lake:
       id: [int32, [1, 2, 3, 5, 6, 7, 8, null]]
       note: [string, [null, x, Y, w, w, a, null, n]]
-      price: ["decimal(5,3)", ["1", "2.004", "3.01", "5", "6", "7.5", "8", "9"]]
+      price: ["decimal(5,3)", ["1", "2.504", "3.51", "5", "6", "7.5", "8", "9"]]
   each: {check: same_rows, ref: lake, key: [id]}
   options: {samples: 5}
   checks:
@@ -22,11 +22,11 @@ rows are paired by key:
         changed_columns: {note: 2, price: 2}
         message: "the rows are those of lake, paired by id: not true in 8 of 10 rows (80%): 1 row only here, 2 rows only in lake, 3 rows changed (note in 2, price in 2), 2 rows here and 1 in lake with repeated keys"
         samples:
-          - "id = 2: price is 2.0 here and 2.004 in lake"
+          - "id = 2: price is 2.5 here and 2.504 in lake"
           - "id = 4: only here"
           - "id = 5: only in lake"
           - "id = 7: 2 rows here and 1 in lake"
-          - "id = 3: note is 'y' here and 'Y' in lake; price is 3.0 here and 3.01 in lake"
+          - "id = 3: note is 'y' here and 'Y' in lake; price is 3.5 here and 3.51 in lake"
     - {within: {price: 0.01}, gives: {changed: 2, changed_columns: {note: 2}}}
     - {within: {price: 0.009}, ignore: [note], gives: {changed: 1}}
     - {columns: [price], where: id < 2 OR id IS NULL, gives: [2, 0, 0]}

@@ -178,7 +178,7 @@ class Runner {
     if (!rows) rows = query_reads_.rows();
     for (const std::string& table : query_reads_.references()) {
       if (!run_.planner.references().contains(table))
-        AddNotesOf(table, *run_.planner.settings().open_reference(table));
+        AddNotesOf(table, *run_.planner.settings().open_reference(table, /*all_fields=*/true));
     }
   }
 

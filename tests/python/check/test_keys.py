@@ -1,6 +1,7 @@
 """unique, foreign_key, DISTINCT and by, held against DuckDB."""
 
 import random
+from collections import Counter
 
 import duckdb
 import numpy as np
@@ -141,3 +142,28 @@ def test_keys_cannot_be_observed():
     frame = parshall.Session().from_arrow(pa.table({"price": [1]}))
     with pytest.raises(parshall.Error, match="cannot be observed"):
         parshall.observe(frame, [{"check": "unique", "column": "price"}])
+
+
+@pytest.mark.parametrize("limit", [None, "300KB"])
+@pytest.mark.parametrize("nulls", ["skip", "fail"])
+def test_the_rows_whose_elements_break_a_key(nulls, limit):
+    draw = random.Random(1)
+    keys = [
+        [draw.choice([None, *[draw.randrange(40_000)] * 30]) for _ in range(draw.randrange(4))]
+        for _ in range(8000)
+    ]
+    keys += keys[:500]
+    data = pa.table({"id": range(len(keys)), "keys": keys})
+    seen = Counter(key for row in keys for key in row)
+    breaks = {"unique": lambda key: seen[key] > 1, "foreign_key": lambda key: key % 7 == 0}
+    refs = {"r": pa.table({"k": [key for key in range(40_000) if key % 7]})}
+    for kind, more in [("unique", {}), ("foreign_key", {"ref": "r", "ref_columns": ["k"]})]:
+        check = {"check": kind, "column": "keys[]", "nulls": nulls, **more}
+        parts = parshall.split(data, [check], refs=refs, memory_limit=limit)
+        wanted = [
+            number
+            for number, row in enumerate(keys)
+            if any(nulls == "fail" if key is None else breaks[kind](key) for key in row)
+        ]
+        assert sorted(parts.failed["id"].to_pylist()) == wanted
+        assert parts.report.checks[0].failed_rows == len(wanted) > 1000

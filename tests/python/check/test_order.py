@@ -23,7 +23,8 @@ FORMS = {
 }
 
 FALLING = """WITH rows AS (SELECT * FROM data WHERE a IS NOT NULL AND b IS NOT NULL),
-    places AS (SELECT k, a, lag(max(b)) OVER (PARTITION BY k ORDER BY a) AS before FROM rows GROUP BY k, a)
+    places AS (SELECT k, a, lag(max(b)) OVER (PARTITION BY k ORDER BY a) AS before
+        FROM rows GROUP BY k, a)
     SELECT id FROM (SELECT *, count(*) OVER (PARTITION BY k, a, b) AS alike FROM rows) AS r
     JOIN places AS p ON r.k IS NOT DISTINCT FROM p.k AND r.a = p.a WHERE {} ORDER BY id"""
 OVERLAPPING = """WITH rows AS (SELECT * FROM data WHERE a IS NOT NULL AND (a < b OR b IS NULL))

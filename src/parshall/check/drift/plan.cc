@@ -11,7 +11,9 @@
 #include "parshall/check/drift/saved_profile.h"
 #include "parshall/check/groups/by.h"
 #include "parshall/check/groups/measure.h"
+#include "parshall/check/keys/matching.h"
 #include "parshall/check/plan/cell_census.h"
+#include "parshall/check/plan/other_side.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/wrapped_times.h"
 #include "parshall/run/reference_slots.h"
@@ -20,19 +22,6 @@
 
 namespace parshall {
 namespace {
-
-/// Gives what `work` does, and says in which table or profile its mistake lies.
-template <class Work>
-auto InOtherSide(std::string_view noun, const std::string& name, Work work) {
-  const std::string place = Concat("in the ", noun, " ", Quoted(name), ", ");
-  try {
-    return work();
-  } catch (const DataError& error) {
-    throw DataError(place + error.what(), place + error.without_values());
-  } catch (const Error& error) {
-    throw Error(error.kind(), place + error.what());
-  }
-}
 
 /// A column as a drift check counts it.
 struct DriftColumn {

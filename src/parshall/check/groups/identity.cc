@@ -3,8 +3,6 @@
 #include <arrow/array/data.h>
 #include <arrow/type.h>
 
-#include <numeric>
-
 #include "parshall/aggregate/digest.h"
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
@@ -13,18 +11,6 @@
 
 namespace parshall {
 namespace {
-
-/// The inverse of KeyBytes: an array of one row for each column.
-Arrays PartsOfKey(const KeyColumns& by, std::string_view bytes) {
-  Scalar packed;
-  if (!bytes.empty()) packed = std::string(bytes.substr(1));
-  if (!bytes.empty() && !by.packed_type().is(Kind::kBinary)) {
-    const auto append = [](uint64_t bits, unsigned char byte) { return bits << 8 | byte; };
-    packed = static_cast<int64_t>(std::accumulate(bytes.begin() + 1, bytes.end(), 0ULL, append)) ^
-             INT64_MIN;
-  }
-  return KeyCodec(TypesOf(by.values())).Unpack(Repeat(packed, by.packed_type(), 1));
-}
 
 std::string PlainTime(int64_t micros, int64_t nanos) {
   const bool is_midnight = nanos == 0 && micros % kMicrosPerDay == 0;
@@ -51,7 +37,7 @@ std::string PlainSpelling(const ArrayPtr& one, const Type& type) {
 }  // namespace
 
 std::string GroupIdentity(const KeyColumns& by, std::string_view bytes) {
-  const Arrays parts = PartsOfKey(by, bytes);
+  const Arrays parts = by.Unpack(bytes);
   std::string spelling;
   for (size_t i = 0; i < parts.size(); ++i) {
     const Type& type = by.values()[i]->type;

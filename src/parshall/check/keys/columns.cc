@@ -140,16 +140,19 @@ VectorPtr KeyColumns::PackArrays(const Arrays& columns) const {
   return codec_.Pack(keys, columns[0]->length);
 }
 
-std::vector<std::string> KeyColumns::Values(std::string_view bytes) const {
+Arrays KeyColumns::Unpack(std::string_view bytes) const {
   Scalar packed;
   if (!bytes.empty() && packed_type().is(Kind::kBinary)) {
     packed = std::string(bytes.substr(1));
   } else if (!bytes.empty()) {
     packed = FromSortableBytes(bytes.substr(1));
   }
-  const Vector one = Repeat(packed, packed_type(), 1);
+  return codec_.Unpack(Repeat(packed, packed_type(), 1));
+}
+
+std::vector<std::string> KeyColumns::Values(std::string_view bytes) const {
   std::vector<std::string> values;
-  for (const ArrayPtr& column : codec_.Unpack(one))
+  for (const ArrayPtr& column : Unpack(bytes))
     values.push_back(Show(column, values_[values.size()]));
   return values;
 }

@@ -38,6 +38,8 @@ class KeyColumns {
   /// Takes what Unpack gives, here or for a key that starts with these columns.
   VectorPtr PackArrays(const Arrays& columns) const;
   Arrays Unpack(const Vector& packed) const { return codec_.Unpack(packed); }
+  /// An array of one row for each column, from KeyBytes.
+  Arrays Unpack(std::string_view bytes) const;
   /// The rows in which none is null.
   Bits Present(Evaluator& evaluator) const;
   /// Each column's value for a message, from KeyBytes.

@@ -44,19 +44,15 @@ Measure KeyCounts::Over(const std::shared_ptr<Shared>& shared, const std::string
       args, spec.where, shared, nullptr);
 }
 
-Measure KeyCounts::OverReference(const std::shared_ptr<Shared>& shared, const KeyColumns& key,
-                                 const std::string& name) {
-  return MeasureOf(name, key.values(), nullptr, shared, std::make_shared<const KeyColumns>(key));
+Measure KeyCounts::OverReference(const std::shared_ptr<Shared>& shared, const KeyColumns& key) {
+  return MeasureOf("", key.values(), nullptr, shared, std::make_shared<const KeyColumns>(key));
 }
 
 void KeyCounts::Reduce(Rows& rows, GroupIds /*groups*/) {
   Evaluator& evaluator = rows.evaluator();
   for (const Expr* arg : rows.args()) rows.Raise(*evaluator.Encoded(arg), rows.selected());
   const Type& type = spec().key.packed_type();
-  if (reference_) {
-    return Add(BatchOf({{kReferenceColumn, Chosen(*reference_->PackFlat(evaluator), type,
-                                                  reference_->Present(evaluator))}}));
-  }
+  if (reference_) return Add(KeysOfReference(*reference_, evaluator));
   const bool combining = shared_->combining;
   const auto keys = std::make_shared<Vector>(
       *(combining ? spec().key.Pack(evaluator) : spec().key.PackFlat(evaluator)));

@@ -25,8 +25,7 @@ class KeyCounts final : public HeldKeysOf<KeyTotals> {
   /// `name` tells apart measures that differ only in the other table.
   static Measure Over(const std::shared_ptr<Shared>& shared, const std::string& name);
   /// The measure for the other table's plan. Its buffer is to be merged into that of Over.
-  static Measure OverReference(const std::shared_ptr<Shared>& shared, const KeyColumns& key,
-                               const std::string& name);
+  static Measure OverReference(const std::shared_ptr<Shared>& shared, const KeyColumns& key);
 
   KeyCounts(const std::shared_ptr<Shared>& shared, std::shared_ptr<const KeyColumns> reference)
       : HeldKeysOf(shared), shared_(shared), reference_(std::move(reference)) {}

@@ -29,6 +29,8 @@ struct KeySpec {
   bool nulls_equal = false;
   /// A key fails by missing from another table, and not by repeating.
   bool has_reference = false;
+  /// A row has any number of keys, and is skipped only if it has none to judge.
+  bool of_elements = false;
   int samples = 0;
   bool keep_failing = false;
 };

@@ -113,6 +113,9 @@ class HeldKeysOf : public HeldKeys {
   explicit HeldKeysOf(const std::shared_ptr<const KeyStores>& stores)
       : HeldKeys(stores), findings_(*stores) {}
 
+  /// For what the scan itself can count.
+  Findings<Totals>& unsettled_findings() { return findings_; }
+
   /// Adds what one partition of the keys shows. Several threads call it at once.
   virtual void Examine(const std::shared_ptr<const Exchange>& keys, int64_t partition,
                        Findings<Totals>* found) const = 0;

@@ -11,6 +11,7 @@
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/nanoseconds.h"
+#include "parshall/expr/wrapped_times.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/text_traits.h"
 
@@ -50,10 +51,6 @@ std::optional<Type> MeetingType(const Type& a, const Type& b) {
 
 }  // namespace
 
-bool IsTimeOfDay(const Type& type) {
-  return dynamic_cast<const arrow::TimeType*>(type.stored.get()) != nullptr;
-}
-
 const Expr* AsWideNanos(ExprPool& pool, const Expr* side) {
   const Expr* nanos = InNanos(pool, side);
   return pool.Call(side->type.is_duration() ? Op::kDurationKey : Op::kTimeKey, nanos->type, {nanos},
@@ -72,6 +69,7 @@ std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* c
     if ((nanos || column->type.is_opaque()) && KeyShape(column->type) == KeyShape(other->type)) {
       return {ExactKey(pool, column), ExactKey(other_pool, other)};
     }
+    // Each is packed as its nanoseconds, whatever its unit.
     if (IsTimeOfDay(column->type) && IsTimeOfDay(other->type)) return {column, other};
     if (WouldRound(column->type, other->type) || WouldRound(other->type, column->type)) {
       return {AsTextOfNumber(pool, column), AsTextOfNumber(other_pool, other)};

@@ -11,8 +11,6 @@ namespace parshall {
 std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* column,
                                                    ExprPool& other_pool, const Expr* other);
 
-/// Such a key is packed as its nanoseconds, whatever its unit.
-bool IsTimeOfDay(const Type& type);
 /// A timestamp or a duration as a key of nanoseconds in 128 bits.
 const Expr* AsWideNanos(ExprPool& pool, const Expr* side);
 

@@ -7,6 +7,7 @@
 
 #include "parshall/aggregate/group/key_index.h"
 #include "parshall/base/arrow_status.h"
+#include "parshall/check/keys/held.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall {
@@ -131,6 +132,11 @@ KeyTotals& KeyTotals::operator+=(const KeyTotals& other) {
   distinct += other.distinct;
   failed_rows += other.failed_rows;
   return *this;
+}
+
+BatchPtr KeysOfReference(const KeyColumns& key, Evaluator& evaluator) {
+  return BatchOf({{kReferenceColumn,
+                   Chosen(*key.PackFlat(evaluator), key.packed_type(), key.Present(evaluator))}});
 }
 
 void Summarise(const std::shared_ptr<const Exchange>& keys, int64_t partition,

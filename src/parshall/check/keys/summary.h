@@ -33,6 +33,9 @@ inline constexpr const char* kReferenceColumn = "reference";
 inline constexpr const char* kRowsColumn = "rows";
 inline constexpr const char* kGroupColumn = "group";
 
+/// The batch of the other table's keys that hold no null.
+BatchPtr KeysOfReference(const KeyColumns& key, Evaluator& evaluator);
+
 /// Counts the keys of one partition. `last_keys` is how many the last range had.
 void Summarise(const std::shared_ptr<const Exchange>& keys, int64_t partition,
                const KeyStores& stores, std::atomic<int64_t>& last_keys, KeySummary* summary);

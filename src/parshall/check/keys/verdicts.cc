@@ -17,8 +17,8 @@ bool NullsRepeat(const KeyTotals& totals, const Check& check) {
   return NullsAreEqual(check) && totals.null_rows > 1;
 }
 
-RowCounts CountsOf(const KeyTotals& totals, const Check& check) {
-  const bool fail_nulls = check.options().fail_nulls;
+RowCounts CountsOf(const KeyTotals& totals, const KeySpec& spec, const Check& check) {
+  const bool fail_nulls = check.options().fail_nulls && !spec.of_elements;
   const int64_t judged_nulls = fail_nulls || NullsAreEqual(check) ? totals.null_rows : 0;
   return {
       .judged = totals.rows + judged_nulls,
@@ -28,19 +28,17 @@ RowCounts CountsOf(const KeyTotals& totals, const Check& check) {
 
 }  // namespace
 
-void JudgeKeys(Buffers& buffer, const RowCheck& check,
+void JudgeKeys(KeySummary& found, const KeySpec& spec, const RowCheck& check,
                const std::function<std::string(const FailingKey&)>& describe, CheckResult* result) {
-  auto& keys = HeldKeysOf<KeyTotals>::Of(buffer);
-  const KeySpec& spec = keys.spec();
   RowCounts total;
   GroupVerdicts groups(check, spec.by, spec.samples > 0);
-  keys.findings().Visit([&](const std::string& group, const KeyTotals& totals) {
-    const RowCounts counts = CountsOf(totals, check);
+  found.Visit([&](const std::string& group, const KeyTotals& totals) {
+    const RowCounts counts = CountsOf(totals, spec, check);
     groups.Add(group, counts);
     total = {total.judged + counts.judged, total.failed + counts.failed,
              total.skipped + counts.skipped};
   });
-  for (const FailingKey& sample : keys.findings().samples.kept())
+  for (const FailingKey& sample : found.samples.kept())
     result->samples.push_back({.values = describe(sample)});
   JudgeCounts(total, check.Predicate(), check.options(), result);
   if (!spec.by.empty()) groups.Conclude(result);

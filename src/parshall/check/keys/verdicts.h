@@ -10,8 +10,8 @@
 
 namespace parshall {
 
-/// Fills in the result of a row check from the settled buffer of a measure with KeyTotals.
-void JudgeKeys(Buffers& buffer, const RowCheck& check,
+/// Fills in the result of a row check from the totals of its keys.
+void JudgeKeys(KeySummary& found, const KeySpec& spec, const RowCheck& check,
                const std::function<std::string(const FailingKey&)>& describe, CheckResult* result);
 
 /// The keys whose rows failed. The plan must have been told to keep them.

@@ -1,15 +1,14 @@
 #include "parshall/check/drift.h"
 
 #include <array>
-#include <cmath>
 #include <set>
 
 #include "parshall/base/strings.h"
 #include "parshall/check/drift/plan.h"
 #include "parshall/check/drift/saved_profile.h"
-#include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
 #include "parshall/check/kinds/limits.h"
+#include "parshall/check/kinds/planned_metric.h"
 #include "parshall/source/opener.h"
 
 namespace parshall {
@@ -18,27 +17,16 @@ namespace {
 /// In the order of DriftRule::Method.
 constexpr std::array<std::string_view, 3> kDriftMethods = {"ks", "psi", "js"};
 
-class DriftCheck final : public BuiltinCheck<ObservableCheck>, public SelfPlanned {
+class DriftCheck final : public PlannedMetric {
  public:
   DriftCheck(DriftSpec spec, CheckOptions options)
-      : BuiltinCheck("drift", std::move(options)), spec_(std::move(spec)) {}
+      : PlannedMetric("drift", std::move(options)), spec_(std::move(spec)) {}
 
   const std::string& ref() const { return spec_.ref; }
 
-  std::map<std::string, std::string> Aggregations() const override {
-    return {{"value", Concat("the distance of ", spec_.column, " from ", spec_.ref)}};
-  }
-  Verdict Judge(const std::map<std::string, Value>& /*values*/) const override {
-    TypeError("a drift check is judged only by a run");
-  }
-
-  const SelfPlanned* self_planned() const override { return this; }
   void Plan(Planner& planner, const CheckScope& scope, Variant* variant) const override {
     PlanDrift(*this, spec_, planner, scope, variant);
   }
-
-  bool NeedsValue() const override { return true; }
-  double Badness(const Value& value) const override { return ToDouble(value).value_or(HUGE_VAL); }
 
  private:
   DriftSpec spec_;

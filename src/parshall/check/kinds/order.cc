@@ -1,10 +1,8 @@
 #include "parshall/check/order.h"
 
-#include <cmath>
-
 #include "parshall/base/strings.h"
-#include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
+#include "parshall/check/kinds/planned_metric.h"
 #include "parshall/check/order/gaps.h"
 #include "parshall/check/order/neighbours.h"
 #include "parshall/check/order/steps.h"
@@ -12,21 +10,14 @@
 namespace parshall {
 namespace {
 
-class GapCheck final : public BuiltinCheck<ObservableCheck>, SelfPlanned {
+class GapCheck final : public PlannedMetric {
  public:
   GapCheck(GapRule rule, CheckOptions options)
-      : BuiltinCheck("no_gaps", std::move(options)), rule_(std::move(rule)) {}
+      : PlannedMetric("no_gaps", std::move(options)), rule_(std::move(rule)) {}
 
-  std::map<std::string, std::string> Aggregations() const override { return {}; }
-  Verdict Judge(const std::map<std::string, Value>& /*values*/) const override {
-    throw Error(ErrorKind::kInternal, "no_gaps judges its own measure");
-  }
-  const SelfPlanned* self_planned() const override { return this; }
   void Plan(Planner& planner, const CheckScope& scope, Variant* variant) const override {
     PlanRule(rule_, *this, planner, scope, variant);
   }
-  bool NeedsValue() const override { return true; }
-  double Badness(const Value& value) const override { return ToDouble(value).value_or(HUGE_VAL); }
 
  private:
   GapRule rule_;

@@ -11,6 +11,7 @@
 #include "parshall/expr/cast.h"
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/registry.h"
+#include "parshall/expr/wrapped_times.h"
 
 namespace parshall {
 namespace {
@@ -69,7 +70,8 @@ void PlanSorted(const std::shared_ptr<Sorting<KeyTotals>>& sorting, const std::s
     const auto with_key = [&](const FailingKey& sample) {
       return Concat(key.empty() ? "" : key.Describe(sample.key) + ": ", describe(sample.details));
     };
-    JudgeKeys(totals.BufferOf(measure), check, with_key, result);
+    JudgeKeys(HeldKeysOf<KeyTotals>::Of(totals.BufferOf(measure)).findings(), sorting->spec, check,
+              with_key, result);
   };
 }
 

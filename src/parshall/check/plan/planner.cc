@@ -49,14 +49,16 @@ std::vector<Widenings> LikelyOutcomes(const std::vector<PlannedCheck::Undecided>
 auto ReferenceOpener(const RunOptions& options) {
   return [tables = options.references, poll = PollFor(options),
           opened = std::make_shared<std::map<std::string, std::shared_ptr<const Source>>>()](
-             const std::string& name) {
+             const std::string& name, bool all_fields) {
     if (!tables.contains(name)) {
       TypeError(Concat("there is no table ", Quoted(name), "; give it with --ref ", name,
                        "=PATH or refs="));
     }
     std::shared_ptr<const Source>& source = (*opened)[name];
     try {
-      if (!source) source = tables.at(name).opener().Open({.poll = poll, .trusts_header = true});
+      if (!source)
+        source = tables.at(name).opener().Open(
+            {.poll = poll, .trusts_header = true, .all_fields = all_fields});
     } catch (const Error& error) {
       RethrowForReference(error, name);
     }
@@ -126,7 +128,11 @@ const std::shared_ptr<KeyMemory>& Planner::Memory() {
 
 ReferencePlan& Planner::Reference(const std::string& name) {
   if (references_.contains(name)) return references_.at(name);
-  return references_.try_emplace(name, settings_.open_reference(name), settings_.now).first->second;
+  const bool all_fields = std::ranges::any_of(suite_.entries(), [&](const Suite::Entry& entry) {
+    return TraitsOf(*entry.check).UsesEveryColumnOf(name);
+  });
+  return references_.try_emplace(name, settings_.open_reference(name, all_fields), settings_.now)
+      .first->second;
 }
 
 Planner::Planner(const Schema& schema, const Suite& suite, PlanSettings settings)

@@ -7,7 +7,6 @@
 
 #include "parshall/aggregate/user/user_aggregate.h"
 #include "parshall/check/keys/counts.h"
-#include "parshall/check/keys/matching.h"
 #include "parshall/check/plan/row_verdicts.h"
 #include "parshall/check/report.h"
 #include "parshall/check/suite.h"
@@ -27,8 +26,9 @@ struct PlanSettings {
   int samples;
   /// Whether FailingKeysOf will be asked for the keys.
   bool keep_failing_keys = false;
-  /// Throws if there is no such table.
-  std::function<std::shared_ptr<const Source>(const std::string& name)> open_reference;
+  /// Throws if there is no such table. The first call for it says whether it needs `all_fields`.
+  std::function<std::shared_ptr<const Source>(const std::string& name, bool all_fields)>
+      open_reference;
 };
 
 /// Why a check has no result.
@@ -130,6 +130,8 @@ class Planner : public JobPlan {
 
   /// Equal measures are one, whose index it gives.
   size_t Add(Measure measure);
+  /// With a `reference`, the buffer of `theirs` over that table is merged into the measure's.
+  size_t Add(Measure measure, ReferencePlan* reference, Measure theirs);
   size_t AddGroups(const CheckScope& scope, std::vector<Measure> measures);
   /// With the run's settings for samples and failing keys.
   KeySpec Completed(KeySpec spec) const;

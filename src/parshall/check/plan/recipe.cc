@@ -53,7 +53,7 @@ PlanSettings SettingsOf(const SuiteRecipe& recipe) {
       .spill_directory = given.spill_directory,
       .profiles = recipe.profiles});
   settings.keep_failing_keys = given.keep_failing_keys;
-  settings.open_reference = [schemas = recipe.reference_schemas](const std::string& name) {
+  settings.open_reference = [schemas = recipe.reference_schemas](const std::string& name, bool) {
     if (!schemas.contains(name)) TypeError("the driver could not open the table");
     return UnreadSource(SchemaFromBytes(schemas.at(name)));
   };

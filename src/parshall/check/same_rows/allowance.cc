@@ -11,6 +11,7 @@
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/nanoseconds.h"
+#include "parshall/expr/wrapped_times.h"
 #include "parshall/types/arrow_types.h"
 
 namespace parshall {

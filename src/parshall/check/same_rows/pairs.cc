@@ -6,6 +6,7 @@
 #include "parshall/check/groups/by.h"
 #include "parshall/check/keys/matching.h"
 #include "parshall/check/keys/spelling.h"
+#include "parshall/check/plan/other_side.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/kernel.h"
@@ -64,8 +65,8 @@ class Pairing {
   ColumnPairs Of(const KeyColumns& by) {
     ColumnPairs pairs{.filler = {"", here_.pool().Literal(true, Kind::kBoolean),
                                  in_ref_.pool().Literal(true, Kind::kBoolean)}};
-    const KeyColumns theirs =
-        InTable(comparison_.ref, [&] { return KeyNamed(in_ref_, Renamed(by.names())); });
+    const KeyColumns theirs = InOtherSide("table", comparison_.ref,
+                                          [&] { return KeyNamed(in_ref_, Renamed(by.names())); });
     for (size_t i = 0; i < by.names().size(); ++i)
       pairs.key.push_back(Matched(by.names()[i], by.values()[i], theirs.values()[i]));
     for (const std::string& name : comparison_.key) Add(name, Renamed({name})[0], &pairs.key);
@@ -151,7 +152,8 @@ class Pairing {
 
   void Add(const std::string& name, const std::string& their_name, std::vector<ColumnPair>* pairs) {
     const Expr* ours = here_.BindColumn(name);
-    const Expr* theirs = InTable(comparison_.ref, [&] { return in_ref_.BindColumn(their_name); });
+    const Expr* theirs =
+        InOtherSide("table", comparison_.ref, [&] { return in_ref_.BindColumn(their_name); });
     if (!added_.insert(ours).second) return;
     if (!ours->type.is(Kind::kStruct) || !theirs->type.is(Kind::kStruct))
       return pairs->push_back(Matched(name, ours, theirs));

@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "parshall/base/error.h"
-#include "parshall/base/strings.h"
 #include "parshall/check/keys/columns.h"
 #include "parshall/check/same_rows.h"
 #include "parshall/check/same_rows/allowance.h"
@@ -32,15 +30,5 @@ struct ColumnPairs {
 /// A struct is compared field by field. `by` has been bound over the data.
 ColumnPairs PairColumns(const RowComparison& comparison, const KeyColumns& by, Binder& here,
                         Binder& in_ref);
-
-/// Binds over the other table, and names that table in an error.
-template <class Bind>
-auto InTable(const std::string& table, Bind bind, const char* advice = "") {
-  try {
-    return bind();
-  } catch (const Error& error) {
-    TypeError(Concat("in the table ", Quoted(table), ", ", error.what(), advice));
-  }
-}
 
 }  // namespace parshall

@@ -6,6 +6,7 @@
 
 #include "parshall/aggregate/functions/registry.h"
 #include "parshall/check/keys/held.h"
+#include "parshall/check/plan/other_side.h"
 #include "parshall/check/same_rows/reconciliation.h"
 #include "parshall/check/same_rows/verdict.h"
 #include "parshall/expr/registry.h"
@@ -57,15 +58,18 @@ class HeldRows final : public HeldKeysOf<RowTotals> {
 
 /// Null if every row of the other table counts.
 const Expr* ReferenceCondition(const RowComparison& comparison, const Check& check,
-                               const Suite& suite, Binder& binder) {
+                               const Suite& suite, ReferencePlan& reference,
+                               const Widenings& widenings) {
+  Binder binder(reference.plan.pool(), reference.source->schema(), widenings);
+  binder.WithParams(suite.params());
   const auto bind = [&](const std::string& text) {
     const char* advice =
         comparison.ref_where.empty()
             ? "\nwhere selects the rows of both tables, unless there is a ref_where"
             : "";
-    return InTable(
-        comparison.ref, [&] { return binder.BindCondition(text, {.names = AggregateNames()}); },
-        advice);
+    return InOtherSide(
+        "table", comparison.ref,
+        [&] { return binder.BindCondition(text, {.names = AggregateNames()}); }, advice);
   };
   if (!comparison.ref_where.empty()) return bind(comparison.ref_where);
   const auto unless_empty = [&](const std::string& text) {
@@ -73,6 +77,18 @@ const Expr* ReferenceCondition(const RowComparison& comparison, const Check& che
   };
   const Expr* of_suite = unless_empty(suite.where());
   return Both(binder.pool(), of_suite, unless_empty(check.options().where));
+}
+
+/// The other table has no second scan, so a text column of dates is read as the timestamps that
+/// later rows may hold.
+Widenings DatesAsTimes(const Expr* condition) {
+  Widenings widenings;
+  Walk({condition}, [&](const Expr* expr) {
+    if (expr->provisional && expr->type.is(Kind::kDate))
+      widenings[Written(expr)->fingerprint] = Kind::kTimestamp;
+    return true;
+  });
+  return widenings;
 }
 
 /// Tells apart measures that differ only in what they ask of the other table.
@@ -96,7 +112,10 @@ void PlanRule(const RowComparison& comparison, const RowCheck& check, Planner& p
   Binder binder(reference.plan.pool(), reference.source->schema());
   binder.WithParams(planner.suite().params());
   const ColumnPairs pairs = PairColumns(comparison, scope.by, scope.binder, binder);
-  const Expr* their_where = ReferenceCondition(comparison, check, planner.suite(), binder);
+  const auto bind_where = [&](const Widenings& widenings) {
+    return ReferenceCondition(comparison, check, planner.suite(), reference, widenings);
+  };
+  const Expr* their_where = bind_where(DatesAsTimes(bind_where({})));
   const KeyColumns key = Reconciliation::KeyOf(pairs.key, &ColumnPair::here);
   const KeyColumns by = Reconciliation::KeyOf(
       {pairs.key.begin(), pairs.key.begin() + std::ssize(scope.by.names())}, &ColumnPair::here);
@@ -104,11 +123,8 @@ void PlanRule(const RowComparison& comparison, const RowCheck& check, Planner& p
       planner.Completed({.key = key, .by = by, .where = scope.where}), pairs,
       !comparison.key.empty(), planner.Memory());
   const size_t measure = planner.Add(
-      HeldRows::Over(how, 0, scope.where, MeasureName(comparison.ref, *how, their_where)));
-  if (std::ranges::count(reference.targets, measure) == 0) {
-    reference.plan.Add(HeldRows::Over(how, 1, their_where, std::to_string(measure)));
-    reference.targets.push_back(measure);
-  }
+      HeldRows::Over(how, 0, scope.where, MeasureName(comparison.ref, *how, their_where)),
+      &reference, HeldRows::Over(how, 1, their_where, ""));
   variant->measures = {measure};
   variant->keys = {.key = key, .by = {{}, {}}, .where = scope.where, .nulls_equal = true};
   variant->judge = [=, &check, table = comparison.ref](const Partial& totals, Evaluator&,

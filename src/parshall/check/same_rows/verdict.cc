@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "parshall/base/strings.h"
 #include "parshall/check/groups/verdicts.h"
 #include "parshall/check/plan/row_verdicts.h"
 

@@ -97,7 +97,7 @@ class QueryReads::Tables final : public SqlTables {
 
   std::shared_ptr<const Source> SourceOf(const std::string& table) {
     if (table == kDataTable) return reads_.run_.source;
-    std::shared_ptr<const Source> source = settings_.open_reference(table);
+    std::shared_ptr<const Source> source = settings_.open_reference(table, /*all_fields=*/true);
     reads_.references_.insert(table);
     return source;
   }
