@@ -80,6 +80,7 @@ the elements of JSON are cells:
   - {check: in_set, column: "scores[].key", values: [x, y], gives: [2, 1, 2]}
   - {check: between, column: "none[].price", min: 0, allow_empty: true, gives: [0, 0, 4]}
   - {check: satisfies, expr: "array_contains(tags, 'b')", gives: [2, 1, 2]}
+  - {check: satisfies, expr: "forall(tags, t -> forall(filter(tags, x -> false), x -> get(items, 0).n IS NULL) AND t = 'a')", gives: [3, 2, 1]}
   - {check: metric, expr: "sum(get(items, 1).n)", min: 0, gives: {error: "'many', which is not a number"}}
   values:
     "max(array_join(sort_array(tags), '+', '?'))": a+b

@@ -1,6 +1,7 @@
 #include "parshall/check/plan/samples.h"
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "parshall/base/json_scanner.h"
@@ -51,6 +52,8 @@ class FailureTrace {
     Evaluator* evaluator;
     int64_t row;
     std::string label;
+    /// Puts the evaluator on the element again.
+    std::function<void()> focus;
   };
 
   void AddTest(const Expr* test) {
@@ -94,7 +97,8 @@ class FailureTrace {
                    takes_nulls))
           continue;
         const ElementValues::Place place = values.focus(at);
-        steps_.push_back({each.variable, &place.evaluator, place.row, LabelOf(each, entries, at)});
+        steps_.push_back({each.variable, &place.evaluator, place.row, LabelOf(each, entries, at),
+                          [held, at] { ValuesIn(*held).focus(at); }});
         const size_t before = shown_.size();
         AddTest(each.body);
         if (shown_.size() == before) shown_.emplace_back(NameOf(each.variable), "...");
@@ -122,15 +126,21 @@ class FailureTrace {
     for (const Expr* value : values) AddValue(value);
   }
 
+  /// Evaluating a value of the row may have moved the evaluators of elements to another array.
+  Evaluator& Focused(const Step& step) const {
+    for (const Step* outer = steps_.data() + 1; outer <= &step; ++outer) outer->focus();
+    return *step.evaluator;
+  }
+
   bool IsValid(const Expr* value) const {
     const Step& step = StepOf(value);
-    return step.evaluator->Encoded(value)->valid[step.row];
+    return Focused(step).Encoded(value)->valid[step.row];
   }
 
   void AddValue(const Expr* value) {
     const Step& step = StepOf(value);
     shown_.emplace_back(step.variable != nullptr ? NameOf(value) : value->text,
-                        DisplayAt(*step.evaluator->Encoded(value), value->type, step.row));
+                        DisplayAt(*Focused(step).Encoded(value), value->type, step.row));
   }
 
   const Step& StepOf(const Expr* value) const {
