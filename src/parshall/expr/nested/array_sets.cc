@@ -97,7 +97,7 @@ const Expr* SortArray(const Nesting& nesting, const Exprs& args) {
   const Expr* key = OrderedAs(nesting.pool, elements);
   const auto kernel = [rises, layout = key->type.layout()](const Inputs& in) {
     const ElementOrder order(ValuesIn(*in[1]), layout);
-    Selection selection(EntriesIn(*in[0]));
+    ChosenElements selection(EntriesIn(*in[0]));
     for (int64_t row = 0; row < in[0]->size(); selection.EndRow(), ++row) {
       for (const int64_t element : order.Sorted(row, rises)) selection.Add(row, element);
     }
@@ -119,7 +119,7 @@ const Expr* DistinctElements(const Nesting& nesting, const Expr* array, Kept kep
   const auto kernel = [kept, layout = key->type.layout()](const Inputs& in) {
     const Entries& entries = EntriesIn(*in[0]);
     const ElementOrder order(ValuesIn(*in[1]), layout);
-    Selection selection(entries);
+    ChosenElements selection(entries);
     std::vector<int64_t> firsts;
     for (int64_t row = 0; row < entries.rows(); selection.EndRow(), ++row) {
       if (!in[0]->valid[row]) continue;

@@ -161,7 +161,7 @@ const Expr* SliceOfArray(const Nesting& nesting, const Exprs& args) {
   const auto kernel = [](const Inputs& in) {
     const Entries& entries = EntriesIn(*in[0]);
     Vector rows(AllValid(in));
-    Selection selection(entries);
+    ChosenElements selection(entries);
     for (int64_t row = 0; row < rows.size(); selection.EndRow(), ++row) {
       if (!rows.valid[row]) continue;
       const auto start = in[1]->at<int64_t>(row);

@@ -42,9 +42,9 @@ const Expr* Quantified(ExprPool& pool, const Elements& elements, const Expr* tes
 const Expr* Filtered(const Elements& elements, const Expr* test, Kind kind = Kind::kArray);
 
 /// Gathers the result of a kernel for Elements::Select, a row at a time.
-class Selection {
+class ChosenElements {
  public:
-  explicit Selection(const Entries& entries) : entries_(entries) {}
+  explicit ChosenElements(const Entries& entries) : entries_(entries) {}
 
   void Add(int64_t row, int64_t element) {
     places_.push_back(entries_.starts[row] + element - entries_.offsets[row]);

@@ -56,7 +56,7 @@ const Expr* Filtered(const Elements& elements, const Expr* test, Kind kind) {
   const auto kernel = [kind](const Inputs& in) {
     const Entries& entries = EntriesIn(*in[0]);
     const Bits kept = ValuesIn(*in[1]).Joined(&Vector::True);
-    Selection selection(entries);
+    ChosenElements selection(entries);
     for (int64_t row = 0; row < entries.rows(); ++row) {
       for (int64_t at = entries.offsets[row]; at < entries.offsets[row + 1]; ++at) {
         if (kept[at]) selection.Add(row, at);

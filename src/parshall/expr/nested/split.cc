@@ -10,7 +10,6 @@
 #include "parshall/expr/cast.h"
 #include "parshall/expr/nested/functions.h"
 #include "parshall/expr/pattern/matcher.h"
-#include "parshall/expr/registry.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/to_arrow.h"
 
@@ -65,31 +64,8 @@ const Expr* SplitByPattern(const Nesting& nesting, const Exprs& args) {
                     {text}, kernel, Calling::kSeesNulls);
 }
 
-Outcome<Text> SplitPart(Text text, Text delimiter, int64_t number) {
-  if (number == 0) return Failure{"the part 0, where parts count from 1"};
-  const auto next = [&](size_t from) {
-    return delimiter.empty() ? Text::npos : text.find(delimiter, from);
-  };
-  if (number < 0) {
-    number += 2;
-    for (size_t at = next(0); at != Text::npos; at = next(at + delimiter.size())) ++number;
-  }
-  size_t start = 0;
-  for (; number > 1; --number) {
-    if (next(start) == Text::npos) return Text();
-    start = next(start) + delimiter.size();
-  }
-  return number < 1 ? Text() : text.substr(start, next(start) - start);
-}
-
 }  // namespace
 
-NestedFunctions SplitFunctions() {
-  const auto split_part = [](const Nesting& nesting, const Exprs& args) {
-    return CallWith(nesting.pool, "split_part", {Kind::kString, Kind::kString, Kind::kInt},
-                    Kind::kString, args, RowKernel<Text, Text, Text, int64_t>(SplitPart));
-  };
-  return {{"split", {2, 3, SplitByPattern}}, {"split_part", {3, 3, split_part}}};
-}
+NestedFunctions SplitFunctions() { return {{"split", {2, 3, SplitByPattern}}}; }
 
 }  // namespace parshall
