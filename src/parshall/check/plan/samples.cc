@@ -41,6 +41,7 @@ class FailureTrace {
   std::string Show(const Expr* predicate) {
     AddTest(predicate);
     std::vector<std::string> parts;
+    parts.reserve(shown_.size());
     for (const auto& [name, value] : shown_)
       parts.push_back(shown_.size() > 1 || is_of_elements_ ? Concat(name, " = ", value) : value);
     return Join(parts, ", ");
