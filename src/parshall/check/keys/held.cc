@@ -42,7 +42,7 @@ void HeldKeys::Add(const BatchPtr& keys) {
   if (!waiting_.empty() && !waiting_[0]->schema()->Equals(*keys->schema())) SendWaiting();
   waiting_.push_back(keys);
   waiting_bytes_ += Unwrap(arrow::util::ReferencedBufferSize(*keys));
-  if (waiting_bytes_ >= KeyShare::kBatchBytes) SendWaiting();
+  if (waiting_bytes_ >= BatchBytes()) SendWaiting();
 }
 
 void HeldKeys::SendWaiting() {

@@ -47,6 +47,8 @@ class HeldKeys : public Buffers {
 
   /// Whether Reduce could have made a batch of these columns.
   virtual bool Holds(const arrow::Schema& saved) const = 0;
+  /// How much may wait in the buffer.
+  virtual int64_t BatchBytes() const { return KeyShare::kBatchBytes; }
   /// Sends on whatever waits in the buffer.
   virtual void SendAll();
   void Adopt(const HeldKeys& other);

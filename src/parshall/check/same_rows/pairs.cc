@@ -63,8 +63,7 @@ class Pairing {
       : comparison_(comparison), here_(here), in_ref_(in_ref) {}
 
   ColumnPairs Of(const KeyColumns& by) {
-    ColumnPairs pairs{.filler = {"", here_.pool().Literal(true, Kind::kBoolean),
-                                 in_ref_.pool().Literal(true, Kind::kBoolean)}};
+    ColumnPairs pairs;
     const KeyColumns theirs = InOtherSide("table", comparison_.ref,
                                           [&] { return KeyNamed(in_ref_, Renamed(by.names())); });
     for (size_t i = 0; i < by.names().size(); ++i)

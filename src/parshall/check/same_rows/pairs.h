@@ -23,8 +23,6 @@ struct ColumnPairs {
   /// Those of `by` come first. Without a key, they are all the columns.
   std::vector<ColumnPair> key;
   std::vector<ColumnPair> values;
-  /// A constant, for where a column is needed and there is none.
-  ColumnPair filler;
 };
 
 /// A struct is compared field by field. `by` has been bound over the data.

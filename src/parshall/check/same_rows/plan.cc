@@ -25,7 +25,7 @@ class HeldRows final : public HeldKeysOf<RowTotals> {
                       const Expr* where, std::string name) {
     return {.name = std::move(name),
             .aggregator = [how, side] { return std::make_unique<HeldRows>(how, side); },
-            .args = Joined(how->sides()[side].key, how->sides()[side].values).values(),
+            .args = how->sides()[side].Roots(),
             .filter = where,
             .holds_keys = true};
   }
@@ -33,13 +33,18 @@ class HeldRows final : public HeldKeysOf<RowTotals> {
   void Reduce(Rows& rows, GroupIds /*groups*/) override {
     Evaluator& evaluator = rows.evaluator();
     for (const Expr* arg : rows.args()) rows.Raise(*evaluator.Encoded(arg), rows.selected());
-    const auto packed = [&](const KeyColumns& columns) {
-      return Chosen(*columns.PackFlat(evaluator), columns.packed_type(), rows.selected());
-    };
-    Add(BatchOf({{"key", packed(side_.key)}, {side_.name, packed(side_.values)}}));
+    const KeyColumns& key = side_.key;
+    Add(BatchOf({{"key", Chosen(*key.PackFlat(evaluator), key.packed_type(), rows.selected())},
+                 {side_.name, side_.values.Pack(evaluator, rows.selected())}}));
   }
 
  private:
+  /// Whole rows are wide, and a bucket's share of a usual batch would be very few of them.
+  int64_t BatchBytes() const override {
+    constexpr int64_t kMost = 16 * KeyShare::kBatchBytes;
+    return std::clamp(stores().keys->budget().each_table / 8, KeyShare::kBatchBytes, kMost);
+  }
+
   bool Holds(const arrow::Schema& saved) const override {
     return std::ranges::any_of(how_.sides(), [&](const Reconciliation::Side& side) {
       return saved.Equals(arrow::Schema({arrow::field("key", TypeToArrow(side.key.packed_type())),
@@ -96,7 +101,7 @@ std::string MeasureName(const std::string& table, const Reconciliation& how, con
   std::string settings =
       Concat(how.has_key() ? "key " : "", std::to_string(how.spec.by.names().size()), " ",
              Join(how.spec.key.names(), "\x1F"));
-  Exprs theirs = Joined(how.sides()[1].key, how.sides()[1].values).values();
+  Exprs theirs = how.sides()[1].Roots();
   if (where != nullptr) theirs.push_back(where);
   for (const Expr* expr : theirs) settings += " " + std::to_string(expr->fingerprint);
   for (const ColumnPair& column : how.columns())

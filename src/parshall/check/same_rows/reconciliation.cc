@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "parshall/expr/nanoseconds.h"
 #include "parshall/source/source.h"
 #include "parshall/types/arrow_vector.h"
 
@@ -128,11 +127,11 @@ class RangeMeetings {
   Vector keys_;
 };
 
-/// One number by itself would not be packed as a binary.
-KeyColumns ValuesOf(std::vector<ColumnPair> pairs, const ColumnPair& filler,
-                    const Expr* ColumnPair::* side) {
-  if (pairs.size() < 2) pairs.push_back(filler);
-  return Reconciliation::KeyOf(pairs, side);
+PackedValues ValuesOf(const std::vector<ColumnPair>& pairs, const Expr* ColumnPair::* side) {
+  std::vector<KeyColumns> columns;
+  columns.reserve(pairs.size());
+  for (const ColumnPair& pair : pairs) columns.push_back(Reconciliation::KeyOf({pair}, side));
+  return PackedValues(std::move(columns));
 }
 
 }  // namespace
@@ -154,10 +153,16 @@ Reconciliation::Reconciliation(KeySpec of, const ColumnPairs& pairs, bool has_ke
                                const std::shared_ptr<KeyMemory>& memory)
     : KeyStores(StoresFor<RowTotals>(std::move(of), memory)),
       columns_(pairs.values),
-      sides_{Side{spec.key, ValuesOf(pairs.values, pairs.filler, &ColumnPair::here), "here"},
+      sides_{Side{spec.key, ValuesOf(pairs.values, &ColumnPair::here), "here"},
              Side{KeyOf(pairs.key, &ColumnPair::in_ref),
-                  ValuesOf(pairs.values, pairs.filler, &ColumnPair::in_ref), "in ref"}},
+                  ValuesOf(pairs.values, &ColumnPair::in_ref), "in ref"}},
       has_key_(has_key) {}
+
+Exprs Reconciliation::Side::Roots() const {
+  Exprs roots = key.values();
+  for (const KeyColumns& column : values.columns()) roots.push_back(column.values()[0]);
+  return roots;
+}
 
 KeyColumns Reconciliation::KeyOf(const std::vector<ColumnPair>& pairs,
                                  const Expr* ColumnPair::* side) {
@@ -182,30 +187,28 @@ void Reconciliation::Examine(const std::shared_ptr<const Exchange>& rows, int64_
 std::vector<Bits> Reconciliation::Differences(
     const std::array<std::vector<Text>, 2>& values) const {
   const int64_t count = std::ssize(values[0]);
-  const auto unpack = [&](size_t side) {
-    Vector packed(Bits(count, true));
-    packed.values = values[side].data();
-    return sides_[side].values.Unpack(packed);
-  };
-  const Arrays here = unpack(0);
-  const Arrays in_ref = unpack(1);
+  const std::vector<Vector> here = sides_[0].values.Unpack(values[0]);
+  const std::vector<Vector> in_ref = sides_[1].values.Unpack(values[1]);
   std::vector<Bits> differences;
   for (const ColumnPair& column : columns_) {
     const size_t i = differences.size();
-    const KeyColumns ours({column.here}, {column.name});
-    const VectorPtr a = ours.PackArrays({here[i]});
-    const VectorPtr b = KeyColumns({column.in_ref}, {column.name}).PackArrays({in_ref[i]});
-    Bits& differs = differences.emplace_back((a->valid | b->valid) - (a->valid & b->valid));
-    WithLayout(ours.packed_type().layout(), [&]<class T>(T) {
-      differs |= a->valid & b->valid &
-                 Bits::From(count, [&](int64_t row) { return a->at<T>(row) != b->at<T>(row); });
+    const KeyColumns& key = sides_[0].values.columns()[i];
+    const Vector& a = here[i];
+    const Vector& b = in_ref[i];
+    Bits& differs = differences.emplace_back((a.valid | b.valid) - (a.valid & b.valid));
+    WithLayout(key.packed_type().layout(), [&]<class T>(T) {
+      differs |= Bits::From(count, [&](int64_t row) { return a.at<T>(row) != b.at<T>(row); });
     });
     if (!column.allowance || !differs.Any()) continue;
     // A time of day is packed as its nanoseconds.
     const bool is_packed = column.here->type.is_opaque();
     const Type type = is_packed ? Kind::kBigInt : column.here->type;
-    const VectorPtr x = is_packed ? a : DecodeFlat(here[i], type);
-    const VectorPtr y = is_packed ? b : DecodeFlat(in_ref[i], type);
+    const auto decode = [&](const Vector& packed) {
+      return is_packed ? std::make_shared<const Vector>(packed)
+                       : DecodeFlat(key.Unpack(packed)[0], type);
+    };
+    const VectorPtr x = decode(a);
+    const VectorPtr y = decode(b);
     (differs & x->valid & y->valid).ForEach([&](int64_t row) {
       if (column.allowance->Admits(ScalarAt(*x, type, row), ScalarAt(*y, type, row), type))
         differs.Clear(row);

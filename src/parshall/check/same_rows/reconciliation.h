@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "parshall/check/keys/findings.h"
+#include "parshall/check/same_rows/packed_values.h"
 #include "parshall/check/same_rows/pairs.h"
 
 namespace parshall {
@@ -45,9 +46,11 @@ class Reconciliation : public KeyStores {
   /// The packed form of one table's rows.
   struct Side {
     KeyColumns key;
-    KeyColumns values;
+    PackedValues values;
     /// The name of a batch's second column, which has the packed values.
     const char* name;
+
+    Exprs Roots() const;
   };
 
   Reconciliation(KeySpec of, const ColumnPairs& pairs, bool has_key,

@@ -57,16 +57,17 @@ std::string DescribeChange(const FailingKey& sample, const Reconciliation& how,
                            const std::string& table) {
   const std::vector<Bits> differences =
       how.Differences({{{sample.details.at(0)}, {sample.details.at(1)}}});
-  const auto values = [&](size_t side) {
-    return how.sides()[side].values.Values("=" + sample.details[side]);
+  const auto value = [&](size_t side, size_t column) {
+    const PackedValues& values = how.sides()[side].values;
+    const KeyColumns& key = values.columns()[column];
+    const Vector packed = values.Unpack(std::array<Text, 1>{sample.details[side]})[column];
+    return key.Values(KeyBytes(packed, key.packed_type(), 0))[0];
   };
-  const std::vector<std::string> here = values(0);
-  const std::vector<std::string> in_ref = values(1);
   std::vector<std::string> parts;
   for (size_t i = 0; i < differences.size(); ++i) {
     if (!differences[i][0]) continue;
-    parts.push_back(
-        Concat(how.columns()[i].name, " is ", here[i], " here and ", in_ref[i], " in ", table));
+    parts.push_back(Concat(how.columns()[i].name, " is ", value(0, i), " here and ", value(1, i),
+                           " in ", table));
   }
   return JoinedUpToFew(parts, "; ");
 }
