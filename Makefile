@@ -173,6 +173,10 @@ bench-more: build-tests
 	.venv/bin/python benchmarks/memory.py
 	.venv/bin/python benchmarks/csv_checks.py
 	.venv/bin/python benchmarks/keys.py
+	.venv/bin/python benchmarks/elements.py
+	.venv/bin/python benchmarks/order.py
+	.venv/bin/python benchmarks/same_rows.py
+	.venv/bin/python benchmarks/suggestions.py
 	.venv/bin/python benchmarks/quarantine.py
 	.venv/bin/python benchmarks/state.py
 	.venv/bin/python benchmarks/tables.py

@@ -85,7 +85,8 @@ def observe(
     job = _core.job_over_rows(built, _core.Data.from_schema(engine.schema), run)
     if job.holds_keys:
         raise Error(
-            "unique, foreign_key and DISTINCT need every key, so they cannot be observed", "suite"
+            "unique, foreign_key, DISTINCT, same_rows, no_overlap, increasing, median, percentile "
+ "and mode need every key or value, so they cannot be observed", "suite"
         )
     workers = run.workers_of(job.recipe)
 

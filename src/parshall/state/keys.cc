@@ -91,6 +91,7 @@ bool CanBeKeptWithoutCells(const Measure& measure) {
                                   "corr",
                                   "count",
                                   "count_if",
+"higher moments",
                                   "row verdicts",
                                   "row verdicts, failing nulls",
                                   "sum, mean and variance"};
@@ -106,7 +107,7 @@ std::vector<MeasureKey> KeysOf(const ScanPlan& plan, const Schema& schema, const
   ExprDigests digests(schema, Plainer);
   ExprDigests firsts(schema, KeepingPlaceholders);
   const auto key_of = [&](const Measure& measure) -> MeasureKey {
-    if (measure.holds_keys) return {.obstacle = "it needs every key"};
+    if (measure.holds_keys) return {.obstacle = "it needs every key or value"};
     if (cells == KeptCells::kRefused && !CanBeKeptWithoutCells(measure)) {
       return {.obstacle = "it would keep values of the data, and the run has no samples"};
     }
