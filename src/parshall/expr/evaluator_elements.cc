@@ -1,6 +1,7 @@
 // How the evaluator runs the body of an each node: a second evaluator takes the elements for rows.
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "parshall/expr/evaluator.h"
@@ -49,6 +50,32 @@ Vector Indices(const Entries& entries, int64_t first, std::span<const uint32_t> 
   int64_t* indices = out.Allocate<int64_t>();
   for (const uint32_t row : rows) *indices++ = first++ - entries.offsets[row];
   return out;
+}
+
+struct FaultPlace {
+  const Expr* variable;
+  Evaluator* evaluator;
+  int64_t row;
+};
+
+/// The fault of an element that has caused one in the last place. It adds that element's place.
+std::optional<Fault> FaultOfElement(const Fault& fault, std::vector<FaultPlace>* places) {
+  const FaultPlace here = places->back();
+  for (const Expr* arg : fault.origin->args) {
+    if (!IsEach(arg)) continue;
+    const VectorPtr held = here.evaluator->Encoded(arg);
+    const ElementValues& values = ValuesIn(*held);
+    const std::vector<int64_t>& offsets = values.entries().offsets;
+    for (int64_t at = offsets[here.row]; at < offsets[here.row + 1]; ++at) {
+      for (const Fault& own : values.parts[at / ElementValues::kPart]->faults) {
+        if (own.reason != fault.reason || !own.rows[at % ElementValues::kPart]) continue;
+        const ElementValues::Place place = values.focus(at);
+        places->push_back({EachParts(arg).variable, &place.evaluator, place.row});
+        return own;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -116,20 +143,15 @@ Vector Evaluator::Slot::ComputeEach(Evaluator& outer, const Expr* node) {
 }
 
 std::string Evaluator::Slot::DescribeInElements(Evaluator& outer, const Fault& fault, int64_t row) {
-  for (const Expr* arg : fault.origin->args) {
-    if (!IsEach(arg)) continue;
-    const VectorPtr held = outer.Encoded(arg);
-    const ElementValues& values = ValuesIn(*held);
-    for (int64_t at = values.entries().offsets[row]; at < values.entries().offsets[row + 1]; ++at) {
-      for (const Fault& own : values.parts[at / ElementValues::kPart]->faults) {
-        if (own.reason != fault.reason || !own.rows[at % ElementValues::kPart]) continue;
-        const ElementValues::Place place = values.focus(at);
-        const bool is_captured = InnermostVariable({own.origin}) != EachParts(arg).variable;
-        return is_captured ? outer.Describe(own, row) : place.evaluator.Describe(own, place.row);
-      }
-    }
+  std::vector<FaultPlace> places = {{nullptr, &outer, row}};
+  std::optional<Fault> cause;
+  while (std::optional<Fault> inner = FaultOfElement(cause.value_or(fault), &places)) {
+    cause = std::move(inner);
+    // What a body has captured was computed further out.
+    const Expr* variable = InnermostVariable({cause->origin});
+    while (places.size() > 1 && places.back().variable != variable) places.pop_back();
   }
-  return {};
+  return cause ? places.back().evaluator->Describe(*cause, places.back().row) : "";
 }
 
 }  // namespace parshall

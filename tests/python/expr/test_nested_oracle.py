@@ -90,6 +90,7 @@ def test_json(answers, tmp_path):
         ("size(split(line, 'a*')) > 0", "can match nothing"),
         ("get_json_object(doc, '$.a[*]') IS NULL", "there is no wildcard"),
         ("a[5] > 0", "beyond the array (get and try_element_at give NULL) in a[5], given 3 el"),
+        ("forall(a, x -> exists(a, y -> x + y > 1 / (i - 1)))", "by zero in 1 / (i - 1), given 1"),
         ("forall(a, x -> x > 1 / (i - 1))", "division by zero in 1 / (i - 1), given 1"),
     ],
 )
