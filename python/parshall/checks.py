@@ -23,14 +23,18 @@ __all__ = [
     "freshness",
     "has_columns",
     "in_set",
+    "increasing",
     "is_null",
     "length",
     "matches",
     "metric",
+    "no_gaps",
+    "no_overlap",
     "not_in_set",
     "not_null",
     "parses_as",
     "row_count",
+    "same_rows",
     "satisfies",
     "schema",
     "sql",
@@ -514,6 +518,152 @@ def foreign_key(
         nulls: What becomes of a row whose value or verdict is null.
     """
     return _typed.make("foreign_key", locals())
+
+
+def same_rows(
+    ref: str,
+    *,
+    key: _typed.Names | None = None,
+    columns: _typed.Names | None = None,
+    ignore: _typed.Names | None = None,
+    within: _typed.Entries | None = None,
+    renamed: _typed.Entries | None = None,
+    ref_where: str | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """Another table has the same rows. Nulls are equal.
+
+    Args:
+        ref: The table's name, as given to --ref or refs.
+        key: The columns that pair the rows. Without them, whole rows count as often as they occur.
+        columns: The columns to compare. By default, all of both tables.
+        ignore: Columns of either table to leave out.
+        within: From columns to how far their values may be apart, such as 0.01 or 1s.
+        renamed: From columns to the other table's names for them.
+        ref_where: Selects the other table's rows. By default, where does so in both tables.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("same_rows", locals())
+
+
+def no_gaps(
+    column: str,
+    step: _typed.Span,
+    *,
+    min: _typed.Bound | None = None,
+    max: _typed.Bound | None = None,
+    timezone: str | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+) -> _typed.Fields:
+    """Each step from the least value to the greatest holds a row. The value is the number of steps
+    that are missing.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct.
+        step: A number, or a length of time such as 15m, 1d or 1 month.
+        min: Where the first step starts. Lower values are ignored.
+        max: A value in the last step. Later steps are ignored.
+        timezone: The zone whose days and months count, such as Asia/Tokyo. By default, UTC.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+    """
+    return _typed.make("no_gaps", locals())
+
+
+def no_overlap(
+    start: str,
+    end: str,
+    *,
+    per: _typed.Names | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The row's range overlaps no other, and does not end before it starts. Both rows of an overlap
+    fail.
+
+    Args:
+        start: The column of the range's first value.
+        end: The column of its end, which is not in it. A null end is open.
+        per: Only rows that are equal in these can overlap.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("no_overlap", locals())
+
+
+def increasing(
+    column: str,
+    order_by: _typed.Names,
+    *,
+    per: _typed.Names | None = None,
+    strict: bool | None = None,
+    id: str | None = None,
+    severity: Literal["critical", "warning"] | None = None,
+    where: str | None = None,
+    by: _typed.Names | None = None,
+    allow_empty: bool | None = None,
+    tolerance: float | None = None,
+    max_failed_rows: int | None = None,
+    nulls: Literal["skip", "fail"] | None = None,
+) -> _typed.Fields:
+    """The value is not below that of the row before it.
+
+    Args:
+        column: A top-level name, or a dotted path into a struct.
+        order_by: The columns that put the rows in order.
+        per: Rows that are equal in these form a sequence of their own.
+        strict: The value must be above the one before it.
+        id: The check's name in reports. By default it is derived from the check's content.
+        severity: A failed warning does not fail the run.
+        where: A condition that selects the rows to look at.
+        by: Columns or expressions whose values form groups. The check fails if it does in any
+            group.
+        allow_empty: Having no row to judge is no cause for a warning, and lets a metric that is
+            null pass.
+        tolerance: The share of judged rows that may fail, from 0, the default, to 1.
+        max_failed_rows: How many rows may fail. With a tolerance too, both must hold.
+        nulls: What becomes of a row whose value or verdict is null.
+    """
+    return _typed.make("increasing", locals())
 
 
 def row_count(

@@ -95,3 +95,16 @@ no digit of a foreign key is rounded away:
   checks:
     - {column: big, gives: [2, 1, 0]}
     - {column: exact, gives: [2, 1, 0]}
+a function of a text column is a key by its value:
+  text: ["n,day\n", ["1,2025-01-01\n", 11000], "1.5,2025-01-01 10:00:00\n2,2025-01-02\n"]
+  values:
+    count(DISTINCT floor(n)): 2
+    approx_count_distinct(ceil(n)): 2
+    count(DISTINCT date(day)): 2
+    count(DISTINCT n): 3
+a key that cannot be computed matters only in a selected row:
+  table: {day: [string, ["2025-01-01", never]], n: [int64, [1, 2]]}
+  each: {check: not_null, column: n, by: ["CAST(day AS DATE)"]}
+  checks:
+    - {where: n = 1, gives: {judged_groups: 1, status: passed}}
+    - {gives: {error: never}}

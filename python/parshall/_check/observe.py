@@ -86,7 +86,8 @@ def observe(
     if job.holds_keys:
         raise Error(
             "unique, foreign_key, DISTINCT, same_rows, no_overlap, increasing, median, percentile "
- "and mode need every key or value, so they cannot be observed", "suite"
+            "and mode need every key or value, so they cannot be observed",
+            "suite",
         )
     workers = run.workers_of(job.recipe)
 

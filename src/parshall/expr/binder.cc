@@ -8,6 +8,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/meant_key.h"
 #include "parshall/expr/nested/functions.h"
 #include "parshall/expr/params.h"
 #include "parshall/expr/parse/double_quotes.h"
@@ -228,7 +229,8 @@ class Binder::Pass {
                      .distinct = node.distinct};
     if (node.name != "count" || node.args[0].form != Syntax::kStar) {
       for (const Syntax& arg : node.args) {
-        use.args.push_back(Bind(arg));
+        const bool is_key = node.distinct || node.name == "approx_count_distinct";
+        use.args.push_back(is_key ? MeantAsKey(pool_, arg, Bind(arg)) : Bind(arg));
         use.labels.push_back(arg.label);
       }
     }

@@ -6,7 +6,7 @@
 #include "parshall/aggregate/functions/registry.h"
 #include "parshall/base/error.h"
 #include "parshall/base/strings.h"
-#include "parshall/expr/nanoseconds.h"
+#include "parshall/expr/cells/meant_key.h"
 
 namespace parshall {
 namespace {
@@ -45,10 +45,7 @@ const Expr* BindKeyPart(Binder& binder, const std::string& name) {
   try {
     if (const std::optional<Syntax> syntax = AsKeyExpression(name)) {
       const Expr* value = binder.Bind(*syntax, name, {.names = AggregateNames()});
-      // A call may hand its cells on, as floor does integers, and yet it means their values.
-      const bool picks = syntax->name == "get" || syntax->name.ends_with("element_at");
-      const bool is_cell = syntax->form != Syntax::kCast && (!syntax->by_name || picks);
-      return (is_cell ? AsKey : ExactKey)(binder.pool(), value);
+      return AsKey(binder.pool(), MeantAsKey(binder.pool(), *syntax, value));
     }
   } catch (const Error&) {
     // `Mass (kg)` is more likely a slip for the column `Mass (g)` than a call.
