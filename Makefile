@@ -117,6 +117,7 @@ test-shared: build-tests
 	.venv/bin/python ../shared/cases/defaults.py
 	.venv/bin/python ../shared/cases/inputs.py
 	.venv/bin/python ../shared/cases/lake.py
+	.venv/bin/python ../shared/cases/new_checks.py
 	../shared/cases/run ../shared/cases/inputs.yaml
 	../shared/cases/run ../shared/cases/core.yaml
 	../shared/cases/run ../shared/cases/catalogue.yaml
