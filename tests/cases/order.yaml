@@ -12,13 +12,13 @@ missing steps are counted and shown:
       step: 1
       gives:
         value: 295
-        message: "n has no gap in steps of 1: 295 steps missing of 300 steps, in 3 gaps; the first is 3 to 4 (2 steps)"
+        message: "n, in steps of 1: 295 steps missing of 300 steps, in 3 gaps; the first is 3 to 4 (2 steps)"
         samples: [3 to 4 (2 steps), "6", 8 to 299 (292 steps)]
     - {column: n, step: 1, min: -1, max: 6, gives: {value: 5, status: failed}}
     - {column: n, step: 1, min: 1, max: 2, gives: {value: 0, status: passed}}
     - {column: n, step: 1, min: 299, max: 302, gives: {samples: ["299", 301 to 302 (2 steps)]}}
-    - {column: n, step: 100, gives: {value: 2, samples: [100 to below 300 (2 steps)]}}
-    - {column: n, step: 100, min: 1, gives: {samples: [101 to below 201 (1 step)]}}
+    - {column: n, step: 100, gives: {value: 2, samples: [from 100 until 300 (2 steps)]}}
+    - {column: n, step: 100, min: 1, gives: {samples: [from 101 until 201 (1 step)]}}
     - {column: n, step: 1, where: n < 3, gives: passed}
     - {column: real, step: 0.1, gives: {value: 1, samples: ["0.4"]}}
     - {column: day, step: 1d, gives: {value: 3, samples: [2025-01-03 to 2025-01-04 (2 steps), "2025-01-06"]}}
@@ -26,7 +26,7 @@ missing steps are counted and shown:
     - {column: day, step: 1d, max: 2025-01-09, gives: {value: 5}}
     - {column: at, step: 1 month, gives: {value: 2, samples: [2025-02 to 2025-03 (2 steps)]}}
     - {column: at, step: 1 month, timezone: Asia/Tokyo, gives: {value: 1, samples: ["2025-03"]}}
-    - {column: at, step: 1h, min: "2025-01-31 21:00:00", max: 2025-01-31, gives: {samples: ["2025-01-31 22:00:00 to below 2025-01-31 23:00:00 (1 step)"]}}
+    - {column: at, step: 1h, min: "2025-01-31 21:00:00", max: 2025-01-31, gives: {samples: ["from 2025-01-31 22:00:00 until 2025-01-31 23:00:00 (1 step)"]}}
     - column: n
       step: 1
       max: 7
@@ -37,6 +37,30 @@ missing steps are counted and shown:
     - {column: n, step: 1, min: 1, max: 3, where: n < 0, gives: {value: 3, status: failed}}
     - {column: day, step: 1, gives: {error: "a step of time has a unit"}}
     - {column: n, step: 1d, gives: {error: "the step is for dates and timestamps"}}
+a float is the decimal that it prints as, and a time without a zone is local:
+  table:
+    f: [float, [1.9, 2.1, 2.2, 2.3]]
+    local: ["timestamp[us]", ["2024-01-01 09:00:00", "2024-01-03 02:00:00", "2024-01-03 09:00:00"]]
+    at: [instant, ["2024-01-01 09:00:00Z", "2024-01-03 02:00:00Z", "2024-01-03 09:00:00Z"]]
+  each: {check: no_gaps}
+  checks:
+    - {column: f, step: 0.1, gives: {samples: ["2.0"]}}
+    - {column: local, step: 1d, timezone: America/New_York, gives: {samples: ["2024-01-02"]}}
+    - {column: at, step: 1d, timezone: America/New_York, gives: passed}
+    - {column: f, step: 1, min: 5, gives: {status: failed, says: no value within the bounds}}
+words in a text file:
+  text: |
+    at,v,since,until,never,forever
+    1,9,2024-01-01,2024-02-01,NULL,2024-02-01
+    2,10,2024-02-01,NA,NULL,infinity
+    3,pending,2024-03-01,2024-04-01,NULL,infinity
+    4,pending,,,NULL,
+    5,pending,,,NULL,
+  checks:
+    - {check: increasing, column: v, order_by: [at], where: "v <> 'pending'", gives: {samples: ["v = '10' at at = 2 follows '9' at 1"]}}
+    - {check: no_overlap, start: since, end: until, gives: [3, 2, 2]}
+    - {check: no_overlap, start: since, end: never, gives: [3, 3, 2]}
+    - {check: no_overlap, start: since, end: forever, gives: {error: list it in the source setting null_values}}
 a gap may be wider than a bigint:
   table: {n: [int64, [-9223372036854775808, 9223372036854775807]]}
   checks:

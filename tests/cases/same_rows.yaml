@@ -121,3 +121,45 @@ structs are compared field by field:
   checks:
     - {gives: {changed: 3, changed_columns: {at is present: 1, at.zip: 1, at.tags: 1}}}
     - {ignore: [at.tags], within: {at.zip: 1}, gives: {changed: 1}}
+text meets a file as it is written:
+  text: "id,n,day,big\n1,1,13/01/2024,\"1,000,000\"\n2,NA,14/01/2024,\"2,500.5\"\n3,NA,,\n"
+  refs:
+    staged:
+      id: [int64, [1, 2, 3]]
+      n: [string, ["1", NA, null]]
+      day: [string, [13/01/2024, 14/01/2024]]
+      big: [string, ["1,000,000", "2,500.5"]]
+  checks:
+    - {check: same_rows, ref: staged, key: [id], gives: {samples: ["id = 3: n is 'NA' here and NULL in staged"]}}
+JSON meets arrays by value:
+  file: data.jsonl
+  text: |
+    {"id": 1, "tags": ["a", "\u00e9"], "items": [{"n": 1.50, "at": "2025-01-01T01:00:00+01:00"}], "none": [1]}
+    {"id": 2, "tags": [], "items": [{"at": "2025-01-02", "n": null}]}
+    {"id": 3, "tags": ["a"], "items": [{"n": 2}]}
+  refs:
+    typed:
+      id: [int64, [1, 2, 3]]
+      tags: [[string], [[a, é], [], [a, null]]]
+      items: [[{at: date32, n: double}], [[{n: 1.5, at: 2025-01-01}], [{at: 2025-01-02}], [{n: 2.5}]]]
+      none: ["null", []]
+    json: {id: [int64, [1, 2, 3]], tags: [string, ['["a","é"]', "[ ]", '["A"]']]}
+  each: {check: same_rows, key: [id]}
+  checks:
+    - ref: typed
+      gives:
+        samples:
+          - "id = 1: none is '[1]' here and NULL in typed"
+          - >-
+            id = 3: tags is '["a"]' here and '["a",null]' in typed;
+            items is '[{"n":2}]' here and '[{"n":2.5}]' in typed
+    - {ref: json, columns: [tags], gives: [3, 1, 0]}
+nested types that differ meet by value:
+  table: {id: [int64, [1, 2]], v: [[{a: int64, b: float}], [[{a: 1, b: 1.1}], [{a: 1, b: 2}]]], f: [float, [1.1, 1.2]]}
+  refs:
+    r:
+      id: [int64, [1, 2]]
+      v: [[{b: double, a: double}], [[{a: 1, b: 1.1}], [{a: 2, b: 1}]]]
+      f: ["decimal(9,8)", ["1.1", "1.20000001"]]
+  checks:
+    - {check: same_rows, ref: r, key: [id], gives: {changed: 1, changed_columns: {v: 1, f: 1}}}

@@ -59,6 +59,7 @@ def run_suite(block):
         orders = parshall.Session().read("examples/orders.csv")
         orders = orders.withColumn("address", parshall.functions.struct("zip"))
         refs = {"customers": pa.table({"id": [1, 2, 3]})}
+        refs["last_month"] = refs["copy"] = orders
         report = parshall.check(orders, suite, refs=refs, history="history.db")
         assert report.status != "error", f"{block}\n{report}"
 

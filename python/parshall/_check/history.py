@@ -13,7 +13,7 @@ from parshall._base.errors import Error, encodable
 from parshall._base.secrets import without_secrets
 from parshall._history.groups import GroupEntry, as_past, baseline_parts
 from parshall._report.entry import Entry
-from parshall._report.report import Report
+from parshall._report.report import CheckResult, Report
 from parshall._sources.data import Path
 from .dataset_name import default_name
 from .run import Outcome, Run
@@ -114,6 +114,11 @@ def _error_entries(suite: _core.Suite, dataset: str, now: int) -> Iterator[Entry
         yield Entry(dataset, check_id, now, kind, severity, "error", "error", in_baseline=False)
 
 
+def _with_lost(rows: int | None, result: CheckResult) -> int | None:
+    """The rows that only the other table has failed too."""
+    return None if rows is None else rows + (result.only_in_ref or 0)
+
+
 def _entries(report: Report, dataset: str, now: int) -> Iterator[Entry]:
     for result, fields in zip(report.checks, report.to_dict()["checks"], strict=True):
         text, figure = _text_and_figure(fields.get("value"))
@@ -130,8 +135,8 @@ def _entries(report: Report, dataset: str, now: int) -> Iterator[Entry]:
             run_rows=report.rows,
             value=text,
             figure=figure,
-            judged_rows=result.judged_rows,
-            failed_rows=result.failed_rows,
+            judged_rows=_with_lost(result.judged_rows, result),
+            failed_rows=_with_lost(result.failed_rows, result),
             skipped_rows=result.skipped_rows,
             judged_groups=result.judged_groups,
             failed_groups=result.failed_groups,

@@ -27,6 +27,12 @@ CALLS = {
     **{f"{f}(d)": None for f in ("variance", "var_samp", "var_pop")},
     **{f"{f}(i)": None for f in ("stddev", "stddev_samp", "stddev_pop")},
     "corr(i, d)": "nullif(corr(i, d), 'NaN')",
+    "median(d)": None,
+    "percentile(i, 0.3)": "quantile_cont(i, 0.3)",
+    "mode(b)": "CASE WHEN count(b) > 0 THEN 2 * count_if(b) > count(b) END",
+    "kurtosis(d)": "CASE WHEN var_pop(d) > 0 THEN kurtosis_pop(d) END",
+    "skewness(d)": "CASE WHEN count(d) = 2 THEN 0.0 WHEN var_pop(d) > 0 THEN "
+    "skewness(d) * (count(d) - 2) / sqrt(count(d) * (count(d) - 1)) END",
     "approx_count_distinct(s)": "count(DISTINCT s)",
     "approx_percentile(d, 0.5)": "quantile_disc(d, 0.5)",
     "percentile_approx(i, 0.25)": "quantile_disc(i, 0.25)",

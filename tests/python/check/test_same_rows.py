@@ -144,3 +144,30 @@ def test_no_value_is_shown_without_samples():
     report = parshall.check(here, [check], refs={"copy": copy}, samples=0)
     assert report.checks[0].changed == 1
     assert not any(word in str(report) + report.to_html() for word in ("4711", "secret", "private"))
+
+
+def test_names_that_differ_in_case_are_two_columns():
+    here, check = pa.table({"id": [1], "v": [1], "V": [1]}), {"check": "same_rows", "ref": "copy"}
+    changed = {"copy": pa.table({"id": [1], "v": [5], "V": [3]})}
+    report = parshall.check(here, [check | {"key": ["id"], "ignore": ["v"]}], refs=changed)
+    assert report.checks[0].changed_columns == (("V", 1),)
+    report = parshall.check(here, [check], refs={"copy": here.select(["id", "v"])})
+    assert "only the data has V" in report.checks[0].message
+
+
+def test_a_map_meets_a_json_object(tmp_path):
+    scores = pa.array([[("b", 2), ("a", None)], [("a", 1)]], pa.map_(pa.string(), pa.int64()))
+    lines = '{"id": 1, "scores": {"a": null, "b": 2.0}}\n{"id": 2, "scores": {"a": 2}}\n'
+    refs = {"copy": write(tmp_path / "copy.jsonl", lines)}
+    check = {"check": "same_rows", "ref": "copy", "key": ["id"]}
+    result = parshall.check(pa.table({"id": [1, 2], "scores": scores}), [check], refs=refs).checks[
+        0
+    ]
+    assert [sample.values[:6] for sample in result.samples] == ["id = 2"]
+
+
+def test_a_history_counts_the_rows_that_were_lost(tmp_path):
+    here, copy = pa.table({"id": [1, 2]}), pa.table({"id": [1, 2, 3, 4]})
+    history = {"history": tmp_path / "history.db", "dataset": "orders"}
+    parshall.check(here, [{"check": "same_rows", "ref": "copy"}], refs={"copy": copy}, **history)
+    assert "2 of 4 rows failed" in cli("history", history["history"]).stdout

@@ -51,6 +51,13 @@ std::optional<Type> MeetingType(const Type& a, const Type& b) {
 
 }  // namespace
 
+bool PackAlike(const Type& a, const Type& b) { return KeyShape(a) == KeyShape(b); }
+
+const Expr* AsPrinted(ExprPool& pool, const Expr* value) {
+  return value->type.is(Kind::kFloat) ? Cast(pool, Cast(pool, value, Kind::kString), Kind::kDouble)
+                                      : value;
+}
+
 const Expr* AsWideNanos(ExprPool& pool, const Expr* side) {
   const Expr* nanos = InNanos(pool, side);
   return pool.Call(side->type.is_duration() ? Op::kDurationKey : Op::kTimeKey, nanos->type, {nanos},
@@ -66,7 +73,7 @@ std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* c
   };
   if (!is_text(column) && !is_text(other)) {
     const bool nanos = HasNanos(column) || HasNanos(other);
-    if ((nanos || column->type.is_opaque()) && KeyShape(column->type) == KeyShape(other->type)) {
+    if ((nanos || column->type.is_opaque()) && PackAlike(column->type, other->type)) {
       return {ExactKey(pool, column), ExactKey(other_pool, other)};
     }
     // Each is packed as its nanoseconds, whatever its unit.
@@ -74,6 +81,8 @@ std::pair<const Expr*, const Expr*> AsMatchingKeys(ExprPool& pool, const Expr* c
     if (WouldRound(column->type, other->type) || WouldRound(other->type, column->type)) {
       return {AsTextOfNumber(pool, column), AsTextOfNumber(other_pool, other)};
     }
+    if (other->type.is(Kind::kDecimal)) column = AsPrinted(pool, column);
+    if (column->type.is(Kind::kDecimal)) other = AsPrinted(other_pool, other);
     const std::optional<Type> common = MeetingType(column->type, other->type);
     if (!common) refuse();
     column = Cast(pool, column, *common);

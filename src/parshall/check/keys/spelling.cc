@@ -48,6 +48,8 @@ std::optional<std::string> RespellTruth(Text cell) {
   return Lower(Trim(cell));
 }
 
+}  // namespace
+
 std::string ClockText(Int128 nanos) {
   if (nanos < 0) return "-" + ClockText(-nanos);
   constexpr int64_t kNanosPerSecond = 1000 * kMicrosPerSecond;
@@ -58,7 +60,15 @@ std::string ClockText(Int128 nanos) {
                 ZeroPadded(seconds % 60, 2), fraction);
 }
 
-}  // namespace
+std::optional<std::string> PlainNumber(Text text) { return RespellNumber<false>(text); }
+
+std::optional<std::string> PlainTimestamp(Text text) { return RespellTime<true>(text); }
+
+std::optional<std::string> PlainClock(Text text) {
+  std::optional<Int128> nanos = ParseTimeOfDay(text);
+  if (!nanos) nanos = ParseDuration(text);
+  return nanos ? std::optional(ClockText(*nanos)) : std::nullopt;
+}
 
 const Expr* OneSpelling(ExprPool& pool, const Expr* text, const Type& type, bool keep_codes) {
   std::pair<std::string, Respell> how = {"of truth", RespellTruth};
@@ -108,9 +118,7 @@ const Expr* AsTextOfClock(ExprPool& pool, const Expr* side) {
   const Operation op(Op::kOneSpelling, {std::string("of clocks")});
   if (side->type.is(Kind::kString)) {
     return pool.Call(op, Kind::kString, {side}, RowKernel<std::string, Text>([](Text cell) {
-                       std::optional<Int128> nanos = ParseTimeOfDay(cell);
-                       if (!nanos) nanos = ParseDuration(cell);
-                       return nanos ? ClockText(*nanos) : std::string(cell);
+                       return PlainClock(cell).value_or(std::string(cell));
                      }));
   }
   if (side->type.is_duration())

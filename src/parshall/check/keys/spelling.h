@@ -2,6 +2,7 @@
 
 // Keys that are text, with one spelling for each value.
 
+#include <optional>
 #include <string>
 
 #include "parshall/expr/expr.h"
@@ -19,6 +20,12 @@ const Expr* AsTextOfNumber(ExprPool& pool, const Expr* side);
 /// Text, with each cell that reads as a real or a boolean of this type as a cast would write it.
 const Expr* AsCastWrites(ExprPool& pool, const Expr* text, const Type& type);
 
+/// Each gives nothing for text that is no such value, or that already has its one spelling.
+std::optional<std::string> PlainNumber(Text text);
+std::optional<std::string> PlainTimestamp(Text text);
+std::optional<std::string> PlainClock(Text text);
+
+std::string ClockText(Int128 nanos);
 std::string NanosText(Int128 nanos, bool is_duration);
 
 }  // namespace parshall

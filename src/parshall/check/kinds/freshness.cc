@@ -1,4 +1,3 @@
-#include <arrow/type.h>
 
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
@@ -6,6 +5,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/kind.h"
 #include "parshall/check/kinds/time_bounds.h"
+#include "parshall/check/kinds/zoned.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/registry.h"
@@ -26,11 +26,6 @@ Timestamp ToUtc(Timestamp local, const std::string& name) {
   const int64_t seconds = FloorDiv(micros, kMicrosPerSecond);
   const int64_t offset = zone->OffsetAt(seconds - zone->OffsetOfLocal(seconds));
   return {micros - offset * kMicrosPerSecond};
-}
-
-bool HasZone(const Type& type) {
-  const auto* stored = dynamic_cast<const arrow::TimestampType*>(type.stored.get());
-  return stored != nullptr && !stored->timezone().empty();
 }
 
 /// A duration's two largest units: "2d 3h".
@@ -81,12 +76,10 @@ class FreshnessCheck final : public BuiltinCheck<ObservableCheck> {
         {"now", now},
         {"oldest allowed", Apply(pool, "-", {now, pool.Literal(age.value, age.type)})},
         {"newest allowed", Apply(pool, "+", {now, pool.Literal(ahead.value, ahead.type)})}};
-    if (zone_.empty() || HasZone(column->type)) {
+    const Expr* zoned = IsZoned(pool, column);
+    if (zone_.empty() || zoned->literal == Scalar(true)) {
       times["latest"] = latest(nullptr);
     } else if (is_text) {
-      const Expr* zoned =
-          Apply(pool, "rlike",
-                {column, pool.Literal(std::string(R"(:[0-9.]+ *[-+A-Za-z])"), Kind::kString)});
       times["latest"] = latest(zoned);
       times["latest local"] = latest(Apply(pool, "not", {zoned}));
     } else {

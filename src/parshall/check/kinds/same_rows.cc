@@ -73,8 +73,7 @@ std::vector<CheckKind> SameRowsKinds() {
                    {"renamed", kMapping, "From columns to the other table's names for them."},
                    {"ref_where", kText,
                     "Selects the other table's rows. By default, where does so in both tables."}},
-           "{check: same_rows, ref: customers, key: [customer_id], columns: [customer_id], "
-           "renamed: {customer_id: id}}",
+           "{check: same_rows, ref: copy, key: [order_id, line], within: {price: 0.01}}",
            [](auto& s, auto& o) {
              return SameRows({s.Text("ref"), NamesIn(s, "key"), NamesIn(s, "columns"),
                               NamesIn(s, "ignore"), TextsByColumn(s, "within"),

@@ -171,7 +171,11 @@ class GapReader final : public SortedReader<Stretch> {
 
   Verdict VerdictOfGroup() const {
     const Int128 all = group_.present + group_.missing;
-    if (all == 0) return {.passed = check_.options().allow_empty, .message = "there is no value"};
+    if (all == 0) {
+      return {.passed = check_.options().allow_empty,
+              .message = steps_.first() || steps_.last() ? "there is no value within the bounds"
+                                                         : "there is no value"};
+    }
     return {.passed = group_.missing == 0,
             .value = ValueOfSteps(group_.missing),
             .message = group_.missing == 0
@@ -224,9 +228,9 @@ void PlanRule(const GapRule& rule, const Check& check, Planner& planner, const C
     for (int64_t partition = 0, end = stretches->partitions(); partition < end; ++partition)
       ReadSorted<Stretch>(stretches, partition, reader);
     const std::string& where = check.options().where;
-    reader.Conclude(Concat(rule.column, " has no gap in steps of ", rule.step,
-                           where.empty() ? "" : " where ", where),
-                    result);
+    reader.Conclude(
+        Concat(rule.column, ", in steps of ", rule.step, where.empty() ? "" : " where ", where),
+        result);
   };
 }
 

@@ -12,6 +12,7 @@
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/registry.h"
 #include "parshall/expr/wrapped_times.h"
+#include "parshall/types/arrow_types.h"
 
 namespace parshall {
 namespace {
@@ -86,6 +87,14 @@ Exprs EndsOf(const RangeRule& rule, Binder& binder) {
   const auto is_clock = [](const Expr* end) { return IsTimeOfDay(end->type); };
   if (std::ranges::all_of(ends, is_clock)) return ends;
   const auto with_nanos = std::ranges::count_if(ends, HasNanos);
+  if (!CommonType(ends[0]->type, ends[1]->type)) {
+    TypeError(
+        Concat("type error: ", rule.start, " is ", FullName(ends[0]->type), ", and ", rule.end,
+               " is ", FullName(ends[1]->type),
+               IsCells(ends[1])
+                   ? "; if a word stands for an open end, list it in the source setting null_values"
+                   : ""));
+  }
   ends = CoerceAll(pool, ends);
   // The other may be beyond what 64 bits of nanoseconds hold, as 9999-12-31 is.
   const bool is_wide = with_nanos == 1 || (with_nanos == 2 && IsCells(ends[0]));
@@ -127,9 +136,11 @@ void PlanRule(const RangeRule& rule, const RowCheck& check, Planner& planner,
   Exprs fields = FieldsOf(start, end);
   // No text and no number of 128 bits sorts after it.
   const std::string open = end.word() != nullptr ? FieldBytes(INT64_MAX) : std::string(17, '\xFF');
-  fields[1] = Apply(
-      pool, "coalesce",
-      {fields[1], pool.Literal(end.word() != nullptr ? Scalar(INT64_MAX) : open, fields[1]->type)});
+  const Expr* has_end = Apply(pool, "isnotnull", {scope.binder.BindColumn(rule.end)});
+  fields[1] =
+      Apply(pool, "if",
+            {has_end, fields[1],
+             pool.Literal(end.word() != nullptr ? Scalar(INT64_MAX) : open, fields[1]->type)});
   const auto describe = [=](const RowDetails& row) {
     const auto range = [&](size_t at) {
       return Concat(start.Describe(row.at(at)),

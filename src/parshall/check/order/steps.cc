@@ -5,6 +5,8 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/spans.h"
 #include "parshall/base/strings.h"
+#include "parshall/check/keys/matching.h"
+#include "parshall/check/kinds/zoned.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/kernel.h"
@@ -107,7 +109,7 @@ const Expr* Steps::InUnit(ExprPool& pool, const Expr* column) const {
   // Text is read as the widest type, so no later row can change what it means.
   const auto read = [&](const Type& as) {
     return text->type.is(Kind::kString) ? pool.Call("read", as, {text}, CellKernel(as))
-                                        : Cast(pool, column, as);
+                                        : Cast(pool, AsPrinted(pool, column), as);
   };
   if (is_number) {
     if (text->type.is_integer() && scale_ == 0) return column;
@@ -116,8 +118,11 @@ const Expr* Steps::InUnit(ExprPool& pool, const Expr* column) const {
         Type::Decimal(kMaxDigits, is_exact ? std::max(scale_, type.scale) : scale_ + kSparePlaces));
   }
   const Expr* time = read(Kind::kTimestamp);
-  if (!zone_.empty() && !type.is(Kind::kDate))
-    time = Apply(pool, "from_utc_timestamp", {time, pool.Literal(zone_, Kind::kString)});
+  if (!zone_.empty()) {
+    const Expr* local =
+        Apply(pool, "from_utc_timestamp", {time, pool.Literal(zone_, Kind::kString)});
+    time = Apply(pool, "if", {IsZoned(pool, text), local, time});
+  }
   const Kernel count = unit_ == Unit::kMonths ? RowKernel<int64_t, int64_t>(MonthOf) : SameValues;
   return CallWith(pool, unit_ == Unit::kMonths ? "months since year 0" : "finite microseconds",
                   {Kind::kTimestamp}, Kind::kBigInt, {time}, count);
@@ -154,7 +159,8 @@ std::string Steps::StartOf(Int128 step) const {
 std::string Steps::Describe(int64_t first, int64_t last) const {
   const std::string count = Concat(" (", CountedSteps(Int128{last} - first + 1), ")");
   const bool names_each = width_ == (unit_ == Unit::kMicros ? kMicrosPerDay : 1) && phase_ == 0;
-  if (!names_each) return Concat(StartOf(first), " to below ", StartOf(Int128{last} + 1), count);
+  if (!names_each)
+    return Concat("from ", StartOf(first), " until ", StartOf(Int128{last} + 1), count);
   return first == last ? StartOf(first) : Concat(StartOf(first), " to ", StartOf(last), count);
 }
 

@@ -7,6 +7,7 @@
 #include "parshall/check/keys/matching.h"
 #include "parshall/check/keys/spelling.h"
 #include "parshall/check/plan/other_side.h"
+#include "parshall/check/same_rows/nested_text.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/kernel.h"
@@ -14,15 +15,27 @@
 #include "parshall/expr/registry.h"
 #include "parshall/source/pandas_index.h"
 #include "parshall/source/read_options.h"
+#include "parshall/types/arrow_types.h"
 
 namespace parshall {
 namespace {
+
+/// Its type is settled, so the other side's cells meet it as they are written.
+bool IsPlainText(const Expr* column) {
+  return column->type.is(Kind::kString) && !column->provisional;
+}
+
+bool IsNested(const Expr* column) {
+  return column->type.is_opaque() && !column->type.is(Kind::kOther);
+}
 
 /// Among values a placeholder is missing, as it is for `not_null` and `unique`.
 const Expr* WithoutPlaceholders(ExprPool& pool, const Expr* matched, const Expr* column,
                                 const Expr* other) {
   const bool is_among_values = !column->type.is(Kind::kString) || !other->type.is(Kind::kString);
-  if (!IsCells(column) || !matched->type.is(Kind::kString) || !is_among_values) return matched;
+  if (!IsCells(column) || !matched->type.is(Kind::kString) || !is_among_values ||
+      IsPlainText(other))
+    return matched;
   const auto present = [](Text cell) {
     return IsPlaceholder(cell) ? Outcome<Text>(std::nullopt) : cell;
   };
@@ -30,14 +43,27 @@ const Expr* WithoutPlaceholders(ExprPool& pool, const Expr* matched, const Expr*
                    {matched}, RowKernel<Text, Text>(present));
 }
 
-/// Many databases store a boolean as 1 or 0.
 std::pair<const Expr*, const Expr*> ByValue(ExprPool& pool, const Expr* column,
                                             ExprPool& other_pool, const Expr* other) {
+  const auto either = [&](auto test) { return test(column, other) || test(other, column); };
+  const auto are_unlike = [](const Expr* a, const Expr* b) {
+    const bool may_be_nested =
+        IsNested(b) || Written(b)->type.is(Kind::kString) || b->type.is(Kind::kNull);
+    return IsNested(a) && may_be_nested &&
+           (IsCells(a) || IsCells(b) || !PackAlike(a->type, b->type));
+  };
+  if (either(are_unlike)) {
+    const auto meaning = [](const Expr* side) { return IsCells(side) ? Type() : side->type; };
+    return {AsNestedText(pool, column, meaning(other)),
+            AsNestedText(other_pool, other, meaning(column))};
+  }
+  if (either([](auto* a, auto* b) { return IsPlainText(a) && !IsUuid(a->type) && IsCells(b); }))
+    return {AsInFile(column), AsInFile(other)};
+  // Many databases store a boolean as 1 or 0.
   const auto are = [](const Expr* a, const Expr* b) {
     return a->type.is(Kind::kBoolean) && b->type.is_number();
   };
-  if (!are(column, other) && !are(other, column))
-    return AsMatchingKeys(pool, column, other_pool, other);
+  if (!either(are)) return AsMatchingKeys(pool, column, other_pool, other);
   const auto as_truth = [](ExprPool& own, const Expr* side) {
     const Expr* text =
         OneSpelling(own, Cast(own, Written(side), Kind::kString), Kind::kDouble, false);
@@ -57,6 +83,11 @@ std::string PathInto(const Schema& schema, const std::string& parent) {
   return (FindField(schema, parent) ? QuoteName(parent) : parent) + ".";
 }
 
+/// A field's new name may be given with the path of its struct.
+std::string LastPart(const std::string& name, const std::string& prefix) {
+  return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+}
+
 class Pairing {
  public:
   Pairing(const RowComparison& comparison, Binder& here, Binder& in_ref)
@@ -71,7 +102,9 @@ class Pairing {
     for (const std::string& name : comparison_.key) Add(name, Renamed({name})[0], &pairs.key);
     std::vector<ColumnPair>* rest = comparison_.key.empty() ? &pairs.key : &pairs.values;
     is_value_ = true;
-    for (const std::string& name : comparison_.columns) Add(name, Renamed({name})[0], rest);
+    for (const std::string& name : comparison_.columns) {
+      if (!IsIgnored(name)) Add(name, Renamed({name})[0], rest);
+    }
     if (comparison_.columns.empty())
       AddAll("", OwnColumns(here_.schema()), "", OwnColumns(in_ref_.schema()), rest);
     if (pairs.key.size() == by.names().size()) TypeError("there is no column to compare");
@@ -84,7 +117,11 @@ class Pairing {
  private:
   /// Whether a setting's name is that of the column, which shows that it is no slip.
   bool Names(const std::string& setting, const std::string& given, const std::string& column) {
-    const bool names = EqualsIgnoreCase(given, column);
+    const auto has_exactly = [&](const Binder& binder) {
+      return std::ranges::count(binder.schema(), given, &Field::name) > 0;
+    };
+    const bool names = given == column || (EqualsIgnoreCase(given, column) && !has_exactly(here_) &&
+                                           !has_exactly(in_ref_));
     if (names) used_.emplace(setting, given);
     return names;
   }
@@ -127,7 +164,11 @@ class Pairing {
     for (const Field& field : ours) {
       const std::string name = path(prefix, field.name);
       const std::string* renamed = Setting("renamed", comparison_.renamed, name);
-      const std::optional<int> other = FindField(theirs, renamed ? *renamed : field.name);
+      std::optional<int> other =
+          FindField(theirs, renamed ? LastPart(*renamed, their_prefix) : field.name);
+      // Another column may have that very name.
+      if (other && !renamed && &ours[FindField(ours, theirs[*other].name).value_or(0)] != &field)
+        other.reset();
       if (other) is_paired[*other] = true;
       if (IsIgnored(name)) continue;
       if (other) {
