@@ -29,6 +29,10 @@ nb::dict QueryToPython(const SqlQuery& query, SqlTables& tables) {
   fields["columns_of"] = nb::cpp_function([&tables](const std::string& table) {
     return Unlocked([&] { return tables.ColumnsOf(table); });
   });
+  fields["refused"] = nb::cpp_function(
+      [&tables](const std::string& table, const std::vector<std::string>& columns) {
+        return Unlocked([&] { return tables.Refused(table, columns); });
+      });
   fields["select"] = nb::cpp_function(
       [&tables](const std::string& table, const std::vector<std::string>& columns) {
         return ClassicData{Unlocked([&] { return tables.Select(table, columns); })};

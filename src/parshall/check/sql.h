@@ -38,6 +38,10 @@ class PARSHALL_EXPORT SqlTables {
 
   virtual std::vector<std::string> Names() const = 0;
   virtual std::vector<std::string> ColumnsOf(const std::string& table) = 0;
+  /// Those of the columns that Select refuses, as no type has the meaning of their text. An engine
+  /// that cannot tell which columns a query uses selects one of these only when it is needed.
+  virtual std::vector<std::string> Refused(const std::string& table,
+                                           const std::vector<std::string>& columns) = 0;
   /// Some columns, in the table's order. Each stream that is read from is one scan. If the table is
   /// itself a stream, read it once and to its end before any other.
   virtual OpenStream Select(const std::string& table, const std::vector<std::string>& columns) = 0;
@@ -48,7 +52,8 @@ class PARSHALL_EXPORT SqlEngine {
   virtual ~SqlEngine();
 
   /// The first two rows of the result, or as many as it has. An Error that may quote a cell must
-  /// be of the kind kData.
+  /// be of the kind kData. If a stream meets a cell that does not fit, the query is run again, and
+  /// that column is then among those that are Refused.
   virtual std::shared_ptr<arrow::RecordBatch> Run(const SqlQuery& query,
                                                   SqlTables& tables) const = 0;
 };

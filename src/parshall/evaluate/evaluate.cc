@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "parshall/check/drift/notes.h"
 #include "parshall/quarantine/fitness.h"
 #include "parshall/quarantine/replayed.h"
 #include "parshall/quarantine/router.h"
@@ -60,6 +61,7 @@ internal::Evaluation internal::Evaluate(const Suite& suite, const Data& data,
   if (routes) router.emplace(run, with_state, paths);
   Report report =
       Run(run, router ? Executor{std::bind_front(&Router::Execute, &*router)} : with_state);
+  NoteRefsWithoutNullValues(run, &report);
   // A classic check reads the cluster's rows by its own means.
   if (is_on_cluster) report.scans += std::ssize(run.classic);
   if (router) router->Complete(&report);

@@ -184,6 +184,57 @@ def test_times_of_day():
     assert distance(ours, theirs.cast(pa.time64("ns"))) == 0.5
 
 
+def text_of(file, cells):
+    return write(file, "x,g\n" + "".join(f"{cell},1\n" for cell in cells))
+
+
+@pytest.mark.parametrize("plain_rows", [0, 12_000])
+def test_lost_leading_zeros_show(tmp_path, plain_rows):
+    sides = [["10115"] * plain_rows + [code] * 3000 for code in ("1001", "01001")]
+    wanted = pytest.approx(jensenshannon([plain_rows, 3000, 0], [plain_rows, 0, 3000], base=2))
+    for ours, theirs in (sides, sides[::-1]):
+        here, there = text_of(tmp_path / "a.csv", ours), text_of(tmp_path / "b.csv", theirs)
+        for ref in (there, parshall.profile(there)):
+            assert [distance(here, ref), distance(ours, ref)] == [wanted] * 2
+            assert distance(list(map(int, ours)), ref) == 0
+            assert "types" in error_of(here, ref, method="ks")
+        assert distance(here, there, by=["g"]) == wanted
+        assert distance(parshall.source(here, types={"x": "bigint"}), there, method="ks") == 0
+        for _ in range(2):
+            assert results(here, there, drift(), state=tmp_path / "state")[0].value == wanted
+
+
+def test_strings_need_the_spelling_of_a_profile(tmp_path):
+    dates, reals = ["2024-01-01", "2024-01-02"], ["1.50", "2.5"]
+    assert distance(dates, parshall.profile(text_of(tmp_path / "a.csv", dates))) == 0
+    assert "{x: string}" in error_of(reals, parshall.profile(text_of(tmp_path / "a.csv", reals)))
+
+
+@pytest.mark.parametrize("type_", [pa.time32("s"), pa.duration("s")])
+@pytest.mark.parametrize("first", ["09:00:00", "9:00:00"])
+def test_text_beside_times_is_times(tmp_path, type_, first):
+    text = text_of(tmp_path / "a.csv", [first, "11:00:00"])
+    typed = pa.array([9 * 3600, 10 * 3600], type_)
+    for sides in [(text, typed), (typed, text), (typed, parshall.profile(text))]:
+        assert distance(*sides) == 0.5
+
+
+def test_two_files_of_durations_are_told_a_remedy_that_works(tmp_path):
+    text = text_of(tmp_path / "a.csv", ["1:00:00", "2:00:00"])
+    assert "types: {x: string}" in error_of(text, text)
+    assert distance(*[parshall.source(text, types={"x": "string"})] * 2) == 0
+
+
+def test_a_ref_without_the_suites_null_values_is_noted(tmp_path):
+    text = text_of(tmp_path / "a.csv", [1, -999, -999])
+    suite = {"source": {"null_values": ["-999"]}, "checks": [drift()]}
+    (note,) = parshall.check(text, suite, refs={"r": text}).notes
+    assert "--source r.null_values" in note
+    for ref in (parshall.source(text, null_values=["-999"]), table_of([1])):
+        report = parshall.check(text, suite, refs={"r": ref})
+        assert (report.checks[0].value, report.notes) == (0, ())
+
+
 def test_dates_that_read_two_ways_are_no_categories(tmp_path):
     text = write(tmp_path / "a.csv", "x\n01/02/2024\n03/04/2024\n")
     for ref in (text, parshall.profile(text)):

@@ -1,5 +1,6 @@
 """The check `sql` in DuckDB."""
 
+import json
 import os
 import signal
 import socket
@@ -49,6 +50,8 @@ def error_of(*given, **options):
     [
         SELF_JOIN,
         "SELECT count(*) FROM data",
+        "SELECT count(*) FROM (DESCRIBE data)",
+        "WITH RECURSIVE c(i) AS (SELECT 1 UNION SELECT i + 1 FROM c WHERE i < 3) SELECT sum(i) FROM c",
         "SELECT sum(N) + sum(p.x) FROM DATA",
         "SELECT count(DISTINCT data) FROM data",
         "SELECT count(DISTINCT t) FROM data t WHERE n > 0",
@@ -98,12 +101,119 @@ def test_two_tables_of_one_database(tmp_path):
 
 
 def test_text_has_the_type_that_fits_every_cell(tmp_path):
-    text = write(tmp_path / "a.csv", "n,zip\n" + "1,007\n" * 12_000 + "0.5,12\nNA,12\n")
+    text = write(tmp_path / "a.csv", "n,zip\n" + "1,007\n" * 12_000 + "0.5,120\nNA,120\n")
     query = "SELECT sum(n) + (SELECT sum(n) FROM r WHERE zip = '007') FROM data"
     assert value_of(query, text, refs={"r": text}) == 24_000.5
-    assert value_of("SELECT count(*) FROM data", text, {"where": "zip = '12'"}) == 2
+    assert value_of("SELECT count(*) FROM data", text, {"where": "zip = '120'"}) == 2
     plain = write(tmp_path / "b.csv", "n\n" + "1\n" * 12_000 + "0.5\n")
     assert value_of("SELECT sum(n) FROM data", plain, {"where": "n < 1"}) == 0.5
+
+
+def csv_of(folder, cells):
+    """The cells are the column x, beside an n that is 1."""
+    return write(folder / "a.csv", "n,x\n" + "".join(f'1,"{cell}"\n' for cell in cells))
+
+
+def json_of(folder, values):
+    return write(folder / "a.jsonl", "".join(json.dumps({"n": 1, "x": x}) + "\n" for x in values))
+
+
+LATE = [""] * 10_001
+
+
+@pytest.mark.parametrize(
+    ("make", "cells", "words"),
+    [
+        (
+            csv_of,
+            [9, 100, "secret", 5],
+            "line 4: x is not a number; list such cells in null_values",
+        ),
+        (csv_of, [*LATE, 9, 100, "secret"], "line 10005: x is not a number"),
+        (csv_of, ["2024-01-01", "2024-01-02", "secret"], "date_format"),
+        (csv_of, ["true", "false", "secret"], "line 4"),
+        (csv_of, ["9:05", "10:00", "secret"], "line 4: x is not a time of day"),
+        (csv_of, [0.5, 2**53 + 1], "line 3: x is an integer too long"),
+        (csv_of, ["01/02/2024", "02/01/2024"], "date_format"),
+        (csv_of, ["$9.00", "$10.00"], "a currency"),
+        (csv_of, [*LATE, "$9.00", "$10.00"], "a currency"),
+        (csv_of, ["08", 9, 100], "codes or numbers"),
+        (json_of, [[1, 2], [], [3, "secret"]], "line 3: x[] is not a number"),
+        (json_of, [{"a": [1]}, {"a": [[1]]}], "'x.a[]' has both arrays and other values"),
+        (json_of, [[1], [2], "secret"], "'x' has both arrays and other values"),
+        (json_of, [{f"k{i}": 1} for i in range(1001)], "over 1,000 different keys"),
+        (json_of, [{"a": 1, "A": 2}], "differ only in case"),
+    ],
+)
+def test_values_are_never_compared_as_text(tmp_path, make, cells, words):
+    file = make(tmp_path, cells)
+    using = [
+        "SELECT count(*) FROM data WHERE x > '5'",
+        "SELECT len(max(x)::TEXT) FROM r",
+        "SELECT count(*) FROM (SELECT DISTINCT * FROM data)",
+    ]
+    others = [
+        "WITH c AS (SELECT * FROM data) SELECT sum(n) FROM c WHERE n > 0",
+        "SELECT sum(x) FROM (SELECT n AS x FROM data)",
+    ]
+    found = parshall.check(file, list(map(sql, using + others)), refs={"r": file}, samples=0).checks
+    for result in found[:3]:
+        assert result.status == "error"
+        assert words in result.message
+        assert "{x: string}" in result.message
+        assert "secret" not in result.message
+    assert [result.value for result in found[3:]] == [len(cells)] * 2
+    as_text = parshall.source(file, types={"x": "string"})
+    assert value_of("SELECT sum(n) FROM data WHERE x IS NULL OR x > ''", as_text) == len(cells)
+
+
+def test_a_cell_that_does_not_fit_has_remedies(tmp_path):
+    file, query = csv_of(tmp_path, [9, 100, "n/k", 5]), "SELECT max(x) FROM data"
+    assert "line 4: x is 'n/k'" in error_of(query, file, {"where": "x <> '9'"})
+    assert value_of(query, file, {"where": "x <> 'n/k'"}) == 100
+    assert value_of(query, parshall.source(file, null_values=["n/k"])) == 100
+    file = csv_of(tmp_path, ["08", 9, 100])
+    assert value_of(query, parshall.source(file, types={"x": "bigint"})) == 100
+    file = write(tmp_path / "a.json", '[{"x": 1}, {"x": 2}, {"x": 3}, {"x": "n/k"}]')
+    assert "row 4" in error_of(query, file, {"where": "x <> '2'"})
+
+
+@pytest.mark.parametrize(
+    ("make", "cells", "select", "wanted"),
+    [
+        (csv_of, ["9:05", "10:00", "NA", "1:30 PM"], "hour(max(x)) + count(x)", 16),
+        (csv_of, [*["09:05"] * 10_001, "8:00"], "hour(max(x))", 9),
+        (csv_of, ["100:00:00", "9:00:00"], "epoch(max(x))", 360_000),
+        (csv_of, ["01001", "10115", "NA"], "sum(len(x))", 10),
+        (json_of, [[1, 2], [], None, [3, 4, 5]], "sum(len(x)) + 10 * count_if(len(x) = 0)", 15),
+        (json_of, [{"a": 9, "b": {}}, {"a": 10.5}, None], "max(x.a)", 10.5),
+        (json_of, [[{"t": "9:05"}, {"t": "10:00"}]], "count_if(x[1].t < x[2].t)", 1),
+        (json_of, [*[{"a": 1}] * 80_000, {"a": 0.5, "b": [7]}], "min(x.a) + sum(x.b[1])", 7.5),
+    ],
+)
+def test_times_codes_and_json_come_as_what_they_are(tmp_path, make, cells, select, wanted):
+    assert value_of(f"SELECT {select} FROM data", make(tmp_path, cells)) == wanted
+
+
+def test_a_column_that_allows_no_use_stops_only_its_users(tmp_path):
+    file = write(tmp_path / "a.tsv", 'n\tx\n1\t"a"\n2\tb\n3\tc\n')
+    assert "quote" in error_of("SELECT count(x) FROM data", file)
+    assert value_of("SELECT sum(n) FROM (FROM data)", file) == 6
+
+
+def test_a_profile_is_no_table(tmp_path):
+    profile = parshall.profile(ROWS)
+    for ref in (profile, write(tmp_path / "p.json", profile.to_json())):
+        assert "'r' is a profile" in error_of("SELECT count(*) FROM r", refs={"r": ref})
+
+
+def test_a_where_that_selects_nothing_is_as_for_a_metric():
+    metric = {"check": "metric", "expr": "count(*)", "min": 0}
+    ours, theirs = (
+        parshall.check(ROWS, [check | {"where": "n > 7"}])
+        for check in (sql("SELECT count(*) FROM data"), metric)
+    )
+    assert (ours.status, ours.notes, ours.checks[0].value) == (theirs.status, theirs.notes, 0)
 
 
 def test_where_selects_the_rows_of_the_data_alone():
@@ -118,6 +228,8 @@ def test_where_selects_the_rows_of_the_data_alone():
 @pytest.mark.parametrize(
     ("select", "least", "wanted"),
     [
+        ("TIME '10:00'", "09:00", timedelta(hours=10)),
+        ("INTERVAL 90 MINUTE", "1h", timedelta(minutes=90)),
         ("1.50", 0, Decimal("1.50")),
         ("170141183460469231731687303715::HUGEINT", 0, Decimal(170141183460469231731687303715)),
         (":day + 1", "2025-01-01", date(2025, 1, 3)),
@@ -150,12 +262,19 @@ def test_null_is_as_for_a_metric():
         ("SELECT [1]", "plain values"),
         ("SELECT true", "a boolean"),
         ("SELECT :x", "the parameter :x has no value"),
-        ("SELECT sum(m) FROM data", '"m"'),
+        ("SELECT sum(m) FROM data", "there is no column 'm'"),
         ("SELECT FROM WHERE", "syntax error"),
         ("SELECT 1; SELECT 2", "one SELECT"),
         ("SET threads = 1", "one SELECT"),
         ("CREATE TABLE t AS SELECT 1", "one SELECT"),
         ("SELECT count(*) FROM ROWS", "ROWS"),
+        ("SELECT count(*) FROM dta", "there is no table 'dta'; did you mean 'data'?"),
+        ("SELECT sum(nn) FROM data", "there is no column 'nn'; did you mean 'n'?"),
+        ("SELECT sum(d.nn) FROM data d", "there is no column 'nn'; did you mean 'n'?"),
+        ("SELECT count(*) FROM information_schema.columns", "(DESCRIBE data)"),
+        ("SELECT count(*) FROM sqlite_master", "no table 'sqlite_master'"),
+        ("SELECT count(*) FROM (SHOW TABLES)", "no catalog"),
+        ("SELECT '10:00+02'::TIMETZ", "a time with a zone"),
     ],
 )
 def test_mistakes_are_named_even_without_samples(query, words):

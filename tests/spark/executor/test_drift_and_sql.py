@@ -54,6 +54,21 @@ def test_a_query_leaves_the_sessions_views_and_caches_alone(spark):
 
 
 @pytest.mark.release
+def test_a_text_file_as_the_ref_of_a_query(spark, tmp_path):
+    (file := tmp_path / "r.csv").write_text("n,t,bad\n1,9:05,1\n2,10:00,2\n3,8:00,n/k\n")
+    queries = [
+        "SELECT max_by(n, t) FROM (SELECT * FROM r)",
+        "SELECT count(*) FROM (SELECT DISTINCT * FROM r)",
+        "SELECT max(bad) FROM r",
+    ]
+    suite = [{"check": "sql", "query": query, "min": 0} for query in queries]
+    late, whole, named = parshall.check(from_arrow(spark, HERE), suite, refs={"r": file}).checks
+    assert late.value == 2, late.message
+    assert "the cells of 'bad'" in whole.message
+    assert "line 4" in named.message
+
+
+@pytest.mark.release
 @pytest.mark.parametrize(
     "keys",
     [

@@ -37,22 +37,46 @@ def _is_read_once(name: str, table: Any) -> bool:
     return not is_in_memory(held) and (is_stream(held) or is_selected(held))
 
 
-def _on_spark(query: Query, tables: Mapping[str, Any]) -> pa.Table:
+def _mentions(query: Query, name: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(name.lower())}(?!\w)", query.text.lower()))
+
+
+def _as_frame(spark: Any, query: Query, table: str) -> Any:
+    """A column that the library refuses, and that only a * may use, fails if Spark evaluates it."""
+    from pyspark.sql import functions
+
     from parshall.spark.compat._tables import from_arrow
+
+    columns = query.columns_of(table)
+    unnamed = {name for name in query.refused(table, columns) if not _mentions(query, name)}
+    kept = [name for name in columns if name not in unnamed]
+    rows = foreign_reader(query.select(table, kept)).read_all()
+    for at, field in enumerate(rows.schema):
+        if field.type == pa.time64("us"):  # Spark has no time of day.
+            rows = rows.set_column(at, field.name, rows[at].cast("int64").cast(pa.duration("us")))
+    frame = from_arrow(spark, rows)
+    if not unnamed:
+        return frame
+
+    def value_of(name: str) -> Any:
+        if name not in unnamed:
+            return functions.col("`" + name.replace("`", "``") + "`")
+        why = f"the cells of {name!r} in the table {table!r} fit no type; name it to see why"
+        return functions.raise_error(why).cast("string").alias(name)
+
+    return frame.select(*map(value_of, columns))
+
+
+def _on_spark(query: Query, tables: Mapping[str, Any]) -> pa.Table:
     from parshall.spark.executor._queries import first_rows, selected
 
-    spark, text = tables[DATA].sparkSession, query.text.lower()
-    named = (
-        name
-        for name in map(str.lower, tables)
-        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)
-    )
+    spark = tables[DATA].sparkSession
+    named = (name.lower() for name in tables if _mentions(query, name))
     frames = {}
     for name in query.tables_among(named):
         frames[name] = tables[name]
         if not is_spark(frames[name]):
-            columns = query.columns_of(name)
-            frames[name] = from_arrow(spark, foreign_reader(query.select(name, columns)).read_all())
+            frames[name] = _as_frame(spark, query, name)
     if DATA in frames and query.conditions:
         frames[DATA] = selected(frames[DATA], query.conditions, query.params, query.now)
     return first_rows(spark, query.text, query.params, frames)

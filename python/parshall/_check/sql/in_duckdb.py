@@ -1,6 +1,7 @@
 """A query in a DuckDB of its own, which can reach nothing but the run's tables."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
@@ -8,6 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 import pyarrow as pa
 
@@ -15,11 +17,12 @@ from parshall._arrow.versions import foreign_reader
 from parshall._base.errors import Error
 from parshall._sources.data import ArrowStream
 from parshall._sources.extras import import_extra
-from .query import Query, told_apart
-from .syntax import names_in, with_dollars
+from .query import Query, did_you_mean, told_apart
+from .syntax import Names, names_in, with_dollars
 
 # With less, DuckDB cannot run the simplest query.
 _LEAST_MEMORY = 64 << 20
+_NO_COLUMN = re.compile(r'(?:Referenced column|does not have a column named) "(.+?)"')
 
 
 class _Table:
@@ -86,25 +89,71 @@ def answer(query: Query, is_stream: Callable[[str], bool]) -> pa.Table:
         with _failures(duckdb, has_read=False):
             text = with_dollars(duckdb, query.text)
             params = _parameters(duckdb, connection, text, query)
-            names = names_in(connection, text)
-            tables = {
-                name: _Table(
-                    query.select(name, told_apart(names.needed(query.columns_of(name)), "columns"))
-                )
-                for name in query.tables_among(names.tables)
-            }
-            for name, table in tables.items():
-                connection.register(name, table)
+            names = names_in(connection, text, query.tables)
+        tables = _Tables(query, names)
+        with _failures(duckdb, has_read=False), tables.explaining(duckdb):
+            tables.register(connection)
             # A mistake in the query is found before any row is read, so its message has no cell.
             connection.execute(f"EXPLAIN {text}", params).fetchall()
-        with _failures(duckdb, has_read=True):
+        with _failures(duckdb, has_read=True), tables.explaining(duckdb):
             # DuckDB reads tables by turns, repeatedly and from any thread, which no stream allows.
-            for number, (name, table) in enumerate(tables.items()):
+            for number, (name, table) in enumerate(tables.selected.items()):
                 if table.is_bare or is_stream(name):
                     table.copy_to(folder / f"{number}.arrows")
             return _interruptibly(
                 connection, lambda: _first_rows(connection.sql(text, params=params))
             )
+
+
+class _Tables:
+    """Those that a query names. Only DuckDB knows which columns it uses, so one that the library
+    refuses is there as an expression that fails when it is evaluated."""
+
+    def __init__(self, query: Query, names: Names) -> None:
+        self._query, self._names = query, names
+        self._columns = {name: query.columns_of(name) for name in query.tables_among(names.tables)}
+        # Each table and column, by the message with which it fails.
+        self._refused: dict[str, tuple[str, str]] = {}
+        self.selected: dict[str, _Table] = {}
+
+    def register(self, connection: Any) -> None:
+        for name, columns in self._columns.items():
+            needed = told_apart(self._names.needed(columns), "columns")
+            values = {column: _quoted(column) for column in needed}
+            refused = set(self._query.refused(name, needed))
+            table = _Table(self._query.select(name, [c for c in needed if c not in refused]))
+            self.selected[name] = table
+            if not refused:
+                connection.register(name, table)
+                continue
+            for column in filter(refused.__contains__, needed):
+                self._refused[mark := uuid4().hex] = (name, column)
+                values[column] = f"error('{mark}')::VARCHAR AS {_quoted(column)}"
+            connection.register(rest := f"rest_{uuid4().hex}", table)
+            view = f"SELECT {', '.join(values.values())} FROM {rest}"
+            connection.execute(f"CREATE TEMP VIEW {_quoted(name)} AS {view}")
+
+    @contextmanager
+    def explaining(self, duckdb: Any) -> Iterator[None]:
+        """Raises a better error than DuckDB's, where it lacks a column or its type."""
+        try:
+            yield
+        except duckdb.Error as error:
+            message = str(error)
+            is_unbound = isinstance(error, duckdb.BinderException)
+            if is_unbound and (missing := _NO_COLUMN.search(message)):
+                known = [column for columns in self._columns.values() for column in columns]
+                if missing[1].lower() not in map(str.lower, known):
+                    hint = did_you_mean(missing[1], known)
+                    raise Error(f"there is no column {missing[1]!r}{hint}", "suite") from None
+            for mark, (table, column) in self._refused.items():
+                if mark in message or (is_unbound and column.lower() in self._names.columns):
+                    self._query.select(table, [column])  # It raises the reason.
+            raise
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 def _interruptibly(connection: Any, work: Callable[[], pa.Table]) -> pa.Table:
@@ -149,6 +198,8 @@ def _parameters(duckdb: Any, connection: Any, text: str, query: Query) -> dict[s
 
 
 def _first_rows(result: Any) -> pa.Table:
+    if [str(type_) for type_ in result.types] == ["TIME WITH TIME ZONE"]:
+        raise Error("the query gave a time with a zone, which no bound has; CAST it", "suite")
     rows = foreign_reader(result.limit(2)).read_all()
     if rows.shape != (1, 1) or not pa.types.is_interval(rows.schema.types[0]):
         return rows

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from parshall._base.errors import Error
 from parshall._base.values import Value
@@ -21,11 +22,19 @@ class Query:
     spill_directory: bytes
     tables: list[str]
     columns_of: Callable[[str], list[str]]
+    refused: Callable[[str, list[str]], list[str]]
     select: Callable[[str, list[str]], ArrowStream]
 
     def tables_among(self, lower_names: Iterable[str]) -> list[str]:
         wanted = set(lower_names)
         return told_apart([table for table in self.tables if table.lower() in wanted], "tables")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of a message, which is empty if no name is near."""
+    spelt = {each.lower(): each for each in known}
+    near = get_close_matches(name.lower(), spelt, n=1)
+    return f"; did you mean {spelt[near[0]]!r}?" if near else ""
 
 
 def told_apart(names: list[str], what: str) -> list[str]:

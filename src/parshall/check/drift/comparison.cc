@@ -61,7 +61,8 @@ void DriftComparison::RequireComparable(const Type& ours, const Type& theirs) co
   }
   if (rule.method == DriftRule::Method::kKs && !HasOrder(ours)) {
     TypeError(Concat("type error: ks needs numbers or times, and ", here, " and ", there,
-                     " are compared as categories; use the method psi or js"));
+                     " are compared as categories; use the method psi or js, or, for numbers with ",
+                     "leading zeros, give the source setting types"));
   }
 }
 

@@ -6,7 +6,9 @@
 #include "parshall/aggregate/kept_text.h"
 #include "parshall/base/calendar.h"
 #include "parshall/base/data_error.h"
+#include "parshall/base/spans.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/wrapped_times.h"
 
 namespace parshall {
 namespace {
@@ -146,6 +148,34 @@ void ToOneType(Distribution& a, Distribution& b) {
   if (!a.type.is_datetime()) return;
   Rekey(a.type.is(Kind::kDate) ? a : b, Kind::kTimestamp,
         [](Int128 days) { return days * kMicrosPerDay; });
+}
+
+std::optional<Distribution> AsWritten(const Distribution& values) {
+  const bool is_date = values.type.is(Kind::kDate);
+  const bool is_whole = values.type.is_exact_number() && values.type.scale == 0;
+  if (values.error > 0 || !(is_date || is_whole)) return std::nullopt;
+  Distribution cells{.type = Kind::kString, .count = values.count};
+  for (const auto& [key, rows] : values.points)
+    cells.categories[is_date ? FormatDate(static_cast<int64_t>(key)) : FormatDecimal(key, 0)] =
+        rows;
+  return cells;
+}
+
+std::optional<Distribution> AsValues(const Distribution& cells, const Type& type) {
+  std::map<Int128, int64_t> counts;
+  for (const auto& [cell, rows] : cells.categories) {
+    std::optional<Int128> key;
+    if (type.is_number()) {
+      key = ParseInteger(cell);
+    } else if (const auto nanos = IsTimeOfDay(type) ? ParseTimeOfDay(cell) : ParseDuration(cell)) {
+      key = *nanos / 1000;
+    }
+    if (!key) return std::nullopt;
+    counts[*key] += rows;
+  }
+  Distribution values{.type = type.is_number() ? Kind::kBigInt : Kind::kTimeInterval};
+  for (const auto& [key, rows] : counts) values.Add(key, rows);
+  return values;
 }
 
 Measure MeasureDistribution(const Expr* values, const Expr* where) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,12 @@ bool AreOfOneFamily(const Type& a, const Type& b);
 
 /// Gives two distributions of one family the same type, in which equal values have equal keys.
 void ToOneType(Distribution& a, Distribution& b);
+
+/// A text file's integers or dates as the categories that its cells were. Empty if they were of
+/// another type, whose values have many spellings, or if they are not exact.
+std::optional<Distribution> AsWritten(const Distribution& values);
+/// A text file's categories as the integers or the times that they are. Empty unless all are.
+std::optional<Distribution> AsValues(const Distribution& cells, const Type& type);
 
 /// `values` has an order, or is text or binary.
 Measure MeasureDistribution(const Expr* values, const Expr* where);

@@ -12,8 +12,10 @@
 #include "parshall/check/groups/by.h"
 #include "parshall/check/groups/measure.h"
 #include "parshall/check/keys/matching.h"
+#include "parshall/check/kinds/time_bounds.h"
 #include "parshall/check/plan/cell_census.h"
 #include "parshall/check/plan/other_side.h"
+#include "parshall/check/text_remedies.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/wrapped_times.h"
 #include "parshall/run/reference_slots.h"
@@ -22,6 +24,20 @@
 
 namespace parshall {
 namespace {
+
+bool HoldsTimeSpans(const Type& type) { return IsWrappedTime(type) || type.is_duration(); }
+
+/// Whether a column is a text file's numbers, of which any cell may turn out to be a code as 007
+/// is.
+bool MayHoldCodes(const Expr* column, const Schema& schema, const std::string& name) {
+  const std::optional<int> index = FindField(schema, name);
+  const bool is_declared = index && schema[*index].type.stored;
+  return IsCells(column) && column->type.is_number() && !is_declared;
+}
+
+bool HasPaddedCells(const Buffers& census) {
+  return CellsOf(census)[CellShape::kPaddedInteger] > 0;
+}
 
 /// A column as a drift check counts it.
 struct DriftColumn {
@@ -32,11 +48,17 @@ struct DriftColumn {
   /// `other` is the type of the column that it is compared with.
   static DriftColumn Of(ExprPool& pool, const Expr* column, const Type& other) {
     const Type& type = column->type;
+    if (type.is(Kind::kString) && HoldsTimeSpans(other)) {
+      const Limits of_its_kind({.min = std::string(IsTimeOfDay(other) ? "00:00" : "0s")});
+      return {Cast(pool, MicrosToBound(pool, column, of_its_kind), Kind::kBigInt),
+              Kind::kTimeInterval};
+    }
     if (IsCells(column) && !type.is_opaque()) {
       // Beside text, cells are what was written. So are two files' codes, such as 038.10.
       const bool are_codes = type.is_number() && other.is_number() && other.text &&
                              (TraitsOf(type).codes || TraitsOf(other).codes);
-      if (!other.is(Kind::kString) || other.text) RequireValues(column);
+      if (type.problem && (!other.is(Kind::kString) || other.text))
+        TypeError(WhyNoValues(*type.problem, column->text));
       if (type.is(Kind::kString) || other.is(Kind::kString) || are_codes)
         return {PresentKey(pool, column), Kind::kString};
     }
@@ -88,6 +110,10 @@ struct DriftPairing {
   size_t our_measure = 0;
   size_t their_slot = 0;
   std::optional<KeyColumns> by{};
+  /// Between two text files' integers: the same as categories, for when a census finds a code.
+  std::shared_ptr<const DriftPairing> of_codes{};
+  std::optional<size_t> our_census{};
+  std::optional<size_t> their_census{};
 };
 
 class TableDrift {
@@ -120,10 +146,17 @@ class TableDrift {
     }
     for (const DriftPairing& pairing : pairings) {
       if (!pairing.problem) variant->measures.push_back(pairing.our_measure);
+      if (pairing.of_codes) variant->measures.push_back(pairing.of_codes->our_measure);
+      if (pairing.our_census) variant->measures.push_back(*pairing.our_census);
     }
     variant->judge = [comparison = comparison_, ref = spec_.ref, pairings, undecided](
                          const Partial& totals, Evaluator&, CheckResult* result) {
-      Judge(comparison, ref, Settle(pairings, undecided, ref, totals), totals, result);
+      const DriftPairing& settled = Settle(pairings, undecided, ref, totals);
+      const bool has_codes =
+          (settled.our_census && HasPaddedCells(totals.BufferOf(*settled.our_census))) ||
+          (settled.their_census &&
+           HasPaddedCells(ReferenceBufferOf(totals, *settled.their_census)));
+      Judge(comparison, ref, has_codes ? *settled.of_codes : settled, totals, result);
     };
   }
 
@@ -167,6 +200,22 @@ class TableDrift {
         .theirs = there([&] { return DriftColumn::Of(binder.pool(), other, column_->type); })};
     if (!pairing.ours.may_be_void() && !pairing.theirs.may_be_void())
       comparison_.RequireComparable(pairing.ours.type, pairing.theirs.type);
+    AddMeasures(pairing, binder, where, roots);
+    if (HasOrder(pairing.ours.type) && (column_->provisional || other->provisional) &&
+        MayHoldCodes(column_, scope_.binder.schema(), spec_.column) &&
+        MayHoldCodes(other, binder.schema(), spec_.rule.ref_column)) {
+      DriftPairing of_codes{.widenings = widenings,
+                            .ours = DriftColumn::Of(pool, column_, Kind::kString),
+                            .theirs = DriftColumn::Of(binder.pool(), other, Kind::kString)};
+      AddMeasures(of_codes, binder, where, roots);
+      pairing.of_codes = std::make_shared<const DriftPairing>(std::move(of_codes));
+      if (column_->provisional) pairing.our_census = planner_.Add(MeasureCells(Written(column_)));
+      if (other->provisional) pairing.their_census = AddThere(MeasureCells(Written(other)));
+    }
+    return pairing;
+  }
+
+  void AddMeasures(DriftPairing& pairing, Binder& binder, const Expr* where, Exprs* roots) {
     Measure ours = MeasureDistribution(pairing.ours.values, scope_.where);
     Measure theirs = MeasureDistribution(pairing.theirs.values, where);
     if (scope_.by.empty()) {
@@ -174,7 +223,8 @@ class TableDrift {
     } else {
       const std::vector<std::string>& names = scope_.by.names();
       Exprs keys = scope_.by.values();
-      Exprs others = there([&] { return KeyNamed(binder, names).values(); });
+      Exprs others =
+          InOtherSide("table", spec_.ref, [&] { return KeyNamed(binder, names).values(); });
       for (size_t i = 0; i < keys.size(); ++i)
         MatchGroups(names[i], scope_.binder, keys[i], binder, others[i]);
       pairing.by.emplace(keys, names);
@@ -184,7 +234,6 @@ class TableDrift {
     }
     std::ranges::copy(RootsOf(theirs), std::back_inserter(*roots));
     pairing.their_slot = AddThere(std::move(theirs));
-    return pairing;
   }
 
   std::vector<PlannedCheck::Undecided> UndecidedIn(const Exprs& roots) {
@@ -263,6 +312,22 @@ class TableDrift {
   std::string where_;
 };
 
+/// A text file's profile has the values of its cells or their text, and the data may need the
+/// other.
+Distribution ToMeet(const Type& ours, const Distribution& theirs, const DriftSpec& spec) {
+  if (!theirs.type.is_guessed() || theirs.count == 0) return theirs;
+  if (theirs.type.is(Kind::kString)) {
+    const bool has_values = !ours.text && (ours.is_number() || HoldsTimeSpans(ours));
+    return has_values ? AsValues(theirs, ours).value_or(theirs) : theirs;
+  }
+  if (!ours.is(Kind::kString)) return theirs;
+  if (std::optional<Distribution> cells = AsWritten(theirs)) return std::move(*cells);
+  TypeError(Concat(spec.column, " is text, and the profile ", Quoted(spec.ref),
+                   " has the values of ", Quoted(spec.rule.ref_column),
+                   " but not its text; give the table itself as the ",
+                   "ref, or profile it again with ", TheTypesSetting(spec.rule.ref_column)));
+}
+
 void PlanProfileDrift(const DriftComparison& comparison, const DriftSpec& spec, Planner& planner,
                       const CheckScope& scope, Variant* variant) {
   if (!scope.by.empty() || !spec.rule.ref_where.empty()) {
@@ -271,12 +336,19 @@ void PlanProfileDrift(const DriftComparison& comparison, const DriftSpec& spec, 
   }
   const Expr* column = scope.binder.BindColumn(spec.column);
   std::shared_ptr<const SavedProfile> profile;
-  const Distribution theirs = InOtherSide("profile", spec.ref, [&] {
+  const Distribution saved = InOtherSide("profile", spec.ref, [&] {
     profile = SavedProfile::Of(planner.settings().options.profiles.at(spec.ref));
     return profile->DistributionOf(spec.rule.ref_column);
   });
-  const DriftColumn ours =
-      DriftColumn::Of(scope.binder.pool(), column, theirs.count > 0 ? theirs.type : Type());
+  ExprPool& pool = scope.binder.pool();
+  const Distribution theirs = column->type.is(Kind::kString) && IsCells(column) &&
+                                      (column->provisional || column->type.problem)
+                                  ? saved
+                                  : ToMeet(column->type, saved, spec);
+  Type other = theirs.count > 0 ? theirs.type : Type();
+  // A profile reads numbers in quotes by their values.
+  if (!other.is(Kind::kString)) other.text = nullptr;
+  const DriftColumn ours = DriftColumn::Of(pool, column, other);
   if (!ours.may_be_void() && theirs.count > 0) comparison.RequireComparable(ours.type, theirs.type);
   const size_t measure = planner.Add(MeasureDistribution(ours.values, scope.where));
   variant->measures = {measure};
@@ -284,6 +356,20 @@ void PlanProfileDrift(const DriftComparison& comparison, const DriftSpec& spec, 
   variant->judge = [comparison, ours, theirs, measure, profile](const Partial& totals, Evaluator&,
                                                                 CheckResult* result) {
     comparison.Judge(ours.From(totals.BufferOf(measure)), theirs, result);
+  };
+  if (!column->provisional || !ours.type.is_number() || !other.is_number() ||
+      !theirs.type.is_guessed()) {
+    return;
+  }
+  const DriftColumn codes = DriftColumn::Of(pool, column, Kind::kString);
+  const size_t of_codes = planner.Add(MeasureDistribution(codes.values, scope.where));
+  const size_t census = planner.Add(MeasureCells(Written(column)));
+  variant->measures = {measure, of_codes, census};
+  variant->judge = [=, by_value = std::move(variant->judge)](
+                       const Partial& totals, Evaluator& results, CheckResult* result) {
+    if (!HasPaddedCells(totals.BufferOf(census))) return by_value(totals, results, result);
+    comparison.Judge(codes.From(totals.BufferOf(of_codes)), ToMeet(codes.type, theirs, spec),
+                     result);
   };
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "parshall/base/export.h"
@@ -17,6 +18,9 @@ struct DriftSpec {
 
 void PlanDrift(const Check& check, const DriftSpec& spec, Planner& planner, const CheckScope& scope,
                Variant* variant);
+
+/// The names of the refs that the suite's drift checks have.
+std::set<std::string> RefsOfDrift(const Suite& suite);
 
 namespace internal {
 /// Adds to the options' profiles each file that a drift check names, and that holds one.

@@ -12,6 +12,7 @@
 #include "parshall/base/json_scanner.h"
 #include "parshall/base/strings.h"
 #include "parshall/io/file_system.h"
+#include "parshall/source/opener.h"
 #include "parshall/types/text_traits.h"
 
 namespace parshall {
@@ -110,8 +111,7 @@ Distribution SavedProfile::DistributionOf(const std::string& column) const {
   ProfileReader reader;
   ProfileReader::Members fields = reader.Object(columns_[*index]);
   Distribution found{.type = ProfiledType(fields["type"].text)};
-  if (found.type.is(Kind::kString) && fields["guessed"].text == "true")
-    found.type = Guessed(found.type);
+  if (fields["guessed"].text == "true") found.type = Guessed(found.type);
   if (!fields.contains("distribution")) {
     TypeError("there are no distributions, as an earlier release wrote it; profile the data again");
   }
@@ -145,7 +145,10 @@ Distribution SavedProfile::DistributionOf(const std::string& column) const {
   return found;
 }
 
-std::optional<std::string> ReadIfProfile(const std::string& path) {
+std::optional<std::string> ReadIfProfile(const Data& ref) try {
+  const std::vector<std::string> paths = ref.opener().paths();
+  if (paths.size() != 1 || ref.opener().is_stream()) return std::nullopt;
+  const std::string& path = paths[0];
   // Enough for the notes, or for a first column whose members are sorted.
   constexpr int64_t kHeadBytes = 1 << 19;
   const Location place = Locate(path);
@@ -158,6 +161,8 @@ std::optional<std::string> ReadIfProfile(const std::string& path) {
   };
   if (!BeginsAsProfile(read(kHeadBytes))) return std::nullopt;
   return read(info->size());
+} catch (const Error&) {
+  return std::nullopt;  // Opened as a table, it fails again, and only for the checks that name it.
 }
 
 }  // namespace parshall

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "parshall/check/drift/distribution.h"
+#include "parshall/source/data.h"
 
 namespace parshall {
 
@@ -17,7 +18,8 @@ class SavedProfile {
   static std::shared_ptr<const SavedProfile> Of(const std::string& json);
   explicit SavedProfile(std::string_view json);
 
-  /// Throws if the profile lacks the column, or holds too little of it.
+  /// The type is guessed if a text file had the column. Throws if the profile lacks the column, or
+  /// holds too little of it.
   Distribution DistributionOf(const std::string& column) const;
 
  private:
@@ -27,7 +29,7 @@ class SavedProfile {
   std::vector<std::string_view> columns_;
 };
 
-/// The text of the file at `path`, if it begins as a profile does.
-std::optional<std::string> ReadIfProfile(const std::string& path);
+/// The text of a ref that is one file, if it begins as a profile does.
+std::optional<std::string> ReadIfProfile(const Data& ref);
 
 }  // namespace parshall

@@ -9,7 +9,6 @@
 #include "parshall/check/kinds/kind.h"
 #include "parshall/check/kinds/limits.h"
 #include "parshall/check/kinds/planned_metric.h"
-#include "parshall/source/opener.h"
 
 namespace parshall {
 namespace {
@@ -61,20 +60,20 @@ CheckPtr Drift(const std::string& column, const std::string& ref, const DriftRul
   return std::make_shared<DriftCheck>(std::move(spec), std::move(options));
 }
 
-void internal::FindSavedProfiles(const Suite& suite, RunOptions* options) {
+std::set<std::string> RefsOfDrift(const Suite& suite) {
   std::set<std::string> names;
   for (const Suite::Entry& entry : suite.entries()) {
     if (const auto* drift = dynamic_cast<const DriftCheck*>(entry.check.get()))
       names.insert(drift->ref());
   }
+  return names;
+}
+
+void internal::FindSavedProfiles(const Suite& suite, RunOptions* options) {
+  const std::set<std::string> names = RefsOfDrift(suite);
   for (const auto& [name, data] : options->references) {
-    const std::vector<std::string> paths = data.opener().paths();
-    if (!names.contains(name) || paths.size() != 1 || data.opener().is_stream()) continue;
-    try {
-      if (auto json = ReadIfProfile(paths[0])) options->profiles[name] = std::move(*json);
-    } catch (const Error&) {
-      continue;  // Opened as a table, it fails again, and then only for the checks that name it.
-    }
+    if (!names.contains(name)) continue;
+    if (auto json = ReadIfProfile(data)) options->profiles[name] = std::move(*json);
   }
 }
 

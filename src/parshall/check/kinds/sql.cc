@@ -31,7 +31,7 @@ class SqlCheck final : public QueryCheck {
     }
     const std::optional<std::string> violation = limits_.Violation(value);
     return {!violation, value,
-            Concat("the query gave ", ToString(value), ", ",
+            Concat("the query gave ", limits_.Show(value), ", ",
                    violation.value_or("which is " + limits_.Describe()))};
   }
 

@@ -1,5 +1,7 @@
 #include "parshall/check/plan/prepared_run.h"
 
+#include <algorithm>
+
 #include "parshall/check/catalogue.h"
 
 namespace parshall {
@@ -19,7 +21,15 @@ PreparedRun::PreparedRun(const Suite& suite, std::shared_ptr<const Source> opene
     }
   }
   if (!suite.where().empty()) selection = planner.Plan(CheckAt(suite, suite.entries().size()));
-  if (!classic.empty()) census = planner.PlanCensus();
+  // A column that allows no use has no census, and must not stop a query that has no use for it.
+  const auto is_query = [&](size_t i) { return suite.entries()[i].check->name() == "sql"; };
+  const auto is_uncountable = [](const Type& type) {
+    return type.is_guessed() && type.is_unusable();
+  };
+  const bool count_for_themselves =
+      std::ranges::all_of(classic, is_query) &&
+      std::ranges::any_of(source->schema(), is_uncountable, &Field::type);
+  if (!classic.empty() && !count_for_themselves) census = planner.PlanCensus();
 }
 
 void Rescan::Add(size_t check, const Widenings& widenings) {

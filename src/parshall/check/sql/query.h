@@ -8,6 +8,7 @@
 
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/plan/prepared_run.h"
+#include "parshall/check/sql/table_forms.h"
 #include "parshall/expr/cells/text_shapes.h"
 
 namespace parshall {
@@ -51,6 +52,7 @@ class QueryReads {
   const PreparedRun& run_;
   /// For each table, by the fingerprint of a column's text.
   std::map<std::string, std::map<uint64_t, CellCounts>> cells_;
+  std::map<std::string, TableForms> forms_;
   int64_t scans_ = 0;
   std::optional<int64_t> rows_;
   std::set<std::string> references_;

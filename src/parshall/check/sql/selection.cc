@@ -26,6 +26,24 @@ class SelectionOrigin final : public RowOrigin {
   const std::string& file_;
 };
 
+/// Leaves a batch with only the count and the places of some rows, which errors name.
+void KeepPlacesOf(const Bits& rows, Batch& batch) {
+  std::vector<int64_t> lines;
+  std::vector<int64_t> gaps;
+  int64_t kept = 0;
+  rows.ForEach([&](int64_t row) {
+    if (batch.lines.empty()) {
+      gaps.resize(batch.Number(row) - batch.first_row - 1 - kept, kept);
+    } else {
+      lines.push_back(batch.lines[row]);
+    }
+    ++kept;
+  });
+  batch.rows = kept;
+  batch.lines = std::move(lines);
+  batch.gaps = std::move(gaps);
+}
+
 class SourceOfSelectedRows final : public SourceWrapper {
  public:
   SourceOfSelectedRows(std::shared_ptr<const Source> source,
@@ -41,8 +59,8 @@ class SourceOfSelectedRows final : public SourceWrapper {
     return Transformed(OpenInPlace(partition, columns, selection_->columns()),
                        [selection = selection_, columns, file = FileOf(partition)](Batch& batch) {
                          const Bits rows = selection->Select(batch, file);
-                         batch = {.rows = rows.Count(),
-                                  .columns = Narrowed(std::move(batch), columns).columns};
+                         batch = Narrowed(std::move(batch), columns);
+                         KeepPlacesOf(rows, batch);
                          for (ArrayPtr& column : batch.columns)
                            column = Filter(ToWorkable(column), rows);
                        });
