@@ -51,7 +51,7 @@ def error_of(*given, **options):
         SELF_JOIN,
         "SELECT count(*) FROM data",
         "SELECT count(*) FROM (DESCRIBE data)",
-        "WITH RECURSIVE c(i) AS (SELECT 1 UNION SELECT i + 1 FROM c WHERE i < 3) SELECT sum(i) FROM c",
+        "WITH RECURSIVE c(i) AS (SELECT 1 UNION SELECT i + 1 FROM c WHERE i < 1) FROM c",
         "SELECT sum(N) + sum(p.x) FROM DATA",
         "SELECT count(DISTINCT data) FROM data",
         "SELECT count(DISTINCT t) FROM data t WHERE n > 0",

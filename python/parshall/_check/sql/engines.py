@@ -64,7 +64,8 @@ def _as_frame(spark: Any, query: Query, table: str) -> Any:
         why = f"the cells of {name!r} in the table {table!r} fit no type; name it to see why"
         return functions.raise_error(why).cast("string").alias(name)
 
-    return frame.select(*map(value_of, columns))
+    # Directly over local rows, the optimizer would evaluate the columns before it prunes them.
+    return frame.coalesce(1).select(*map(value_of, columns))
 
 
 def _on_spark(query: Query, tables: Mapping[str, Any]) -> pa.Table:
