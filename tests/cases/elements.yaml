@@ -117,7 +117,7 @@ schema reads the cells within JSON:
   - {columns: {m: "map<string,tinyint>"}, gives: failed}
   - {columns: {odd: "array<int>"}, gives: {status: failed, says: has cells that are not}}
   - {columns: {items: "array<struct<at:int,sku:string,sizes:array<double>>>"}, gives: failed}
-  - {columns: {items: "array<struct<sku:string>>"}, gives: {status: failed, says: "'items[]' is struct<sku:string,"}}
+  - {columns: {items: "array<struct<sku:string>>"}, gives: {status: failed, says: "'items[]' is not struct<sku:string>, as it has 3 fields"}}
   - {columns: {n: "array<array<int>>"}, gives: {status: failed, says: "'n[]' is bigint, not array<int>"}}
   - {columns: {"items[].price": int}, gives: {status: failed, says: there is no column}}
 

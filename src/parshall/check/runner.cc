@@ -182,10 +182,21 @@ class Runner {
     }
   }
 
+  /// JSON without rows has no columns either, and no row check could fail on it.
+  void ExcuseMissingColumns() {
+    for (const auto& [index, planned] : run_.scanned) {
+      const Check& check = *entries_[index].check;
+      if (!planned.variants[0].lacks_column || check.AsRowCheck() == nullptr) continue;
+      JudgeCounts({}, check.AsRowCheck()->Predicate(), check.options(), &report_.checks[index]);
+      problems_.erase(index);
+    }
+  }
+
   void Conclude() {
     const bool is_empty = report_.rows == 0;
     if (is_empty) {
       ExcuseMissingValues(suite_, &report_);
+      if (suite_.allow_empty() && run_.planner.schema().empty()) ExcuseMissingColumns();
       const bool selects_none =
           report_.left_out && report_.left_out->rows + report_.left_out->files > 0;
       WarnOfNoRows(suite_,

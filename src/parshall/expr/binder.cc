@@ -15,6 +15,7 @@
 #include "parshall/expr/parse/lexer.h"
 #include "parshall/expr/parse/path.h"
 #include "parshall/expr/registry.h"
+#include "parshall/types/arrow_types.h"
 #include "parshall/types/extra_columns.h"
 
 namespace parshall {
@@ -33,7 +34,7 @@ const NestedFunctions& AllNestedFunctions() {
 /// In an expression that is an array of the field, of which a check would not see the elements.
 void RefuseFieldOfArray(const Expr* parent, const std::string& name) {
   if (!parent->type.is(Kind::kArray) && !parent->type.is(Kind::kMap)) return;
-  TypeError(Concat("type error: ", parent->text, " is ", parent->type.ToString(),
+  TypeError(Concat("type error: ", parent->text, " is ", Described(parent->type),
                    ", not a struct, so it has no field ", Quoted(name),
                    "; for its elements, write ", parent->text, "[].",
                    parent->type.is(Kind::kMap) ? "value" : QuoteName(name)));
@@ -46,7 +47,7 @@ bool IsCallOf(const Syntax& node, std::string_view name) {
 const Expr* AsCondition(ExprPool& pool, const Expr* value) {
   const bool undecided = value->type.is(Kind::kString) && value->provisional;
   if (!value->type.is(Kind::kBoolean) && !value->type.is(Kind::kNull) && !undecided) {
-    TypeError("type error: expected a condition, but this is " + value->type.ToString());
+    TypeError("type error: expected a condition, but this is " + Described(value->type));
   }
   return Cast(pool, value, Kind::kBoolean);
 }
@@ -309,6 +310,8 @@ const Expr* Binder::ColumnNamed(const std::string& name) {
 }
 
 const Expr* Binder::FieldNamed(const Expr* parent, const std::string& name) {
+  // Later rows may have the object, and show how the field is spelt.
+  if (IsUnseen(parent) && InnermostVariable({parent}) == nullptr) NoteMissingColumn();
   if (!parent->type.is(Kind::kMap)) return FieldValues({pool_, widenings_}, parent, name);
   return AllNestedFunctions()
       .find(kSubscriptCall)

@@ -6,6 +6,7 @@
 #include "parshall/base/calendar.h"
 #include "parshall/base/strings.h"
 #include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/plain_cells.h"
 #include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/kernel.h"
 #include "parshall/expr/nanoseconds.h"
@@ -171,6 +172,7 @@ bool IsTextCells(const Expr* value) { return IsCells(value) && value->type.is(Ki
 /// A cast to string gives the text as it is written, which is never ambiguous.
 const Expr* ToCast(ExprPool& pool, const Expr* value, const Type& type) {
   if (!type.is(Kind::kString)) {
+    value = AsPlainCells(pool, value);
     RequireValues(value);
     return value;
   }
@@ -236,6 +238,7 @@ const Expr* NullOnFailure(ExprPool& pool, const Expr* attempt) {
 }
 
 const Expr* Coerce(ExprPool& pool, const Expr* value, const Type& type) {
+  value = AsPlainCells(pool, value);
   const Type& from = value->type;
   const bool allowed = from.is(Kind::kNull) || from.is(Kind::kString) || from.kind == type.kind ||
                        (type.is(Kind::kString) && !from.is_opaque()) ||
@@ -257,6 +260,7 @@ const Expr* CoerceToNumber(ExprPool& pool, const Expr* value) {
 }
 
 Exprs CoerceAll(ExprPool& pool, Exprs values) {
+  for (const Expr*& value : values) value = AsPlainCells(pool, value);
   const bool has_number =
       std::ranges::any_of(values, [](const Expr* value) { return value->type.is_number(); });
   const bool has_uuid =

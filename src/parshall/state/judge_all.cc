@@ -18,6 +18,7 @@
 #include "parshall/state/partition_facts.h"
 #include "parshall/state/partitions.h"
 #include "parshall/state/revision.h"
+#include "parshall/types/arrow_types.h"
 #include "parshall/types/extra_columns.h"
 #include "parshall/types/schema_bytes.h"
 #include "parshall/types/text_traits.h"
@@ -54,6 +55,10 @@ std::string KeptTypeName(const Type& type) {
   return type.ToString() + (type.is_guessed() ? " from text" : "");
 }
 
+std::string ShownTypeName(const Type& type) {
+  return Described(type) + (type.is_guessed() ? " from text" : "");
+}
+
 /// Whether what another revision of the reading made of a partition may be wrong for these columns.
 bool MayBeMisread(const KeptBlock& block, const std::set<std::string>& used) {
   if (PartitionFacts::Of(block).is_of_this_revision) return false;
@@ -88,10 +93,14 @@ std::string WhyMissing(const KeptBlock& block, const Schema& schema, const ScanP
     } else if (std::string why = WhyReadOtherwise(then->type, field); !why.empty()) {
       cause = std::move(why);
     } else if (KeptTypeName(then->type) != KeptTypeName(field.type)) {
-      cause = Concat("its column ", Quoted(field.name), " was ", KeptTypeName(then->type), ", not ",
-                     KeptTypeName(field.type), "; give the column one type in all partitions, ",
-                     field.type.is_guessed() ? "with types in the suite's source" : "with a cast",
-                     ", and check those that change again");
+      cause = Concat(
+          "its column ", Quoted(field.name), " was ", ShownTypeName(then->type), ", not ",
+          then->type.is(Kind::kStruct) && field.type.is(Kind::kStruct) && field.type.is_guessed()
+              ? "one with today's fields"
+              : ShownTypeName(field.type),
+          "; give the column one type in all partitions, ",
+          field.type.is_guessed() ? "with types in the suite's source" : "with a cast",
+          ", and check those that change again");
     }
   }
   if (PartitionFacts::Of(block).is_without_cells &&

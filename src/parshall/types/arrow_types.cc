@@ -11,6 +11,7 @@
 #include "parshall/base/arrow_status.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
+#include "parshall/base/utf8.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall {
@@ -131,8 +132,21 @@ std::optional<std::string> WhyUnreadable(const Type& type) {
   return extension->Serialize();
 }
 
+namespace {
+
+bool IsJsonObject(const Type& type) { return type.text && type.is(Kind::kStruct); }
+
+std::string CutForMessage(std::string name) {
+  constexpr int64_t kLongest = 400;
+  const size_t end = SkipCharacters(name, kLongest);
+  return end < name.size() ? name.substr(0, end) + "..." : name;
+}
+
+}  // namespace
+
 std::string Described(const Type& type) {
-  if (!type.is(Kind::kOther) || !type.stored) return type.ToString();
+  if (IsJsonObject(type)) return "a JSON object";
+  if (!type.is(Kind::kOther) || !type.stored) return CutForMessage(type.ToString());
   if (const auto why = WhyUnreadable(type)) return Concat("unreadable (", *why, ")");
   if (const auto* extension = AsExtension(type.stored.get())) {
     const std::string name = extension->extension_name();
@@ -148,8 +162,12 @@ std::string Described(const Type& type) {
 }
 
 std::string FullName(const Type& type, bool precisely) {
+  return IsJsonObject(type) ? Described(type) : CutForMessage(ComparableName(type, precisely));
+}
+
+std::string ComparableName(const Type& type, bool precisely) {
   const auto of = [&](const ArrowTypePtr& part) {
-    return FullName(TypeFromArrow(*part), precisely);
+    return ComparableName(TypeFromArrow(*part), precisely);
   };
   if (const auto* map = dynamic_cast<const arrow::MapType*>(type.stored.get())) {
     return Concat("map<", of(map->key_type()), ",", of(map->item_type()), ">");
@@ -164,7 +182,7 @@ std::string FullName(const Type& type, bool precisely) {
   if (!type.fields || type.is(Kind::kArray)) return Described(type);
   std::vector<std::string> parts;
   for (const Field& field : *type.fields) {
-    parts.push_back(Concat(field.name, ":", FullName(field.type, precisely)));
+    parts.push_back(Concat(field.name, ":", ComparableName(field.type, precisely)));
   }
   return Concat("struct<", Join(parts, ","), ">");
 }

@@ -34,10 +34,13 @@ ArrowTypePtr UnreadableType(const std::string& message);
 std::optional<std::string> WhyUnreadable(const Type& type);
 
 /// A type for a message. Unlike Type::ToString, which is stored, it tells unsupported types apart.
+/// It is cut if it is long, and names no member of a JSON object, as those may be data.
 std::string Described(const Type& type);
 
 /// A type as Spark SQL writes it, with the elements of arrays and maps. With `precisely`, a
 /// timestamp is timestamp_ltz or timestamp_ntz, and a UUID is uuid.
+std::string ComparableName(const Type& type, bool precisely = false);
+/// The same for a message, within the limits of Described.
 std::string FullName(const Type& type, bool precisely = false);
 
 /// A list, map or struct of the same layout with other children.

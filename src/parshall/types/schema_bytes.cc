@@ -26,9 +26,12 @@ constexpr const char* kEitherMark = "either mark";
 constexpr const char* kProblem = "doubt";
 constexpr const char* kSparesText = "spares text";
 constexpr std::array kStoredTraits = {
-    std::pair("respelled", &TextTraits::respelled), std::pair("codes", &TextTraits::codes),
+    std::pair("respelled", &TextTraits::respelled),
+    std::pair("codes", &TextTraits::codes),
     std::pair("stands for values", &TextTraits::stands_for_values),
-    std::pair("nanoseconds", &TextTraits::nanos)};
+    std::pair("nanoseconds", &TextTraits::nanos),
+    std::pair("mixed", &TextTraits::mixed),
+    std::pair("mixed with numbers", &TextTraits::mixed_with_numbers)};
 
 /// A guessed column travels as a field that is not nullable, which no other then is.
 arrow::FieldVector FieldsToStore(const Schema& schema) {

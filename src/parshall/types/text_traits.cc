@@ -20,6 +20,8 @@ void AddFindings(Type& type, const Type& other) {
   TextTraits traits = *type.text;
   traits.respelled |= other.text->respelled;
   traits.codes |= other.text->codes;
+  traits.mixed |= other.text->mixed;
+  traits.mixed_with_numbers |= other.text->mixed_with_numbers;
   traits.nanos |= other.text->nanos;
   traits.stands_for_values |= other.text->stands_for_values;
   traits.marks = std::max(traits.marks, other.text->marks);
@@ -72,6 +74,7 @@ void WidenGuesses(Schema& schema, const Schema& other) {
       Schema members = *field.type.fields;
       WidenGuesses(members, *type.fields);
       field.type.fields = std::make_shared<Schema>(std::move(members));
+      if (type.text->mixed) AddFindings(field.type, type);
     } else if (AreOfOneSort(field.type, type)) {
       const bool is_wider = type.is(Kind::kDouble) || type.is(Kind::kTimestamp);
       const bool widens = is_wider && type.kind != field.type.kind;

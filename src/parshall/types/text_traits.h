@@ -32,6 +32,10 @@ struct TextTraits {
   bool stands_for_values = false;
   /// Some of its first cells are timestamps with digits past the microsecond.
   bool nanos = false;
+  /// It is JSON of several shapes, so each cell decides whether it is an array, an object or plain.
+  bool mixed = false;
+  /// The plain values among those are numbers.
+  bool mixed_with_numbers = false;
 };
 
 /// None is set for a type that is not from text.

@@ -1,5 +1,6 @@
 #include "parshall/check/kinds/cell_types.h"
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -87,6 +88,14 @@ class CellsOfType {
                   parts[i].substr(colon + 1));
       }
       return why;
+    }
+    if (outer == "struct" && cells->type.is(Kind::kStruct)) {
+      const auto lacked = std::ranges::find_if(
+          parts, [&](const std::string& part) { return NameOfField(cells->type, part).empty(); });
+      return Concat(Quoted(path), " is not ", type, ", as it has ",
+                    lacked != parts.end()
+                        ? "no field " + Quoted(lacked->substr(0, lacked->find(':')))
+                        : Counted(std::ssize(*cells->type.fields), "field"));
     }
     return Concat(Quoted(path), " is ", FullName(cells->type), ", not ", type);
   }

@@ -10,6 +10,7 @@
 #include "parshall/check/kinds/time_bounds.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/plain_cells.h"
 #include "parshall/expr/cells/usual_cells.h"
 #include "parshall/expr/functions/comparisons.h"
 #include "parshall/expr/kernel.h"
@@ -58,7 +59,7 @@ std::optional<Scalar> MemberAs(const Value& member, const Expr* column) {
   ExprPool pool;
   const Expr* constant = Cast(pool, pool.Literal(text, Kind::kString), type);
   if (!fits || !constant->literal) {
-    TypeError(Concat("type error: ", column->text, " is ", type.ToString(), ", and ", Quoted(text),
+    TypeError(Concat("type error: ", column->text, " is ", Described(type), ", and ", Quoted(text),
                      " is not"));
   }
   return constant->literal;
@@ -111,6 +112,7 @@ const Expr* WithinClosed(ExprPool& pool, const Expr* value, const Limits& limits
 }  // namespace
 
 const Expr* WithinLimits(ExprPool& pool, const Expr* value, const Limits& limits) {
+  value = AsPlainCells(pool, value);
   if (const Expr* test = PreciselyWithin(pool, value, limits)) return test;
   Limits closed = limits;
   closed.low_open = closed.high_open = false;

@@ -5,7 +5,9 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/kinds/cell_types.h"
 #include "parshall/check/kinds/kind.h"
+#include "parshall/expr/nested/json_cells.h"
 #include "parshall/expr/nested/paths.h"
+#include "parshall/expr/parse/lexer.h"
 #include "parshall/expr/parse/path.h"
 #include "parshall/expr/parse/types.h"
 #include "parshall/source/pandas_index.h"
@@ -42,7 +44,7 @@ std::string Normalised(std::string_view written) {
 
 /// A bare decimal, array, map or struct stands for any.
 bool Fits(const Type& type, std::string_view wanted) {
-  std::string full = Lower(FullName(type, /*precisely=*/true));
+  std::string full = Lower(ComparableName(type, /*precisely=*/true));
   std::erase(full, ' ');
   std::string_view name = full;
   if (name.substr(0, name.find_first_of("<(")) == wanted) return true;
@@ -66,6 +68,17 @@ std::optional<int> ColumnOfPath(const Schema& schema, const std::string& name) {
   Syntax step = ParsePath(name);
   while (!step.args.empty()) step = Syntax(step.args[0]);
   return FindField(schema, step.name);
+}
+
+/// Whether it is a field of what has only nulls, which other checks take for null.
+bool IsFieldOfNothing(Binder& binder, const std::string& name) {
+  if (FindField(binder.schema(), name) || IsElementPath(binder.schema(), name)) return false;
+  std::vector<std::string> parts = SplitPath(name);
+  parts.pop_back();
+  if (parts.empty()) return false;
+  std::ranges::transform(parts, parts.begin(), QuoteName);
+  const Expr* parent = binder.BindColumn(parts.size() > 1 ? Join(parts, ".") : SplitPath(name)[0]);
+  return parent->type.is(Kind::kNull) || IsUnseen(parent);
 }
 
 class SchemaCheck final : public BuiltinCheck<ObservableCheck> {
@@ -142,7 +155,8 @@ class SchemaCheck final : public BuiltinCheck<ObservableCheck> {
   /// Null if it is missing. It throws for one that is there, but cannot be used.
   static const Expr* Find(Binder& binder, const std::string& name) {
     try {
-      return BindPath(binder, name);
+      const Expr* found = BindPath(binder, name);
+      return IsFieldOfNothing(binder, name) ? nullptr : found;
     } catch (const Error& error) {
       const auto is_its_problem = [&](const Field& field) {
         return field.type.problem && field.type.problem->message == error.what() &&

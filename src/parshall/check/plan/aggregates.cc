@@ -9,6 +9,7 @@
 #include "parshall/check/kinds/builtin.h"
 #include "parshall/check/order/statistics.h"
 #include "parshall/check/plan/planner.h"
+#include "parshall/types/arrow_types.h"
 #include "parshall/types/arrow_vector.h"
 
 namespace parshall {
@@ -19,7 +20,7 @@ std::map<std::string, Value> ValuesOf(const NamedExprs& exprs, Evaluator& result
   for (const auto& [name, expr] : exprs) {
     if (expr->type.is_opaque()) {
       TypeError(
-          Concat("a check judges plain values, and ", expr->text, " is ", expr->type.ToString()));
+          Concat("a check judges plain values, and ", expr->text, " is ", Described(expr->type)));
     }
     const Vector& value = results.Flat(expr);
     for (const Fault& fault : value.faults) {

@@ -5,6 +5,7 @@
 #include "parshall/expr/parse/lexer.h"
 #include "parshall/run/remainder.h"
 #include "parshall/source/element_field.h"
+#include "parshall/types/arrow_types.h"
 #include "parshall/types/extra_columns.h"
 
 namespace parshall {
@@ -17,7 +18,7 @@ std::string Section(const std::string& title, const std::vector<std::string>& li
 std::string DescribeType(const Type& type) {
   if (!type.is_guessed()) return type.ToString();
   return type.is(Kind::kNull) ? "text, empty in the first rows"
-                              : "text, read as " + type.ToString();
+                              : "text, read as " + Described(type);
 }
 
 /// A column that is read both respelled and as written is named once.

@@ -29,7 +29,8 @@ HasNamedColumns NamedColumnsOf(const Suite& suite, const PlanSettings& settings)
 bool MayNeedMoreFields(const Suite& suite, const PreparedRun& run) {
   return !run.classic.empty() || std::ranges::any_of(run.scanned, [&](const auto& entry) {
     const CheckTraits& traits = TraitsOf(*suite.entries()[entry.first].check);
-    return entry.second.variants[0].problem || traits.schema_use() != SchemaUse::kNone ||
+    const Variant& variant = entry.second.variants[0];
+    return variant.problem || variant.lacks_column || traits.schema_use() != SchemaUse::kNone ||
            traits.UsesEveryColumn();
   });
 }

@@ -9,6 +9,7 @@
 #include "parshall/base/bit_kernels.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
+#include "parshall/expr/cells/plain_cells.h"
 #include "parshall/expr/cells/text_shapes.h"
 #include "parshall/expr/functions/number_kernels.h"
 #include "parshall/expr/functions/text_kernels.h"
@@ -135,7 +136,8 @@ const Expr* Compare(ExprPool& pool, Op relation, const Expr* left, const Expr* r
     return NumberInRange(pool, left, relation == Op::kAtMost ? std::nullopt : bound,
                          relation == Op::kAtLeast ? std::nullopt : bound);
   }
-  Exprs args = {left, right};
+  Exprs args = {AsPlainCells(pool, left), AsPlainCells(pool, right)};
+  if (relation == Op::kEqual && AreCodes(args)) args = {AsInFile(args[0]), AsInFile(args[1])};
   RequireValuesBesideValues(args);
   args = CoerceAll(pool, relation == Op::kEqual ? PreferWritten(args) : args);
   // A time is at least some whole microsecond exactly if its own microsecond is.
@@ -166,7 +168,17 @@ const Expr* NullSafeEqual(ExprPool& pool, const Exprs& args) {
       Calling::kSeesNulls);
 }
 
-const Expr* In(ExprPool& pool, const Exprs& given) {
+const Expr* In(ExprPool& pool, Exprs given) {
+  for (const Expr*& arg : given) arg = AsPlainCells(pool, arg);
+  // Codes meet each other as written, whatever type the other members have.
+  Exprs of_codes;
+  const auto codes =
+      std::ranges::remove_if(given.begin() + 1, given.end(), [&](const Expr* member) {
+        if (!AreCodes({given[0], member})) return false;
+        of_codes.push_back(Compare(pool, Op::kEqual, given[0], member));
+        return true;
+      });
+  given.erase(codes.begin(), codes.end());
   RequireValuesBesideValues(given);
   Exprs args = CoerceAll(pool, PreferWritten(given));
   if (std::ranges::any_of(args, HasNanos)) {
@@ -182,6 +194,8 @@ const Expr* In(ExprPool& pool, const Exprs& given) {
     }
   }
   tests[0] = InSet(pool, args[0], members);
+  if (args.size() == 1) tests.clear();
+  tests.insert(tests.end(), of_codes.begin(), of_codes.end());
   return tests.size() == 1 ? tests[0] : Apply(pool, "or", tests);
 }
 

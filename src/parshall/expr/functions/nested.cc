@@ -13,6 +13,7 @@
 #include "parshall/expr/registry.h"
 #include "parshall/types/arrow_types.h"
 #include "parshall/types/arrow_vector.h"
+#include "parshall/types/text_traits.h"
 #include "parshall/types/to_arrow.h"
 
 namespace parshall {
@@ -49,7 +50,7 @@ const Expr* IsStructEmpty(ExprPool& pool, const Exprs& args) {
   const Expr* value = args[0];
   if (!value->type.is(Kind::kStruct)) {
     TypeError(
-        Concat("type error: expected a struct, but ", value->text, " is ", value->type.ToString()));
+        Concat("type error: expected a struct, but ", value->text, " is ", Described(value->type)));
   }
   return pool.Call(Op::kIsStructEmpty, Kind::kBoolean, {Written(value)},
                    IsCells(value) ? RowKernel<bool, Text>(JsonIsEmpty) : StructIsEmpty);
@@ -72,7 +73,8 @@ const Expr* Size(ExprPool& pool, const Exprs& args) {
   const Expr* value = args[0];
   if (value->type.is(Kind::kNull)) return pool.Literal({}, Kind::kInt);
   if (!value->type.is(Kind::kArray) && !value->type.is(Kind::kMap) &&
-      !(value->provisional && value->type.is(Kind::kString))) {
+      !(value->provisional && value->type.is(Kind::kString)) &&
+      !(IsCells(value) && TraitsOf(value->type).mixed)) {
     TypeError(Concat("type error: expected an array or a map, but ", value->text, " is ",
                      Described(value->type)));
   }

@@ -7,6 +7,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
 #include "parshall/expr/kernel.h"
+#include "parshall/types/arrow_types.h"
 
 namespace parshall {
 namespace {
@@ -67,7 +68,7 @@ int64_t WholeMonths(int64_t start, int64_t end) {
 const Expr* WholeCount(const Expr* count) {
   if (count->type.is_floating() || count->type.scale > 0) {
     TypeError(Concat("type error: expected a whole number, but ", count->text, " is ",
-                     count->type.ToString(), "; CAST it to BIGINT"));
+                     Described(count->type), "; CAST it to BIGINT"));
   }
   return count;
 }

@@ -8,6 +8,7 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/cells/plain_cells.h"
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/nested/functions.h"
 #include "parshall/expr/registry.h"
@@ -136,15 +137,24 @@ const Expr* DistinctElements(const Nesting& nesting, const Expr* array, Kept kep
     ValuesIn(*in[1]).PassFaults(&out);
     return out;
   };
-  return elements.Select({"distinct elements", {static_cast<int64_t>(kept)}},
-                         {elements.Each(key), boundary}, kernel);
+  const Expr* distinct = elements.Select({"distinct elements", {static_cast<int64_t>(kept)}},
+                                         {elements.Each(key), boundary}, kernel);
+  const Type& type = elements.value()->type;
+  if (!type.is_floating() || IsCells(array)) return distinct;
+  // Spark gives 0.0 for either zero, and so does adding it.
+  const Elements chosen(nesting, distinct);
+  return chosen.Transform(
+      Apply(nesting.pool, "+", {chosen.value(), nesting.pool.Literal(0.0, type.kind)}));
 }
 
 const Expr* OfTwoArrays(const Nesting& nesting, const Exprs& args, Kept kept) {
   ExprPool& pool = nesting.pool;
   const Elements left(nesting, RequireArray(args[0]));
   const Elements right(nesting, RequireArray(args[1]));
-  const Exprs values = CoerceAll(pool, PreferWritten({left.value(), right.value()}));
+  const Exprs given = {left.value(), right.value()};
+  const bool are_codes = AreCodes(given);
+  const Exprs values = are_codes ? Exprs{TextOfCodes(pool, given[0]), TextOfCodes(pool, given[1])}
+                                 : CoerceAll(pool, PreferWritten(given));
   const Expr* first = ArrayOfValues(pool, left.variable(), values[0]);
   const Expr* second = ArrayOfValues(pool, right.variable(), values[1]);
   const Expr* finer = HasNanos(values[0]) ? first : second;
@@ -167,6 +177,8 @@ const Expr* OfTwoArrays(const Nesting& nesting, const Exprs& args, Kept kept) {
   };
   const Expr* both = CallNested(pool, "one array after another", ArrayOfType(element),
                                 {EntriesOf(pool, first), EntriesOf(pool, second)}, one_after_other);
+  if (are_codes)
+    both = AsJsonArrays(nesting, both, given[given[1]->type.kind > given[0]->type.kind ? 1 : 0]);
   return DistinctElements(nesting, both, kept, Apply(pool, "size", {first}));
 }
 

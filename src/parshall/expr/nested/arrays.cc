@@ -7,6 +7,7 @@
 
 #include "parshall/base/strings.h"
 #include "parshall/expr/cast.h"
+#include "parshall/expr/cells/plain_cells.h"
 #include "parshall/expr/nanoseconds.h"
 #include "parshall/expr/nested/functions.h"
 #include "parshall/expr/parse/path.h"
@@ -24,7 +25,7 @@ constexpr Failure kZeroIndex{"the index 0, where elements count from 1"};
 const Expr* AsIndex(ExprPool& pool, const Expr* index) {
   if (index->type.is_number() && !index->type.is_integer() && !IsCells(index)) {
     TypeError(Concat("type error: an index is an integer, but ", index->text, " is ",
-                     index->type.ToString()));
+                     Described(index->type)));
   }
   return Coerce(pool, index, Kind::kBigInt);
 }
@@ -116,6 +117,11 @@ const Expr* ArrayPosition(const Nesting& nesting, const Exprs& args) {
 
 const Expr* MakeArray(const Nesting& nesting, Exprs given) {
   ExprPool& pool = nesting.pool;
+  if (AreCodes(given) && std::ranges::none_of(given, IsRespelled)) {
+    const Expr* widest = std::ranges::max(given, {}, [](auto* arg) { return arg->type.kind; });
+    for (const Expr*& arg : given) arg = TextOfCodes(pool, arg);
+    return AsJsonArrays(nesting, MakeArray(nesting, given), widest);
+  }
   for (const Expr*& arg : given) {
     if (!IsCells(arg) || !arg->type.is(Kind::kArray)) continue;
     const Elements elements(nesting, arg);
@@ -125,7 +131,8 @@ const Expr* MakeArray(const Nesting& nesting, Exprs given) {
   Exprs args = nested == given.end() ? CoerceAll(pool, PreferWritten(given)) : given;
   const Type type = nested != given.end() ? (*nested)->type : args.empty() ? Type() : args[0]->type;
   for (const Expr* arg : args) {
-    if (arg->type.is(Kind::kNull) || FullName(arg->type) == FullName(type) || !type.is_opaque())
+    if (arg->type.is(Kind::kNull) || ComparableName(arg->type) == ComparableName(type) ||
+        !type.is_opaque())
       continue;
     TypeError(
         Concat("type error: one array cannot hold ", FullName(type), " and ", FullName(arg->type)));

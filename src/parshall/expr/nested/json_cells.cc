@@ -10,6 +10,7 @@
 #include "parshall/base/strings.h"
 #include "parshall/expr/functions/nested.h"
 #include "parshall/expr/nested/each.h"
+#include "parshall/expr/parse/lexer.h"
 #include "parshall/types/arrow_vector.h"
 #include "parshall/types/text_traits.h"
 
@@ -32,7 +33,15 @@ Type GuessOf(const Expr* cells) {
 /// One guess for all the members of JSON objects.
 Type GuessedMember(const Type& object) {
   Schema merged = {{"", Guessed(Kind::kNull)}};
-  for (const Field& member : object.fields ? *object.fields : Schema()) {
+  for (Field member : object.fields ? *object.fields : Schema()) {
+    if (const auto problem = member.type.problem) {
+      // The key may be data.
+      std::string message = problem->message;
+      const std::string key = Quoted(member.name);
+      if (const size_t at = message.find(key); at != message.npos)
+        message.replace(at, key.size(), "'value'");
+      member.type.SetProblem(message, problem->spares_text);
+    }
     Type& known = merged[0].type;
     if (known.is(Kind::kStruct) && member.type.is(Kind::kStruct)) {
       Schema fields = *known.fields;
@@ -96,6 +105,16 @@ const Expr* PathOfText(ExprPool& pool, const Expr* text) {
   return pool.Add({.op = Op::kDecode, .type = Kind::kString, .args = {any}});
 }
 
+/// How a check names a text that PathOfText gave.
+std::string NameOfPath(const Expr* path) {
+  if (path->op == Op::kMember)
+    return Concat(NameOfPath(path->args[0]), ".",
+                  QuoteName(std::get<std::string>(path->op.constants[0])));
+  if (path->op.name == kJsonEntriesOp) return NameOfPath(path->args[0]);
+  if (path->op != Op::kDecode || !IsVariable(path->args[0])) return path->text;
+  return NameOfPath(path->args[0]->args[0]->args[0]) + "[]";
+}
+
 const Expr* ForAllElements(ExprPool& pool, const Expr* value) {
   while (const Expr* variable = InnermostVariable({value})) value = Each(pool, variable, value);
   return value;
@@ -117,8 +136,14 @@ const Expr* GuessedCells(const Nesting& nesting, const Expr* text, const Type& g
   if (all == text) return ParseCells(pool, text, guess, nesting.widenings);
   Exprs args = {text, all};
   // The planner finds the cells of the path among the arguments, and these follow their type.
-  const Expr* leader = path != text ? GuessedCells(nesting, path, guess) : nullptr;
-  if (leader != nullptr) args.push_back(ForAllElements(pool, leader));
+  const Expr* leader = nullptr;
+  if (path != text) {
+    // Another check may use this node, and its messages must not have the index of this one.
+    pool.set_text(NameOfPath(path));
+    leader = GuessedCells(nesting, path, guess);
+    args.push_back(ForAllElements(pool, leader));
+    pool.set_text(text->text);
+  }
   text = pool.Call(kOfPathOp, Kind::kString, args, FirstArgument, Calling::kLazy);
   return ParseCells(
       pool, text, guess,
@@ -138,13 +163,26 @@ Type GuessedElement(const Type& collection) {
     return Guessed(
         Type::Struct({{"key", Guessed(Kind::kString)}, {"value", GuessedMember(collection)}}));
   }
-  return collection.fields ? collection.fields->at(0).type : Guessed(Kind::kNull);
+  if (!collection.fields) return Guessed(Kind::kNull);
+  const Type& element = collection.fields->at(0).type;
+  const Type* leaf = &element;
+  while (leaf->is(Kind::kArray) && leaf->fields) leaf = &leaf->fields->at(0).type;
+  if (!leaf->is_number()) return element;
+  // Arrays of numbers differ in depth, as GeoJSON's do, even if the first rows have only one.
+  TextTraits traits = TraitsOf(element);
+  traits.mixed = traits.mixed_with_numbers = true;
+  return Guessed(element, traits);
 }
 
 const Expr* ListsOf(ExprPool& pool, const Expr* collection) {
   const bool is_object = IsCells(collection) && collection->type.is(Kind::kStruct);
   return is_object || IsUnseen(collection) ? AsEntries(pool, Written(collection), !is_object)
                                            : Written(collection);
+}
+
+const Expr* TextOfCodes(ExprPool& pool, const Expr* codes) {
+  return pool.Call("text of codes", Kind::kString, {Written(codes), codes}, FirstArgument,
+                   Calling::kLazy);
 }
 
 const Expr* AsJsonArrays(const Nesting& nesting, const Expr* texts, const Expr* element) {

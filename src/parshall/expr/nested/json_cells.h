@@ -32,5 +32,7 @@ const Expr* ListsOf(ExprPool& pool, const Expr* collection);
 
 /// JSON arrays made of arrays of texts, which are those of some of the cells of `element`.
 const Expr* AsJsonArrays(const Nesting& nesting, const Expr* texts, const Expr* element);
+/// The text of codes for AsJsonArrays. The planner still finds the cells, and so widens them.
+const Expr* TextOfCodes(ExprPool& pool, const Expr* codes);
 
 }  // namespace parshall

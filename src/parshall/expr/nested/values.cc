@@ -18,11 +18,22 @@
 namespace parshall {
 namespace {
 
-/// An element or a field of one, where the first rows have only empty arrays.
-bool IsInElement(const Expr* value) {
-  while (!value->args.empty() && !IsVariable(value) && value->op.name != kPickOp)
-    value = value->args[0];
-  return !value->args.empty();
+bool HasSeveralShapes(const Expr* value) { return IsCells(value) && TraitsOf(value->type).mixed; }
+
+/// The keys of JSON objects may be data, so it names only a word that the suite nearly has.
+[[noreturn]] void NoSuchMember(const Expr* object, const std::string& name) {
+  constexpr size_t kMostFields = 100;
+  std::vector<std::string> words = Names(*object->type.fields);
+  if (words.size() > kMostFields) words.clear();
+  std::erase_if(words, [](const std::string& word) { return QuoteName(word) != word; });
+  std::string hint = Suggestion(name, words);
+  if (hint.empty()) {
+    const bool in_array = object->text.find("[]") != std::string::npos;
+    hint = Concat("; if it is optional, write ", in_array ? "x" : object->text, "[", Quoted(name),
+                  "] in ", in_array ? "a lambda, as of forall" : "an expression",
+                  ", which is NULL where it is missing");
+  }
+  TypeError(Concat(object->text, " has no field ", Quoted(name), " in any row", hint));
 }
 
 Type TypeOfElements(const Expr* collection) {
@@ -83,17 +94,18 @@ const Expr* FieldValues(const Nesting& nesting, const Expr* parent, const std::s
       return elements.Transform(field);
     }
   }
-  if (parent->type.is(Kind::kNull) && IsInElement(parent)) return parent;
-  if (IsUnseen(parent) && IsInElement(parent)) {
+  if (parent->type.is(Kind::kNull)) return parent;
+  if (IsUnseen(parent) || (HasSeveralShapes(parent) && !parent->type.is_opaque())) {
     pool.set_text(Concat(parent->text, ".", QuoteName(name)));
     return GuessedCells(nesting, JsonMember(pool, parent, name), Guessed(Kind::kNull));
   }
   if (!parent->type.is(Kind::kStruct)) {
-    TypeError(Concat("type error: ", parent->text, " is ", parent->type.ToString(),
+    TypeError(Concat("type error: ", parent->text, " is ", Described(parent->type),
                      ", not a struct, so it has no field ", Quoted(name)));
   }
   const Schema& fields = *parent->type.fields;
   const std::optional<int> index = FindField(fields, name);
+  if (!index && IsCells(parent)) NoSuchMember(parent, name);
   if (!index) NoSuchName(parent->text + " has no field", name, fields);
   const Field& field = fields[*index];
   pool.set_text(Concat(parent->text, ".", QuoteName(field.name)));
@@ -103,7 +115,8 @@ const Expr* FieldValues(const Nesting& nesting, const Expr* parent, const std::s
 }
 
 bool MayBeArray(const Expr* value) {
-  return value->type.is(Kind::kArray) || value->type.is(Kind::kNull) || IsUnseen(value);
+  return value->type.is(Kind::kArray) || value->type.is(Kind::kNull) || IsUnseen(value) ||
+         (HasSeveralShapes(value) && !value->type.is_opaque());
 }
 
 bool MayBeMap(const Expr* value) {

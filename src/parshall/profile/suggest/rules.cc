@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "parshall/base/json_text.h"
 #include "parshall/base/number.h"
 #include "parshall/base/strings.h"
+#include "parshall/expr/binder.h"
 #include "parshall/expr/cells/text_shapes.h"
+#include "parshall/expr/parse/lexer.h"
 #include "parshall/profile/suggest/numbers.h"
 #include "parshall/profile/suggest/scales.h"
 #include "parshall/profile/suggest/texts.h"
@@ -143,6 +146,42 @@ bool IsInside(const ColumnProfile& column, const ColumnProfile& outer) {
   return column.name.starts_with(outer.name + ".") || column.name.starts_with(outer.name + "[");
 }
 
+/// Whether the keys of JSON objects are data: many that are each rare, or mostly like ids.
+bool AreKeysOfMap(const std::vector<const ColumnProfile*>& members, int64_t objects) {
+  int64_t seen = 0;
+  int64_t values = 0;
+  int64_t ids = 0;
+  for (const ColumnProfile* member : members) {
+    const std::string key = SplitPath(member->name).back();
+    seen += member->count > 0 ? 1 : 0;
+    values += member->count;
+    ids += key.find('@') != key.npos || std::ranges::count_if(key, IsDigit) >= 4 ? 1 : 0;
+  }
+  return (seen >= 10 && 5 * values < seen * objects) || (ids >= 3 && 2 * ids > std::ssize(members));
+}
+
+/// The members of JSON maps, which the next file may well lack, and all that is within them.
+std::set<const ColumnProfile*> KeysOfMaps(const Profile& profile,
+                                          std::set<const ColumnProfile*>* maps) {
+  std::set<const ColumnProfile*> keys;
+  const auto end = profile.columns.end();
+  for (auto object = profile.columns.begin(); object != end; ++object) {
+    if (!object->guessed || object->type != "struct" || keys.contains(&*object)) continue;
+    const std::string prefix =
+        (object->path.size() == 1 ? QuoteName(object->name) : object->name) + ".";
+    std::vector<const ColumnProfile*> inside;
+    std::vector<const ColumnProfile*> members;
+    for (auto column = object + 1; column != end && column->name.starts_with(prefix); ++column) {
+      inside.push_back(&*column);
+      if (members.empty() || !IsInside(*column, *members.back())) members.push_back(&*column);
+    }
+    if (!AreKeysOfMap(members, object->count)) continue;
+    maps->insert(&*object);
+    keys.insert(inside.begin(), inside.end());
+  }
+  return keys;
+}
+
 Section TableRules(const Profile& profile, const std::vector<const ColumnProfile*>& columns) {
   Section section{.heading = "The table"};
   section.checks.push_back({"row_count", {{"min", profile.rows > 0 ? "1" : "0"}}});
@@ -185,7 +224,10 @@ std::vector<Section> SuggestChecks(const Profile& profile, Timestamp now) {
   // entered.
   bool enters_array = false;
   const ColumnProfile* closed = nullptr;
+  std::set<const ColumnProfile*> maps;
+  const std::set<const ColumnProfile*> keys = KeysOfMaps(profile, &maps);
   for (const ColumnProfile& column : profile.columns) {
+    if (keys.contains(&column)) continue;
     const bool is_element = column.path.empty();
     const ColumnProfile* parent = nullptr;
     if (is_element && (!enters_array || (closed != nullptr && IsInside(column, *closed)))) continue;
@@ -205,6 +247,8 @@ std::vector<Section> SuggestChecks(const Profile& profile, Timestamp now) {
       continue;
     }
     sections.push_back(ColumnRules(column, {parent, columns.empty(), has_gaps}, now));
+    if (maps.contains(&column))
+      sections.back().heading += "; its keys seem to be data, so they get no checks";
     if (is_element) continue;
     columns.push_back(&column);
     enters_array = is_open;

@@ -196,7 +196,7 @@ void MergedColumn::Add(const arrow::Field& field, const std::string& path) {
                               path_, ", but ", FullName(TypeFromArrow(*own)), " in ", path));
   }
   const Type type = ColumnType(*merged);
-  if (path_.empty() || FullName(type) != FullName(type_)) path_ = path;
+  if (path_.empty() || ComparableName(type) != ComparableName(type_)) path_ = path;
   arrow_type_ = merged;
   type_ = type;
 }

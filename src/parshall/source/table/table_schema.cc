@@ -185,11 +185,11 @@ void RequireWidened(const arrow::Field& table, const arrow::Field& stored) {
           ->type;
   MergedColumn both;
   both.Add(table, "");
-  const std::string expected = FullName(both.type());
+  const Type wanted = both.type();
   both.Add(*arrow::field("", own), "");
-  if (FullName(both.type()) == expected) return;
+  if (ComparableName(both.type()) == ComparableName(wanted)) return;
   throw Error(ErrorKind::kData, Concat("it is ", FullName(TypeFromArrow(*own)), " there, but ",
-                                       expected, " in the table"));
+                                       FullName(wanted), " in the table"));
 }
 
 }  // namespace

@@ -70,6 +70,10 @@ Type AsGuessed(Type type, const Guess& guess) {
   traits.codes = guess.strings > 0 ||
                  (type.is(Kind::kDouble) && guess.codes + CountOf(guess, TextShape::kCode) > 0);
   traits.nanos = guess.nanos > 0;
+  const int64_t plain = guess.cells.total();
+  traits.mixed =
+      std::max({guess.objects, guess.arrays, plain}) < guess.objects + guess.arrays + plain;
+  traits.mixed_with_numbers = traits.mixed && guess.cells.Likeliest().is_number();
   const bool is_text = guess.problem.empty() && type.is(Kind::kString);
   const std::string problem = is_text ? AmbiguityOfText(guess) : guess.problem;
   if (!problem.empty()) type.SetProblem(problem, /*spares_text=*/is_text);
