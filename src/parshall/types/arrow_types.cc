@@ -136,7 +136,7 @@ namespace {
 
 bool IsJsonObject(const Type& type) { return type.text && type.is(Kind::kStruct); }
 
-std::string CutForMessage(std::string name) {
+std::string CutForMessage(const std::string& name) {
   constexpr int64_t kLongest = 400;
   const size_t end = SkipCharacters(name, kLongest);
   return end < name.size() ? name.substr(0, end) + "..." : name;
