@@ -83,12 +83,10 @@ ranges of other types:
   table:
     day: [date32, ["2025-01-01", "2025-01-03", "2025-01-02"]]
     at: ["timestamp[us]", ["2025-01-02 00:00:00", "9999-12-31 00:00:00", "2025-01-03 00:00:01"]]
-    fine: ["timestamp[ns]", ["2025-01-01 00:00:00", "2025-01-03 00:00:01.000000001", "2025-01-02 00:00:00"]]
     from: [string, [a, ab, b]]
     to: [string, [ab, b, null]]
   checks:
     - {check: no_overlap, start: day, end: at, gives: [3, 2, 0]}
-    - {check: no_overlap, start: fine, end: at, gives: [3, 0, 0]}
     - {check: no_overlap, start: from, end: to, gives: [3, 0, 0]}
 a row is held against the place before it:
   table:

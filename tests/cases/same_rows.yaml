@@ -94,21 +94,6 @@ types meet by value:
     - {ref: text, ignore: [flag, real], within: {big: 1, exact: 0.01, day: 1d, at: 1s}, gives: [2, 0, 0]}
     - {ref: text, columns: [big, at], within: {big: 0.5, at: 999ms}, gives: {changed_columns: {big: 1, at: 1}}}
     - {ref: text, columns: [real], gives: {says: real in 1}}
-times of day and durations meet their text:
-  table:
-    id: [int64, [1, 2]]
-    clock: ["time32[s]", [32700, 60]]
-    took: ["duration[ms]", [1500, 360000000]]
-  no_csv: Arrow writes a duration as a bare number
-  refs:
-    text: "id,clock,took\n1,9:05,1.5s\n2,00:01:00.5,100:00:00\n"
-    finer: {id: [int64, [1, 2]], clock: ["time64[us]", [32700000000, 60000001]], took: ["duration[ns]", [1500000001, 360000000000000]]}
-  each: {check: same_rows, key: [id]}
-  checks:
-    - {ref: text, gives: {changed_columns: {clock: 1}}}
-    - {ref: text, within: {clock: 500ms}, gives: passed}
-    - {ref: finer, gives: {changed_columns: {clock: 1, took: 1}}}
-    - {ref: finer, within: {clock: 1us, took: 1us}, gives: passed}
 structs are compared field by field:
   table:
     id: [int64, [1, 2, 3, 4]]

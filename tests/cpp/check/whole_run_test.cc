@@ -26,6 +26,25 @@ class WholeRun : public testing::WithScratchFolder {
   Data Both() const { return Data::FromFiles({folder / "*.csv"}); }
 };
 
+TEST_F(WholeRun, RowsAreSortedAndReconciledUnderAMemoryLimit) {
+  Suite suite;
+  suite.Add(SameRows({.ref = "first", .key = {"id"}}))
+      .Add(Increasing({.column = "id", .order_by = {"id"}, .strict = true}))
+      .Add(Increasing({.column = "id", .order_by = {"shop", "id"}}))
+      .Add(NoGaps({.column = "id", .step = "1"}, {.by = {"shop"}}))
+      .Add(Metric("median(id) + mode(id)", {.min = 0}));
+  RunOptions options{.threads = 4, .memory_limit = 4 << 20};
+  options.references.emplace("first", Data::FromFiles({folder / "0.csv"}));
+  const Report report = parshall::Run(suite, Both(), options);
+  ASSERT_EQ(report.status, Status::kFailed);
+  EXPECT_EQ(report.checks[0].differences->only_here, 29'000);
+  EXPECT_EQ(report.checks[0].differences->repeated_here, 2000);
+  EXPECT_EQ(report.checks[1].rows->failed, 2000);
+  EXPECT_EQ(report.checks[2].rows->failed, 3);
+  EXPECT_EQ(report.checks[3].value, Value(int64_t{4} * 3 * (59'000 / 4 - 1)));
+  EXPECT_EQ(report.checks[4].value, Value(29'499.5 + 29'000));
+}
+
 TEST_F(WholeRun, KeysAndGroupsUnderAMemoryLimit) {
   Suite suite;
   suite.Add(Unique({"id"}))

@@ -169,3 +169,12 @@ def test_a_missing_day_is_found_from_kept_state(tmp_path):
     assert report.checks[0].samples[0].values == "2025-01-03 to 2025-01-04 (2 steps)"
     runs = [parshall.check(tmp_path / "files", suite, state=tmp_path / "kept") for _ in range(2)]
     assert [(run.checks[0].value, run.scans) for run in runs] == [(2, 1), (2, 0)]
+
+
+@pytest.mark.parametrize(("nanos", "failed"), [(0, 0), (-1, 2)])
+def test_nanoseconds_meet_an_end_that_they_cannot_hold(nanos, failed):
+    start = pa.array([0, 10**9 + nanos], pa.timestamp("ns"))
+    end = pa.array([1, 253402214400], pa.timestamp("s"))
+    check = {"check": "no_overlap", "start": "start", "end": "end"}
+    report = parshall.check(pa.table({"start": start, "end": end}), [check])
+    assert report.checks[0].failed_rows == failed

@@ -1,6 +1,7 @@
 """same_rows beside DuckDB's joins, in memory and spilled, and between kinds of source."""
 
 import json
+from datetime import timedelta
 
 import duckdb
 import numpy as np
@@ -171,3 +172,55 @@ def test_a_history_counts_the_rows_that_were_lost(tmp_path):
     history = {"history": tmp_path / "history.db", "dataset": "orders"}
     parshall.check(here, [{"check": "same_rows", "ref": "copy"}], refs={"copy": copy}, **history)
     assert "2 of 4 rows failed" in cli("history", history["history"]).stdout
+
+
+def test_postgresql_against_delta(postgres, tmp_path):
+    import deltalake
+
+    postgres.run(
+        "CREATE TABLE orders AS SELECT g AS id, (g / 4.0)::numeric(12,2) AS amount, "
+        "g % 2 = 0 AS paid, timestamptz '2025-01-01 00:00Z' + g * interval '1 hour' AS at, "
+        "ARRAY[g, 7] AS tags FROM generate_series(1, 100) g"
+    )
+    copy = duckdb.sql(
+        "SELECT g AS id, if(g = 9, 0, g / 4) AS amount, (g + 1) % 2 AS paid, [g, 7] AS tags, "
+        "timestamp '2025-01-01' + to_hours(g) AS at FROM range(2, 103) AS t(g)"
+    )
+    deltalake.write_deltalake(tmp_path, pa.table(copy))
+    check = {"check": "same_rows", "ref": "lake", "key": ["id"]}
+    report = parshall.check(f"{postgres.url}#orders", [check], refs={"lake": tmp_path})
+    result = report.checks[0]
+    assert (result.only_here, result.only_in_ref, result.changed, report.scans) == (1, 2, 1, 1)
+    assert result.samples[0].values == "id = 9: amount is 2.25 here and 0.0 in lake"
+
+
+def test_times_of_day_and_durations(tmp_path):
+    clock, took = (
+        pa.array([32700, 60], pa.time32("s")),
+        pa.array([1500, 36 * 10**7], pa.duration("ms")),
+    )
+    finer = {
+        "clock": pa.array([32700 * 10**6, 60_000_001], pa.time64("us")),
+        "took": pa.array([1_500_000_001, 36 * 10**13], pa.duration("ns")),
+    }
+    refs = {
+        "text": write(tmp_path / "a.csv", "id,clock,took\n1,9:05,1.5s\n2,00:01:00.5,100:00:00\n"),
+        "finer": pa.table({"id": [1, 2], **finer}),
+    }
+    check = {"check": "same_rows", "key": ["id"]}
+    suite = [
+        check | {"ref": "text"},
+        check | {"ref": "text", "within": {"clock": timedelta(milliseconds=500)}},
+        check | {"ref": "finer"},
+        check | {"ref": "finer", "within": {"clock": "1us", "took": "1us"}},
+    ]
+    report = parshall.check(
+        pa.table({"id": [1, 2], "clock": clock, "took": took}), suite, refs=refs
+    )
+    assert [dict(result.changed_columns) for result in report] == [
+        {"clock": 1},
+        {},
+        {"clock": 1, "took": 1},
+        {},
+    ]
+    assert [result.status for result in report] == ["failed", "passed"] * 2

@@ -50,6 +50,27 @@ def test_keys_and_groups(spark, form, tmp_path):
         parshall.check(tmp_path, SUITE, params={"groups": 2}, refs=refs)
 
 
+@pytest.mark.parametrize("form", ["files", "frame"])
+def test_rows_that_differ_or_are_out_of_order_are_split(spark, form, tmp_path):
+    orders = ORDERS.slice(0, 20_000).append_column("n", [[i % 9001 for i in range(20_000)]])
+    pq.write_table(orders, tmp_path / "orders.parquet", row_group_size=5000)
+    copy = orders.slice(700).set_column(
+        2, "g", [[i % 3 if i % 50 else 9 for i in range(700, 20_000)]]
+    )
+    suite = [
+        {"check": "same_rows", "ref": "copy", "key": ["id"]},
+        {"check": "increasing", "column": "n", "order_by": ["id"], "per": ["who"]},
+        {"check": "metric", "expr": "median(n)", "min": 0, "by": ["g"]},
+    ]
+    embedded = parshall.split(tmp_path, suite, refs={"copy": copy})
+    data = tmp_path if form == "files" else spark.read.parquet(str(tmp_path))
+    ours = parshall.split(data, suite, spark=spark, refs={"copy": from_arrow(spark, copy)})
+    assert ours.report.checks == embedded.report.checks
+    failed = sorted(row.id for row in ours.failed.where("id IS NOT NULL").collect())
+    assert failed == sorted(embedded.failed["id"].drop_null().to_pylist())
+    assert min(result.failed_rows for result in ours.report.checks[:2]) > 1000
+
+
 @pytest.mark.before("4.0")
 def test_shuffled_keys_come_in_batches_of_bounded_size(spark, setting, tmp_path, monkeypatch):
     """Spark 3.5 ends a batch only by its number of rows."""
