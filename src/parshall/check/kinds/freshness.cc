@@ -9,6 +9,7 @@
 #include "parshall/expr/cast.h"
 #include "parshall/expr/cells/cells.h"
 #include "parshall/expr/registry.h"
+#include "parshall/types/arrow_types.h"
 #include "parshall/types/infinity.h"
 
 namespace parshall {
@@ -60,7 +61,7 @@ class FreshnessCheck final : public BuiltinCheck<ObservableCheck> {
     const Expr* column = OrderableText(pool, binder.BindColumn(column_));
     const bool is_text = column->type.is(Kind::kString);
     if (!is_text && !column->type.is_datetime() && !column->type.is(Kind::kNull)) {
-      TypeError(Concat("type error: ", column->text, " is ", column->type.ToString(),
+      TypeError(Concat("type error: ", column->text, " is ", Described(column->type),
                        ", not a date or a timestamp"));
     }
     const Expr* time =

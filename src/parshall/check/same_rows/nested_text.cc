@@ -160,7 +160,7 @@ std::string RespelledJson(const JsonValue& value, const Type& meaning) {
 
 const Expr* AsNestedText(ExprPool& pool, const Expr* column, const Type& other) {
   const Type meaning = other.stored ? other : Kind::kNull;
-  const Operation op(Op::kOneSpelling, {"of JSON beside " + FullName(meaning)});
+  const Operation op(Op::kOneSpelling, {"of JSON beside " + ComparableName(meaning)});
   if (Written(column)->type.is(Kind::kString)) {
     return pool.Call(
         op, Kind::kString, {Written(column)}, RowKernel<std::string, Text>([meaning](Text text) {
