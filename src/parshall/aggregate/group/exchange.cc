@@ -52,7 +52,8 @@ void Exchange::Add(const BatchPtr& batch, int64_t writer) {
     bytes_in_memory_ += kBytesPerColumn * batch->num_columns();
   }
   bytes_in_memory_ += bytes;
-  if (bytes_in_memory_ > budget_.waiting) Spill();
+  // Once some are on disk, holding many more saves little, and leaves less for examining them.
+  if (bytes_in_memory_ > (file_ ? budget_.waiting / 4 : budget_.waiting)) Spill();
 }
 
 void Exchange::Spill() {

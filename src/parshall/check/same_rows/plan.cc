@@ -42,7 +42,7 @@ class HeldRows final : public HeldKeysOf<RowTotals> {
   /// Whole rows are wide, and a bucket's share of a usual batch would be very few of them.
   int64_t BatchBytes() const override {
     constexpr int64_t kMost = 16 * KeyShare::kBatchBytes;
-    return std::clamp(stores().keys->budget().each_table / 8, KeyShare::kBatchBytes, kMost);
+    return std::clamp(stores().keys->budget().each_table / 32, KeyShare::kBatchBytes, kMost);
   }
 
   bool Holds(const arrow::Schema& saved) const override {
