@@ -91,7 +91,7 @@ bool CanBeKeptWithoutCells(const Measure& measure) {
                                   "corr",
                                   "count",
                                   "count_if",
-"higher moments",
+                                  "higher moments",
                                   "row verdicts",
                                   "row verdicts, failing nulls",
                                   "sum, mean and variance"};

@@ -48,7 +48,8 @@ std::vector<std::string> EveryCall() {
   std::vector<std::string> calls = {"count(*)"};
   for (const std::string& name : AggregateNames()) {
     std::vector<std::string> arguments = {"i", "d", "m"};
-    if (name == "count" || name == "min" || name == "max" || name == "mode" || name == "approx_count_distinct") {
+    if (name == "count" || name == "min" || name == "max" || name == "mode" ||
+        name == "approx_count_distinct") {
       arguments.insert(arguments.end(), {"s", "b"});
     }
     if (name == "count_if") arguments = {"b"};
