@@ -186,21 +186,26 @@ def test_slices_and_more_elements_than_a_part():
 
 WORDS = pa.array(["a", "z", "a", "a", "z", "z", None, "a"])
 NULL_ROW = pa.array([False, False, True, False])
+# An older pyarrow, which only collects these tests, lacks the views.
 LAYOUTS = {
-    "a null row that covers elements": pa.ListArray.from_arrays(
+    "a null row that covers elements": lambda: pa.ListArray.from_arrays(
         [0, 2, 4, 6, 8], WORDS, mask=NULL_ROW
     ),
-    "large": pa.LargeListArray.from_arrays([0, 2, 4, 6, 8], WORDS, mask=NULL_ROW),
-    "fixed": pa.FixedSizeListArray.from_arrays(WORDS, 2, mask=NULL_ROW),
-    "view": pa.ListViewArray.from_arrays([0, 2, 0, 6], [5, 1, 8, 2], WORDS, mask=NULL_ROW),
-    "dictionary": pa.FixedSizeListArray.from_arrays(WORDS.dictionary_encode(), 2, mask=NULL_ROW),
-    "string view": pa.FixedSizeListArray.from_arrays(WORDS.cast("string_view"), 2, mask=NULL_ROW),
+    "large": lambda: pa.LargeListArray.from_arrays([0, 2, 4, 6, 8], WORDS, mask=NULL_ROW),
+    "fixed": lambda: pa.FixedSizeListArray.from_arrays(WORDS, 2, mask=NULL_ROW),
+    "view": lambda: pa.ListViewArray.from_arrays([0, 2, 0, 6], [5, 1, 8, 2], WORDS, mask=NULL_ROW),
+    "dictionary": lambda: pa.FixedSizeListArray.from_arrays(
+        WORDS.dictionary_encode(), 2, mask=NULL_ROW
+    ),
+    "string view": lambda: pa.FixedSizeListArray.from_arrays(
+        WORDS.cast("string_view"), 2, mask=NULL_ROW
+    ),
 }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layouts(layout):
-    table = pa.table({"w": LAYOUTS[layout]})
+    table = pa.table({"w": LAYOUTS[layout]()})
     result = one(table, check="in_set", column="w[]", values=["a"])
     assert (counts(result), result.samples[0].values) == ((3, 1, 1), "w[1] = 'z'")
     assert counts(one(table.slice(1), check="not_null", column="w[]")) == (2, 1, 1)
