@@ -6,6 +6,7 @@ a number of rows may fail:
   each: {column: x}
   checks:
     - {check: not_null, max_failed_rows: 0, gives: failed}
+    - {check: not_null, id: both_none, max_failed_rows: 0, tolerance: 0, gives: failed}
     - {check: not_null, max_failed_rows: 1, gives: {status: failed, says: 1 row may fail}}
     - {check: not_null, max_failed_rows: 2, gives: {status: passed, failed_rows: 2}}
     - {check: not_null, max_failed_rows: 2, tolerance: 0.2, gives: passed}
@@ -31,5 +32,6 @@ it is a count, and for row checks:
     - checks: [{max_failed_rows: 5%}]
     - checks: [{max_failed_rows: true}]
     - checks: [{max_failed_rows: null}]
+    - checks: [{max_failed_rows: 1, tolerance: 0}]
     - checks: [{max_failed_rows: 99999999999999999999}]
     - checks: [{check: completeness, min: 1, max_failed_rows: 1}]

@@ -74,6 +74,9 @@ class RowCheck(Check, ABC):
         super().__init__(id=id, severity=severity)
         self._set(where=where, by=by, tolerance=tolerance, nulls=nulls, allow_empty=allow_empty)
         self._set(max_failed_rows=max_failed_rows)
+        if tolerance == 0 and max_failed_rows:
+            conflict = "tolerance 0 lets no row fail, against max_failed_rows; drop one"
+            raise Error(f"{type(self).__name__}: {conflict}", "suite")
 
     @abstractmethod
     def predicate(self) -> str:

@@ -135,6 +135,8 @@ def test_a_number_of_rows_may_fail_a_users_check():
     allowed = [Positive(max_failed_rows=n).run(TABLE) for n in (0, 1, np.int64(2))]
     assert [*map(bool, allowed), bool(Lenient().run(TABLE))] == [False, True, True, True]
     assert not Positive(max_failed_rows=1, tolerance=0.4).run(TABLE)
+    with pytest.raises(parshall.Error, match="tolerance 0 lets no row fail"):
+        Positive(max_failed_rows=1, tolerance=0)
     for wrong in -1, 0.5, "1", True, 2**70:
         with pytest.raises(parshall.Error, match="max_failed_rows must be a count"):
             Positive(max_failed_rows=wrong).run(TABLE)

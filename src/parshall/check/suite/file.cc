@@ -59,6 +59,9 @@ CheckOptions ReadCommonKeys(Settings& settings) {
   }
   if (settings.Has("max_failed_rows")) {
     options.max_failed_rows = ParseInteger(settings.Text("max_failed_rows")).value_or(-1);
+    if (options.max_failed_rows > 0 && settings.Has("tolerance") && options.tolerance == 0) {
+      settings.Fail("tolerance", "tolerance 0 lets no row fail, against max_failed_rows; drop one");
+    }
   }
   options.fail_nulls = FilledText(settings, "nulls") == "fail";
   options.allow_empty = settings.Choice("allow_empty", "false", "true");
