@@ -134,6 +134,7 @@ test-shared-spark: build-tests
 SANITIZED = ARROW_DEFAULT_MEMORY_POOL=system $$(setarch -R echo setarch -R 2>/dev/null)
 
 test-threads: FLAGS = -fsanitize=thread -O1 -g1
+test-threads: export TSAN_OPTIONS = suppressions=tests/cpp/tsan.supp
 test-sanitizers: FLAGS = $(SANITIZE) -O0
 test-threads test-sanitizers: test-%: .venv/group-build
 	tests/install-tools
