@@ -102,7 +102,7 @@ $(OLDER_SPARKS:%=test-spark-%): test-spark-%: build-tests spark-env-%
 	$(if $(SHARED),$(call ON_SPARK,$*) python ../shared/cases/on_spark.py)
 
 # What is too wide or too long for CI.
-test-release: build-tests
+test-release: build-tests spark-env-4.1
 	MAKEFLAGS= .venv/bin/pytest -q -m release
 	.venv/bin/pytest -q tests/spark --engine=classic -m release
 	.venv/bin/pytest -q tests/spark --engine=connect -m 'release or slow'

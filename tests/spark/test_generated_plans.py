@@ -1,6 +1,5 @@
 """Generated plans are exact or refused up front. `python -m plans --seeds N` runs one again."""
 
-import os
 import subprocess
 import sys
 from collections import Counter
@@ -32,8 +31,8 @@ def test_a_short_set_of_plans(spark, engine, tmp_path):
     assert survey.is_clean(found), "\n".join([survey.shares(found), *bad])
 
 
-def run_alone(*arguments):
-    command = [sys.executable, "-m", "plans", *arguments]
+def run_alone(*arguments, python=sys.executable):
+    command = [python, "-m", "plans", *arguments]
     subprocess.run(command, cwd=Path(__file__).parent, check=True, timeout=SECONDS_FOR_ALL)
 
 
@@ -46,11 +45,10 @@ def test_the_full_set_of_plans(engine):
 @pytest.mark.release
 @pytest.mark.classic
 @pytest.mark.timeout(SECONDS_FOR_ALL + 60)
-def test_plans_under_comet(monkeypatch):
+def test_plans_under_comet():
     """It fails unless Comet's operators were in most of the executed plans."""
-    oldest = Path(__file__).parents[2] / "build" / "pyspark-4.1"
-    monkeypatch.setenv("PYTHONPATH", str(oldest), prepend=os.pathsep)
-    run_alone("--comet", "--seeds", "2000:2100")
+    python = Path(__file__).parents[2] / "build" / "spark-4.1" / "bin" / "python"
+    run_alone("--comet", "--seeds", "2000:2100", python=python)
 
 
 @pytest.mark.classic

@@ -36,7 +36,7 @@ def _arguments():
     parser.add_argument("--show", action="store_true", help="print the programs and run nothing")
     arguments = parser.parse_args()
     if arguments.comet and (arguments.engine, jars.SPARK) != ("classic", "4.1"):
-        parser.error("--comet needs --engine=classic, and PySpark 4.1 first on PYTHONPATH")
+        parser.error("--comet needs --engine=classic, and the Python of `make spark-env-4.1`")
     return arguments
 
 
