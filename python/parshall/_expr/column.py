@@ -273,10 +273,10 @@ def lit(value: Any) -> Column:
         return value
     value = plain(value)
     label = "NULL" if value is None else str(value)
-    return Column(_literal(value), label.lower() if isinstance(value, bool) else label, {})
+    return Column(literal(value), label.lower() if isinstance(value, bool) else label, {})
 
 
-def _literal(value: object) -> str:
+def literal(value: object) -> str:
     match value:
         case None:
             return "NULL"

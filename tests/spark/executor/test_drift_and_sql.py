@@ -1,5 +1,8 @@
 """Refs that are DataFrames or profiles, and queries that Spark runs."""
 
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -51,6 +54,30 @@ def test_a_query_leaves_the_sessions_views_and_caches_alone(spark):
     finally:
         spark.catalog.dropTempView("data")
         frame.unpersist()
+
+
+@pytest.mark.parametrize("_", ["plain", pytest.param("delta", marks=pytest.mark.delta)])
+def test_parameters_stay_values(spark, _):
+    text = "é'); \\' \"${env:HOME}\" -- :n"
+    moment = datetime(2024, 3, 10, 2, 30, 0, 7, tzinfo=timezone.utc)
+    params = {"s": text, "e": "", "n": -3, "f": 1e22, "m": Decimal("1.10"), "b": True, "z": None}
+    params |= {"d": date(2024, 2, 29), "t": moment, "p": timedelta(minutes=90), "k": 2}
+    truths = [
+        "s = :s AND :e = '' AND :b AND :z IS NULL",
+        "5-:n = 8 AND :f = 1e22 AND :m * 3 = 3.3",
+        "date_add(:d, 1) = DATE '2024-03-01'",
+        "unix_micros(:t + :p) = 1710043200000007",
+        "(SELECT count(*) FROM (SELECT * FROM range(9) LIMIT :k)) = 2",
+        "length('\\' :n') + length(\":n\") + length(r'\\') = :k + 5",
+        "/* ' /* :n */ ' */ :k = -- it's :n\n :k",
+        "CAST(named_struct('a', 1) AS struct<a:int>).a = :k - 1",
+    ]
+    queries = [f"SELECT count_if({truth}) FROM data" for truth in [*truths, "s = :unknown"]]
+    suite = [{"check": "sql", "query": query, "min": 0} for query in queries]
+    frame = from_arrow(spark, pa.table({"s": [text]}))
+    *known, unknown = parshall.check(frame, suite, params=params).checks
+    assert [result.message for result in known if result.value != 1] == []
+    assert (unknown.status, "unknown" in unknown.message) == ("error", True)
 
 
 @pytest.mark.release

@@ -16,6 +16,7 @@ from parshall.spark.compat._arrow_udfs import arrow_udf
 from parshall.spark.compat._tables import to_arrow
 from parshall.spark.compat._workers import Shipped
 from ._columns import as_checked, numbered, schema_of
+from ._parameters import with_constants
 
 
 def selected(frame: Any, conditions: list[str], params: dict[str, Any], now: int) -> Any:
@@ -53,13 +54,13 @@ def first_rows(
             stack.callback(spark.catalog.dropTempView, view)
             tables.append(f"`{name.replace('`', '``')}` AS (SELECT * FROM {view})")
         # Only a query can stand within parentheses, so no command runs.
-        whole = "SELECT * FROM (\n" + text.strip().rstrip(";") + "\n)"
-        return _rows_of(spark, f"WITH {', '.join(tables)} {whole}" if tables else whole, params)
+        whole = "SELECT * FROM (\n" + with_constants(text, params).strip().rstrip(";") + "\n)"
+        return _rows_of(spark, f"WITH {', '.join(tables)} {whole}" if tables else whole)
 
 
-def _rows_of(spark: Any, text: str, params: dict[str, Any]) -> pa.Table:
+def _rows_of(spark: Any, text: str) -> pa.Table:
     try:
-        result = numbered(spark.sql(text, params))
+        result = numbered(spark.sql(text))
     except ParseException as error:
         raise Error(f"the query must be one SELECT; Spark: {_cause(error)}", "suite") from None
     except AnalysisException as error:
