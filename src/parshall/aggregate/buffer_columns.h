@@ -93,7 +93,9 @@ void LoadBuffers(const arrow::ArrayData& saved, int64_t rows, Use use) {
     State state{};
     const BufferColumn* column = columns.data();
     ForEachField(state, [&]<class T>(const char*, T& member) {
-      if constexpr (Flat<T>) {
+      if constexpr (std::is_same_v<T, bool>) {
+        member = column->stored[row] != 0;  // Not every byte is a bool.
+      } else if constexpr (Flat<T>) {
         std::memcpy(&member, column->stored + row * sizeof(T), sizeof(T));
       } else {
         const int64_t* ends = column->stored_offsets + row;
