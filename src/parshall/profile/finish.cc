@@ -180,6 +180,7 @@ void DescribeText(const TextBuffer& buffer, bool binary, ColumnProfile& column) 
   const auto shown = [binary](const std::string& kept) -> Value { return Shown(kept, binary); };
   CountValues(buffer.frequent, buffer.distinct, buffer.lengths.count, shown, column);
   if (buffer.frequent.exact()) {
+    // Clang rejects emplace() without an argument for this nested struct.
     auto& values = column.distribution.emplace(ColumnProfile::Distribution{}).values;
     for (const auto& entry : buffer.frequent.entries)
       values.push_back({ShownApart(entry.value, binary), entry.count});
